@@ -1,1 +1,57 @@
+"""Write a hook for an AI coding agent once. These names, `hookline.shell` and `hookline.testing` are the public API."""
+
+from __future__ import annotations
+
 __version__ = "0.1.0"
+
+# Each name is imported when it is first used, since some of Hookline's own processes need none of them.
+_HOMES = {
+    "errors": ("HooklineError",),
+    "event": ("Event",),
+    "hooks.globs": ("Globs",),
+    "hooks.handlers": ("hook",),
+    "hooks.packs": ("Pack",),
+    "hooks.process": ("run",),
+    "hosts": ("settings_files",),
+    "state": ("Store", "project_state", "session_state"),
+    "verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
+}
+__all__ = [
+    "Event",
+    "Globs",
+    "HooklineError",
+    "Pack",
+    "Store",
+    "Verdict",
+    "allow",
+    "ask",
+    "context",
+    "deny",
+    "export",
+    "hook",
+    "project_state",
+    "rewrite",
+    "run",
+    "session_state",
+    "settings_files",
+    "warn",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookline.errors import HooklineError
+    from hookline.event import Event
+    from hookline.hooks.globs import Globs
+    from hookline.hooks.handlers import hook
+    from hookline.hooks.packs import Pack
+    from hookline.hooks.process import run
+    from hookline.hosts import settings_files
+    from hookline.state import Store, project_state, session_state
+    from hookline.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
+else:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(__import__(f"hookline.{home}", fromlist=names), name)
+        raise AttributeError(f"module 'hookline' has no attribute {name!r}")

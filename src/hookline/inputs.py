@@ -1,0 +1,97 @@
+"""What a project's hooks were loaded from, so that a process that keeps them can tell when they are out of date."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+# A file's time stamps may be this coarse. Until they are that old, a second edit could leave them as they are.
+_SETTLED_NS = 3 * 10**9
+
+_recording: list[Inputs] = []
+_auditing = False
+
+
+class Inputs:
+    def __init__(self) -> None:
+        self._stamps: dict[str, object] = {}
+        self._recent: dict[str, object] = {}
+        self._variables: dict[str, str | None] = {}
+
+    def note(self, path: str) -> None:
+        """Call this before reading a file or folder. It need not exist."""
+        if path not in self._stamps:
+            self._stamps[path] = found = stamp(path)
+            if found and found[0] > time.time_ns() - _SETTLED_NS:
+                self._recent[path] = _content(path)
+
+    def listdir(self, folder: str) -> list[str]:
+        self.note(folder)
+        try:
+            return sorted(os.listdir(folder), key=lambda name: (name.lower(), name))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def changed(self) -> bool:
+        for path, old in self._stamps.items():
+            if stamp(path) != old:
+                return True
+        for path, old in list(self._recent.items()):
+            settled = (stamp(path) or (0,))[0] < time.time_ns() - _SETTLED_NS
+            if _content(path) != old:
+                return True
+            if settled:
+                del self._recent[path]
+        return any(os.environ.get(name) != value for name, value in self._variables.items())
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Note the data files and variables that user code reads as it loads, such as a list of blocked hosts."""
+        global _auditing
+        if not _auditing:
+            _auditing = True
+            sys.addaudithook(_on_audit)
+        plain: Any = type(os.environ)
+        variables = self._variables
+
+        class Noting(plain):  # type: ignore[misc]
+            def __getitem__(self, name: str) -> str:
+                variables.setdefault(name, None)
+                variables[name] = value = str(super().__getitem__(name))
+                return value
+
+        _recording.append(self)
+        os.environ.__class__ = Noting
+        try:
+            yield
+        finally:
+            os.environ.__class__ = plain
+            _recording.pop()
+
+
+def stamp(path: str) -> tuple[int, ...] | None:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino
+
+
+def _content(path: str) -> object:
+    with suppress(OSError):
+        if not os.path.isfile(path):
+            return set(os.listdir(path))
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    return None
+
+
+def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if _recording and event == "open" and isinstance(arguments[0], str | os.PathLike):
+        path = os.path.abspath(arguments[0])
+        if arguments[2] & os.O_ACCMODE == os.O_RDONLY and not path.endswith((".py", ".pyc")):
+            _recording[-1].note(path)
