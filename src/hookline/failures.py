@@ -1,0 +1,48 @@
+"""What it means when something breaks: tool calls are denied, all else goes on aloud, and repair stays possible."""
+
+from __future__ import annotations
+
+import os
+
+from hookline.event import Event
+from hookline.hooks.hook import Hook
+from hookline.verdict import Verdict
+
+# Some agents have no tool for reading, only a shell.
+READERS = {"cat", "head", "tail", "nl", "wc", "sed", "grep", "rg", "ls", "cd", "pwd"}
+WAY_OUT = "The user can turn all hooks off with `hookline off`."
+
+
+def of_hook(hook: Hook, event: Event, cause: str) -> Verdict:
+    file = os.path.relpath(hook.file, event.project_dir)
+    news = f"Hookline: {hook.name} {'could not be loaded' if hook.problem else 'failed'}: {cause.rstrip('.')}."
+    if event.name != "pre-tool" or hook.on_failure == "warn" or hook.background:
+        return aloud(f"{news} Fix {file}.")
+
+    def mends(path: str) -> bool:
+        return f"{os.path.realpath(path)}/".startswith(
+            (f"{os.path.realpath(hook.file)}/", f"{event.project_dir}/.hookline/")
+        )
+
+    if any(map(mends, event.writes)):
+        return Verdict("ask", f"{news} This edit may be the repair.", (hook.name,))
+    if event.paths and all(map(mends, event.paths)) and _only_reads(event):
+        return aloud(news)
+    fix = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it. {WAY_OUT}"
+    return Verdict("deny", f"{news}\n{fix}", (hook.name,))
+
+
+def of_hookline(event: Event, cause: str) -> Verdict:
+    """For a fault that is no single hook's, such as a payload that cannot be read."""
+    news = f"Hookline could not check this {event.name} event: {cause.rstrip('.')}."
+    return Verdict("deny", f"{news} {WAY_OUT}") if event.name == "pre-tool" else aloud(news)
+
+
+def aloud(news: str) -> Verdict:
+    return Verdict(context=(news,), warnings=(news,))
+
+
+def _only_reads(event: Event) -> bool:
+    if event.reading:
+        return not event.reading.error and all(each.bare and each.program in READERS for each in event.commands)
+    return event.tool_kind in ("read", "search")

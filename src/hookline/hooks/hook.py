@@ -1,0 +1,41 @@
+"""A hook as the engine sees it, whichever way it was written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hookline.errors import HooklineError
+from hookline.event import EVENTS, Event
+from hookline.hooks.matcher import ANYTHING, Matcher
+from hookline.verdict import Verdict
+
+KINDS = ("rule", "pack", "handler", "script")  # in the order in which they run
+OPTIONS = ("timeout", "on_failure", "background")
+DEFAULT_TIMEOUT = 30.0
+
+
+class Hook(NamedTuple):
+    name: str
+    event: str
+    kind: str
+    run: Callable[[Event], Verdict]
+    file: str  # what to edit when it fails
+    matcher: Matcher = ANYTHING
+    timeout: float = DEFAULT_TIMEOUT
+    on_failure: str = "deny"
+    background: bool = False
+    together: bool = False
+    enabled: bool = True
+    problem: str = ""  # why it could not be loaded
+    matches: tuple[str, ...] = ()
+    ignores: tuple[str, ...] = ()
+
+
+def broken(name: str, kind: str, file: str, problem: str, events: tuple[str, ...] = tuple(EVENTS)) -> list[Hook]:
+    """Stand-ins that fail, so that what could not be loaded is never taken for an empty set of hooks."""
+
+    def fail(event: Event) -> Verdict:
+        raise HooklineError(problem)
+
+    return [Hook(name, event, kind, fail, file, problem=problem) for event in events]

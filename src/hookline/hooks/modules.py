@@ -1,0 +1,78 @@
+"""Import a project's own Python from source.
+
+Python's byte-code cache goes by whole seconds, so it would miss a quick edit; it would also litter the work tree.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
+from types import CodeType, ModuleType
+
+from hookline.inputs import Inputs
+
+_active: list[Modules] = []
+
+
+class Modules:
+    """Makes the modules in `folders` importable, in place of those of any project loaded before."""
+
+    def __init__(self, folders: list[str], inputs: Inputs) -> None:
+        self.folders = folders
+        self.inputs = inputs
+        self.names: set[str] = set()
+        self.added: list[str] = []
+
+    def execute(self, file: str) -> None:
+        if self not in _active:
+            self._activate()
+        # Under a name of its own, so that a handler file may be called secrets.py or test.py.
+        name = "hookline_handler_" + os.path.basename(file).removesuffix(".py")
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = file
+        self._loader(name, file).exec_module(module)
+
+    def _activate(self) -> None:
+        while _active:
+            _active.pop()._deactivate()
+        _active.append(self)
+        self.added = [folder for folder in self.folders if folder not in sys.path]
+        sys.path += self.added  # last, so that nothing in the project can hide a module that Hookline needs
+        sys.path_hooks.insert(0, self._finder)
+        self._forget_finders()
+
+    def _deactivate(self) -> None:
+        sys.path[:] = [folder for folder in sys.path if folder not in self.added]
+        sys.path_hooks.remove(self._finder)
+        self._forget_finders()
+        for name in self.names:
+            sys.modules.pop(name, None)
+
+    def _forget_finders(self) -> None:
+        for folder in list(filter(self._owns, sys.path_importer_cache)):
+            del sys.path_importer_cache[folder]
+
+    def _owns(self, folder: str) -> bool:
+        installed = (sys.prefix + "/", os.path.dirname(os.path.dirname(__file__)) + "/")
+        inside = any(f"{folder}/".startswith(f"{own}/") for own in self.folders)
+        return inside and "-packages" not in folder and not f"{folder}/".startswith(installed)
+
+    def _finder(self, folder: str) -> FileFinder:
+        if not (self._owns(folder) and os.path.isdir(folder)):
+            raise ImportError(folder)
+        return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (self._loader, [".py"]))  # type: ignore[arg-type]
+
+    def _loader(self, name: str, file: str) -> SourceFileLoader:
+        self.names.add(name)
+        return _FromSource(name, file, self.inputs)
+
+
+class _FromSource(SourceFileLoader):
+    def __init__(self, name: str, file: str, inputs: Inputs) -> None:
+        super().__init__(name, file)
+        self.inputs = inputs
+
+    def get_code(self, fullname: str) -> CodeType:
+        self.inputs.note(self.path)
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)

@@ -1,0 +1,70 @@
+"""Rules: hooks that are nothing but data, from `[[rule]]` in the config or from a pack."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from hookline import verdict
+from hookline.errors import HooklineError
+from hookline.event import Event
+from hookline.hooks.hook import OPTIONS, Hook
+from hookline.hooks.matcher import KEYS, Matcher
+from hookline.verdict import SILENCE, Verdict
+
+SAYINGS = {
+    "deny": verdict.deny,
+    "ask": verdict.ask,
+    "allow": verdict.allow,
+    "context": verdict.context,
+    "warn": verdict.warn,
+}
+
+
+def load(rule: Mapping[str, Any], file: str) -> Hook:
+    """The hook for a rule that the config's checks have passed."""
+    says = SILENCE
+    for key, say in SAYINGS.items():
+        if rule.get(key, False) is not False:
+            says = says.merge(say("" if rule[key] is True else rule[key]))
+
+    def run(event: Event) -> Verdict:
+        return says.merge(_check(rule["run"], event)) if "run" in rule else says
+
+    return Hook(
+        rule["name"],
+        rule.get("on", "pre-tool"),
+        "rule",
+        run,
+        file,
+        Matcher({key: value for key, value in rule.items() if key in KEYS}),
+        matches=tuple(rule.get("matches", ())),
+        ignores=tuple(rule.get("ignores", ())),
+        **{key: value for key, value in rule.items() if key in OPTIONS},
+    )
+
+
+def _check(line: str, event: Event) -> Verdict:
+    from hookline.hooks import process, scripts
+
+    paths = event.matched_paths or event.paths
+    if event.name != "pre-tool":
+        paths = tuple(filter(os.path.exists, paths))  # a file that was just deleted cannot be linted
+    if "{paths}" in line and not paths:
+        return SILENCE
+    # The paths go in as arguments, so that no file name is ever read as shell text.
+    text = re.sub(r"""(["']?)\{paths\}\1""", '"$@"', line)
+    done = process.run(
+        ["/bin/sh", "-c", f"exec 2>&1; {text}", "sh", *paths],
+        cwd=event.work_dir,
+        env=scripts.environment(event),
+        timeout=event.timeout,
+    )
+    if done.code == 0:
+        return SILENCE
+    report = f"`{line}` exited with {done.code}:\n{(done.stdout + done.stderr).strip()}".removesuffix(":\n")
+    if done.code in (126, 127):  # the check never ran, so this is our failure and no finding
+        raise HooklineError(report)
+    return verdict.deny(report)

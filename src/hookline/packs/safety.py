@@ -1,0 +1,3 @@
+from hookline import Pack
+
+pack = Pack(lambda project_dir, options: None)
