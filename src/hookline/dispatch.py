@@ -1,0 +1,163 @@
+"""One call from an agent, from its payload to the reply. The warm and the one-shot path both come through here."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from hookline import delivery, facts, failures, hosts, places, state, system
+from hookline.engine import TIME_LIMIT, Engine
+from hookline.errors import describe
+from hookline.event import Event
+from hookline.hooks.hook import Hook
+from hookline.hosts.base import Host, Incoming
+from hookline.project import Project
+from hookline.session import Session
+from hookline.verdict import Verdict, warn
+from hookline.watch import Watch
+
+# Codex waits only a second for a session's end. Hooks that take longer go on without it.
+SESSION_END_WAIT = 0.7
+
+
+class Call(NamedTuple):
+    project_dir: str
+    host: str  # whose settings file the command is in
+    native: str  # the event that it is registered for
+    payload: Callable[[], dict[str, Any]]  # raises if it cannot be read
+
+
+class Answer(NamedTuple):
+    reply: str
+    jobs: tuple[Callable[[Watch], None], ...] = ()  # each for a process of its own, which may outlive the call
+    wait: float = 0  # how long to give the jobs before replying
+    blocks: bool = False
+
+
+def dispatch(call: Call, load: Callable[[], Project], watch: Watch) -> Answer:
+    """Never raises: a fault of Hookline's own gets the same treatment as a hook's."""
+    host = hosts.load(call.host)
+    incoming = Incoming(call.native, {}, host.name, call.project_dir, "", state.Store(os.devnull))
+    try:
+        if (off := os.path.exists(places.off_switch(call.project_dir))) and host.events[call.native] != "session-start":
+            return Answer(host.silence)
+        payload = call.payload()
+        host = hosts.caller(host, payload)
+        native = str(payload.get("hook_event_name") or call.native)
+        if native not in host.events:
+            return Answer(host.silence)
+        session_id = _session_id(host, payload)
+        incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
+        session = Session(call.project_dir, session_id)
+        incoming = incoming._replace(memory=session.store)
+        watch.check()
+        answer = partial(_answer, incoming, host, session, None if off else load, watch)
+        if host.name == call.host:
+            return answer()
+        from hookline import borrowed
+
+        once = partial(borrowed.once, incoming, host, session, answer)
+        return watch.guard("waiting for a twin entry", TIME_LIMIT, once) or Answer(host.silence)
+    except Exception as error:
+        print(f"{incoming.native}: {describe(error)}", file=sys.stderr)
+        return Answer(_failure(incoming, host, hosts.load(call.host).events.get(call.native, ""), describe(error)))
+
+
+def judge(events: list[Event], project: Project, engine: Engine) -> list[tuple[Event, Verdict]]:
+    """Each event of a call, with what the project's hooks say to it."""
+    judged = []
+    for event in events:
+        event = facts.complete(event, project.config.get("wrappers", {}))
+        verdict = engine.judge(event, project.index[event.name])
+        judged.append((event, verdict))
+        if event.name == "pre-tool" and verdict.decision == "deny":
+            break
+    return judged
+
+
+def _answer(
+    incoming: Incoming, host: Host, session: Session, load: Callable[[], Project] | None, watch: Watch
+) -> Answer:
+    if not (events := host.decode(incoming)):
+        return Answer(host.silence)
+    jobs: tuple[Callable[[Watch], None], ...] = ()
+    if load is None:
+        judged = [(events[0], warn("Hookline is off in this project, and no hook will run. `hookline on` ends that."))]
+    elif events[0].name == "session-end":
+        return Answer(host.silence, (partial(_end, events, session, load),), SESSION_END_WAIT)
+    else:
+        project = load()
+        engine = Engine(watch, partial(delivery.room, host, incoming.native))
+        # A session that starts again sets its variables again, and `PATH=$PATH:x` is not to grow each time.
+        with system.variables({} if events[0].name == "session-start" else session.variables):
+            judged = judge(events, project, engine)
+        if events[0].name == "session-start":
+            judged.append((events[0], _announcements(judged[0][0], project)))
+        jobs = tuple(partial(_background, hook, event, session) for hook, event in engine.background)
+    verdict = delivery.deliver(judged, host, incoming.native, session)
+    return Answer(_encoded(host, incoming, judged[0][0], verdict), jobs, blocks=verdict.decision in ("deny", "ask"))
+
+
+def _announcements(event: Event, project: Project) -> Verdict:
+    notices = list(project.notices)
+    if event.work_dir != project.folder and not os.path.isdir(f"{event.work_dir}/.hookline"):
+        notices.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
+    left = state.project_state(project.folder, "unreported")
+    if left.read():
+        with left.edit() as unreported:
+            notices += unreported.pop("notices", ())
+    return Verdict(warnings=tuple(f"Hookline: {text.removeprefix('Hookline: ')}" for text in notices))
+
+
+def _background(hook: Hook, event: Event, session: Session, watch: Watch) -> None:
+    with system.variables(session.variables):
+        said = Engine(watch).call(hook, event)
+    if said.decision == "deny":
+        said = said.merge(failures.aloud(f"Hookline: {hook.name} objected, in the background: {said.reason}"))
+    if said.env:
+        session.export(dict(said.env))
+    if said.context or said.warnings:
+        session.hold(said, event.replace(name="background"))
+
+
+def _end(events: list[Event], session: Session, load: Callable[[], Project], watch: Watch) -> None:
+    """Nobody is listening any more, so what there is to say is kept for the next session."""
+    project, engine = load(), Engine(watch)
+    with system.variables(session.variables):
+        verdict = judge(events, project, engine)[0][1]
+        for hook, event in engine.background:
+            verdict = verdict.merge(engine.call(hook, event))
+    if verdict.warnings:
+        with state.project_state(project.folder, "unreported").edit() as unreported:
+            unreported["notices"] = [f"as the last session ended: {text}" for text in verdict.warnings]
+    state.forget_old_sessions(project.folder)
+
+
+def _session_id(host: Host, payload: Mapping[str, Any]) -> str:
+    """Safe as a file name, and unquoted in a script."""
+    given = next(filter(None, map(payload.get, host.session_keys)), "")
+    return re.sub(r"[^A-Za-z0-9_-]", "_", str(given)[:128])
+
+
+def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) -> str:
+    """A reply that needs no state, since the state may be what is at fault."""
+    event = incoming.event(host.events.get(incoming.native, registered_for))
+    verdict = failures.of_hookline(event, cause)
+    if verdict.context and incoming.native not in host.context_caps:
+        with suppress(Exception):
+            Session(incoming.project_dir, incoming.session_id).hold(Verdict(context=verdict.context), event)
+        verdict = verdict._replace(context=())
+    return _encoded(host, incoming, event, verdict)
+
+
+def _encoded(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:
+    if not (reply := host.encode(incoming, event, verdict)):
+        return host.silence
+    # Codex cannot parse half of a surrogate pair, as a file name that is not UTF-8 gives, and would ignore the reply.
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()

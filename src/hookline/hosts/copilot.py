@@ -1,0 +1,88 @@
+"""GitHub Copilot CLI, which runs the entries in Claude Code's settings but speaks a dialect of its own."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from hookline.event import Event
+from hookline.hosts import base, claude, patch
+from hookline.hosts.base import Host, Incoming, Json, Tool, joined, present
+from hookline.hosts.transcript import dig
+from hookline.verdict import Verdict
+
+TOOLS = {
+    "Read": Tool("Read", {"path": "file_path"}),
+    "Write": Tool("Write", {"path": "file_path", "file_text": "content"}),
+    "Edit": Tool("Edit", {"path": "file_path", "old_str": "old_string", "new_str": "new_string"}),
+    "Agent": Tool("Agent", {"agent_type": "subagent_type"}),
+}
+
+
+def decode(incoming: Incoming) -> list[Event]:
+    match incoming.native:
+        case "PreToolUse":
+            return [each for event in _calls(incoming, "pre-tool") for each in base.before_tool(event)]
+        case "PostToolUse" | "PostToolUseFailure":
+            calls = _calls(incoming, "post-tool", **_result(incoming))
+            return [each for event in calls for each in base.after_tool(event)]
+        case "UserPromptSubmit" | "Stop" if incoming.text("agent_id"):  # it sends these for sub-agents too
+            return []
+        case "UserPromptSubmit":
+            return base.unless_feedback(incoming, incoming.text("prompt"))
+        case "SubagentStart":
+            return base.unless_spawned(incoming)
+        case "SessionStart" if incoming.text("source") == "new":
+            return [incoming.event("session-start", source="startup")]
+        case "PreCompact":
+            return base.compaction(incoming)
+    return [claude.plain_event(incoming)]
+
+
+def _calls(incoming: Incoming, name: str, **fields: object) -> list[Event]:
+    event = base.tool_event(incoming, name, TOOLS, **fields)
+    is_patch = event.tool_name == "Edit" and incoming.text("tool_input")
+    return patch.split(event, incoming.text("tool_input")) if is_patch else [event]
+
+
+def _result(incoming: Incoming) -> Json:
+    text, error = dig(incoming.payload, "tool_result", "text_result_for_llm"), incoming.text("error")
+    if incoming.text("tool_name") != "Bash" or error:
+        return {"tool_response": text, "error": error}
+    ending = re.search(r"<[^<]* exit code (\d+)>\s*\Z", text := str(text))  # a failed command is marked a success
+    code, output = (int(ending[1]), text[: ending.start()]) if ending else (None, text)
+    error = f"Exit code {code}\n{output}" if code else ""
+    return {"tool_response": base.shell_response(output), "exit_code": code, "error": error}
+
+
+def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
+    base.note_spawn(incoming, event, verdict)
+    reply = present(additionalContext=joined(verdict.context))
+    if event.name == "pre-tool":
+        new_input = verdict.input and base.native_input(incoming, TOOLS, verdict.input)
+        return reply | present(
+            permissionDecision=verdict.decision, permissionDecisionReason=verdict.reason, modifiedArgs=new_input
+        )
+    if verdict.decision != "deny":
+        return reply
+    if event.name == "post-response":
+        base.note_feedback(incoming, verdict.reason)
+    return {"decision": "block", "reason": verdict.reason}
+
+
+HOST = Host(
+    name="copilot",
+    title="GitHub Copilot CLI",
+    verified="1.0.102",
+    events=claude.EVENTS,
+    decode=decode,
+    encode=encode,
+    context_caps=claude.HOST.context_caps,
+    asks=True,
+    allows=True,
+    warns=False,
+    session_keys=("parent_agent_id", "session_id", "sessionId"),  # inside a sub-agent, session_id is the sub-agent's
+    sent=lambda payload: (
+        "timestamp" in payload and ("COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ)
+    ),
+)
