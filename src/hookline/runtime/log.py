@@ -1,0 +1,31 @@
+"""Send whatever hooks print to the project's log, at the level of descriptors: a stray line would void a reply."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+
+from hookline import places
+from hookline.errors import HooklineError
+
+LIMIT = 1 << 20
+
+
+def capture(project_dir: str) -> None:
+    nothing = log = os.open(os.devnull, os.O_RDWR)
+    with suppress(OSError, HooklineError):  # a read-only home is no reason to fail a call
+        path = places.log(project_dir)
+        places.make(os.path.dirname(path))
+        if os.path.exists(path) and os.path.getsize(path) > LIMIT:
+            os.replace(path, path + ".1")
+        log = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    for fd, target in enumerate((nothing, log, log)):
+        os.dup2(target, fd)
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    for fd in {nothing, log} - {0, 1, 2}:
+        os.close(fd)
+
+
+def is_full() -> bool:
+    return os.fstat(2).st_size > LIMIT

@@ -1,0 +1,38 @@
+"""Note where Hookline is installed, so that the launcher finds it with no PATH."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from contextlib import suppress
+
+from hookline import places, system
+from hookline.errors import HooklineError
+from hookline.runtime import PYTHON_FLAGS
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+
+
+def path() -> str:
+    return f"{places.root()}/launch.sh"
+
+
+def refresh() -> None:
+    """Never fails: without the note, the launcher looks on the PATH."""
+    with open(f"{HERE}/launch.sh", encoding="utf-8") as file:
+        text = file.read().replace("@FLAGS@", " ".join(PYTHON_FLAGS))
+    values = {"PYTHON": sys.executable, "ENTRY": f"{HERE}/oneshot.py", "ROOT": places.root()}
+    values |= {name.upper(): _program(name) for name in ("cat", "env", "sleep")}
+    for name, value in values.items():
+        text = text.replace(f"@{name}@", shlex.quote(value))
+    with suppress(OSError), open(path(), "rb") as old:
+        if old.read() == os.fsencode(text):
+            return
+    with suppress(OSError, HooklineError):
+        places.make(places.root())
+        system.write_atomically(path(), os.fsencode(text))
+
+
+def _program(name: str) -> str:
+    return next((file for file in (f"/bin/{name}", f"/usr/bin/{name}") if os.access(file, os.X_OK)), name)
