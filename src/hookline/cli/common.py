@@ -1,0 +1,77 @@
+"""What the commands share: finding the project, running its code safely, and printing."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from hookline import project
+from hookline.errors import HooklineError
+from hookline.project import Project
+from hookline.runtime import keeper
+from hookline.runtime.trail import Trail
+from hookline.watch import Watch
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+COLOURS = {"deny": "red", "ask": "yellow", "allow": "green", "pass": "green", "broken": "red", "off": "yellow"}
+
+
+def project_dir() -> str:
+    if found := project.find("."):
+        return found
+    raise HooklineError("there is no .hookline/ here or above. Run `hookline init` in your project.")
+
+
+def inspect(folder: str, look: Callable[[Project, Watch], Any]) -> Any:
+    """Load the project as a call from an agent would, deadlines included, and return the JSON that `look` makes."""
+
+    def work(trail: Trail) -> None:
+        os.dup2(2, 1)  # what hooks print is no part of the command's output
+        os.chdir(folder)
+        try:
+            trail.check()
+            trail.write("found", json.dumps(look(Project(folder, trail), trail)), "")
+        except (HooklineError, ValueError) as error:
+            trail.write("found", "", str(error))
+
+    sys.stdout.flush()
+    found, error = keeper.supervise(work).find("found") or ("", "the hooks could not be run.")
+    if error:
+        raise HooklineError(error)
+    return json.loads(found)
+
+
+def printable(text: str) -> str:
+    """Text from a hook or a model must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda bad: ascii(bad[0])[1:-1], text)
+
+
+def say(text: str = "", **style: Any) -> None:
+    click.secho(printable(text), **style)
+
+
+def complain(text: str) -> None:
+    say(f"warning: {text}", fg="yellow", err=True)
+
+
+def say_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def say_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    """Columns that line up. The last may run over several lines."""
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)][:-1]
+    margin = "\n" + indent + " " * sum(width + 2 for width in widths)
+    for *cells, last in rows:
+        padded = [
+            (click.style(cell, fg=COLOURS[cell]) if cell in COLOURS else cell) + " " * (width - len(cell))
+            for cell, width in zip(cells, widths, strict=True)
+        ]
+        click.echo((indent + "  ".join([*padded, last.replace("\n", margin)])).rstrip())

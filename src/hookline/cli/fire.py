@@ -1,0 +1,101 @@
+"""`hookline fire`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from typing import Any
+
+import click
+
+from hookline import hosts, places, testing
+from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json, say_table
+from hookline.dispatch import judge
+from hookline.engine import Engine
+from hookline.errors import HooklineError
+from hookline.event import TOOL_EVENTS, Event
+from hookline.project import Project
+from hookline.shell import Unknown
+from hookline.verdict import Verdict
+from hookline.watch import Watch
+
+
+@click.command()
+@click.argument("name", metavar="[EVENT]", required=False)
+@click.option("--shell", metavar="LINE", help="As if the agent ran this line. It is read, never executed.")
+@click.option("--file", metavar="PATH", help="As if the agent wrote this file.")
+@click.option("--content", metavar="TEXT", default="", help="What it writes there.")
+@click.option("--read", metavar="PATH", help="As if the agent read this file.")
+@click.option("--prompt", metavar="TEXT", default="", help="As if you had typed this.")
+@click.option("--host", type=click.Choice(hosts.NAMES), default="claude", help="As if it came from this agent.")
+@json_option
+def fire(name: str | None, as_json: bool, **given: Any) -> None:
+    """Run the hooks on a made-up event, with no agent. EVENT is pre-tool by default."""
+    folder = project_dir()
+    event = testing.event(
+        name or ("pre-prompt" if given["prompt"] else "pre-tool"), project_dir=folder, cwd=os.getcwd(), **given
+    )
+    if event.name in TOOL_EVENTS and not event.tool_name:
+        raise HooklineError(f"{event.name} is about a tool. Give --shell, --file or --read.")
+    found = inspect(folder, lambda project, watch: _fire(event, project, watch))
+    if as_json:
+        say_json(found)
+    else:
+        _show(found)
+    if os.path.exists(places.off_switch(folder)):
+        complain("Hookline is off in this project, so an agent would get none of this. `hookline on` ends that.")
+
+
+def _fire(event: Event, project: Project, watch: Watch) -> dict[str, Any]:
+    engine = Engine(watch)
+    [(event, verdict)] = judge([event], project, engine)
+    for hook, seen in engine.background:
+        engine.call(hook, seen)
+    commands = [
+        {"argv": each.argv, "cwd": each.cwd, "unknown": [word for word in each.argv if isinstance(word, Unknown)]}
+        for each in event.commands
+        if each.argv
+    ]
+    return {
+        "event": event.name,
+        "cwd": event.cwd,
+        **_plain(verdict),
+        "commands": commands,
+        "unreadable": event.reading and event.reading.error,
+        "paths": event.paths,
+        "hooks": [
+            {"name": step.hook, "ms": round(step.seconds * 1e3, 2), **_plain(step.verdict)} for step in engine.steps
+        ],
+        "notices": project.notices,
+    }
+
+
+def _plain(verdict: Verdict) -> dict[str, Any]:
+    return {**verdict._asdict(), "decision": verdict.decision or "pass"}
+
+
+def _show(found: dict[str, Any]) -> None:
+    if found["commands"] or found["unreadable"]:
+        say("Commands found:", bold=True)
+        for command in found["commands"]:
+            words = [f"<{word}>" if word in command["unknown"] else shlex.quote(word) for word in command["argv"]]
+            place = "" if command["cwd"] == found["cwd"] else f"  (in {command['cwd'] or 'an unknown folder'})"
+            say(f"  {' '.join(words)}{place}")
+        if found["unreadable"]:
+            say(f"  and a part that could not be read: {found['unreadable']}")
+    if found["hooks"]:
+        say("Hooks that ran:", bold=True)
+        say_table([[hook["name"], *row] for hook in found["hooks"] for row in _rows(hook)], "  ")
+    say("Verdict:", bold=True)
+    say_table([[found["decision"], ", ".join(found["by"]) or "no hook objects"]], "  ")
+    for notice in found["notices"]:
+        complain(notice)
+
+
+def _rows(said: dict[str, Any]) -> list[list[str]]:
+    rows = [[said["decision"], said["reason"]]] if said["decision"] != "pass" else []
+    rows += [["context", text] for text in said["context"] if text not in said["warnings"]]
+    rows += [["warn", text] for text in said["warnings"]]
+    rows += [["rewrite", f"{key} = {value!r}"] for key, value in (said["input"] or {}).items()]
+    rows += [["export", name] for name in said["env"] or ()]
+    return rows or [["pass", ""]]

@@ -1,0 +1,69 @@
+"""`hookline list`."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+import click
+
+from hookline import places
+from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json, say_table
+from hookline.errors import HooklineError
+from hookline.event import EVENTS
+from hookline.project import Project
+from hookline.watch import Watch
+
+
+@click.command("list")
+@json_option
+def listing(as_json: bool) -> None:
+    """Show the project's hooks, in the order in which they run."""
+    folder = project_dir()
+    found = inspect(folder, survey)
+    if as_json:
+        say_json(found)
+    elif found["hooks"]:
+        say_table([["EVENT", "HOOK", "KIND", "STATE", "MATCHES"], *map(_row, found["hooks"])])
+    elif not found["problems"]:
+        say("No hooks yet. Put a script in .hookline/hooks/pre-tool/, or a rule in .hookline/config.toml.")
+    if found["off"]:
+        complain("Hookline is off in this project. `hookline on` ends that.")
+    for notice in found["notices"]:
+        complain(notice)
+    if found["problems"]:
+        raise HooklineError("\n".join(found["problems"]))
+
+
+def survey(project: Project, watch: Watch) -> dict[str, Any]:
+    hooks = [
+        {
+            "name": hook.name,
+            "event": hook.event,
+            "kind": hook.kind,
+            "file": os.path.relpath(hook.file, project.folder),
+            "enabled": hook.enabled,
+            "match": dict(hook.matcher.keys),
+            "timeout": hook.timeout,
+            "on_failure": hook.on_failure,
+            "background": hook.background,
+        }
+        for event in EVENTS
+        for hook in project.hooks
+        if hook.event == event and not hook.problem
+    ]
+    return {
+        "project": project.folder,
+        "off": os.path.exists(places.off_switch(project.folder)),
+        "log": places.log(project.folder),
+        "hooks": hooks,
+        "problems": project.problems(),
+        "notices": project.notices,
+    }
+
+
+def _row(hook: dict[str, Any]) -> list[str]:
+    state = "off" if not hook["enabled"] else "background" if hook["background"] else "on"
+    match = " ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in hook["match"].items())
+    return [hook["event"], hook["name"], hook["kind"], state, match if len(match) <= 70 else match[:67] + "..."]

@@ -1,0 +1,1 @@
+"""Put Hookline into a project and into other programs' settings files, and take it out again."""
