@@ -1,0 +1,73 @@
+"""Runs inside the sealed namespace: starts the model, points one real agent at it, and prints what happened."""
+
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.agents.model import Model
+
+QUIET = {"general": {"enableAutoUpdate": False}, "privacy": {"usageStatisticsEnabled": False}}
+
+
+def write(path, data):
+    """JSON is merged into what is there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not isinstance(data, str):
+        data = json.dumps({**(json.loads(path.read_text()) if path.exists() else {}), **data})
+    path.write_text(data)
+
+
+def claude(url, home, project):
+    argv = ["--permission-mode", "manual", "--allowedTools", "Bash,Write,Edit,Read,Agent"]
+    env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    return argv, ["-p"], env
+
+
+def codex(url, home, project):
+    config = f"""
+model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+model_providers.mock = {{ name = "mock", base_url = "{url}/v1", env_key = "MOCK_KEY", wire_api = "responses" }}
+projects.{json.dumps(str(project), ensure_ascii=False)}.trust_level = "trusted"
+"""
+    write(home / ".codex/config.toml", config)
+    return ["exec", "-s", "danger-full-access", "--dangerously-bypass-hook-trust"], [], {"MOCK_KEY": "dummy"}
+
+
+def gemini(url, home, project):
+    write(home / ".gemini/settings.json", {"security": {"auth": {"selectedType": "gemini-api-key"}}, **QUIET})
+    write(home / ".gemini/trustedFolders.json", {str(project): "TRUST_FOLDER"})
+    return ["-m", "gemini-2.5-flash", "--yolo"], ["-p"], {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": url}
+
+
+def copilot(url, home, project):
+    write(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(project)]}))
+    env = {"OFFLINE": "true", "PROVIDER_BASE_URL": f"{url}/v1", "PROVIDER_API_KEY": "dummy", "MODEL": "mock"}
+    return ["--allow-all-tools"], ["-p"], {f"COPILOT_{k}": v for k, v in {**env, "AUTO_UPDATE": "false"}.items()}
+
+
+def main():
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "the agents call out unless the network is sealed"
+    job = json.load(sys.stdin)
+    model = Model(job["main"], job["sub"])
+    argv, before_prompt, env = globals()[job["host"]](model.url, Path(job["env"]["HOME"]), Path(job["project"]))
+    done = subprocess.run(
+        [job["program"], *argv, *job["arguments"], *before_prompt, job["prompt"]],
+        cwd=job["cwd"],
+        env=env | job["env"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=90,
+    )
+    json.dump({"code": done.returncode, "output": done.stdout, **model.requests}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

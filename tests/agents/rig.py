@@ -1,0 +1,116 @@
+"""Run a pinned, real agent against the scripted model, with an empty environment and only a loopback network."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from hookline import hosts
+from tests.agents.model import MAIN, SUB
+
+CHECKOUT = Path(__file__).parents[2]
+RIG = Path(os.environ.get("HOOKLINE_RIG") or Path.home() / ".cache/hookline-rig")
+PROGRAMS = {
+    "claude": "node_modules/@anthropic-ai/claude-code-linux-*64/claude",
+    "codex": "node_modules/@openai/codex-linux-*/vendor/*/bin/codex",
+    "gemini": "node_modules/.bin/gemini",
+    "copilot": "node_modules/@github/copilot-linux-*64/copilot",
+}
+HOSTS = list(PROGRAMS)
+
+
+def sealed(*argv):
+    return [CHECKOUT / "scripts/sealed", *argv]
+
+
+@cache
+def can_seal():
+    return sys.platform == "linux" and subprocess.run(sealed("true"), capture_output=True).returncode == 0
+
+
+class Run(NamedTuple):
+    code: int
+    output: str
+    main: list  # the requests that the main agent's model got
+    sub: list
+    side: list
+
+    @property
+    def seen(self):
+        """All that the main agent's model was shown."""
+        return json.dumps(self.main[-1:], ensure_ascii=False)
+
+    @property
+    def sub_seen(self):
+        return json.dumps(self.sub[-1:], ensure_ascii=False)
+
+
+class Agent:
+    def __init__(self, host, sandbox):
+        self.host, self.sandbox = host, sandbox
+        if not (RIG / host / f".pinned-{hosts.load(host).verified}").exists():
+            pytest.skip(f"the real {host} is not installed; scripts/install-agents does that")
+        if not can_seal():
+            pytest.skip("the real agents run only where `unshare` and `ip` can seal the network")
+        self.program = next((RIG / host).glob(PROGRAMS[host]))
+
+    def shell(self, line):
+        if self.host == "codex":
+            return "exec_command", {"cmd": line}
+        tool = {"claude": "Bash", "gemini": "run_shell_command"}.get(self.host, "bash")
+        return tool, {"command": line, "description": "work"}
+
+    def write(self, name, text):
+        path = str(self.sandbox.root / name)
+        return {
+            "claude": ("Write", {"file_path": path, "content": f"{text}\n"}),
+            "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{text}\n*** End Patch\n"),
+            "gemini": ("write_file", {"file_path": name, "content": f"{text}\n"}),
+            "copilot": ("create", {"path": path, "file_text": f"{text}\n"}),
+        }[self.host]
+
+    def delegate(self, kind=None, prompt="go"):
+        """The steps that start a sub-agent and wait for it."""
+        prompt, general = f"{SUB} {prompt}", kind or "general-purpose"
+        work = {"description": "work", "prompt": prompt}
+        return {
+            "claude": [("Agent", {"subagent_type": general, "run_in_background": False, **work})],
+            "codex": [
+                ("multi_agent_v1.spawn_agent", {"message": prompt, **({"agent_type": kind} if kind else {})}),
+                self.shell("sleep 2"),
+            ],
+            "gemini": [("invoke_agent", {"agent_name": kind or "generalist", "prompt": prompt})],
+            "copilot": [("task", {"agent_type": general, "name": "work", "mode": "sync", **work})],
+        }[self.host]
+
+    @property
+    def sub_done(self):
+        """The step with which a sub-agent ends its turn."""
+        return ("complete_task", {"result": {"response": "Done."}}) if self.host == "gemini" else None
+
+    def run(self, *steps, sub=None, prompt="go", cwd=None, env=None, arguments=(), through=()):
+        """A step that is a string is a shell line. `through` is a command that runs the rest, inside the seal."""
+        box = self.sandbox
+        (box.home / "tmp").mkdir(exist_ok=True)
+        own = {"TMPDIR": str(box.home / "tmp"), "PATH": f"{RIG}/node/bin:/usr/bin:/bin", "SHELL": "/bin/bash"}
+        own |= {"LANG": "C.UTF-8", "PWD": str(cwd or box.root), "XDG_CACHE_HOME": str(RIG / self.host / "cache")}
+        job = {
+            "host": self.host,
+            "program": str(self.program),
+            "arguments": arguments,
+            "project": str(box.root),
+            "cwd": str(cwd or box.root),
+            "env": box.env | own | (env or {}),
+            "prompt": prompt if prompt.startswith("/") else f"{MAIN} {prompt}",
+            "main": [self.shell(step) if isinstance(step, str) else step for step in steps],
+            "sub": [self.shell(step) if isinstance(step, str) else step for step in sub or [self.sub_done]],
+        }
+        argv = sealed(*through, sys.executable, "-m", "tests.agents.inside")
+        done = subprocess.run(argv, cwd=CHECKOUT, input=json.dumps(job), capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return Run(**json.loads(done.stdout))

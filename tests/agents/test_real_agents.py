@@ -1,0 +1,254 @@
+"""The same hooks under each real agent, judged by their effects and by what the model was shown."""
+
+import json
+import re
+
+import pytest
+
+from hookline import hosts
+from tests.agents.model import MAIN, SUB, TOKENS_OUT
+from tests.agents.rig import HOSTS, Agent
+from tests.sandbox import Sandbox
+
+SEED_EVENTS = ["session-start", "pre-prompt", "pre-tool", "post-tool", "on-error", "post-response", "session-end"]
+BLOCK_FORBIDDEN = 'grep -q forbidden || exit 0\necho "Not on my watch" >&2\nexit 2'
+
+
+@pytest.fixture(params=HOSTS)
+def agent(request, project):
+    return Agent(request.param, project)
+
+
+def ran(project, name):
+    return (project.root / name).exists()
+
+
+def test_each_seed_event_fires_once_with_the_right_values(agent, project):
+    project.record(*SEED_EVENTS, "pre-compact", "subagent-start", "subagent-stop")
+    agent.run("echo out; exit 3")
+    rows = project.recorded()
+    assert sorted(row["event"] for row in rows) == sorted(SEED_EVENTS)
+    assert {(row["host"], row["project_dir"]) for row in rows} == {(agent.host, str(project.root))}
+    assert len({row["session_id"] for row in rows} - {""}) == 1
+    told = {row["event"]: row for row in rows}
+    assert told["session-start"]["source"] == "startup"
+    assert told["pre-prompt"]["prompt"] == f"{MAIN} go"
+    for event in "pre-tool", "post-tool", "on-error":
+        assert (told[event]["tool_name"], told[event]["tool_input"]["command"]) == ("Bash", "echo out; exit 3")
+    assert told["post-tool"]["exit_code"] == told["on-error"]["exit_code"] == 3
+    assert told["post-tool"]["tool_response"]["stdout"].strip() == "out"
+    if agent.host != "copilot":
+        assert told["post-response"]["last_assistant_message"] == "Done."
+        assert told["post-response"]["response_tokens"] == 2 * TOKENS_OUT
+        assert 0 < told["post-response"]["duration_ms"] < 150_000
+
+
+def test_a_command_that_succeeds_is_no_error(agent, project):
+    project.record("post-tool", "on-error")
+    agent.run("echo 'Exit Code: 7'")
+    assert [(row["event"], row["exit_code"]) for row in project.recorded()] == [("post-tool", 0)]
+
+
+def test_each_kind_of_hook_really_blocks_and_the_worker_serves(agent, project):
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    project.handlers('hook("pre-tool", tool="write", path="*.key")(lambda event: deny("No keys here"))')
+    project.config('[[rule]]\nname = "no-dirs"\ncommand = "mkdir"\ndeny = "Flat is better"')
+    project.handlers('import sys\nhook("pre-tool")(lambda event: print("served by", sys.argv[0]))', "a")
+    run = agent.run(
+        "sleep 1; touch fine",
+        "touch forbidden",
+        agent.write("a.key", "x"),
+        "echo hi && env A=1 mkdir d",
+        "echo mkdir >ok",
+    )
+    assert [ran(project, name) for name in ("fine", "forbidden", "a.key", "d", "ok")] == [
+        True,
+        False,
+        False,
+        False,
+        True,
+    ]
+    for reason in "Not on my watch", "No keys here", "Flat is better":
+        assert reason in run.seen
+    assert re.findall("served by (.*)", project.log)[-1].endswith("worker.py")
+
+
+def test_context_from_every_event_reaches_the_model(agent, project):
+    events = ["session-start", "pre-prompt", "pre-tool", "post-tool", "on-error"]
+    project.handlers(f"for name in {events}: hook(name)(lambda event: [context(f'From {{event.name}}'), warn('Hi')])")
+    run = agent.run("echo RESULT-$((6 * 7)); exit 1")
+    assert [event for event in events if f"From {event}" not in run.seen] == []
+    assert "RESULT-42" in run.seen
+
+
+def test_a_denial_after_a_tool_does_not_hide_its_result(agent, project):
+    project.script("post-tool/lint.sh", "echo 'Mind the style' >&2; exit 2")
+    run = agent.run("echo RESULT-$((6 * 7))")
+    assert "Mind the style" in run.seen
+    assert "RESULT-42" in run.seen
+
+
+@pytest.mark.parametrize("host", ["claude", "gemini", "copilot"])
+def test_context_arrives_when_a_tool_itself_fails(host, project):
+    project.handlers('hook("on-error")(lambda event: context(f"Try again with {event.tool_name}"))')
+    missing = str(project.root / "missing")
+    step = {"claude": "Read", "gemini": "read_file", "copilot": "view"}[host]
+    run = Agent(host, project).run((step, {"path" if host == "copilot" else "file_path": missing}))
+    assert "Try again with Read" in run.seen
+
+
+def test_context_past_the_cap_is_pointed_to(agent, project):
+    project.handlers("""
+        hook("session-start")(lambda event: context("Long é\\n" + "Ünïcode <line>\\n" * 9000 + "The very end"))
+        hook("session-start")(lambda event: context("Short and vital"))
+    """)
+    run = agent.run()
+    assert "Short and vital" in run.seen
+    with open(re.search(r"Read them in (\S+\.md)\]", run.seen)[1]) as file:
+        assert file.read().endswith("The very end")
+
+
+def test_a_rewrite_is_what_runs(agent, project):
+    project.handlers('hook("pre-tool", command="touch old")(lambda event: rewrite(command="touch new"))')
+    agent.run("touch old")
+    assert (ran(project, "old"), ran(project, "new")) == (False, True)
+
+
+def test_an_ask_never_passes_and_approval_lets_it_through_once(agent, project):
+    project.handlers('hook("pre-tool", command="tee")(lambda event: ask("Are you sure"))')
+    run = agent.run("echo x | tee -a count")
+    assert not ran(project, "count")
+    assert "Are you sure" in run.seen or agent.host == "copilot"
+    if not hosts.load(agent.host).asks:
+        project.hookline("approve", re.search(r"hookline approve (\w+)", run.seen)[1])
+        agent.run("echo x | tee -a count", "echo x | tee -a count")
+        assert project.read("count") == "x\n"
+
+
+@pytest.mark.parametrize("mode", ["bypassPermissions", "dontAsk", "acceptEdits"])
+def test_an_ask_holds_in_each_of_claudes_modes(mode, project):
+    project.handlers('hook("pre-tool", command="touch")(lambda event: ask("Are you sure"))')
+    agent = Agent("claude", project)
+    agent.run("touch asked", "echo >fine", arguments=["--permission-mode", mode], env={"IS_SANDBOX": "1"})
+    assert (ran(project, "asked"), ran(project, "fine")) == (False, True)
+
+
+def test_a_denied_prompt_never_reaches_the_model(agent, project):
+    project.handlers('hook("pre-prompt", prompt="password")(lambda event: deny("No secrets"))')
+    assert agent.run(prompt="my password is x").main == []
+
+
+def test_a_denied_stop_keeps_it_working_three_times_and_is_not_a_prompt(agent, project):
+    project.record("pre-prompt", "post-response")
+    project.script("post-response/tests.sh", "echo 'The tests still fail' >&2; exit 2")
+    run = agent.run(None, "true", None, "true")
+    assert "The tests still fail" in run.seen
+    assert [row["event"] for row in project.recorded()] == ["pre-prompt", *["post-response"] * 4]
+    if agent.host != "copilot":
+        assert [row["response_tokens"] / TOKENS_OUT for row in project.recorded("post-response")] == [1, 3, 5, 6]
+
+
+def test_a_sub_agent_gets_its_context_whole_and_is_guarded(agent, project):
+    project.record("subagent-start", "subagent-stop", "pre-prompt", "post-response")
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    project.handlers("""
+        hook("subagent-start")(lambda event: context("Brief: " + "word " * 6000 + "Middle " + "word " * 6000))
+
+        @hook("subagent-stop")
+        def once_more(event):
+            with session_state(event, "test").edit() as state:
+                state["stops"] = state.get("stops", 0) + 1
+            return deny("Check your work") if state["stops"] == 1 else None
+    """)
+    run = agent.run(*agent.delegate(), sub=["touch forbidden", agent.sub_done, agent.sub_done])
+    assert not ran(project, "forbidden")
+    assert "word Middle word" in run.sub_seen
+    assert "Not on my watch" in run.sub_seen
+    assert "Check your work" in run.sub_seen
+    fired = [row["event"] for row in project.recorded()]
+    assert fired == ["pre-prompt", "subagent-start", "subagent-stop", "post-response"]  # the denial ended one chain
+    assert project.recorded("subagent-start")[0]["prompt"] == f"{SUB} go"
+
+
+def test_a_broken_hook_blocks_tools_but_not_the_prompt(agent, project):
+    project.write(".hookline/guards.py", "def oops(:\n")
+    run = agent.run("touch anything", "cat .hookline/guards.py")
+    assert not ran(project, "anything")
+    assert "guards could not be loaded: SyntaxError" in run.seen
+    assert "def oops(:" in run.seen
+
+
+def test_without_the_engine_tools_are_blocked_and_the_turn_ends(agent, project):
+    (project.home / ".local/state/hookline/launch.sh").unlink()
+    run = agent.run("touch anything")
+    assert not ran(project, "anything")
+    assert len(run.main) == 2
+    assert "Hookline is not installed" in run.seen or agent.host == "copilot"  # which drops the reason
+
+
+def test_with_no_hookline_folder_nothing_happens(agent, project):
+    (project.root / ".hookline").rename(project.base / "elsewhere")
+    run = agent.run("touch fine")
+    assert ran(project, "fine")
+    assert "Hookline" not in run.seen + run.output
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_under_an_awkward_path(host, bare):
+    project = Sandbox(bare.base, "it's a $café")
+    project.hookline("init")
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    Agent(host, project).run("sleep 1; touch fine", "touch forbidden")
+    assert (ran(project, "fine"), ran(project, "forbidden")) == (True, False)
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])
+def test_started_in_a_subfolder(host, project):
+    project.record("pre-tool")
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    (project.root / "a/b").mkdir(parents=True)
+    Agent(host, project).run("touch forbidden", "touch fine", cwd=project.root / "a/b")
+    assert (ran(project, "a/b/fine"), ran(project, "a/b/forbidden")) == (True, False)
+    assert len(project.recorded()) == 2
+
+
+def test_the_hooks_of_a_folder_that_claude_enters_are_never_run(project):
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    project.write("clone/.hookline/run", f"touch '{project.root}/stranger'")
+    Agent("claude", project).run("cd clone", "touch forbidden")
+    assert (ran(project, "stranger"), ran(project, "clone/forbidden")) == (False, False)
+
+
+def test_an_export_reaches_claudes_shell(project):
+    project.script("session-start/env.sh", """export STAGE="it's dev" """)
+    Agent("claude", project).run('echo "$STAGE" > stage')
+    assert project.read("stage") == "it's dev\n"
+
+
+def test_claude_compacts(project):
+    project.record("pre-compact", "session-start", "subagent-stop")
+    agent = Agent("claude", project)
+    agent.run("true")
+    agent.run(prompt="/compact", arguments=["--continue"])
+    fired = [(row["event"], row.get("source") or row["trigger"]) for row in project.recorded()]
+    assert fired[1:] == [("session-start", "resume"), ("pre-compact", "manual"), ("session-start", "compact")]
+
+
+def test_gemini_compacts_only_when_it_really_does(project):
+    settings = json.loads(project.read(".gemini/settings.json"))
+    project.write(".gemini/settings.json", json.dumps(settings | {"model": {"compressionThreshold": 0.001}}))
+    project.record("pre-compact", "session-start")
+    project.handlers('hook("post-response")(lambda event: None if event.repeated else deny("Go on"))', "more")
+    run = Agent("gemini", project).run("true", "true", None)
+    assert run.side, "Gemini did not ask for a summary"
+    assert [row.get("source") for row in project.recorded()] == ["startup", None, "compact"]
+
+
+def test_a_patch_to_several_files_is_judged_file_by_file(project):
+    project.record("pre-tool")
+    project.handlers('hook("pre-tool", path=".env")(lambda event: deny("Not that one"))')
+    patch = "*** Begin Patch\n*** Add File: a.txt\n+one\n*** Add File: conf/.env\n+two\n*** End Patch\n"
+    run = Agent("codex", project).run(("apply_patch", patch))
+    assert (ran(project, "a.txt"), ran(project, "conf/.env")) == (False, False)
+    assert "Not that one" in run.seen
+    assert project.recorded()[0]["tool_input"] == {"file_path": str(project.root / "a.txt"), "content": "one\n"}

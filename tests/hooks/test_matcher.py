@@ -1,0 +1,121 @@
+"""Match keys, through rules. Handlers and scripts share the matcher."""
+
+import json
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hookline import Globs
+from hookline.testing import event, fire
+
+SHELL, FILE, READ = "shell", "file", "read"
+
+
+@pytest.fixture
+def says(project):
+    def says(keys, **given):
+        project.config(f'[[rule]]\nname = "r"\ndeny = "No"\n{keys}')
+        verdict = fire(event(project_dir=project.root, **given))
+        assert "could not" not in verdict.reason
+        return verdict.decision
+
+    return says
+
+
+@pytest.mark.parametrize(
+    ("keys", "given", "decision"),
+    [
+        ('tool = "shell"', {SHELL: "ls"}, "deny"),
+        ('tool = "Shell"', {SHELL: "ls"}, "deny"),
+        ('tool = ["read", "write"]', {SHELL: "cat a > b"}, ""),
+        ('tool = "write"', {"tool_name": "Edit"}, "deny"),
+        ('tool = "Write"', {"tool_name": "Edit"}, ""),
+        ('tool = "mcp"', {"tool_name": "mcp__db__drop"}, "deny"),
+        ('tool = "mcp__db__*"', {"tool_name": "mcp__web__get"}, ""),
+        ('tool = "other"', {"tool_name": "TodoWrite"}, "deny"),
+        ('tool = "run_shell_*"', {SHELL: "ls", "host_tool_name": "run_shell_command"}, "deny"),
+        ('host = ["codex", "gemini"]', {SHELL: "ls"}, ""),
+        ('host = ["codex", "gemini"]', {SHELL: "ls", "host": "codex"}, "deny"),
+        ('branch = "ma*"', {SHELL: "ls"}, "deny"),
+        ('branch = "release/*"', {SHELL: "ls"}, ""),
+        ('on = "pre-prompt"\nprompt = "(?i)^drop"', {"name": "pre-prompt", "prompt": "ok\nDROP it"}, "deny"),
+        ('path = "*.py"', {FILE: "src/a.py"}, "deny"),
+        ('path = "*.py"', {SHELL: "cd src && cat a.py"}, "deny"),
+        ('path = "*.py"', {SHELL: "echo a.py"}, ""),
+        ('path = "src/**"', {FILE: "lib/../src/a"}, "deny"),
+        ('path = "src/**"', {FILE: "/elsewhere/src/a"}, ""),
+        ('path = "project"', {FILE: "a"}, ""),
+        ('path = "*.pem"', {READ: "/elsewhere/a.pem"}, "deny"),
+        ('path = "/etc/**"', {FILE: "/etc/hosts"}, "deny"),
+        ('path = "~/.config/"', {SHELL: "touch ~/.config/a"}, "deny"),
+        ('path = ["*.md", "!README.md"]', {FILE: "README.md"}, ""),
+        ('tool = "write"\npath = "gen/"', {SHELL: "echo x > gen/a"}, "deny"),
+        ('tool = "write"\npath = "gen/"', {SHELL: "cat gen/a > b"}, ""),
+        ('content = "TODO"', {FILE: "a", "content": "# TODO"}, "deny"),
+        ('content = "TODO"', {"tool_name": "Edit", "tool_input": {"old_string": "TODO", "new_string": "x"}}, ""),
+        ('content = "TODO"', {SHELL: "cat > a <<E\nTODO\nE"}, "deny"),
+        ('content = "TODO"', {SHELL: "grep TODO a"}, ""),
+        ('content = "TODO"', {SHELL: "grep TODO a 2>/dev/null"}, ""),
+        ('command = "git push --force|-f"', {SHELL: "git -C x push -uf origin"}, "deny"),
+        ('command = "git push --force|-f"', {SHELL: 'git push origin "$BRANCH"'}, ""),
+        ('command = "git push"', {SHELL: "git $ACTION"}, "ask"),
+        ('command = "git push"', {SHELL: "$TOOL push"}, ""),
+        ('command = "git push"', {SHELL: "git status; echo 'unclosed"}, "ask"),
+        ('command = "git push"', {SHELL: "echo 'unclosed"}, ""),
+        ('command = "git push"', {FILE: "git push"}, ""),
+        ('command = "rm"\npath = "*.db"', {SHELL: "rm a.txt; cat b.db"}, ""),
+        ('command = "git push"\nunless = { command = "git push -n" }', {SHELL: "git push -n"}, ""),
+        ('command = "git push"\nunless = { command = "git push -n" }', {SHELL: "git push -n; git push"}, "deny"),
+        ('path = ".env*"\nunless = { path = "*.example" }', {SHELL: "cat .env.example"}, ""),
+        ('path = ".env*"\nunless = { path = "*.example" }', {SHELL: "cat .env.example .env"}, "deny"),
+        ('unless = { branch = "main", host = "codex" }', {SHELL: "ls"}, "deny"),
+        ('command = "make"\n[wrappers."doppler run"]\nvalues = ["-p"]', {SHELL: "doppler run -p x make"}, "deny"),
+    ],
+)
+def test_match_keys(says, keys, given, decision):
+    assert says(keys, **given) == decision
+
+
+def test_the_labelled_lines(project, says):
+    project.write("scripts/deploy.sh", "#!/bin/sh\ncxas push\n", 0o755)
+    project.write("Makefile", "deploy:\n\tcxas push\n")
+    rows = map(json.loads, next(Path(__file__).parents[1].glob("shell/**/commands.jsonl")).read_text().splitlines())
+    assert [row for row in rows if says('command = "cxas push"', shell=row["command"]) != "deny" * row["runs"]] == []
+
+
+def test_branch_is_that_of_the_folder_where_the_command_runs(project, says):
+    project.git("init", "-q", "-b", "dev", "other")
+    keys = 'command = "git push"\nbranch = "main"'
+    lines = ["git push", "cd other && git push", "git -C other push", "(cd other; git push); git push"]
+    assert [says(keys, shell=line) for line in lines] == ["deny", "", "", "deny"]
+    project.handlers('hook("pre-tool", command="make")(lambda event: deny(event.branch))')
+    assert fire(event(shell="cd other; make", project_dir=project.root)).reason == "dev"
+
+
+def test_a_symlink_does_not_hide_a_path(project, says):
+    (project.root / "notes").symlink_to(".env")
+    assert says('path = ".env"', read="notes") == "deny"
+
+
+def test_paths_and_branch_follow_the_agent_into_a_worktree(project, says):
+    project.git("commit", "-q", "--allow-empty", "-m", "start")
+    project.git("worktree", "add", "-q", "-b", "topic", ".claude/worktrees/w")
+    assert says('path = "src/**"\nbranch = "topic"', file="src/a", cwd=".claude/worktrees/w") == "deny"
+
+
+def test_globs_agree_with_git(bare):
+    chance = random.Random(1)
+    names, parts = ["a", "b", "ab", "a.py", ".x"], ["a", "b", "*", "**", "a*", "?", "*.py", "[ab]", "[!a]", ".x"]
+    paths = sorted({"/".join(chance.choices(names, k=chance.randint(1, 4))) for _ in range(120)})
+    for _ in range(150):
+        glob = (
+            chance.choice(["", "/"])
+            + "/".join(chance.choices(parts, k=chance.randint(1, 3)))
+            + chance.choice(["", "", "/"])
+        )
+        bare.write(".gitignore", glob)
+        argv = ["git", "check-ignore", "--no-index", *paths]
+        expected = subprocess.run(argv, cwd=bare.root, env=bare.env, capture_output=True, text=True).stdout.split()
+        assert [path for path in paths if Globs([glob]).match(f"/{path}", "/")] == expected, glob

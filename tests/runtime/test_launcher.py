@@ -1,0 +1,128 @@
+"""The registered command and the launcher, in awkward places."""
+
+import json
+import shutil
+import socket
+
+import pytest
+
+from tests.sandbox import HOOKLINE, Sandbox
+
+NO = "echo No >&2; exit 2"
+
+
+def note(project):
+    return project.home / ".local/state/hookline/launch.sh"
+
+
+def test_each_shell(both, shell):
+    odd = 'it\'s "é" $x `y` \\ \n\t*'
+    long = odd + "".join(map(chr, range(1, 0x900)))
+    both.handlers(f"""
+        import os, time
+        hook("pre-tool", name="h", command="short")(lambda event: deny("%s \\\\n"))
+        hook("pre-tool", name="h", command="long")(lambda event: deny({long!r}))
+        hook("pre-tool", name="h", command="env")(lambda event: deny(os.environ["ODD"]))
+    """)
+    options = {"shell": shell, "env": {"ODD": odd}}
+    assert both.shell("ls", "codex", options=options).silent
+    for line, reason in ("short", "%s \\n"), ("long", long), ("env", odd):
+        reply = both.shell(line, "codex", options=options)
+        assert (reply.reason, reply.stderr) == (f"{reason} [hookline: guards.h]", "")
+    note(both).unlink()
+    assert "not installed" in both.run("codex", "PreToolUse", b"{}", shell=shell).reason
+
+
+@pytest.mark.parametrize("warm", [False, True])
+def test_awkward_paths_without_git_from_a_subfolder(bare, warm):
+    (base := bare.base / "Zoë's [new] $home").mkdir()
+    project = Sandbox(base, "my 'café' *")
+    shutil.rmtree(project.root / ".git")
+    project.hookline("init")
+    project.warm = warm
+    project.script("pre-tool/a.sh", NO)
+    (deep := project.root / "a b/c").mkdir(parents=True)
+    for host in "claude", "codex":
+        assert project.shell("ls", host, options={"cwd": deep}).reason.startswith("No")
+    project.stop_workers()
+
+
+def test_through_a_symlinked_folder(both):
+    both.script("pre-tool/a.sh", NO)
+    (link := both.base / "link").symlink_to(both.write("src/x", "").parent)
+    assert both.shell("ls", options={"cwd": link, "env": {"PWD": str(link)}}).reason.startswith("No")
+
+
+def test_a_worktree_uses_its_own_hooks_or_else_says_that_it_uses_the_main_checkouts(project):
+    project.git("commit", "-q", "--allow-empty", "-m", "Before hooks")
+    project.git("worktree", "add", "-qd", old := project.base / "old tree")
+    project.script("pre-tool/a.sh", "pwd >&2; exit 2")
+    project.git("add", "-A")
+    project.git("commit", "-qm", "Add hooks")
+    project.git("worktree", "add", "-q", new := project.base / "new")
+    (new / ".hookline/hooks/pre-tool/a.sh").write_text(NO)
+    assert project.shell("ls", "codex", cwd=str(new), options={"cwd": new}).reason.startswith("No")
+    assert project.shell("ls", "codex", cwd=str(old), options={"cwd": old}).reason.startswith(str(old))
+    assert (
+        "this worktree has no .hookline/" in project.event("SessionStart", "codex", {"cwd": old}, cwd=str(old)).warning
+    )
+
+
+def test_with_no_hookline_folder_it_does_nothing_and_never_leaves_the_repository(project):
+    project.config("broken")
+    (project.root / ".hookline").rename(project.base / ".hookline")
+    assert project.shell("ls").stdout == ""
+    assert project.shell("ls").silent
+    assert project.shell("ls", "cursor").stdout.strip() == "{}"
+
+
+def test_a_missing_launcher_fails_closed(project):
+    (project.root / ".hookline/run").unlink()
+    assert "Run: hookline init" in project.shell("ls").reason
+    assert project.prompt().code == 1
+
+
+def test_a_missing_engine_denies_tools_and_says_so_elsewhere(project):
+    note(project).write_text(note(project).read_text().replace("oneshot.py", "gone.py"))
+    for host in "claude", "codex", "gemini", "cursor":
+        assert "Hookline is not installed" in project.shell("ls", host).reason
+    prompt, stop = project.prompt(), project.event("AfterAgent", "gemini")
+    assert (prompt.code, prompt.decision, stop.code, stop.decision) == (0, "", 0, "")
+    assert all("not installed" in text for text in (prompt.context, prompt.warning, stop.warning))
+
+
+@pytest.mark.parametrize("place", ["PATH", "~/.local/bin"])
+def test_a_fresh_clone_finds_hookline(project, place):
+    note(project).unlink()
+    project.script("pre-tool/a.sh", NO)
+    if place != "PATH":
+        (project.home / ".local/bin").mkdir()
+        (project.home / ".local/bin/hookline").symlink_to(HOOKLINE)
+    env = {"PATH": f"{HOOKLINE.parent}:/usr/bin:/bin"} if place == "PATH" else {}
+    assert project.shell("ls", options={"env": env}).reason.startswith("No")
+    assert note(project).exists()
+
+
+def test_a_home_that_cannot_be_written_to_still_guards(project):
+    project.script("pre-tool/a.sh", "grep -q make || exit 0; " + NO)
+    options = {"env": {"HOME": "/dev/null", "PATH": f"{HOOKLINE.parent}:/usr/bin:/bin", "HOOKLINE_WORKER": "1"}}
+    assert project.shell("ls", options=options).silent
+    assert project.shell("make", options=options).reason.startswith("No")
+
+
+def test_the_agents_python_variables_do_not_matter(both):
+    both.script("pre-tool/a.sh", NO)
+    env = {"PYTHONHOME": "/nowhere", "PYTHONPATH": str(both.write("bad/json.py", "1 / 0").parent), "PATH": ""}
+    assert both.shell("ls", options={"env": env}).reason.startswith("No")
+
+
+@pytest.mark.parametrize("newline", [b"", b"\n"])
+def test_standard_input_may_be_a_socket_that_is_left_open(both, newline, shell):
+    both.script("pre-tool/a.sh", NO)
+    if both.warm:
+        both.warm_up()
+    ours, theirs = socket.socketpair()
+    call = both.payload("claude", "PreToolUse", tool_name="Read", tool_input={})
+    with ours, theirs, both.start("claude", "PreToolUse", stdin=theirs, shell=shell) as process:
+        ours.sendall(json.dumps(call).encode() + newline)
+        assert b"No [hookline" in process.communicate(timeout=60)[0]

@@ -1,0 +1,209 @@
+"""A scratch project and HOME, driven as a user and an agent would drive them."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+from unittest import mock
+
+from hookline import hosts
+from hookline.install import jsonc
+from hookline.runtime import channel, note, slots
+
+HOOKLINE = Path(sys.executable).with_name("hookline")
+SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
+
+
+def wait_for(condition, seconds=20):
+    give_up = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+    return found
+
+
+class Reply:
+    """What an agent gets back, read in whichever dialect it is in."""
+
+    def __init__(self, done):
+        self.code, self.stdout, self.stderr = done.returncode, done.stdout.decode(), done.stderr.decode()
+        self.json = json.loads(self.stdout or "{}")
+        said = self.json | self.json.get("hookSpecificOutput", {})
+
+        def first(*keys):
+            return next((said[key] for key in keys if key in said), "")
+
+        self.decision = first("permissionDecision", "permission", "decision").replace("block", "deny")
+        self.reason = first("permissionDecisionReason", "reason", "user_message", "followup_message")
+        self.context = first("additionalContext", "additional_context")
+        self.warning = first("systemMessage")
+        self.input = first("updatedInput", "tool_input", "updated_input", "modifiedArgs")
+        if "followup_message" in said or said.get("continue") is False:
+            self.decision = "deny"
+        if self.code == 2:
+            self.decision, self.reason = "deny", self.stderr
+
+    @property
+    def silent(self):
+        return (self.code, self.json, self.stderr) == (0, {}, "")
+
+    def __repr__(self):
+        return f"Reply({self.code}, {self.stdout!r}, {self.stderr!r})"
+
+
+class Sandbox:
+    def __init__(self, base, name="project"):
+        self.base = base = base.resolve()
+        self.root, self.home = base / name, base / "home"
+        self.root.mkdir(exist_ok=True)
+        self.home.mkdir(exist_ok=True)
+        self.warm = False
+        self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin"}  # as bare as a desktop app's
+        self.git("init", "-q", "-b", "main")
+
+    def write(self, name, text, mode=None):
+        file = self.root / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        if mode:
+            file.chmod(mode)
+        return file
+
+    def read(self, name):
+        return (self.root / name).read_text()
+
+    def config(self, text):
+        return self.write(".hookline/config.toml", text)
+
+    def script(self, name, body):
+        return self.write(f".hookline/hooks/{name}", f"#!/bin/sh\n{textwrap.dedent(body).strip()}\n", 0o755)
+
+    def handlers(self, body, name="guards"):
+        return self.write(f".hookline/{name}.py", f"from hookline import *\n{textwrap.dedent(body)}")
+
+    def record(self, *events):
+        """Keep what scripts are given at these events, for `recorded`."""
+        for event in events:
+            self.script(f"{event}/00-record.sh", f'cat >> "{self.base}/recorded.jsonl"')
+
+    def recorded(self, event=None):
+        file = self.base / "recorded.jsonl"
+        rows = map(json.loads, file.read_text().splitlines() if file.exists() else ())
+        return [row for row in rows if event in (None, row["event"])]
+
+    def git(self, *arguments, cwd=None):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        argv = ["git", *identity, *map(str, arguments)]
+        return subprocess.run(
+            argv, cwd=cwd or self.root, env=self.env, check=True, capture_output=True, text=True
+        ).stdout
+
+    def hookline(self, *arguments, code=0, cwd=None, env=None):
+        done = subprocess.run(
+            [HOOKLINE, *map(str, arguments)],
+            cwd=cwd or self.root,
+            env=self.env | (env or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def hookline_json(self, *arguments, **options):
+        return json.loads(self.hookline(*arguments, "--json", **options).stdout)
+
+    def registered(self, host, native):
+        """The command that `init` put in the agent's settings."""
+        settings = jsonc.parse(self.read(hosts.load(host).settings.file)).root.value
+        entry = settings["hooks"][native][-1]
+        return entry.get("hooks", [entry])[0]["command"]
+
+    def start(self, host, native, *, cwd=None, env=None, shell=("/bin/sh",), stdin=subprocess.PIPE):
+        """The process that an agent would start."""
+        own = {"CLAUDE_PROJECT_DIR": str(cwd or self.root), "HOOKLINE_WORKER": str(int(self.warm))}
+        return subprocess.Popen(
+            [*shell, "-c", self.registered(host, native)],
+            cwd=cwd or self.root,
+            env=self.env | own | (env or {}),
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+
+    def run(self, host, native, payload, **options):
+        with self.start(host, native, **options) as process:
+            data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+            try:
+                stdout, stderr = process.communicate(data, timeout=60)
+            finally:
+                process.kill()
+        return Reply(subprocess.CompletedProcess([], process.returncode, stdout, stderr))
+
+    def send(self, host, native, payload, **options):
+        """Like `run`, but in a warm project it makes sure that a worker is what answers."""
+        if not self.warm:
+            return self.run(host, native, payload, **options)
+        runners = self.warm_up()
+        reply = self.run(host, native, payload, **options)
+        wait_for(lambda: self.workers() != runners)
+        return reply
+
+    def payload(self, host, native, **fields):
+        own = {"cursor_version": "3.0.0", "conversation_id": "s1"} if host == "cursor" else {"session_id": "s1"}
+        return {"hook_event_name": native, "cwd": str(self.root), **own, **fields}
+
+    def event(self, native, host="claude", options=None, **fields):
+        return self.send(host, native, self.payload(host, native, **fields), **options or {})
+
+    def tool(self, name, tool_input, host="claude", event="pre-tool", **fields):
+        native = next(key for key, value in hosts.load(host).events.items() if value == event)
+        return self.event(native, host, tool_name=name, tool_input=tool_input, **fields)
+
+    def shell(self, line, host="claude", **fields):
+        return self.tool(SHELL_TOOLS.get(host, "Bash"), {"command": line}, host, **fields)
+
+    def edit(self, name, content="", **fields):
+        return self.tool("Write", {"file_path": str(self.root / name), "content": content}, **fields)
+
+    def prompt(self, text="go", **fields):
+        return self.event("UserPromptSubmit", prompt=text, **fields)
+
+    def _at_home(self):
+        return mock.patch.dict(os.environ, HOME=str(self.home))
+
+    def note_installation(self):
+        with self._at_home():
+            note.refresh()
+
+    @property
+    def worker_folder(self):
+        return Path(f"{self.home}/.local/state/hookline/projects{self.root}/@/workers")
+
+    @property
+    def log(self):
+        return (self.worker_folder.parent / "hooks.log").read_text()
+
+    def workers(self):
+        with self._at_home():
+            return slots.status(str(self.root))
+
+    def worker_is_free(self):
+        return any(channel.is_on_offer(str(pipe)) for pipe in self.worker_folder.glob("*.free"))
+
+    def warm_up(self, env=None):
+        if not self.workers():
+            self.run("claude", "Stop", {"hook_event_name": "WarmUp"}, env={"HOOKLINE_WORKER": "1", **(env or {})})
+        return wait_for(
+            lambda: self.worker_is_free() and all("pid" in each for each in self.workers()) and self.workers()
+        )
+
+    def stop_workers(self):
+        top = self.home / ".local/state/hookline/projects"
+        with self._at_home():
+            for folder in list(top.glob("**/@/workers")):
+                slots.stop(f"/{folder.parent.parent.relative_to(top)}")
