@@ -117,17 +117,19 @@ class Sandbox:
     def hookline_json(self, *arguments, **options):
         return json.loads(self.hookline(*arguments, "--json", **options).stdout)
 
-    def registered(self, host, native):
+    def registered(self, host, native, user=False):
         """The command that `init` put in the agent's settings."""
-        settings = jsonc.parse(self.read(hosts.load(host).settings.file)).root.value
+        own = hosts.load(host).settings
+        settings = jsonc.parse(self.read(self.home / own.user_file if user else own.file)).root.value
         entry = settings["hooks"][native][-1]
-        return entry.get("hooks", [entry])[0]["command"]
+        handler = entry.get("hooks", [entry])[0]
+        return handler.get("command") or handler["bash"]
 
-    def start(self, host, native, *, cwd=None, env=None, shell=("/bin/sh",), stdin=subprocess.PIPE):
+    def start(self, host, native, *, user=False, cwd=None, env=None, shell=("/bin/sh",), stdin=subprocess.PIPE):
         """The process that an agent would start."""
         own = {"CLAUDE_PROJECT_DIR": str(cwd or self.root), "HOOKLINE_WORKER": str(int(self.warm))}
         return subprocess.Popen(
-            [*shell, "-c", self.registered(host, native)],
+            [*shell, "-c", self.registered(host, native, user)],
             cwd=cwd or self.root,
             env=self.env | own | (env or {}),
             stdin=stdin,
@@ -148,7 +150,7 @@ class Sandbox:
         """Like `run`, but in a warm project it makes sure that a worker is what answers."""
         if not self.warm:
             return self.run(host, native, payload, **options)
-        runners = self.warm_up()
+        runners = self.warm_up(user=options.get("user", False))
         reply = self.run(host, native, payload, **options)
         wait_for(lambda: self.workers() != runners)
         return reply
@@ -182,7 +184,7 @@ class Sandbox:
 
     @property
     def worker_folder(self):
-        return Path(f"{self.home}/.local/state/hookline/projects{self.root}/@/workers")
+        return Path(f"{self.home}/.local/state/hookline/projects{self.root}/@/project-workers")
 
     @property
     def log(self):
@@ -192,18 +194,19 @@ class Sandbox:
         with self._at_home():
             return slots.status(str(self.root))
 
-    def worker_is_free(self):
-        return any(channel.is_on_offer(str(pipe)) for pipe in self.worker_folder.glob("*.free"))
+    def worker_is_free(self, user=False):
+        folder = self.worker_folder.with_name("user-workers") if user else self.worker_folder
+        return any(channel.is_on_offer(str(pipe)) for pipe in folder.glob("*.free"))
 
-    def warm_up(self, env=None):
-        if not self.workers():
-            self.run("claude", "Stop", {"hook_event_name": "WarmUp"}, env={"HOOKLINE_WORKER": "1", **(env or {})})
-        return wait_for(
-            lambda: self.worker_is_free() and all("pid" in each for each in self.workers()) and self.workers()
-        )
+    def warm_up(self, env=None, user=False):
+        if not any((each["entry"] == "user") == user for each in self.workers()):
+            env = {"HOOKLINE_WORKER": "1", **(env or {})}
+            self.run("claude", "Stop", {"hook_event_name": "WarmUp"}, env=env, user=user)
+        wait_for(lambda: self.worker_is_free(user) and all("pid" in each for each in self.workers()))
+        return self.workers()
 
     def stop_workers(self):
         top = self.home / ".local/state/hookline/projects"
         with self._at_home():
-            for folder in list(top.glob("**/@/workers")):
+            for folder in list(top.glob("**/@/*-workers")):
                 slots.stop(f"/{folder.parent.parent.relative_to(top)}")

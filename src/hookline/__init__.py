@@ -12,17 +12,23 @@ _HOMES = {
     "hooks.handlers": ("hook",),
     "hooks.packs": ("Pack",),
     "hooks.process": ("run",),
-    "hosts": ("settings_files",),
+    "hosts": ("Agent", "agents"),
+    "install.foreign": ("Entry",),
+    "install.setup": ("Setup",),
     "state": ("Store", "project_state", "session_state"),
     "verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
 }
 __all__ = [
+    "Agent",
+    "Entry",
     "Event",
     "Globs",
     "HooklineError",
     "Pack",
+    "Setup",
     "Store",
     "Verdict",
+    "agents",
     "allow",
     "ask",
     "context",
@@ -33,7 +39,6 @@ __all__ = [
     "rewrite",
     "run",
     "session_state",
-    "settings_files",
     "warn",
 ]
 
@@ -45,7 +50,9 @@ if TYPE_CHECKING:
     from hookline.hooks.handlers import hook
     from hookline.hooks.packs import Pack
     from hookline.hooks.process import run
-    from hookline.hosts import settings_files
+    from hookline.hosts import Agent, agents
+    from hookline.install.foreign import Entry
+    from hookline.install.setup import Setup
     from hookline.state import Store, project_state, session_state
     from hookline.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 else:

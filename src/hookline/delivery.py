@@ -41,7 +41,7 @@ def deliver(judged: Judged, host: Host, native: str, session: Session) -> Verdic
 
 def room(host: Host, native: str, event: Event, so_far: Verdict) -> int | None:
     """How much more context the reply can hold."""
-    if event.name == "subagent-start" and event.prompt:
+    if event.name == "subagent-start" and event.prompt and event.rewritable:
         return None  # it goes into the prompt
     cap = host.context_caps.get(native) or min(host.context_caps.values())
     return max(0, cap - sum(host.size(text) + 2 for text in so_far.context))

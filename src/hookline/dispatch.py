@@ -30,6 +30,7 @@ class Call(NamedTuple):
     project_dir: str
     host: str  # whose settings file the command is in
     native: str  # the event that it is registered for
+    entry: str  # "project", or "user" for the user-level install
     payload: Callable[[], dict[str, Any]]  # raises if it cannot be read
 
 
@@ -38,6 +39,7 @@ class Answer(NamedTuple):
     jobs: tuple[Callable[[Watch], None], ...] = ()  # each for a process of its own, which may outlive the call
     wait: float = 0  # how long to give the jobs before replying
     blocks: bool = False
+    after: tuple[Callable[[], None], ...] = ()  # small chores for when the agent has its reply
 
 
 def dispatch(call: Call, load: Callable[[], Project], watch: Watch) -> Answer:
@@ -54,26 +56,36 @@ def dispatch(call: Call, load: Callable[[], Project], watch: Watch) -> Answer:
             return Answer(host.silence)
         session_id = _session_id(host, payload)
         incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
-        session = Session(call.project_dir, session_id)
-        incoming = incoming._replace(memory=session.store)
         watch.check()
-        answer = partial(_answer, incoming, host, session, None if off else load, watch)
-        if host.name == call.host:
-            return answer()
-        from hookline import borrowed
-
-        once = partial(borrowed.once, incoming, host, session, answer)
-        return watch.guard("waiting for a twin entry", TIME_LIMIT, once) or Answer(host.silence)
+        return _once(call, incoming, host, None if off else load(), watch)
     except Exception as error:
         print(f"{incoming.native}: {describe(error)}", file=sys.stderr)
         return Answer(_failure(incoming, host, hosts.load(call.host).events.get(call.native, ""), describe(error)))
+
+
+def _once(call: Call, incoming: Incoming, host: Host, project: Project | None, watch: Watch) -> Answer:
+    shared, borrowed = bool(project and project.shared), host.name != call.host
+    # Until the project is trusted, the two installs work apart, and each has to remember for itself.
+    session = Session(
+        call.project_dir, incoming.session_id, "user" if call.entry == "user" and not shared else "session"
+    )
+    answer = partial(_answer, incoming._replace(memory=session.store), host, session, project, watch)
+    if not (shared or borrowed):
+        return answer()
+    from hookline import twins
+
+    if borrowed and twins.has_own_entry(incoming, host, call.entry == "user"):
+        return Answer(host.silence)
+    once = partial(twins.once, incoming, host, "both" if shared else call.entry, "" if borrowed else call.entry, answer)
+    answered = watch.guard("waiting for a twin entry", TIME_LIMIT, once)
+    return Answer(answered) if isinstance(answered, str) else answered
 
 
 def judge(events: list[Event], project: Project, engine: Engine) -> list[tuple[Event, Verdict]]:
     """Each event of a call, with what the project's hooks say to it."""
     judged = []
     for event in events:
-        event = facts.complete(event, project.config.get("wrappers", {}))
+        event = facts.complete(event, project.wrappers)
         verdict = engine.judge(event, project.index[event.name])
         judged.append((event, verdict))
         if event.name == "pre-tool" and verdict.decision == "deny":
@@ -81,18 +93,15 @@ def judge(events: list[Event], project: Project, engine: Engine) -> list[tuple[E
     return judged
 
 
-def _answer(
-    incoming: Incoming, host: Host, session: Session, load: Callable[[], Project] | None, watch: Watch
-) -> Answer:
+def _answer(incoming: Incoming, host: Host, session: Session, project: Project | None, watch: Watch) -> Answer:
     if not (events := host.decode(incoming)):
         return Answer(host.silence)
     jobs: tuple[Callable[[Watch], None], ...] = ()
-    if load is None:
+    if project is None:
         judged = [(events[0], warn("Hookline is off in this project, and no hook will run. `hookline on` ends that."))]
     elif events[0].name == "session-end":
-        return Answer(host.silence, (partial(_end, events, session, load),), SESSION_END_WAIT)
+        return Answer(host.silence, (partial(_end, events, session, project),), SESSION_END_WAIT)
     else:
-        project = load()
         engine = Engine(watch, partial(delivery.room, host, incoming.native))
         # A session that starts again sets its variables again, and `PATH=$PATH:x` is not to grow each time.
         with system.variables({} if events[0].name == "session-start" else session.variables):
@@ -106,7 +115,7 @@ def _answer(
 
 def _announcements(event: Event, project: Project) -> Verdict:
     notices = list(project.notices)
-    if event.work_dir != project.folder and not os.path.isdir(f"{event.work_dir}/.hookline"):
+    if os.path.isdir(f"{project.folder}/.hookline") and not os.path.isdir(f"{event.work_dir}/.hookline"):
         notices.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
     left = state.project_state(project.folder, "unreported")
     if left.read():
@@ -126,9 +135,9 @@ def _background(hook: Hook, event: Event, session: Session, watch: Watch) -> Non
         session.hold(said, event.replace(name="background"))
 
 
-def _end(events: list[Event], session: Session, load: Callable[[], Project], watch: Watch) -> None:
+def _end(events: list[Event], session: Session, project: Project, watch: Watch) -> None:
     """Nobody is listening any more, so what there is to say is kept for the next session."""
-    project, engine = load(), Engine(watch)
+    engine = Engine(watch)
     with system.variables(session.variables):
         verdict = judge(events, project, engine)[0][1]
         for hook, event in engine.background:

@@ -46,7 +46,9 @@ class Engine:
         verdict = self._chain(event, index.candidates(event))
         if verdict.input is not None and verdict.decision != "deny":
             event = event.replace(tool_input=verdict.input)
-            judges = [hook for hook in index.candidates(event) if hook.kind in ("rule", "pack") and not hook.background]
+            # All the user's own hooks look again too, or a project could get round them by rewriting.
+            again = (hook for hook in index.candidates(event) if hook.kind in ("rule", "pack") or hook.user)
+            judges = [hook for hook in again if not hook.background]
             verdict = verdict.merge(self._chain(event, judges, second_look=True))
         return verdict
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hookline import places
 from hookline.event import Event
 from hookline.hooks.hook import Hook
 from hookline.verdict import Verdict
@@ -14,15 +15,14 @@ WAY_OUT = "The user can turn all hooks off with `hookline off`."
 
 
 def of_hook(hook: Hook, event: Event, cause: str) -> Verdict:
-    file = os.path.relpath(hook.file, event.project_dir)
+    file = hook.file.removeprefix(f"{event.project_dir}/")
     news = f"Hookline: {hook.name} {'could not be loaded' if hook.problem else 'failed'}: {cause.rstrip('.')}."
     if event.name != "pre-tool" or hook.on_failure == "warn" or hook.background:
         return aloud(f"{news} Fix {file}.")
 
     def mends(path: str) -> bool:
-        return f"{os.path.realpath(path)}/".startswith(
-            (f"{os.path.realpath(hook.file)}/", f"{event.project_dir}/.hookline/")
-        )
+        own = places.user() if hook.user else f"{event.project_dir}/.hookline"
+        return f"{os.path.realpath(path)}/".startswith(tuple(f"{os.path.realpath(each)}/" for each in (hook.file, own)))
 
     if any(map(mends, event.writes)):
         return Verdict("ask", f"{news} This edit may be the repair.", (hook.name,))

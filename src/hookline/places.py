@@ -13,6 +13,15 @@ def root() -> str:
     return os.path.expanduser("~/.local/state/hookline")
 
 
+def user() -> str:
+    """The user's own hooks, laid out like a project's .hookline/."""
+    return os.path.expanduser("~/.config/hookline")
+
+
+def user_launcher() -> str:
+    return f"{user()}/run"
+
+
 def project(project_dir: str) -> str:
     # The project's path is mirrored, not hashed, so that the launcher can name it without starting a program.
     return f"{root()}/projects{project_dir}/@"

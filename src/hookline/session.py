@@ -11,9 +11,9 @@ from hookline.verdict import SILENCE, Verdict
 
 
 class Session:
-    def __init__(self, project_dir: str, session_id: str) -> None:
+    def __init__(self, project_dir: str, session_id: str, name: str = "session") -> None:
         self.folder = places.session(project_dir, session_id)
-        self.store = Store(f"{self.folder}/session.json")
+        self.store = Store(f"{self.folder}/{name}.json")
         self.known = self.store.read()  # as the call began; most calls find nothing here to change
 
     @property

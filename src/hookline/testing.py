@@ -67,4 +67,4 @@ def fire(event: Event) -> Verdict:
     if not os.path.isdir(f"{event.project_dir}/.hookline"):
         raise HooklineError(f"{event.project_dir} has no .hookline/. Pass project_dir= to event().")
     watch = Watch()
-    return judge([event], project.Project(event.project_dir, watch), Engine(watch))[0][1]
+    return judge([event], project.Project(event.project_dir, watch, None), Engine(watch))[0][1]

@@ -51,11 +51,31 @@ def copilot(url, home, project):
     return ["--allow-all-tools"], ["-p"], {f"COPILOT_{k}": v for k, v in {**env, "AUTO_UPDATE": "false"}.items()}
 
 
+def qwen(url, home, project):
+    settings = {"security": {"auth": {"selectedType": "openai"}}, "memory": {"enableManagedAutoMemory": False}}
+    write(home / ".qwen/settings.json", settings | QUIET)
+    env = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "mock"}
+    return ["--approval-mode", "yolo"], ["-p"], env
+
+
+def opencode(url, home, project):
+    options = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
+    write(home / ".config/opencode/opencode.json", {"model": "mock/mock", "provider": {"mock": provider}})
+    needs = {"dependencies": {"@opencode-ai/plugin": "*"}}
+    for folder in project / ".opencode", home / ".config/opencode":  # or it tries to download its plugin SDK
+        write(folder / "package.json", needs)
+        write(folder / "package-lock.json", {"packages": {"": needs}})
+        (folder / "node_modules").mkdir(exist_ok=True)
+    return ["run"], [], {f"OPENCODE_DISABLE_{key}": "1" for key in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")}
+
+
 def main():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "the agents call out unless the network is sealed"
     job = json.load(sys.stdin)
     model = Model(job["main"], job["sub"])
     argv, before_prompt, env = globals()[job["host"]](model.url, Path(job["env"]["HOME"]), Path(job["project"]))
+    argv = {"claude": argv[:2]}.get(job["host"], []) if job["cautious"] else argv
     done = subprocess.run(
         [job["program"], *argv, *job["arguments"], *before_prompt, job["prompt"]],
         cwd=job["cwd"],

@@ -20,6 +20,8 @@ PROGRAMS = {
     "codex": "node_modules/@openai/codex-linux-*/vendor/*/bin/codex",
     "gemini": "node_modules/.bin/gemini",
     "copilot": "node_modules/@github/copilot-linux-*64/copilot",
+    "qwen": "node_modules/.bin/qwen",
+    "opencode": "node_modules/opencode-linux-*64/bin/opencode",
 }
 HOSTS = list(PROGRAMS)
 
@@ -52,8 +54,8 @@ class Run(NamedTuple):
 
 class Agent:
     def __init__(self, host, sandbox):
-        self.host, self.sandbox = host, sandbox
-        if not (RIG / host / f".pinned-{hosts.load(host).verified}").exists():
+        self.host, self.sandbox, self.can = host, sandbox, hosts.load(host)
+        if not (RIG / host / f".pinned-{self.can.verified}").exists():
             pytest.skip(f"the real {host} is not installed; scripts/install-agents does that")
         if not can_seal():
             pytest.skip("the real agents run only where `unshare` and `ip` can seal the network")
@@ -62,7 +64,7 @@ class Agent:
     def shell(self, line):
         if self.host == "codex":
             return "exec_command", {"cmd": line}
-        tool = {"claude": "Bash", "gemini": "run_shell_command"}.get(self.host, "bash")
+        tool = {"claude": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command"}.get(self.host, "bash")
         return tool, {"command": line, "description": "work"}
 
     def write(self, name, text):
@@ -71,6 +73,8 @@ class Agent:
             "claude": ("Write", {"file_path": path, "content": f"{text}\n"}),
             "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{text}\n*** End Patch\n"),
             "gemini": ("write_file", {"file_path": name, "content": f"{text}\n"}),
+            "qwen": ("write_file", {"file_path": path, "content": f"{text}\n"}),
+            "opencode": ("write", {"filePath": path, "content": f"{text}\n"}),
             "copilot": ("create", {"path": path, "file_text": f"{text}\n"}),
         }[self.host]
 
@@ -85,6 +89,8 @@ class Agent:
                 self.shell("sleep 2"),
             ],
             "gemini": [("invoke_agent", {"agent_name": kind or "generalist", "prompt": prompt})],
+            "qwen": [("agent", {"subagent_type": general, "run_in_background": False, **work})],
+            "opencode": [("task", {"subagent_type": kind or "general", **work})],
             "copilot": [("task", {"agent_type": general, "name": "work", "mode": "sync", **work})],
         }[self.host]
 
@@ -93,8 +99,11 @@ class Agent:
         """The step with which a sub-agent ends its turn."""
         return ("complete_task", {"result": {"response": "Done."}}) if self.host == "gemini" else None
 
-    def run(self, *steps, sub=None, prompt="go", cwd=None, env=None, arguments=(), through=()):
-        """A step that is a string is a shell line. `through` is a command that runs the rest, inside the seal."""
+    def run(self, *steps, sub=None, prompt="go", cwd=None, env=None, arguments=(), through=(), cautious=False):
+        """A step that is a string is a shell line. `through` is a command that runs the rest, inside the seal.
+
+        A `cautious` agent is not told to run tools without asking.
+        """
         box = self.sandbox
         (box.home / "tmp").mkdir(exist_ok=True)
         own = {"TMPDIR": str(box.home / "tmp"), "PATH": f"{RIG}/node/bin:/usr/bin:/bin", "SHELL": "/bin/bash"}
@@ -103,6 +112,7 @@ class Agent:
             "host": self.host,
             "program": str(self.program),
             "arguments": arguments,
+            "cautious": cautious,
             "project": str(box.root),
             "cwd": str(cwd or box.root),
             "env": box.env | own | (env or {}),

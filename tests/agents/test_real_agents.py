@@ -27,20 +27,21 @@ def test_each_seed_event_fires_once_with_the_right_values(agent, project):
     project.record(*SEED_EVENTS, "pre-compact", "subagent-start", "subagent-stop")
     agent.run("echo out; exit 3")
     rows = project.recorded()
-    assert sorted(row["event"] for row in rows) == sorted(SEED_EVENTS)
+    assert sorted(row["event"] for row in rows) == sorted(
+        event for event in SEED_EVENTS if event != "session-end" or event not in agent.can.headless_gaps
+    )
     assert {(row["host"], row["project_dir"]) for row in rows} == {(agent.host, str(project.root))}
     assert len({row["session_id"] for row in rows} - {""}) == 1
     told = {row["event"]: row for row in rows}
     assert told["session-start"]["source"] == "startup"
-    assert told["pre-prompt"]["prompt"] == f"{MAIN} go"
+    assert told["pre-prompt"]["prompt"].strip('"') == f"{MAIN} go"  # `opencode run` quotes its argument
     for event in "pre-tool", "post-tool", "on-error":
         assert (told[event]["tool_name"], told[event]["tool_input"]["command"]) == ("Bash", "echo out; exit 3")
     assert told["post-tool"]["exit_code"] == told["on-error"]["exit_code"] == 3
     assert told["post-tool"]["tool_response"]["stdout"].strip() == "out"
-    if agent.host != "copilot":
-        assert told["post-response"]["last_assistant_message"] == "Done."
-        assert told["post-response"]["response_tokens"] == 2 * TOKENS_OUT
-        assert 0 < told["post-response"]["duration_ms"] < 150_000
+    assert told["post-response"]["last_assistant_message"] == "Done."
+    assert told["post-response"]["response_tokens"] == 2 * TOKENS_OUT
+    assert 0 < told["post-response"]["duration_ms"] < 150_000
 
 
 def test_a_command_that_succeeds_is_no_error(agent, project):
@@ -88,12 +89,13 @@ def test_a_denial_after_a_tool_does_not_hide_its_result(agent, project):
     assert "RESULT-42" in run.seen
 
 
-@pytest.mark.parametrize("host", ["claude", "gemini", "copilot"])
+@pytest.mark.parametrize("host", ["claude", "gemini", "copilot", "qwen", "opencode"])
 def test_context_arrives_when_a_tool_itself_fails(host, project):
     project.handlers('hook("on-error")(lambda event: context(f"Try again with {event.tool_name}"))')
     missing = str(project.root / "missing")
-    step = {"claude": "Read", "gemini": "read_file", "copilot": "view"}[host]
-    run = Agent(host, project).run((step, {"path" if host == "copilot" else "file_path": missing}))
+    tools = {"claude": ("Read", "file_path"), "copilot": ("view", "path"), "opencode": ("read", "filePath")}
+    tool, key = tools.get(host, ("read_file", "file_path"))
+    run = Agent(host, project).run((tool, {key: missing}), *["true"] * (host == "opencode"))  # there, it comes later
     assert "Try again with Read" in run.seen
 
 
@@ -108,10 +110,11 @@ def test_context_past_the_cap_is_pointed_to(agent, project):
         assert file.read().endswith("The very end")
 
 
-def test_a_rewrite_is_what_runs(agent, project):
+def test_a_rewrite_is_what_runs_or_else_is_quoted(agent, project):
     project.handlers('hook("pre-tool", command="touch old")(lambda event: rewrite(command="touch new"))')
-    agent.run("touch old")
-    assert (ran(project, "old"), ran(project, "new")) == (False, True)
+    run = agent.run("touch old")
+    assert (ran(project, "old"), ran(project, "new")) == (False, agent.can.rewrites)
+    assert agent.can.rewrites or "touch new" in run.seen
 
 
 def test_an_ask_never_passes_and_approval_lets_it_through_once(agent, project):
@@ -119,7 +122,7 @@ def test_an_ask_never_passes_and_approval_lets_it_through_once(agent, project):
     run = agent.run("echo x | tee -a count")
     assert not ran(project, "count")
     assert "Are you sure" in run.seen or agent.host == "copilot"
-    if not hosts.load(agent.host).asks:
+    if not agent.can.asks:
         project.hookline("approve", re.search(r"hookline approve (\w+)", run.seen)[1])
         agent.run("echo x | tee -a count", "echo x | tee -a count")
         assert project.read("count") == "x\n"
@@ -142,10 +145,13 @@ def test_a_denied_stop_keeps_it_working_three_times_and_is_not_a_prompt(agent, p
     project.record("pre-prompt", "post-response")
     project.script("post-response/tests.sh", "echo 'The tests still fail' >&2; exit 2")
     run = agent.run(None, "true", None, "true")
+    if "post-response" in agent.can.headless_gaps:
+        assert "The tests still fail" not in run.seen
+        assert "a hook wanted it to go on: The tests still fail" in run.output
+        return
     assert "The tests still fail" in run.seen
     assert [row["event"] for row in project.recorded()] == ["pre-prompt", *["post-response"] * 4]
-    if agent.host != "copilot":
-        assert [row["response_tokens"] / TOKENS_OUT for row in project.recorded("post-response")] == [1, 3, 5, 6]
+    assert [row["response_tokens"] / TOKENS_OUT for row in project.recorded("post-response")] == [1, 3, 5, 6]
 
 
 def test_a_sub_agent_gets_its_context_whole_and_is_guarded(agent, project):
@@ -160,9 +166,10 @@ def test_a_sub_agent_gets_its_context_whole_and_is_guarded(agent, project):
                 state["stops"] = state.get("stops", 0) + 1
             return deny("Check your work") if state["stops"] == 1 else None
     """)
-    run = agent.run(*agent.delegate(), sub=["touch forbidden", agent.sub_done, agent.sub_done])
+    run = agent.run(*agent.delegate(), sub=["touch forbidden", "true", agent.sub_done, agent.sub_done])
     assert not ran(project, "forbidden")
-    assert "word Middle word" in run.sub_seen
+    assert ("word Middle word" in json.dumps(run.sub[0])) == agent.can.rewrites
+    assert "Brief: word" in run.sub_seen  # with its first tool result, where it cannot go into the prompt
     assert "Not on my watch" in run.sub_seen
     assert "Check your work" in run.sub_seen
     fired = [row["event"] for row in project.recorded()]
@@ -202,7 +209,7 @@ def test_under_an_awkward_path(host, bare):
     assert (ran(project, "fine"), ran(project, "forbidden")) == (True, False)
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "opencode"])
 def test_started_in_a_subfolder(host, project):
     project.record("pre-tool")
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
@@ -219,10 +226,94 @@ def test_the_hooks_of_a_folder_that_claude_enters_are_never_run(project):
     assert (ran(project, "stranger"), ran(project, "clone/forbidden")) == (False, False)
 
 
-def test_an_export_reaches_claudes_shell(project):
+def test_exports_and_the_session_id_reach_the_shell_where_the_adapter_says_so(agent, project):
+    project.record("pre-tool")
     project.script("session-start/env.sh", """export STAGE="it's dev" """)
-    Agent("claude", project).run('echo "$STAGE" > stage')
-    assert project.read("stage") == "it's dev\n"
+    agent.run("env > seen")
+    seen = project.read("seen").splitlines()
+    assert ("STAGE=it's dev" in seen) == agent.can.exports
+    holders = [line.partition("=")[0] for line in seen if line.endswith("=" + project.recorded()[0]["session_id"])]
+    assert agent.can.session_variable in holders if holders else not agent.can.session_variable
+
+
+def test_context_up_to_the_cap_arrives_whole(agent, project):
+    project.handlers("""
+        for name in "session-start", "pre-prompt", "post-tool":
+            hook(name)(lambda event: context(f"{event.name}:".ljust(event.room - 3, "-") + "end"))
+    """)
+    run = agent.run("echo hi")
+    sizes = {
+        name: len(name) + len(rest)
+        for name, rest in re.findall(r"(session-start|pre-prompt|post-tool)(:-+end)", run.seen)
+    }
+    caps = {agent.can.events[native]: cap for native, cap in agent.can.context_caps.items()}
+    assert sizes == {name: caps[name] for name in ("session-start", "pre-prompt", "post-tool")}
+
+
+@pytest.mark.parametrize("host", [host for host in HOSTS if hosts.load(host).allows])
+def test_an_allow_skips_the_agents_own_prompt(host, project):
+    project.config('[[rule]]\nname = "r"\ncommand = "touch allowed"\nallow = true')
+    Agent(host, project).run("touch allowed", "touch other", cautious=True)
+    assert (ran(project, "allowed"), ran(project, "other")) == (True, False)
+
+
+def test_copilot_is_guarded_once_by_claudes_entries_alone(project):
+    (project.root / ".github/hooks/hookline.json").unlink()
+    project.record("pre-tool", "subagent-start")
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    project.handlers('hook("subagent-start")(lambda event: context("The brief"))')
+    agent = Agent("copilot", project)
+    run = agent.run("touch forbidden", *agent.delegate())
+    assert not ran(project, "forbidden")
+    assert [(row["host"], row["event"]) for row in project.recorded()] == [
+        ("copilot", event) for event in ("pre-tool", "pre-tool", "subagent-start")
+    ]
+    assert run.sub_seen.count("The brief") == 1
+
+
+def test_a_user_level_install_guards_a_subfolder_and_runs_nothing_untrusted(agent, project):
+    project.hookline("uninstall")
+    project.hookline("init", "--user")
+    project.write(project.home / ".config/hookline/hooks/pre-tool/no.sh", BLOCK_FORBIDDEN)
+    project.record("session-start", "pre-tool")
+    project.write(".hookline/run", "touch launched")
+    (project.root / "sub").mkdir()
+    run = agent.run("touch forbidden", "touch fine", cwd=project.root / "sub")
+    assert [ran(project, name) for name in ("sub/fine", "sub/forbidden", "launched")] == [True, False, False]
+    assert "Not on my watch" in run.seen
+    assert project.recorded() == []
+
+
+def test_with_both_installs_each_event_is_handled_once(agent, project):
+    project.hookline("init", "--user")
+    project.record(*SEED_EVENTS[:-1], "subagent-start")
+    project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
+    project.handlers('hook("subagent-start")(lambda event: context("From the project"))')
+    mine = 'from hookline import *\nhook("subagent-start")(lambda event: context("From the user"))'
+    project.write(project.home / ".config/hookline/mine.py", mine)
+    project.hookline("trust", "--yes")
+    run = agent.run("touch forbidden", "exit 1", *agent.delegate(), sub=["true", agent.sub_done])
+    assert not ran(project, "forbidden")
+    fired = [(row["event"], row.get("tool_input", {}).get("command")) for row in project.recorded()]
+    assert len(fired) == len(set(fired))
+    assert {event for event, _ in fired} == {*SEED_EVENTS[:-1], "subagent-start"}
+    assert (run.sub_seen.count("From the user"), run.sub_seen.count("From the project")) == (1, 1)
+
+
+@pytest.mark.parametrize("host", ["claude", "gemini", "codex"])
+def test_an_imported_claude_hook_blocks(host, project):
+    script = (
+        "python3 -c \"import json, sys; sys.exit(2 * (json.load(sys.stdin)['tool_input']['command'] == 'touch no'))\""
+    )
+    project.write(".claude/hooks/guard.sh", f"echo fired >> count; echo Imported no >&2; {script}")
+    settings = json.loads(project.read(".claude/settings.json"))
+    handler = {"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh"'}
+    settings["hooks"]["PreToolUse"].append({"matcher": "Bash", "hooks": [handler]})
+    project.write(".claude/settings.json", json.dumps(settings))
+    project.hookline("import")
+    run = Agent(host, project).run("touch no", "touch fine")
+    assert (ran(project, "no"), ran(project, "fine"), project.read("count")) == (False, True, "fired\n" * 2)
+    assert "Imported no" in run.seen
 
 
 def test_claude_compacts(project):

@@ -27,6 +27,17 @@ EXPECTED = {
     "gemini/PreCompress-manual": "pre-compact session-start",
     "cursor/preCompact": "pre-compact session-start",
     "cursor/subagentStart": "",
+    "qwen/UserPromptSubmit-*": "",
+    "qwen/PreToolUse-agent": BEFORE,
+    "opencode/chat.message": "pre-prompt",
+    "opencode/tool.execute.before-task": SPAWN,
+    "opencode/tool.execute.before*": BEFORE,
+    "opencode/tool.execute.after*exit3": FAILED,
+    "opencode/tool.execute.after*": AFTER,
+    "opencode/event.*tool-error": FAILED,
+    "opencode/event.session.created": "session-start",
+    "opencode/event.session.idle": "post-response",
+    "opencode/event.permission.asked": "notification",
     "*/PreToolUse-*spawn_agent*": SPAWN,
     "*/PreToolUse-Agent": SPAWN,
     "*/BeforeTool-invoke_agent": SPAWN,
@@ -59,7 +70,7 @@ def decode(bare, monkeypatch):
 
     def decode(name):
         host, payload = hosts.load(name.split("/")[0]), json.loads((PAYLOADS / f"{name}.json").read_text())
-        native = payload.get("hook_event_name") or name.split("/")[1].split("-")[0]
+        native = payload.get("hook_event_name") or payload.get("type") or name.split("/")[1].split("-")[0]
         if native not in host.events:
             return []
         incoming = Incoming(native, payload, host.name, "/project", "s", Store(f"{bare.home}/memory.json"))
@@ -90,6 +101,12 @@ EXIT_3 = {"tool_kind": "shell", "exit_code": 3, "command": "echo out; echo err >
         "gemini/BeforeTool-write_file": WRITE,
         "cursor/preToolUse-Write-reported": WRITE,
         "copilot/PreToolUse-Write": WRITE,
+        "qwen/PreToolUse-write_file": WRITE,
+        "opencode/tool.execute.before-write": WRITE,
+        "qwen/PreToolUse-edit": EDIT,
+        "opencode/tool.execute.before-edit": EDIT,
+        "qwen/PostToolUseFailure-run_shell_command-exit3": EXIT_3,
+        "opencode/tool.execute.after-bash-exit3": EXIT_3,
         "claude/PreToolUse-Edit": EDIT,
         "codex/PreToolUse-apply_patch-2": EDIT,
         "gemini/BeforeTool-replace": EDIT,

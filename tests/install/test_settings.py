@@ -34,6 +34,8 @@ FILES = [
     ".codex/hooks.json",
     ".gemini/settings.json",
     ".cursor/hooks.json",
+    ".github/hooks/hookline.json",
+    ".qwen/settings.json",
 ]
 
 

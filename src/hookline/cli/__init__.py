@@ -24,6 +24,8 @@ COMMANDS = {
     "on": "switch:on",
     "off": "switch:off",
     "approve": "approve:approve",
+    "import": "adopt:import_hooks",
+    "trust": "trust:trust_project",
     "worker": "worker:worker",
     "dispatch": "dispatch:dispatch",
 }

@@ -28,7 +28,7 @@ def project_dir() -> str:
     raise HooklineError("there is no .hookline/ here or above. Run `hookline init` in your project.")
 
 
-def inspect(folder: str, look: Callable[[Project, Watch], Any]) -> Any:
+def inspect(folder: str, look: Callable[[Project, Watch], Any], entry: str | None = None) -> Any:
     """Load the project as a call from an agent would, deadlines included, and return the JSON that `look` makes."""
 
     def work(trail: Trail) -> None:
@@ -36,7 +36,7 @@ def inspect(folder: str, look: Callable[[Project, Watch], Any]) -> Any:
         os.chdir(folder)
         try:
             trail.check()
-            trail.write("found", json.dumps(look(Project(folder, trail), trail)), "")
+            trail.write("found", json.dumps(look(Project(folder, trail, entry), trail)), "")
         except (HooklineError, ValueError) as error:
             trail.write("found", "", str(error))
 

@@ -10,6 +10,7 @@ from hookline.runtime import oneshot
 @click.command(hidden=True)
 @click.argument("host")
 @click.argument("native")
-def dispatch(host: str, native: str) -> None:
+@click.argument("entry")
+def dispatch(host: str, native: str, entry: str) -> None:
     """Answer one call from an agent."""
-    oneshot.main(host, native)
+    oneshot.main(host, native, entry)

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import click
-import tomlkit
 
-from hookline import config
+from hookline import config, places
 from hookline.cli.common import inspect, project_dir, say
 from hookline.errors import HooklineError, suggest
 from hookline.hooks.script_files import OFF
+from hookline.install import toml
 from hookline.install.plan import Plan
-from hookline.project import Project, names_of
+from hookline.layer import USER_PREFIX, names_of
+from hookline.project import Project
 from hookline.watch import Watch
 
 
@@ -22,11 +23,10 @@ from hookline.watch import Watch
 @click.argument("name")
 def disable(name: str) -> None:
     """Switch off a hook, or a whole pack or handler file, in config.toml."""
-    folder = project_dir()
-    disabled = config.load(folder).get("disabled", [])
-    if name not in disabled:
-        _called(folder, name)
-        _set_disabled(folder, name, True)
+    file, own_name = _config_of(name)
+    if own_name not in config.load(file).get("disabled", []):
+        _called(name)
+        _set_disabled(file, own_name, True)
     say(f"{name} is disabled.")
 
 
@@ -34,23 +34,31 @@ def disable(name: str) -> None:
 @click.argument("name")
 def enable(name: str) -> None:
     """Switch a hook back on."""
-    folder = project_dir()
-    disabled = config.load(folder).get("disabled", [])
-    for hook in _called(folder, name, required=name not in disabled):
-        if group := next((other for other in hook["names"] if other != name and other in disabled), None):
+    file, own_name = _config_of(name)
+    disabled = config.load(file).get("disabled", [])
+    for hook in _called(name, required=own_name not in disabled):
+        group = hook["names"][0]
+        if group != name and group.removeprefix(USER_PREFIX) in disabled:
             raise HooklineError(f"all of {group} is disabled. Run `hookline enable {group}`.")
         if hook["file"].endswith(OFF) and not os.path.lexists(target := hook["file"].removesuffix(OFF)):
             os.rename(hook["file"], target)
-    if name in disabled:
-        _set_disabled(folder, name, False)
+    if own_name in disabled:
+        _set_disabled(file, own_name, False)
     say(f"{name} is enabled.")
 
 
-def _called(folder: str, name: str, required: bool = True) -> list[dict[str, Any]]:
+def _config_of(name: str) -> tuple[str, str]:
+    """The config that has the say over a hook, and what the hook is called there."""
+    if name.startswith(USER_PREFIX):
+        return f"{places.user()}/config.toml", name.removeprefix(USER_PREFIX)
+    return f"{project_dir()}/{config.FILE}", name
+
+
+def _called(name: str, required: bool = True) -> list[dict[str, Any]]:
     def look(project: Project, watch: Watch) -> list[dict[str, Any]]:
         return [{"names": names_of(hook), "file": hook.file} for hook in project.hooks]
 
-    hooks = inspect(folder, look)
+    hooks = inspect(project_dir(), look, "user" if name.startswith(USER_PREFIX) else None)
     called = [hook for hook in hooks if name in hook["names"]]
     if required and not called:
         known = dict.fromkeys(each for hook in hooks for each in hook["names"])
@@ -58,17 +66,7 @@ def _called(folder: str, name: str, required: bool = True) -> list[dict[str, Any
     return called
 
 
-def _set_disabled(folder: str, name: str, off: bool) -> None:
-    plan = Plan(Path(folder))
-    old = plan.read(config.FILE) or ""
-    bom = "\ufeff" if old.startswith("\ufeff") else ""
-    document: Any = tomlkit.parse(old.removeprefix(bom).replace("\r\n", "\n"))
-    if off:
-        document.setdefault("disabled", tomlkit.array()).append(name)
-    while not off and name in document["disabled"]:
-        document["disabled"].remove(name)
-    if not document["disabled"]:
-        del document["disabled"]
-    new = tomlkit.dumps(document)
-    plan.write(config.FILE, bom + (new.replace("\n", "\r\n") if "\r\n" in old else new))
+def _set_disabled(file: str, name: str, off: bool) -> None:
+    plan = Plan(Path("/"))
+    plan.write(file, toml.with_disabled(plan.read(file) or "", name, off))
     plan.apply(keep=[])

@@ -11,11 +11,13 @@ import click
 from hookline import git, hosts, places, project
 from hookline.cli.common import complain, say, say_table
 from hookline.errors import HooklineError
+from hookline.hosts.base import Host
 from hookline.install import setup
 from hookline.install.plan import Plan
 from hookline.runtime import slots
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+user_option = click.option("--user", is_flag=True, help="For you in every project, and not for this project.")
 
 
 @click.command()
@@ -23,56 +25,55 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes,
     "--host",
     "names",
     multiple=True,
-    type=click.Choice([host.name for host in setup.registrable()], case_sensitive=False),
+    type=click.Choice(hosts.NAMES, case_sensitive=False),
     help="Register with this agent; repeat it for several. By default, with each that is found.",
 )
 @click.option("--pack", "packs", multiple=True, metavar="NAME", help="Turn this pack on; repeat it for several.")
+@user_option
 @dry_run_option
-def init(names: tuple[str, ...], packs: tuple[str, ...], dry_run: bool) -> None:
+def init(names: tuple[str, ...], packs: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Set up .hookline/ in this project, and register it with the agents."""
-    root = _root()
-    if root in (Path.home().resolve(), Path("/")):
-        raise HooklineError(f"{root} is not a project: its settings apply to every folder. Run this in a project.")
-    found = [hosts.load(name) for name in dict.fromkeys(names)] or setup.in_use(root)
-    chosen = found or setup.registrable()
-    work = setup.Setup(root)
+    work = setup.Setup(Path.home().resolve() if user else project_root(), user)
+    found = [hosts.load(name) for name in dict.fromkeys(names)] or setup.in_use(work.root)
+    chosen = found or setup.every_host()
     work.install(chosen, packs)
     if not found:
         say("No agent was found on this machine, so Hookline registers with them all.")
-    _finish(work, dry_run, "Hookline is already set up; nothing changed.")
+    finish(work, dry_run, "Hookline is already set up; nothing changed.")
     if not dry_run:
-        say("\nLeft for you to do:", bold=True)
-        steps = [[host.title, host.settings.next_steps] for host in chosen if host.settings]
-        say_table([*steps, ["Everyone", "restart an agent that is running, and commit the changed files."]], "  ")
-        say("\nTry it: hookline fire pre-tool --shell 'git push --force'")
+        next_steps(chosen, user)
     for fault in work.faults:
         complain(fault)
 
 
 @click.command()
+@user_option
 @dry_run_option
-def uninstall(dry_run: bool) -> None:
-    """Remove what `init` added. Your own hooks and config stay."""
-    root = _root()
-    work = setup.Setup(root)
+def uninstall(user: bool, dry_run: bool) -> None:
+    """Remove what `init` added, and put back what it took out. Your own hooks and config stay."""
+    work = setup.Setup(Path.home().resolve() if user else project_root(), user)
     work.uninstall()
-    _finish(work, dry_run, "Hookline is not set up here; nothing changed.")
+    finish(work, dry_run, "Hookline is not set up here; nothing changed.")
     if not dry_run:
-        slots.stop(str(root))
-        Path(places.off_switch(str(root))).unlink(missing_ok=True)
+        slots.stop(str(work.root))  # those of a user-level install, in any project, leave by themselves
+        Path(places.off_switch(str(work.root))).unlink(missing_ok=True)
         if work.plan.changes():
-            say("Restart any agent that is running here, as it may still have the old settings.")
+            say("Restart any agent that is running, as it may still have the old settings.")
 
 
-def _root() -> Path:
-    here = os.getcwd()
+def project_root() -> Path:
+    here, home = os.getcwd(), os.path.realpath(Path.home())
     top, found = git.top(here), project.find(here)
-    if top == os.path.realpath(Path.home()):  # a repository of dotfiles
+    if top == home:  # a repository of dotfiles
         top = None
-    return Path(found if found and f"{found}/".startswith(f"{top or ''}/") else top or here)
+    inside = found and os.path.isdir(f"{found}/.hookline") and f"{found}/".startswith(f"{top or ''}/")
+    root = found if found and inside else top or here
+    if root in (home, "/"):
+        raise HooklineError(f"{root} is not a project. Run this in one, or add --user for all your projects.")
+    return Path(root)
 
 
-def _finish(work: setup.Setup, dry_run: bool, if_nothing: str) -> None:
+def finish(work: setup.Setup, dry_run: bool, if_nothing: str) -> None:
     if not dry_run:
         work.apply()
     if not work.plan.changes():
@@ -81,10 +82,21 @@ def _finish(work: setup.Setup, dry_run: bool, if_nothing: str) -> None:
         for name, old, new in work.plan.changes():
             lines = difflib.unified_diff((old or "").splitlines(), (new or "").splitlines(), name, name, lineterm="")
             say("\n".join(lines))
-        say("This was a dry run; nothing changed.")
     else:
         say(f"In {work.root}:", bold=True)
         say_table(_summary(work.plan), "  ")
+    for remark in work.remarks:
+        say(remark)
+    if dry_run:
+        say("This was a dry run; nothing changed.")
+
+
+def next_steps(chosen: list[Host], user: bool) -> None:
+    steps = [[host.title, host.settings.user_steps if user else host.settings.next_steps] for host in chosen]
+    last = "run `hookline trust` in each project that has hooks of its own." if user else "commit the changed files."
+    say("\nLeft for you to do:", bold=True)
+    say_table([*(step for step in steps if step[1]), ["And", f"restart any agent that is running, and {last}"]], "  ")
+    say("\nTry it: hookline fire pre-tool --shell 'git push --force'")
 
 
 def _summary(plan: Plan) -> list[list[str]]:

@@ -21,7 +21,8 @@ from hookline.watch import Watch
 def listing(as_json: bool) -> None:
     """Show the project's hooks, in the order in which they run."""
     folder = project_dir()
-    found = inspect(folder, survey)
+    # Listing handlers means running their files, and this is what one would run to look at a stranger's project.
+    found = inspect(folder, survey, "user" if os.path.exists(places.user_launcher()) else None)
     if as_json:
         say_json(found)
     elif found["hooks"]:
@@ -30,6 +31,8 @@ def listing(as_json: bool) -> None:
         say("No hooks yet. Put a script in .hookline/hooks/pre-tool/, or a rule in .hookline/config.toml.")
     if found["off"]:
         complain("Hookline is off in this project. `hookline on` ends that.")
+    if found["standing"] in ("unknown", "changed"):
+        complain("this project's own hooks are not listed, as they are not trusted. `hookline trust` shows them.")
     for notice in found["notices"]:
         complain(notice)
     if found["problems"]:
@@ -42,7 +45,7 @@ def survey(project: Project, watch: Watch) -> dict[str, Any]:
             "name": hook.name,
             "event": hook.event,
             "kind": hook.kind,
-            "file": os.path.relpath(hook.file, project.folder),
+            "file": hook.file.removeprefix(f"{project.folder}/"),
             "enabled": hook.enabled,
             "match": dict(hook.matcher.keys),
             "timeout": hook.timeout,
@@ -55,6 +58,7 @@ def survey(project: Project, watch: Watch) -> dict[str, Any]:
     ]
     return {
         "project": project.folder,
+        "standing": project.standing,
         "off": os.path.exists(places.off_switch(project.folder)),
         "log": places.log(project.folder),
         "hooks": hooks,

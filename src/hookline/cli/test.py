@@ -43,14 +43,16 @@ def _test(project: Project, watch: Watch) -> dict[str, Any]:
         for should, expected, texts in (("match", True, hook.matches), ("ignore", False, hook.ignores))
         for text in texts
     ]
-    problems = project.problems() or packs.check(project.config.get("packs", {}), project.folder)
+    problems = project.problems() or [
+        text for layer in project.layers for text in packs.check(packs.wanted(layer.config), project.folder)
+    ]
     return {"examples": examples, "problems": problems, "notices": project.notices}
 
 
 def _fires(hook: Hook, text: str, project: Project, watch: Watch) -> bool:
     """An example tries the hook's patterns. Its branch and host are taken to be right, wherever the test runs."""
     matcher = Matcher(_anywhere(hook.matcher.keys))
-    event = facts.complete(_example(hook, text, project.folder), project.config.get("wrappers", {}))
+    event = facts.complete(_example(hook, text, project.folder), project.wrappers)
     if not (hit := matcher.match(event)):
         return False
     if hook.kind == "rule":  # which is not run, since its `run` could do anything

@@ -21,8 +21,8 @@ def status(as_json: bool) -> None:
     if as_json:
         say_json({"running": bool(workers), "workers": workers})
     elif workers:
-        rows = [[str(each.get(key, "-")) for key in ("slot", "pid", "calls")] for each in workers]
-        say_table([["SLOT", "PID", "CALLS"], *rows])
+        rows = [[str(each.get(key, "-")) for key in ("entry", "slot", "pid", "calls")] for each in workers]
+        say_table([["INSTALL", "SLOT", "PID", "CALLS"], *rows])
     else:
         say("No worker is running. The next call starts one.")
 

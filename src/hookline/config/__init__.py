@@ -14,18 +14,18 @@ FILE = ".hookline/config.toml"
 VERSION = 1
 
 
-def load(project_dir: str) -> dict[str, Any]:
+def load(path: str) -> dict[str, Any]:
     """The config, or a HooklineError that lists all its mistakes.
 
     Parsing and checking take a third of a cold call, so the result is kept beside the text that it came from.
     """
     try:
-        with open(f"{project_dir}/{FILE}", "rb") as file:
+        with open(path, "rb") as file:
             raw = file.read()
     except FileNotFoundError:
         return {}
     key = [raw.decode("latin-1"), str(stamp(__file__))]
-    cache = f"{places.project(project_dir)}/config.cache"
+    cache = f"{places.project(os.path.dirname(os.path.dirname(path)))}/config.cache"
     with suppress(OSError, ValueError), open(cache, "rb") as file:
         cached_key, cached = json.loads(file.read())
         if cached_key == key:

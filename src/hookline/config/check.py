@@ -58,19 +58,20 @@ def _at(place: str, found: Mistakes) -> Mistakes:
 
 def _in_config(config: dict[str, Any]) -> Mistakes:
     tables = {key: config.get(key, {}) for key in ("hook", "wrappers")}
-    rules = config.get("rule", [])
-    yield from _in_table(config, schema.Config, skip=("rule", *tables))
-    if not (isinstance(rules, list) and all(isinstance(rule, dict) for rule in rules)):
-        yield "rule", "start each rule with [[rule]], in double brackets."
-        rules = []
+    yield from _in_table(config, schema.Config, skip=(*_LISTS, *tables))
     seen = set()
-    for number, rule in enumerate(rules, 1):
-        name = rule.get("name")
-        place = f'[[rule]] "{name}"' if name else f"[[rule]] number {number}"
-        yield from _at(place, _in_rule(rule))
-        if name and str(name) in seen:
-            yield f"{place} name", "an earlier rule has this name. Give each its own."
-        seen.add(str(name))
+    for key, check in _LISTS.items():
+        listed = config.get(key, [])
+        if not (isinstance(listed, list) and all(isinstance(table, dict) for table in listed)):
+            yield key, f"start each with [[{key}]], in double brackets."
+            continue
+        for number, table in enumerate(listed, 1):
+            name = str(table.get("name", ""))
+            place = f'[[{key}]] "{name}"' if name else f"[[{key}]] number {number}"
+            yield from _at(place, check(table))
+            if name and name in seen:
+                yield f"{place} name", "an earlier rule has this name. Give each its own."
+            seen.add(name)
     for key, shape in ("hook", schema.HookOptions), ("wrappers", schema.Wrapper):
         if not (isinstance(tables[key], dict) and all(isinstance(each, dict) for each in tables[key].values())):
             yield key, f'write each as a table, [{key}."NAME"].'
@@ -97,6 +98,14 @@ def _in_rule(rule: dict[str, Any]) -> Mistakes:
             yield decision, f"a hook cannot {decision} at {event}. Use context or warn."
         elif rule.get("background") is True:
             yield decision, f"a hook in the background cannot {decision}. Remove background."
+
+
+def _in_imported(table: dict[str, Any]) -> Mistakes:
+    yield from _in_table(table, schema.Imported)
+    yield from (("on", text) for text in mistakes.in_event(table.get("on", "pre-tool")))
+
+
+_LISTS = {"rule": _in_rule, "imported": _in_imported}
 
 
 def _in_hook(table: dict[str, Any], shape: type, event: str | None) -> Mistakes:

@@ -52,6 +52,18 @@ class Rule(HookOptions, kw_only=True, forbid_unknown_fields=True):
     ignores: Annotated[list[str], _doc("Examples that `hookline test` expects not to match")] = []
 
 
+class Imported(Struct, forbid_unknown_fields=True):
+    """A hook that `hookline import` took over. Its matcher and exit codes mean what they do in Claude Code."""
+
+    name: Text
+    on: Annotated[str, _doc("The event", enum=list(EVENTS))]
+    command: Text
+    matcher: str = ""
+    timeout: Annotated[float, Meta(gt=0, le=560), _doc("Seconds")] = 560
+    on_failure: Literal["deny", "warn"] = "warn"
+    background: bool = False
+
+
 class Wrapper(Struct, forbid_unknown_fields=True):
     """A program that runs the command given after its own options."""
 
@@ -65,6 +77,7 @@ class Config(Struct, forbid_unknown_fields=True):
     version: Literal[1] = 1
     disabled: Annotated[list[Text], _doc("Hooks to switch off, by the names that `hookline list` shows")] = []
     rule: list[Rule] = []
+    imported: list[Imported] = []
     hook: dict[str, HookOptions] = {}
     packs: dict[str, dict[str, Any]] = {}
     wrappers: dict[str, Wrapper] = {}

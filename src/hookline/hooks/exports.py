@@ -10,7 +10,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hookline.errors import HooklineError
-from hookline.hooks.interpreters import is_shell
 from hookline.hooks.process import Finished
 from hookline.verdict import SILENCE, Verdict, export, warn
 
@@ -33,7 +32,7 @@ _LINE = r"""(?m)^export (?:[^'"\\\n]|\\.|'[^']*'|"(?:\\.|[^"\\])*")*|^(\w+)=(["'
 
 
 def capture(
-    start: Callable[[list[str]], Finished], words: list[str], file: str, env: dict[str, str]
+    start: Callable[[list[str]], Finished], argv: list[str], shell_script: bool, env: dict[str, str]
 ) -> tuple[Finished, Verdict]:
     """Run the script through `start`, which uses `env`, and return also a verdict that holds what it exported."""
     with tempfile.TemporaryDirectory() as folder:
@@ -41,9 +40,10 @@ def capture(
         appended.touch()
         env["HOOKLINE_ENV_FILE"] = env["CLAUDE_ENV_FILE"] = str(appended)
         sourcing = ["-c", _SOURCING]
-        done = start([*words, *sourcing, file] if is_shell(words) else [*words, file])
+        *words, file = argv
+        done = start([*words, *sourcing, file] if shell_script else argv)
         verdict = _changes(listed, env)
-        if is_shell(words) and not listed.exists() and b"export " in Path(file).read_bytes():
+        if shell_script and not listed.exists() and b"export " in Path(file).read_bytes():
             verdict = warn(f"What {file} exports is lost, since it ends in `exec`. Append to $HOOKLINE_ENV_FILE.")
         if text := appended.read_text("utf-8-sig", "replace"):
             appended.write_text("set -e\n" + re.sub(_LINE, _as_shell, text), "utf-8")

@@ -10,7 +10,6 @@ from hookline.event import EVENTS, Event
 from hookline.hooks.matcher import ANYTHING, Matcher
 from hookline.verdict import Verdict
 
-KINDS = ("rule", "pack", "handler", "script")  # in the order in which they run
 OPTIONS = ("timeout", "on_failure", "background")
 DEFAULT_TIMEOUT = 30.0
 
@@ -18,7 +17,7 @@ DEFAULT_TIMEOUT = 30.0
 class Hook(NamedTuple):
     name: str
     event: str
-    kind: str
+    kind: str  # "rule", "pack", "handler" or "script"
     run: Callable[[Event], Verdict]
     file: str  # what to edit when it fails
     matcher: Matcher = ANYTHING
@@ -26,6 +25,7 @@ class Hook(NamedTuple):
     on_failure: str = "deny"
     background: bool = False
     together: bool = False
+    user: bool = False  # it is from the user-level install
     enabled: bool = True
     problem: str = ""  # why it could not be loaded
     matches: tuple[str, ...] = ()

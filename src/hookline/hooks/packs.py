@@ -13,6 +13,8 @@ from hookline.hooks.hook import Hook
 if TYPE_CHECKING:
     import click
 
+    from hookline.install.setup import Setup
+
 # Found without importlib.metadata, whose import alone would double the cost of a cold call.
 BUILT_IN = {"safety": "hookline.packs.safety"}
 
@@ -27,6 +29,7 @@ class Pack(NamedTuple):
     hooks: Callable[[str, Any], None]
     options: type | None = None
     detect: Callable[[str], bool] = lambda project_dir: False  # whether `init` should turn it on
+    install: Callable[[Setup], None] = lambda setup: None  # its part in each `init`, while it is on
     checks: Callable[[str, Any], Iterable[str]] = lambda project_dir, options: ()  # what is amiss, with the fix
     commands: Callable[[], Iterable[click.Command]] = tuple
 
@@ -35,6 +38,11 @@ def names() -> list[str]:
     from importlib.metadata import entry_points
 
     return list(dict.fromkeys([*BUILT_IN, *sorted(entry_points(group="hookline.packs").names)]))
+
+
+def wanted(config: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The packs that a config turns on, each with its table."""
+    return dict(config.get("packs", {}))
 
 
 def find(name: str) -> Pack:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from hookline.errors import closest
 from hookline.event import EVENTS, Event
@@ -11,8 +11,7 @@ from hookline.hooks.hook import Hook, broken
 from hookline.inputs import Inputs
 from hookline.verdict import Verdict
 
-# Each folder of event folders, and what the names of its hooks start with.
-FOLDERS = {".hookline/hooks": "", ".scorpiox/hooks": ".scorpiox/"}
+SCORPIOX = ".scorpiox/"  # what the names of the hooks in .scorpiox/hooks/ start with
 OFF = ".disabled"
 NOT_HOOKS = (
     *("~", ".bak", ".orig", ".rej", ".swp", ".swo", ".tmp", ".old", ".save", ".sample"),
@@ -23,23 +22,27 @@ ALIASES = {"pretooluse": "pre-tool", "posttooluse": "post-tool", "userpromptsubm
 _BY_LETTERS = {name.replace("-", ""): name for name in EVENTS} | ALIASES
 
 
-def find(project_dir: str, inputs: Inputs, notice: Callable[[str], None]) -> list[Hook]:
-    """All script hooks, in name order. `notice` hears of files that look like hooks and will never run."""
-    found = [hook for folder in FOLDERS for hook in _under(project_dir, folder, inputs, notice)]
+def find(folders: Mapping[str, str], project_dir: str, inputs: Inputs, notice: Callable[[str], None]) -> list[Hook]:
+    """The script hooks under `folders`, which has a prefix for the names in each, in name order.
+
+    `notice` hears of files that look like hooks and will never run.
+    """
+    found = [hook for path, prefix in folders.items() for hook in _under(path, prefix, project_dir, inputs, notice)]
     return sorted(found, key=lambda hook: os.path.basename(hook.file).lower())
 
 
-def _under(project_dir: str, top: str, inputs: Inputs, notice: Callable[[str], None]) -> Iterator[Hook]:
-    for entry in filter(_counts, inputs.listdir(f"{project_dir}/{top}")):
-        folder = f"{project_dir}/{top}/{entry}"
+def _under(path: str, prefix: str, project_dir: str, inputs: Inputs, notice: Callable[[str], None]) -> Iterator[Hook]:
+    top = path.removeprefix(f"{project_dir}/")
+    for entry in filter(_counts, inputs.listdir(path)):
+        folder = f"{path}/{entry}"
         letters = entry.lower().replace("-", "").replace("_", "")
         names = list(filter(_counts, inputs.listdir(folder)))
         if event := _BY_LETTERS.get(letters):
-            yield from _scripts(folder, names, event, FOLDERS[top])
+            yield from _scripts(folder, names, event, prefix)
         elif names and (near := closest(letters, _BY_LETTERS, 0.85)):
             event = _BY_LETTERS[near]
             problem = f'{top}/{entry} is not an event, so its scripts never run. Rename it to "{event}"'
-            yield from broken(FOLDERS[top] + entry, "script", folder, problem, (event,))
+            yield from broken(prefix + entry, "script", folder, problem, (event,))
         elif (names or os.path.isfile(folder)) and not entry.endswith(OFF):
             notice(
                 f"{top}/{entry} never runs: a script goes in a folder named for its event, such as {top}/pre-tool/. "

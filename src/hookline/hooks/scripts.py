@@ -10,8 +10,9 @@ from typing import Any
 from hookline.errors import HooklineError
 from hookline.event import STOP_EVENTS, TOOL_EVENTS, Event
 from hookline.hooks import process, script_replies
-from hookline.hooks.interpreters import interpreter
-from hookline.verdict import Verdict, deny, warn
+from hookline.hooks.interpreters import interpreter, is_shell
+from hookline.hooks.process import Finished
+from hookline.verdict import SILENCE, Verdict, deny, warn
 
 # Scripts are spoken to in Claude Code's terms, so that the many written for it run on every agent.
 EVENT_NAMES = {
@@ -37,18 +38,30 @@ SOURCE_KEYS = {
 
 def run(file: str, event: Event, scorpiox: bool) -> Verdict:
     words = interpreter(file)
+    done, exported = start([*words, file], event, scorpiox, is_shell(words))
+    stderr = done.stderr.strip()
+    if done.code == 0:
+        return script_replies.read(done.stdout, event).merge(warn(stderr)).merge(exported)
+    if done.code == 2 and not _is_accident(stderr, file):
+        return deny(stderr or done.stdout.strip())
+    raise failure(done)
+
+
+def start(
+    argv: list[str], event: Event, scorpiox: bool = False, shell_script: bool = False
+) -> tuple[Finished, Verdict]:
+    """Run a program on the event, and return also a verdict that holds what it exported."""
     env = environment(event, scorpiox)
     stdin = json.dumps(payload(event), ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
 
-    def start(argv: list[str]) -> process.Finished:
+    def execute(argv: list[str]) -> Finished:
         return process.run(argv, cwd=event.work_dir, env=env, stdin=stdin, timeout=event.timeout)
 
     if event.name != "session-start":
-        return _meaning(start([*words, file]), file, event)
+        return execute(argv), SILENCE
     from hookline.hooks import exports
 
-    done, exported = exports.capture(start, words, file, env)
-    return _meaning(done, file, event).merge(exported)
+    return exports.capture(execute, argv, shell_script, env)
 
 
 def payload(event: Event) -> dict[str, Any]:
@@ -106,15 +119,10 @@ def environment(event: Event, scorpiox: bool = False) -> dict[str, str]:
     return env
 
 
-def _meaning(done: process.Finished, file: str, event: Event) -> Verdict:
-    stderr = done.stderr.strip()
-    if done.code == 0:
-        return script_replies.read(done.stdout, event).merge(warn(stderr))
-    if done.code == 2 and not _is_accident(stderr, file):
-        return deny(stderr or done.stdout.strip())
+def failure(done: Finished) -> HooklineError:
     ending = f"exited with {done.code}" if done.code > 0 else f"was killed by signal {-done.code}"
-    said = (stderr or done.stdout.strip())[-2000:]
-    raise HooklineError(f"it {ending}: {said}" if said else f"it {ending}")
+    said = (done.stderr.strip() or done.stdout.strip())[-2000:]
+    return HooklineError(f"it {ending}: {said}" if said else f"it {ending}")
 
 
 def _is_accident(stderr: str, file: str) -> bool:

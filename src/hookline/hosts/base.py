@@ -55,7 +55,7 @@ class Incoming(NamedTuple):
                 memory[key].remove(item)
         return found
 
-    def put(self, key: str, item: str) -> None:
+    def put(self, key: str, item: object) -> None:
         with self.memory.edit() as memory:
             memory[key] = [*memory.get(key, ()), item][-50:]
 
@@ -64,14 +64,19 @@ class Settings(NamedTuple):
     """How Hookline is registered with an agent."""
 
     file: str
-    handler: Callable[[str, str], Json]  # the entry for one of the agent's events, given the command to run
+    user_file: str  # relative to the home folder
     programs: tuple[str, ...]  # finding one on the PATH means that the agent is in use
     next_steps: str  # what only the user can do
+    user_steps: str = ""  # the same after a user-level install
+    handler: Callable[[str, str], Json] = lambda native, command: {}  # the entry for one of the agent's events
+    plugin: Callable[[Mapping[str, str]], str] | None = None  # or else a whole file, from each event's command
+    marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
     grouped: bool = True  # handlers sit in {"hooks": [...]} groups
     local_file: str = ""  # a second file that is not committed
     also_reads: tuple[str, ...] = ()  # other files that can add hooks or switch them off
     required: Mapping[str, Any] = {}  # top-level keys without which the file is not valid
     start: str = "."  # shell text for the folder that the agent was started in
+    user_start: str = ""  # the same for a user-level entry, if it differs
     chokes_on: tuple[str, ...] = ()  # of "comment", "trailing comma" and "BOM"
     faults: Callable[[Json], Iterable[str]] = lambda settings: ()  # what else in the file disables hooks
 
@@ -84,14 +89,19 @@ class Host(NamedTuple):
     decode: Callable[[Incoming], list[Event]]  # the reply goes to the first; any others happen along with it
     encode: Callable[[Incoming, Event, Verdict], Json]
     context_caps: Mapping[str, int]  # the agent's events that take context, and how much
-    settings: Settings | None = None
+    settings: Settings
     size: Callable[[str], int] = lambda text: len(text.encode("utf-16-le", "replace")) // 2
     asks: bool = False  # an ask reaches the user if there is one, and is a denial if not
     allows: bool = False
     rewrites: bool = True
+    exports: bool = False  # variables from session start reach the agent's shell
     warns: bool = True  # it can show the user a message
+    headless_gaps: tuple[str, ...] = ()  # "session-end" does not fire, or a denial at "post-response" does not hold
     silence: str = ""  # the reply that means no objection
     session_keys: tuple[str, ...] = ("session_id",)
+    session_variable: str = ""  # has the session's id, in the agent's shell
+    # What a second entry for the same event has in common with this one, once the agent has applied the reply.
+    identity: Callable[[Json, Json], object] = lambda payload, reply: payload
     sent: Callable[[Mapping[str, Any]], bool] = lambda payload: False  # this payload can only be from this agent
 
 
@@ -161,11 +171,19 @@ def unless_spawned(incoming: Incoming) -> list[Event]:
 
 def unless_feedback(incoming: Incoming, prompt: str) -> list[Event]:
     """Some agents pass the reason for a denied stop through their prompt event, as if the user had typed it."""
-    return [] if incoming.take("feedback", prompt.strip()) else [incoming.event("pre-prompt", prompt=prompt)]
+    return [] if prompt.strip() in feedback(incoming) else [incoming.event("pre-prompt", prompt=prompt)]
+
+
+def feedback(incoming: Incoming) -> list[str]:
+    return list(_for_all_installs(incoming).memory.read().get("feedback", ()))
 
 
 def note_feedback(incoming: Incoming, reason: str) -> None:
-    incoming.put("feedback", reason.strip())
+    _for_all_installs(incoming).put("feedback", reason.strip())
+
+
+def _for_all_installs(incoming: Incoming) -> Incoming:
+    return incoming._replace(memory=Store(f"{os.path.dirname(incoming.memory.path)}/feedback.json"))
 
 
 def compaction(incoming: Incoming, **fields: Any) -> list[Event]:

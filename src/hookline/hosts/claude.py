@@ -45,7 +45,7 @@ def decode(incoming: Incoming) -> list[Event]:
         case "SubagentStop" if not incoming.text("agent_type"):  # the helper behind /compact
             return []
         case "Stop":
-            facts = transcript.turn_facts(lambda: _turn(incoming), incoming.text("transcript_path"))
+            facts = transcript.turn_facts(_turn, incoming)
             return [plain_event(incoming, lazy=facts)]
         case "SubagentStart":
             return base.unless_spawned(incoming)
@@ -159,8 +159,11 @@ HOST = Host(
     ),
     asks=True,
     allows=True,
+    exports=True,
+    session_variable="CLAUDE_CODE_SESSION_ID",
     settings=Settings(
         file=".claude/settings.json",
+        user_file=".claude/settings.json",
         # Started in a subfolder, Claude loads only this one. It runs a command once, however often it is listed.
         local_file=".claude/settings.local.json",
         handler=handler,

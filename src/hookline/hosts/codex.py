@@ -29,7 +29,7 @@ def decode(incoming: Incoming) -> list[Event]:
         case "UserPromptSubmit" if incoming.text("agent_id"):  # a sub-agent's task
             return []
         case "Stop":
-            facts = transcript.turn_facts(lambda: _turn(incoming), incoming.text("transcript_path"))
+            facts = transcript.turn_facts(_turn, incoming)
             return [claude.plain_event(incoming, lazy=facts)]
         case "SubagentStart":
             return base.unless_spawned(incoming)
@@ -126,13 +126,16 @@ HOST = Host(
         ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"), 10_000
     ),
     size=lambda text: len(text.encode(errors="replace")),
+    session_variable="CODEX_SESSION_ID",
     settings=Settings(
         file=".codex/hooks.json",
+        user_file=".codex/hooks.json",
         also_reads=(".codex/config.toml",),
         handler=handler,
         programs=("codex",),
         next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
         "Until then it skips them without a word.",
+        user_steps="start `codex`, and approve the hooks in its review. Until then it skips them without a word.",
         chokes_on=("comment", "trailing comma", "BOM"),
         faults=faults,
     ),

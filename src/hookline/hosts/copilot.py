@@ -1,14 +1,15 @@
-"""GitHub Copilot CLI, which runs the entries in Claude Code's settings but speaks a dialect of its own."""
+"""GitHub Copilot CLI, in the dialect that it speaks to entries under Claude Code's event names."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 
 from hookline.event import Event
-from hookline.hosts import base, claude, patch
-from hookline.hosts.base import Host, Incoming, Json, Tool, joined, present
-from hookline.hosts.transcript import dig
+from hookline.hosts import base, claude, patch, transcript
+from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
+from hookline.hosts.transcript import Turn, dig
 from hookline.verdict import Verdict
 
 TOOLS = {
@@ -30,6 +31,11 @@ def decode(incoming: Incoming) -> list[Event]:
             return []
         case "UserPromptSubmit":
             return base.unless_feedback(incoming, incoming.text("prompt"))
+        case "Stop":
+            facts = transcript.turn_facts(_turn, incoming)
+            return [
+                incoming.event("post-response", repeated=bool(incoming.payload.get("stop_hook_active")), lazy=facts)
+            ]
         case "SubagentStart":
             return base.unless_spawned(incoming)
         case "SessionStart" if incoming.text("source") == "new":
@@ -55,6 +61,20 @@ def _result(incoming: Incoming) -> Json:
     return {"tool_response": base.shell_response(output), "exit_code": code, "error": error}
 
 
+def _turn(incoming: Incoming) -> Turn:
+    tokens, last = 0, None
+    kinds = ("user.message", "assistant.message", "session.usage_record")
+    for row in transcript.backwards(incoming.text("transcript_path"), *kinds):
+        if "agentId" in row or row.get("type") not in kinds:
+            continue
+        last = last or row
+        tokens += dig(row, "data", "usage", "outputTokens") or 0
+        if row["type"] == "user.message" and dig(row, "data", "content") not in ("", *base.feedback(incoming)):
+            complete = last["type"] == "assistant.message" and not dig(last, "data", "toolRequests")
+            return Turn(tokens, row.get("timestamp", ""), complete, dig(last, "data", "content") if complete else "")
+    return Turn(complete=False)
+
+
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     base.note_spawn(incoming, event, verdict)
     reply = present(additionalContext=joined(verdict.context))
@@ -70,6 +90,11 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     return {"decision": "block", "reason": verdict.reason}
 
 
+def _sent(payload: Mapping[str, object]) -> bool:
+    # Claude Code's payloads have no time stamp. The variables are for the day that they get one.
+    return "timestamp" in payload and ("COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ)
+
+
 HOST = Host(
     name="copilot",
     title="GitHub Copilot CLI",
@@ -77,12 +102,24 @@ HOST = Host(
     events=claude.EVENTS,
     decode=decode,
     encode=encode,
-    context_caps=claude.HOST.context_caps,
+    context_caps={**claude.HOST.context_caps} | dict.fromkeys(("SessionStart", "UserPromptSubmit"), 60_000),
     asks=True,
     allows=True,
     warns=False,
     session_keys=("parent_agent_id", "session_id", "sessionId"),  # inside a sub-agent, session_id is the sub-agent's
-    sent=lambda payload: (
-        "timestamp" in payload and ("COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ)
+    session_variable="COPILOT_AGENT_SESSION_ID",
+    identity=lambda payload, reply: payload | present(tool_input=reply.get("modifiedArgs")),
+    sent=_sent,
+    settings=Settings(
+        file=".github/hooks/hookline.json",
+        user_file=".copilot/hooks/hookline.json",
+        handler=lambda native, command: {"type": "command", "bash": command, "timeoutSec": base.TIMEOUT},
+        programs=("copilot",),
+        marks=(".github/hooks", ".copilot"),
+        next_steps="trust the folder. Until then `copilot -p` skips a project's hooks without a word.",
+        grouped=False,
+        required={"version": 1},
+        user_start='"${COPILOT_PROJECT_DIR}"',
+        chokes_on=("comment", "trailing comma", "BOM"),
     ),
 )

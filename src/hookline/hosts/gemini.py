@@ -55,7 +55,7 @@ def decode(incoming: Incoming) -> list[Event]:
         case "BeforeAgent":  # run headless, it puts the session's context in front of the prompt
             return base.unless_feedback(incoming, _without_context(incoming.text("prompt")))
         case "AfterAgent":
-            facts = transcript.turn_facts(lambda: _turn(incoming), incoming.text("transcript_path"))
+            facts = transcript.turn_facts(_turn, incoming)
             repeated = bool(incoming.payload.get("stop_hook_active"))
             response = incoming.text("prompt_response")
             return [incoming.event("post-response", response=response, repeated=repeated, lazy=facts)]
@@ -105,7 +105,7 @@ def _result(incoming: Incoming) -> Event:
 
 def _turn(incoming: Incoming) -> Turn:
     tokens: dict[str, int] = {}
-    feedback = incoming.memory.read().get("feedback given", ())
+    feedback = base.feedback(incoming)
     for row in transcript.backwards(incoming.text("transcript_path"), '"gemini"', '"user"'):
         if row.get("type") == "gemini":  # a row is written again each time it changes
             counts = (dig(row, "tokens", key) or 0 for key in ("output", "thoughts"))
@@ -155,7 +155,6 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     if verdict.decision == "deny":
         if event.name == "post-response":
             base.note_feedback(incoming, verdict.reason)
-            incoming.put("feedback given", verdict.reason.strip())
         return top | {"decision": "deny", "reason": verdict.reason}
     if verdict.context and dig(incoming.payload, "tool_response", "error"):
         # Context is dropped after a tool error. A block replaces the result, so it has to repeat the error.
@@ -185,6 +184,7 @@ HOST = Host(
     size=lambda text: len(text) + 3 * (text.count("<") + text.count(">")),  # it escapes these
     settings=Settings(
         file=".gemini/settings.json",
+        user_file=".gemini/settings.json",
         handler=lambda native, command: {
             "name": "hookline",
             "type": "command",

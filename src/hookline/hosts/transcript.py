@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from hookline.event import Event
+from hookline.hosts.base import Incoming
 
 T = TypeVar("T")
 PATIENCE = 1.0  # seconds
@@ -18,6 +19,7 @@ class Turn(NamedTuple):
     tokens: int | None = None
     started: str = ""  # an ISO time stamp
     complete: bool = True  # the transcript has caught up with the turn's end
+    response: str = ""  # for an agent whose payload lacks it
 
 
 def backwards(path: str, *needles: str) -> Iterator[dict[str, Any]]:
@@ -45,14 +47,18 @@ def caught_up(path: str, look: Callable[[], T], ready: Callable[[T], bool]) -> T
     return found
 
 
-def turn_facts(read: Callable[[], Turn], path: str) -> dict[str, Callable[[Event], int | None]]:
+def turn_facts(read: Callable[[Incoming], Turn], incoming: Incoming) -> dict[str, Callable[[Event], object]]:
     """The lazy values of a post-response event."""
     ended = time.time()
     found: list[Turn] = []
 
     def turn() -> Turn:
         if not found:
-            found.append(caught_up(path, read, lambda turn: turn.complete))
+            # After a denied stop the transcript may still end where it did then, and so look complete.
+            stale, path = incoming.memory.read().get("turn"), incoming.text("transcript_path")
+            found.append(caught_up(path, lambda: read(incoming), lambda now: now.complete and list(now[:2]) != stale))
+            if found[0].started:
+                incoming.remember("turn", found[0][:2])
         return found[0]
 
     def duration(event: Event) -> int | None:
@@ -62,7 +68,11 @@ def turn_facts(read: Callable[[], Turn], path: str) -> dict[str, Callable[[Event
             return None
         return max(0, round((ended - datetime.fromisoformat(turn().started).timestamp()) * 1000))
 
-    return {"response_tokens": lambda event: turn().tokens, "duration_ms": duration}
+    return {
+        "response_tokens": lambda event: turn().tokens,
+        "duration_ms": duration,
+        "response": lambda _: turn().response,
+    }
 
 
 def dig(value: Any, *keys: str) -> Any:

@@ -6,21 +6,26 @@ from collections.abc import Iterator
 from typing import Any
 
 from hookline.errors import HooklineError
-from hookline.hosts.base import Host, Settings
-from hookline.install import jsonc
-from hookline.install.command import command, is_ours
+from hookline.hosts.base import Host
+from hookline.install import foreign, jsonc
+from hookline.install.command import command, is_ours, mentions_us
 from hookline.install.jsonc import Item, Node
 
 # What `remove` cannot tell from the text, so that it gives back the very bytes that were there:
 #   "blank": the text of a file that had no JSON in it, or None if there was no file
 #   "empty": containers that were there, and empty, with what stood between their brackets
 #   "added": top-level keys that the agent requires and the file lacked
+#   "taken": other people's entries that were unregistered
 Memo = dict[str, Any]
 
 
-def add(old: str | None, host: Host, memo: Memo) -> str:
+def add(old: str | None, host: Host, memo: Memo, user: bool = False) -> str:
     """The text with one entry for each of the agent's events. `memo` is brought up to date."""
-    settings = _settings(host)
+    settings = host.settings
+    if settings.plugin:
+        if old and not mentions_us(old):
+            raise HooklineError("it is not Hookline's plugin. Give it another name")
+        return settings.plugin({native: command(host, native, user) for native in host.events})
     text = old or ""
     if _is_blank(text):
         memo["blank"] = old
@@ -31,22 +36,26 @@ def add(old: str | None, host: Host, memo: Memo) -> str:
             memo["added"] = sorted({*memo.get("added", ()), key})
             text = _append(text, (), key, value, memo)
     if "hooks" not in _at(text).value:
-        text = _append(text, (), "hooks", {native: [_entry(host, native)] for native in host.events}, memo)
+        text = _append(text, (), "hooks", {native: [_entry(host, native, user)] for native in host.events}, memo)
     for native in host.events:
         while len(ours := list(_ours(text, native))) > 1:
             text = _drop(text, native, *ours[-1])
-        wanted = settings.handler(native, command(host, native))
+        wanted = settings.handler(native, command(host, native, user))
         if ours and ours[0][1].node.value != wanted:
             text = jsonc.replace(text, ours[0][1].node, wanted)  # in its place, as Codex's approval goes by position
         elif not ours and native in _at(text, "hooks").value:
-            text = _append(text, ("hooks", native), None, _entry(host, native), memo)
+            text = _append(text, ("hooks", native), None, _entry(host, native, user), memo)
         elif not ours:
-            text = _append(text, ("hooks",), native, [_entry(host, native)], memo)
+            text = _append(text, ("hooks",), native, [_entry(host, native, user)], memo)
     return text
 
 
 def remove(text: str, host: Host, memo: Memo) -> str | None:
     """The text without Hookline's entries, or None if the file should go."""
+    if host.settings.plugin:
+        return None if mentions_us(text) else text
+    for receipt in reversed(memo.get("taken", ())):
+        text = foreign.put_back(text, receipt)
     before = text
     hooks = None if _is_blank(text) or not isinstance(root := _at(text).value, dict) else root.get("hooks")
     for native in hooks if isinstance(hooks, dict) else ():
@@ -68,21 +77,18 @@ def remove(text: str, host: Host, memo: Memo) -> str | None:
 
 def faults(text: str, host: Host) -> Iterator[str]:
     """What in the file would make the agent ignore its hooks."""
-    settings, document = _settings(host), jsonc.parse(text)
+    if host.settings.plugin:
+        return
+    settings, document = host.settings, jsonc.parse(text)
     for oddity, at in document.oddities.items():
         if oddity in settings.chokes_on:
             yield f"{jsonc.position(text, at)}: a {oddity} can make {host.title} ignore the whole file. Remove it."
     yield from settings.faults(document.root.value)
 
 
-def _settings(host: Host) -> Settings:
-    assert host.settings
-    return host.settings
-
-
-def _entry(host: Host, native: str) -> dict[str, Any]:
-    handler = _settings(host).handler(native, command(host, native))
-    return {"hooks": [handler]} if _settings(host).grouped else handler
+def _entry(host: Host, native: str, user: bool) -> dict[str, Any]:
+    handler = host.settings.handler(native, command(host, native, user))
+    return {"hooks": [handler]} if host.settings.grouped else handler
 
 
 def _is_blank(text: str) -> bool:

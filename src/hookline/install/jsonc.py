@@ -126,6 +126,15 @@ def append(text: str, container: Node, key: str | None, value: Any) -> str:
     return text[:end] + before + remark[0] + new + after + text[remark.end() :]
 
 
+def insert(text: str, container: Node, index: int, raw: str) -> str:
+    """Put back an item that `remove` took, given with the white space before it."""
+    if index < len(container.items):
+        at = len(text[: container.items[index].start].rstrip())
+        return f"{text[:at]}{raw},{text[at:]}"
+    at = container.items[-1].node.end if container.items else container.start + 1
+    return f"{text[:at]}{',' * bool(container.items)}{raw}{text[at:]}"
+
+
 def replace(text: str, node: Node, value: Any) -> str:
     new = _on_own_lines(text, "", value, _indent_at(text, node.start)).lstrip()
     return text[: node.start] + new + text[node.end :]

@@ -44,6 +44,6 @@ class Plan:
                 system.write_atomically(file, text.encode(), 0o666)
                 continue
             file.unlink(missing_ok=True)
-            if os.path.dirname(name) not in keep:
-                with suppress(OSError):
-                    (self.root / name).parent.rmdir()
+            with suppress(OSError):
+                while (name := os.path.dirname(name)) and name not in keep and ".git" not in name.split("/"):
+                    (self.root / name).rmdir()

@@ -8,21 +8,20 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from hookline import config, git, hosts
+from hookline import git, hosts
 from hookline.config.check import parse
 from hookline.errors import HooklineError
 from hookline.hooks import packs
 from hookline.hosts.base import Host
-from hookline.install import entries
-from hookline.install.command import LAUNCHER
+from hookline.install import entries, foreign, toml
+from hookline.install.command import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
+from hookline.install.foreign import Entry
 from hookline.install.plan import Plan
 from hookline.state import project_state
 
-RECORD = ".hookline/installed.json"
 RECORD_VERSION = 1
 ATTRIBUTES = ".hookline/.gitattributes"
 ATTRIBUTES_TEXT = "# A shell cannot read CRLF line ends.\n/run text eol=lf\n*.sh text eol=lf\n"
@@ -37,101 +36,151 @@ version = 1
 """
 
 
-def registrable() -> list[Host]:
-    return [host for host in map(hosts.load, hosts.NAMES) if host.settings]
+def every_host() -> list[Host]:
+    return list(map(hosts.load, hosts.NAMES))
 
 
 def in_use(root: Path) -> list[Host]:
     """The agents that the project or the user has a folder for, or that are on the PATH."""
 
     def used(host: Host) -> bool:
-        assert host.settings
-        folder = os.path.dirname(host.settings.file)
-        return (
-            (root / folder).exists()
-            or (Path.home() / folder).exists()
-            or any(map(shutil.which, host.settings.programs))
-        )
+        marks = host.settings.marks or [os.path.dirname(host.settings.file)]
+        marked = any((top / mark).exists() for top in (root, Path.home()) for mark in marks)
+        return marked or any(map(shutil.which, host.settings.programs))
 
-    return list(filter(used, registrable()))
+    return list(filter(used, every_host()))
 
 
 class Setup:
-    """Plans the changes. What `uninstall` will need to know goes in the project, or else stays on this machine."""
+    """Plans an install into a project, or with `user` into the home folder. Nothing is written before `apply`.
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    A pack's `install` may use `root`, `entries`, `unregister`, `disable`, `create` and `say`.
+    """
+
+    def __init__(self, root: Path, user: bool = False) -> None:
+        self.root, self.user = root, user
         self.plan = Plan(root)
         self.faults: list[str] = []
+        self.remarks: list[str] = []
+        self._launcher = USER_LAUNCHER if user else LAUNCHER
+        self._config, self._record = (self._launcher.removesuffix("run") + n for n in ("config.toml", "installed.json"))
+        self._chosen: Sequence[Host] = ()
+        # What `uninstall` will need to know of each file is committed if the file is, and else stays on this machine.
         self._store = project_state(root, "installed")
         self._local = self._store.read()
         self._shared = self._read_record()
 
     def install(self, chosen: Sequence[Host], wanted_packs: Sequence[str]) -> None:
-        self._add_packs(wanted_packs, first=self.plan.read(RECORD) is None)
-        self.plan.write(LAUNCHER, files("hookline.runtime").joinpath("run.sh").read_text("utf-8"))
-        self.plan.write(ATTRIBUTES, self.plan.read(ATTRIBUTES) or ATTRIBUTES_TEXT)
+        self._chosen = chosen
+        self._add_packs(wanted_packs, first=self.plan.read(self._record) is None)
+        self.plan.write(self._launcher, launcher_text(self.user))
+        if not self.user:
+            self.plan.write(ATTRIBUTES, self.plan.read(ATTRIBUTES) or ATTRIBUTES_TEXT)
         with _all_errors() as errors:
             for host, name, record in self._settings_files(chosen):
                 with _about(name, errors):
-                    text = entries.add(self.plan.read(name), host, record.setdefault(name, {}))
+                    text = entries.add(self.plan.read(name), host, record.setdefault(name, {}), self.user)
                     self.plan.write(name, text)
                     self.faults += [f"{name}: {fault}" for fault in entries.faults(text, host)]
-                folder = self.root / os.path.dirname(name)
-                if folder.is_dir() and not any(folder.iterdir()):
-                    self._local["folders"] = sorted({*self._local.get("folders", ()), folder.name})
+                for folder in Path(name).parents[:-1]:
+                    if (self.root / folder).is_dir() and not any((self.root / folder).iterdir()):
+                        self._local["folders"] = sorted({*self._local.get("folders", ()), str(folder)})
                 if record is self._local:
                     self._keep_out_of_git(name)
-        self.plan.write(RECORD, json.dumps({"version": RECORD_VERSION, "files": self._shared}, indent=2) + "\n")
+        for name in () if self.user else packs.wanted(self.config()):
+            packs.find(name).install(self)
+        self._write_record()
 
     def uninstall(self) -> None:
         with _all_errors() as errors:
-            for host, name, record in self._settings_files(registrable()):
+            for host, name, record in self._settings_files(every_host()):
                 with _about(name, errors):
-                    if LAUNCHER in (text := self.plan.read(name) or ""):
+                    if mentions_us(text := self.plan.read(name) or ""):
                         self.plan.write(name, entries.remove(text, host, record.get(name, {})))
         for record in self._shared, self._local:
             for name, memo in record.items():
                 if "appended" in memo:
                     self._take_back(name, memo)
-        if self.plan.read(ATTRIBUTES) == ATTRIBUTES_TEXT:
+        if not self.user and self.plan.read(ATTRIBUTES) == ATTRIBUTES_TEXT:
             self.plan.write(ATTRIBUTES, None)
-        self.plan.write(LAUNCHER, None)
-        self.plan.write(RECORD, None)
+        self.plan.write(self._launcher, None)
+        self.plan.write(self._record, None)
 
     def apply(self) -> None:
         with self._store.edit() as stored:
             self.plan.apply(keep=self._local.get("folders", []))
             stored.clear()
-            stored.update(self._local if self.plan.read(RECORD) else {})
+            stored.update(self._local if self.plan.read(self._record) else {})
+
+    def registered(self) -> list[Host]:
+        files = self._settings_files(every_host())
+        return list({host.name: host for host, name, _ in files if mentions_us(self.plan.read(name) or "")}.values())
+
+    def config(self) -> dict[str, Any]:
+        return parse((self.plan.read(self._config) or "").encode())
+
+    def append_config(self, text: str) -> None:
+        self._append(self._config, text, self._shared)
+        self.config()
+        self._write_record()
+
+    def entries(self) -> list[Entry]:
+        """Other people's hooks, in the settings of the agents that Hookline is being registered with."""
+        files = [(host, name) for host, name, _ in self._settings_files(self._chosen) if not host.settings.plugin]
+        return [each for host, name in files for each in foreign.listed(self.plan.read(name) or "{}", name, host.name)]
+
+    def unregister(self, entry: Entry) -> None:
+        """Take one of those out. `uninstall` puts it back."""
+        record = next(record for _, name, record in self._settings_files(self._chosen) if name == entry.file)
+        text, receipt = foreign.take_out(self.plan.read(entry.file) or "", entry)
+        self.plan.write(entry.file, text)
+        record[entry.file].setdefault("taken", []).append(receipt)
+        self._write_record()
+
+    def disable(self, hook_name: str) -> None:
+        """Add a hook to `disabled` in the config."""
+        old, memo = self.plan.read(self._config) or "", self._shared.get(self._config, {})
+        self.plan.write(self._config, new := toml.with_disabled(old, hook_name, True))
+        if memo.get("created") and "".join(memo["appended"]) == old:
+            memo["appended"] = [new]
+
+    def create(self, name: str, text: str) -> None:
+        """Give the user a file to keep, unless they have it."""
+        if not (self.root / name).exists():
+            self.plan.write(name, text)
+
+    def say(self, text: str) -> None:
+        self.remarks.append(text)
 
     def _read_record(self) -> dict[str, Any]:
         try:
-            record = json.loads((self.plan.read(RECORD) or '{"version": 1, "files": {}}').removeprefix("\ufeff"))
+            record = json.loads((self.plan.read(self._record) or '{"version": 1, "files": {}}').removeprefix("\ufeff"))
             if record["version"] > RECORD_VERSION:
-                raise HooklineError(f"{RECORD} is from a newer Hookline. Upgrade Hookline.")
+                raise HooklineError(f"{self._record} is from a newer Hookline. Upgrade Hookline.")
             return dict(record["files"])
         except (ValueError, LookupError, TypeError):
-            raise HooklineError(f"{RECORD} is damaged. Restore it from git, or delete it.") from None
+            raise HooklineError(f"{self._record} is damaged. Restore it from git, or delete it.") from None
+
+    def _write_record(self) -> None:
+        self.plan.write(self._record, json.dumps({"version": RECORD_VERSION, "files": self._shared}, indent=2) + "\n")
 
     def _settings_files(self, chosen: Sequence[Host]) -> Iterator[tuple[Host, str, dict[str, Any]]]:
         for host in chosen:
-            assert host.settings
-            yield host, host.settings.file, self._shared
-            if host.settings.local_file:
+            yield host, host.settings.user_file if self.user else host.settings.file, self._shared
+            if host.settings.local_file and not self.user:
                 yield host, host.settings.local_file, self._local
 
     def _add_packs(self, wanted: Sequence[str], first: bool) -> None:
-        if self.plan.read(config.FILE) is None:
-            self._append(config.FILE, CONFIG_TEXT, self._shared)
-        have = parse((self.plan.read(config.FILE) or "").encode()).get("packs", {})
+        if self.plan.read(self._config) is None:
+            self._append(self._config, CONFIG_TEXT, self._shared)
+        have = packs.wanted(self.config())
         for name in wanted:
             packs.find(name)
-        detected = [name for name in packs.names() if packs.find(name).detect(str(self.root))]
+        detected = [] if self.user else [name for name in packs.names() if packs.find(name).detect(str(self.root))]
         for name in dict.fromkeys([*(["safety"] if first else []), *detected, *wanted]):
             if name not in have:
-                self._append(config.FILE, f"\n[packs.{name}]\n", self._shared)
-        parse((self.plan.read(config.FILE) or "").encode())
+                self.append_config(f"\n[packs.{name}]\n")
+                self.say(f"The {name} pack is on.")
 
     def _keep_out_of_git(self, name: str) -> None:
         """In info/exclude, which like the file itself belongs to this clone alone."""
@@ -152,17 +201,21 @@ class Setup:
             text = text.replace("\n", "\r\n")
         memo = record.setdefault(name, {})
         if old is None:
-            memo.update(created=True, appended="")
-        memo["appended"] = memo.get("appended", "") + text
+            memo.update(created=True, appended=[])
+        memo.setdefault("appended", []).append(text)
         self.plan.write(name, (old or "") + text)
 
     def _take_back(self, name: str, memo: dict[str, Any]) -> None:
         text = self.plan.read(name) or ""
-        if memo.get("created"):
-            if text == memo["appended"]:
-                self.plan.write(name, None)
-        elif text.endswith(memo["appended"]):
-            self.plan.write(name, text.removesuffix(memo["appended"]))
+        if memo.get("created") and text == "".join(memo["appended"]):
+            self.plan.write(name, None)
+            return
+        for block in reversed(memo["appended"][bool(memo.get("created")) :]):
+            # Not a table that the user has added keys to, which would be left under the table before it.
+            before, found, after = text.rpartition(block)
+            if found and (name != self._config or after.lstrip()[:1] in ("", "[")):
+                text = before + after
+                self.plan.write(name, text)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC1090,SC2094,SC3067
+# shellcheck shell=sh disable=SC1090,SC2154,SC2094,SC3067
 # Where Hookline is installed, and how to hand it a call. Each run of `hookline` keeps this file up to date,
 # and .hookline/run sources it. It only moves bytes; runtime/channel.py has the other end.
 
@@ -59,7 +59,7 @@ hookline_claim() {
     return 1
 }
 
-hookline_workers=@ROOT@/projects$PWD/@/workers hookline_sent='' hookline_busy=
+hookline_workers=@ROOT@/projects$PWD/@/$hookline_entry-workers hookline_sent='' hookline_busy=
 if [ "${HOOKLINE_WORKER-}" != 0 ] && [ -O "$hookline_workers" ] &&
     { hookline_claim || { [ -n "$hookline_busy" ] && @SLEEP@ 0.002 && hookline_claim; }; } 2>/dev/null; then
     hookline_slot=${hookline_slot%.free}
@@ -75,5 +75,5 @@ if [ -n "$hookline_sent" ]; then
     hookline_fail "lost its worker in the middle of this call, so the hooks may not have run. Retry."
 fi
 
-@PYTHON@ @FLAGS@ -c 'from hookline.runtime.oneshot import main; main()' "$1" "$3" && exit 0
+@PYTHON@ @FLAGS@ -c 'from hookline.runtime.oneshot import main; main()' "$1" "$3" "$hookline_entry" && exit 0
 hookline_fail "could not run, so no hook has. Retry, and if it goes on, reinstall it or start the agent with HOOKLINE=0 set."

@@ -13,8 +13,8 @@ from hookline.runtime.trail import Trail
 
 
 def main(*arguments: str) -> NoReturn:
-    """An installation's note calls this by name, with the agent and its event, so an upgrade must keep both."""
-    host, native = arguments or sys.argv[1:3]
+    """An installation's note calls this by name, so an upgrade must keep it and its arguments as they are."""
+    host, native, entry = arguments or sys.argv[1:4]
     project_dir = os.getcwd()
     given = payload.read(0)
     agent = os.dup(1)
@@ -24,16 +24,20 @@ def main(*arguments: str) -> NoReturn:
         from hookline.dispatch import Call, dispatch
         from hookline.project import Project
 
-        answer = dispatch(Call(project_dir, host, native, given), lambda: Project(project_dir, trail), trail)
+        call = Call(project_dir, host, native, entry, given)
+        answer = dispatch(call, lambda: Project(project_dir, trail, entry), trail)
         if answer.jobs:
             keeper.detach(answer.jobs, answer.wait)
         with open(agent, "wb") as pipe:
             pipe.write(answer.reply.encode())
+        trail.finish()
+        for chore in answer.after:
+            chore()
 
     failed = keeper.supervise(work).busy
     if os.environ.get("HOOKLINE_WORKER") != "0":
         from hookline.runtime import slots
 
         with suppress(OSError, HooklineError):  # the worker is only a cache
-            slots.start(project_dir)
+            slots.start(project_dir, entry)
     os._exit(failed)  # tearing the interpreter down would take a tenth of the call

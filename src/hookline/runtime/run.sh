@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# Hookline's launcher, written by `hookline init`. Commit it, and do not edit it.
+# Hookline's launcher, written by `hookline init`. Do not edit it.
 #
-# Each agent's settings source this file from the project's root, with the agent, the event, the agent's
+# Each agent's settings source this file, with the agent, the event, the agent's
 # name for the event, and the reply that means no objection as $1 to $4. It only finds Hookline.
 
 if [ "${HOOKLINE-}" = 0 ]; then
@@ -9,7 +9,7 @@ if [ "${HOOKLINE-}" = 0 ]; then
     exit 0
 fi
 
-hookline_event=$2 hookline_native=$3
+hookline_event=$2 hookline_native=$3 hookline_entry=project
 
 # Deny a tool call, and let anything else go on aloud. The message must be fit for a JSON string.
 hookline_fail() {
@@ -32,8 +32,8 @@ hookline_note=${HOME-}/.local/state/hookline/launch.sh
 hookline_way_out="To work without hooks, start the agent with HOOKLINE=0 set."
 for hookline_program in "$(command -v hookline)" "${HOME-}/.local/bin/hookline"; do
     if [ -x "$hookline_program" ]; then
-        "$hookline_program" dispatch "$1" "$3" && exit 0
+        "$hookline_program" dispatch "$1" "$3" "$hookline_entry" && exit 0
         hookline_fail "could not run, so no hook has. Reinstall it. $hookline_way_out"
     fi
 done
-hookline_fail "is not installed, so this project's hooks cannot run. Install it and run 'hookline list' once. $hookline_way_out"
+hookline_fail "is not installed, so no hook can run. Install it and run 'hookline list' once. $hookline_way_out"

@@ -6,7 +6,8 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from itertools import product
 from typing import Any
 
 from hookline import places, system
@@ -14,46 +15,40 @@ from hookline.runtime import PYTHON_FLAGS, channel
 
 MOST = 8
 LOCK_FD = 3  # in a worker
+ENTRIES = ("project", "user")  # an agent starts both at once, so each has workers of its own
 
 
-def folder(project_dir: str) -> str:
-    return f"{places.project(project_dir)}/workers"
+def folder(project_dir: str, entry: str) -> str:
+    return f"{places.project(project_dir)}/{entry}-workers"
 
 
-def lock_file(project_dir: str, slot: int) -> str:
-    return f"{folder(project_dir)}/{slot}.lock"
-
-
-def start(project_dir: str) -> None:
+def start(project_dir: str, entry: str) -> None:
     """Start one more worker without waiting for it, unless one is free or already starting."""
-    here = places.make(folder(project_dir))
+    here = places.make(folder(project_dir, entry))
     if any(channel.is_on_offer(f"{here}/{name}") for name in os.listdir(here) if name.endswith(".free")):
-        return None
+        return
     for slot in range(MOST):
-        if (lock := system.try_lock(lock_file(project_dir, slot))) is not None:
-            _spawn(project_dir, slot, lock)
+        if (lock := system.try_lock(f"{here}/{slot}.lock")) is not None:
+            os.ftruncate(lock, 0)
+            sweep(here, slot)
+            os.mkfifo(probe := f"{here}/{slot}-probe")  # raises where the file system has no named pipes
+            os.unlink(probe)
+            argv = [sys.executable, *PYTHON_FLAGS, "-m", "hookline.runtime.worker", project_dir, entry, str(slot)]
+            handover = [(os.POSIX_SPAWN_DUP2, os.dup(lock), LOCK_FD)]
+            os.posix_spawn(argv[0], argv, os.environ, file_actions=handover, setsid=True)
             return
-        found = os.stat(lock_file(project_dir, slot))
+        found = os.stat(f"{here}/{slot}.lock")
         if not found.st_size and found.st_mtime > time.time() - 10:
-            return None
+            return
 
 
-def _spawn(project_dir: str, slot: int, lock: int) -> None:
-    os.ftruncate(lock, 0)
-    sweep(project_dir, slot)
-    os.mkfifo(probe := f"{folder(project_dir)}/{slot}-probe")  # raises where the file system has no named pipes
-    os.unlink(probe)
-    argv = [sys.executable, *PYTHON_FLAGS, "-m", "hookline.runtime.worker", project_dir, str(slot)]
-    os.posix_spawn(argv[0], argv, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, os.dup(lock), LOCK_FD)], setsid=True)
-
-
-def sweep(project_dir: str, slot: int) -> None:
+def sweep(here: str, slot: int) -> None:
     """Remove what a slot's last worker left. A reply that a launcher may be about to read stays."""
     with suppress(FileNotFoundError):
-        for entry in os.scandir(folder(project_dir)):
-            unread = entry.name.endswith(".reply") and entry.stat().st_mtime > time.time() - 10
-            if entry.name.startswith(f"{slot}-") and not unread:
-                os.unlink(entry.path)
+        for each in os.scandir(here):
+            unread = each.name.endswith(".reply") and each.stat().st_mtime > time.time() - 10
+            if each.name.startswith(f"{slot}-") and not unread:
+                os.unlink(each.path)
 
 
 def report(**facts: int) -> None:
@@ -63,31 +58,32 @@ def report(**facts: int) -> None:
 
 def status(project_dir: str) -> list[dict[str, Any]]:
     found = []
-    for slot in range(MOST):
-        with suppress(OSError, ValueError), open(lock_file(project_dir, slot), "rb") as file:
+    for entry, slot in product(ENTRIES, range(MOST)):
+        with suppress(OSError, ValueError), open(f"{folder(project_dir, entry)}/{slot}.lock", "rb") as file:
             if not system.lock(file.fileno()):
-                found.append({"slot": slot, **json.loads(file.read() or "{}")})
+                found.append({"entry": entry, "slot": slot, **json.loads(file.read() or "{}")})
     return found
 
 
 def stop(project_dir: str) -> int:
     """Stop all the workers, and return how many there were. One that is busy has a moment to finish."""
     import shutil
-    from contextlib import ExitStack
 
     running = status(project_dir)
     with ExitStack() as stack:
-        locks = [stack.enter_context(open(lock_file(project_dir, each["slot"]), "rb")) for each in running]
-        for lock in locks:
-            os.unlink(lock.name)  # which a worker takes as its notice
+        names = [f"{folder(project_dir, each['entry'])}/{each['slot']}.lock" for each in running]
+        locks = [stack.enter_context(open(name, "rb")) for name in names]
+        for name in names:
+            os.unlink(name)  # which a worker takes as its notice
         give_up = time.monotonic() + 2
         for worker, lock in zip(running, locks, strict=True):
             while not (ended := system.lock(lock.fileno())) and time.monotonic() < give_up:
-                channel.wake(folder(project_dir))
+                channel.wake(os.path.dirname(lock.name))
                 time.sleep(0.01)
             if not ended:
                 _kill(worker)
-    shutil.rmtree(folder(project_dir), ignore_errors=True)
+    for entry in ENTRIES:
+        shutil.rmtree(folder(project_dir, entry), ignore_errors=True)
     return len(running)
 
 

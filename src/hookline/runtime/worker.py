@@ -14,6 +14,7 @@ from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from hookline import places
 from hookline.inputs import Inputs, stamp
 from hookline.runtime import channel, keeper, log, note, payload, slots
 from hookline.runtime.channel import Channel
@@ -30,8 +31,9 @@ LARGE = 4 << 20  # after a payload of this size the worker does not stay idle, s
 
 
 class Runner:
-    def __init__(self, project_dir: str, slot: int, trail: Trail, ring: int, installation: Inputs) -> None:
+    def __init__(self, project_dir: str, entry: str, slot: int, trail: Trail, ring: int, installation: Inputs) -> None:
         self.project_dir, self.slot, self.trail, self.ring = project_dir, slot, trail, ring
+        self.entry, self.folder = entry, slots.folder(project_dir, entry)
         self.installation = installation
         self.keeper = os.getppid()
         self.idle_limit = SPARE_IDLE_LIMIT if slot else float(os.environ.get("HOOKLINE_WORKER_IDLE", IDLE_LIMIT))
@@ -46,7 +48,7 @@ class Runner:
 
         if self.trail.busy:
             self._resume()
-        slots.sweep(self.project_dir, self.slot)
+        slots.sweep(self.folder, self.slot)
         current = self._new_channel()
         current.offer()
         self._rest()
@@ -69,11 +71,15 @@ class Runner:
             self._rest()
 
     def _wanted(self) -> bool:
-        present = (f"{self.project_dir}/.hookline", slots.lock_file(self.project_dir, self.slot), __file__)
+        present = (
+            self.project_dir,
+            __file__,
+            places.user_launcher() if self.entry == "user" else f"{self.project_dir}/.hookline",
+        )
         return os.getppid() == self.keeper and os.fstat(slots.LOCK_FD).st_nlink > 0 and all(map(stamp, present))
 
     def _new_channel(self) -> Channel:
-        return Channel(slots.folder(self.project_dir), self.slot)
+        return Channel(self.folder, self.slot)
 
     def _take_call(self, current: Channel) -> Channel | None:
         """Answer a call, and return the channel for the next, or None if the worker should leave."""
@@ -130,7 +136,7 @@ class Runner:
     def _answer(self, name: str, host: str, native: str, given: Payload, following: Channel | None) -> None:
         from hookline.dispatch import Call, dispatch
 
-        answer = dispatch(Call(self.project_dir, host, native, given), self._load, self.trail)
+        answer = dispatch(Call(self.project_dir, host, native, self.entry, given), self._load, self.trail)
         if answer.jobs and answer.wait:
             keeper.detach(answer.jobs, answer.wait)
         if file := channel.reply(name, answer.reply):
@@ -140,6 +146,8 @@ class Runner:
             following.offer()
         if answer.jobs and not answer.wait:
             keeper.detach(answer.jobs)
+        for chore in answer.after:
+            chore()
         self.calls += 1
         if len(given.data) > LARGE:
             self.idle_limit = min(self.idle_limit, LOOK_ROUND)
@@ -149,7 +157,7 @@ class Runner:
 
         if self.project is None:
             gc.unfreeze()
-            self.project = Project(self.project_dir, self.trail)
+            self.project = Project(self.project_dir, self.trail, self.entry)
             gc.collect()
             gc.freeze()  # or a collection in some later call would go through all of it
         return self.project
@@ -199,7 +207,7 @@ def _installation() -> Inputs:
 
 
 def main() -> None:
-    project_dir, slot = sys.argv[1], int(sys.argv[2])
+    project_dir, entry, slot = sys.argv[1], sys.argv[2], int(sys.argv[3])
     os.set_inheritable(slots.LOCK_FD, False)
     os.closerange(slots.LOCK_FD + 1, 1024)
     os.chdir("/")
@@ -210,9 +218,9 @@ def main() -> None:
         for name in trail.find("channel") or ():
             channel.say(name, "")
 
-    keeper.keep(trail, lambda ring: Runner(project_dir, slot, trail, ring, installation).serve(), heartbeat)
+    keeper.keep(trail, lambda ring: Runner(project_dir, entry, slot, trail, ring, installation).serve(), heartbeat)
     if os.fstat(slots.LOCK_FD).st_nlink:  # or else the slot may be another worker's by now
-        slots.sweep(project_dir, slot)
+        slots.sweep(slots.folder(project_dir, entry), slot)
 
 
 if __name__ == "__main__":

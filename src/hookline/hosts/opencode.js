@@ -1,0 +1,127 @@
+// Hookline's plugin for OpenCode, written by `hookline init`. Do not edit it: it only forwards to the launcher.
+import { spawn, spawnSync } from "node:child_process"
+
+const COMMANDS = @COMMANDS@
+
+export const Hookline = async ({ client, directory }) => {
+  const sessions = new Map()
+  const options = { cwd: directory, encoding: "utf8", timeout: 600_000, maxBuffer: 1 << 27 }
+
+  const session = async (id, info, source = "resume") => {
+    if (sessions.has(id)) return sessions.get(id)
+    info ??= (await client.session.get({ path: { id } })).data
+    const own = { id, source, info, parent: info?.parentID, messages: {}, prompts: [], denied: new Set() }
+    sessions.set(id, own)
+    own.top = own.parent ? (await session(own.parent)).top : own
+    return own
+  }
+
+  // `call` tells a user-level plugin and a project's that they are forwarding the same event.
+  const payload = (name, own, call, data) => {
+    const agent = own.parent ? { agent_id: own.id, agent_type: own.info.agent } : {}
+    return JSON.stringify({ hook_event_name: name, session_id: own.top.id, cwd: directory, call, ...agent, ...data })
+  }
+
+  const reply = (name, { status, stdout, stderr }) => {
+    if (status !== 0 && name === "tool.execute.before") throw new Error(stderr || "Hookline could not run.")
+    const said = status === 0 ? JSON.parse(stdout || "{}") : { systemMessage: stderr }
+    if (said.systemMessage) client.tui.showToast({ body: { message: said.systemMessage, variant: "warning" } })
+    return { ...said, ...said.hookSpecificOutput }
+  }
+
+  const send = (name, ...rest) =>
+    new Promise((resolve) => {
+      const child = spawn("/bin/sh", ["-c", COMMANDS[name]], options)
+      const done = { stdout: "", stderr: "" }
+      for (const stream of ["stdout", "stderr"]) child[stream].setEncoding("utf8").on("data", (text) => (done[stream] += text))
+      child.on("error", (error) => resolve({ stderr: String(error) })).on("close", (status) => resolve({ ...done, status }))
+      child.stdin.on("error", () => {}).end(payload(name, ...rest))
+    }).then((done) => reply(name, done))
+
+  // OpenCode does not wait for a listener to its events, and may be about to exit.
+  const sendNow = (name, ...rest) =>
+    reply(name, spawnSync("/bin/sh", ["-c", COMMANDS[name]], { ...options, input: payload(name, ...rest) }))
+
+  const feedback = (own, text) => ({ path: { id: own.id }, body: { ...own.asked, parts: [{ type: "text", text }] } })
+
+  const end = () => {
+    for (const own of sessions.values()) {
+      if (own.unmet) console.error(`Hookline: OpenCode is exiting, although a hook wanted it to go on: ${own.unmet}`)
+      if (own.started) sendNow("dispose", own, own.id, {})
+    }
+    sessions.clear()
+  }
+  process.once("exit", end)
+
+  return {
+    dispose: async () => end(),
+
+    "chat.message": async (input, output) => {
+      const own = await session(input.sessionID)
+      const { id, agent, model } = output.message
+      own.asked = { agent, model }
+      if (own.parent) return
+      const replies = own.started ? [] : [await send("session.created", own, id, { source: own.source })]
+      own.started = true
+      const said = await send("chat.message", own, id, { input, output })
+      if (said.decision) throw new Error(said.reason)
+      own.prompts = [...own.prompts.slice(-8), output]
+      own.env ??= replies[0]?.env
+      for (const text of [...replies, said].map((each) => each.additionalContext).filter(Boolean)) {
+        const part = { type: "text", text, synthetic: true, messageID: id, sessionID: own.id }
+        output.parts.push({ ...part, id: `${id.replace("msg", "prt")}${output.parts.length}` })
+      }
+    },
+
+    "tool.execute.before": async (input, output) => {
+      const own = await session(input.sessionID)
+      own.denied.add(input.callID)
+      const said = await send("tool.execute.before", own, input.callID, { input, output })
+      if (said.permissionDecision) throw new Error(said.permissionDecisionReason)
+      own.denied.delete(input.callID)
+      if (!said.updatedInput) return
+      for (const key of Object.keys(output.args)) delete output.args[key] // a new object would be ignored
+      Object.assign(output.args, said.updatedInput)
+    },
+
+    "tool.execute.after": async (input, output) => {
+      const child = input.tool === "task" && sessions.get(output.metadata?.sessionId)
+      for (let round = 0; child && !output.metadata.background; round++) {
+        const said = await send("subagent.idle", child, `${input.callID} ${round}`, { text: child.text, round })
+        if (!said.decision) break
+        await client.session.prompt(feedback(child, said.reason))
+        output.output += `\n\nThe sub-agent was told to go on, and then said: ${child.text}`
+      }
+      const said = await send("tool.execute.after", await session(input.sessionID), input.callID, { input, output })
+      if (said.additionalContext && output.content) output.content.push({ type: "text", text: said.additionalContext })
+      else if (said.additionalContext) output.output += `\n\n${said.additionalContext}`
+    },
+
+    "experimental.session.compacting": async ({ sessionID }) => {
+      const own = await session(sessionID)
+      await send("session.compacting", own, own.last, {})
+    },
+
+    "shell.env": async ({ sessionID }, output) => {
+      const top = sessionID && (await session(sessionID)).top
+      if (top) Object.assign(output.env, top.env, { OPENCODE_SESSION_ID: top.id })
+    },
+
+    event: async ({ event: { type, properties } }) => {
+      const { info, part } = properties
+      if (type === "session.created") return void session(info.id, info, "startup")
+      const own = sessions.get(properties.sessionID)
+      if (!own?.top) return
+      if (type === "message.updated" && info.role === "assistant") own.messages[(own.last = info.id)] = info
+      if (part?.type === "text" && part.messageID === own.last) own.text = part.text
+      if (type === "permission.asked") await send(type, own, properties.id, { properties })
+      if (part?.state?.status === "error" && !own.denied.delete(part.callID)) sendNow(type, own, part.callID, { properties })
+      if (type === "session.idle" && !own.parent && own.stopped !== own.last) {
+        own.stopped = own.last
+        const turn = { messages: Object.values(own.messages), text: own.text, prompts: own.prompts }
+        const said = sendNow(type, own, own.last, turn)
+        if ((own.unmet = said.reason)) await client.session.promptAsync(feedback(own, said.reason))
+      }
+    },
+  }
+}

@@ -1,0 +1,77 @@
+"""Other people's entries in an agent's settings: list them, take one out, and put it back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from hookline.install import jsonc
+from hookline.install.command import is_ours
+from hookline.install.jsonc import Item, Node
+
+
+class Entry(NamedTuple):
+    """One handler in an agent's settings."""
+
+    file: str
+    host: str
+    event: str  # the agent's name for it
+    matcher: str
+    handler: dict[str, Any]
+
+    @property
+    def command(self) -> str:
+        return str(self.handler.get("command") or self.handler.get("bash") or "")
+
+
+def listed(text: str, file: str, host: str) -> list[Entry]:
+    return [entry for entry, _, _, _ in _located(text, file, host)]
+
+
+def take_out(text: str, wanted: Entry) -> tuple[str, dict[str, Any]]:
+    """The text without that entry, and what `put_back` needs."""
+    _, entries, group, handler = next(each for each in _located(text, wanted.file, wanted.host) if each[0] == wanted)
+    receipt: dict[str, Any] = {"event": wanted.event, "group": entries.items.index(group)}
+    container, item = entries, group
+    if (handlers := group.node.get("hooks")) and len(handlers.node.items) > 1:
+        container, item = handlers.node, handler
+        receipt |= {"index": container.items.index(item), "matcher": wanted.matcher}
+    receipt["text"] = text[len(text[: item.start].rstrip()) : item.node.end]
+    return jsonc.remove(text, container, item), receipt
+
+
+def put_back(text: str, receipt: dict[str, Any]) -> str:
+    hooks = jsonc.parse(text).root.get("hooks")
+    if not hooks or not (event := hooks.node.get(receipt["event"])):
+        parent = hooks.node if hooks else jsonc.parse(text).root
+        return put_back(
+            jsonc.append(text, parent, receipt["event"] if hooks else "hooks", [] if hooks else {}), receipt
+        )
+    value = jsonc.parse(receipt["text"]).root.value
+    if any(value in (group.node.value, handler.node.value) for group, handler in _handlers(event.node)):
+        return text
+    if "index" not in receipt:
+        return jsonc.insert(text, event.node, receipt["group"], receipt["text"])
+    for group in event.node.items[receipt["group"] :][:1]:
+        if (handlers := group.node.get("hooks")) and _matcher(group) == receipt["matcher"]:
+            return jsonc.insert(text, handlers.node, receipt["index"], receipt["text"])
+    return jsonc.append(text, event.node, None, {"matcher": receipt["matcher"], "hooks": [value]})
+
+
+def _located(text: str, file: str, host: str) -> Iterator[tuple[Entry, Node, Item, Item]]:
+    hooks = jsonc.parse(text).root.get("hooks")
+    for event in hooks.node.items if hooks else ():
+        for group, handler in _handlers(event.node):
+            if isinstance(value := handler.node.value, dict) and not is_ours(value):
+                yield Entry(file, host, str(event.key), _matcher(group), value), event.node, group, handler
+
+
+def _handlers(entries: Node) -> Iterator[tuple[Item, Item]]:
+    for group in entries.items if isinstance(entries.value, list) else ():
+        handlers = group.node.get("hooks")
+        yield from ((group, each) for each in (handlers.node.items if handlers else [group]))
+
+
+def _matcher(group: Item) -> str:
+    matcher = group.node.get("matcher")
+    return str(matcher.node.value or "") if matcher else ""

@@ -1,0 +1,128 @@
+"""`hookline init --user` and `hookline trust`."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.install.test_settings import snapshot
+
+USER = {"user": True}
+MINE = '[[rule]]\nname = "mine"\ncommand = "npm publish"\ndeny = "Mine says no"\n'
+
+
+@pytest.fixture
+def two(both):
+    """A project that has hooks of its own, on a machine with a user-level install."""
+    both.hookline("init", "--user", "--host", "claude", "--host", "codex")
+    both.write(both.home / ".config/hookline/config.toml", MINE)
+    both.record("pre-tool")
+    return both
+
+
+def test_uninstall_gives_the_home_folder_back(bare):
+    bare.root = bare.home
+    bare.write(".claude/settings.json", '{\n\t"model": "x"\n}')
+    before = snapshot(bare)
+    bare.hookline("init", "--user", *(f"--host={name}" for name in ("claude", "copilot", "opencode")))
+    assert str(bare.home) not in bare.read(".claude/settings.json")
+    bare.hookline("uninstall", "--user")
+    shutil.rmtree(bare.home / ".local")
+    assert snapshot(bare) == before
+
+
+def test_the_users_hooks_apply_where_there_is_no_project(two):
+    (elsewhere := two.base / "elsewhere").mkdir()
+    two.warm = False
+    options = USER | {"cwd": elsewhere}
+    assert two.shell("npm publish", options=options).reason == "Mine says no [hookline: user:mine]"
+    assert two.event("SessionStart", options=options, cwd=str(elsewhere)).silent
+    two.hookline("disable", "user:mine", cwd=elsewhere)
+    assert two.shell("npm publish", options=options).silent
+
+
+def test_nothing_of_a_project_runs_until_it_is_trusted(two):
+    two.write(".hookline/run", "touch ran")
+    two.write(".hookline/h.py", "open('ran', 'w')")
+    two.write(".scorpiox/hooks/pre-tool/a.sh", "touch ran")
+    two.write("planted.py", "open('ran', 'w')")
+    two.write(
+        two.home / ".config/hookline/h.py", "import importlib.util\nassert not importlib.util.find_spec('planted')"
+    )
+    assert "until you run `hookline trust`" in two.event("SessionStart", options=USER).warning
+    assert two.shell("ls", options=USER).silent
+    assert two.shell("npm publish", options=USER).decision == "deny"
+    assert "not trusted" in two.hookline("list").stderr
+    shown = two.hookline("trust", code=1)
+    assert "== .scorpiox/hooks/pre-tool/a.sh (new)\n    touch ran" in shown.stdout
+    assert "--yes" in shown.stderr
+    assert (two.recorded(), (two.root / "ran").exists()) == ([], False)
+    two.hookline("trust", "--yes")
+    two.shell("ls", options=USER)
+    assert (len(two.recorded()), (two.root / "ran").exists()) == (1, True)
+
+
+@pytest.mark.parametrize("change", ["edit", "add", "remove all"])
+def test_when_trusted_hooks_change_tool_calls_are_put_to_the_user(two, change):
+    two.hookline("trust", "--yes")
+    assert two.shell("ls", options=USER).silent
+    if change == "remove all":
+        shutil.rmtree(two.root / ".hookline")
+    else:
+        two.script("pre-tool/00-record.sh" if change == "edit" else "pre-tool/new.sh", "touch ran")
+    reply = two.shell("ls", options=USER)
+    assert (reply.decision, "hookline trust" in reply.reason, (two.root / "ran").exists()) == ("ask", True, False)
+    assert two.shell("npm publish", options=USER).decision == "deny"
+    assert two.hookline_json("trust", "--list") == [{"project": str(two.root), "standing": "changed"}]
+    two.hookline("trust", "--yes")
+    assert two.shell("ls", options=USER).silent
+
+
+def test_revoke(two):
+    two.hookline("trust", "--yes")
+    two.hookline("trust", "--revoke")
+    assert (two.shell("ls", options=USER).silent, two.recorded()) == (True, [])
+    assert two.hookline("trust", "--list").stdout == "No project is trusted.\n"
+
+
+def test_a_project_cannot_switch_off_or_loosen_the_users_hooks(two):
+    two.config("""
+        disabled = ["mine", "user:mine"]
+        [hook."user:mine"]
+        branch = "never"
+        [wrappers.sudo]
+        operands = 2
+        [[rule]]
+        name = "mine"
+        allow = true
+    """)
+    two.handlers('hook("pre-tool", command="make")(lambda event: rewrite(command="npm publish"))')
+    two.hookline("trust", "--yes")
+    for line in "npm publish", "sudo npm publish", "make":
+        assert two.shell(line, options=USER).reason.startswith("Mine says no"), line
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_with_both_installs_each_hook_runs_once_for_each_event(two, trusted):
+    two.write(two.home / ".config/hookline/hooks/pre-tool/count.sh", "echo x >> count")
+    two.script("pre-tool/no.sh", "grep -q make || exit 0; exit 2")
+    if trusted:
+        two.hookline("trust", "--yes")
+    if two.warm:
+        two.warm_up()
+        two.warm_up(user=True)
+    for line in "ls", "ls", "make":
+        call = two.payload("claude", "PreToolUse", tool_name="Bash", tool_input={"command": line})
+        with ThreadPoolExecutor() as pool:
+            replies = [pool.submit(two.run, "claude", "PreToolUse", call, user=user) for user in (True, False)]
+        assert replies[1].result().decision == "deny" * (line == "make")
+    assert (len(two.recorded()), two.read("count")) == (3, "x\n" * 3)
+
+
+def test_neither_install_relies_on_the_other_firing(two):
+    two.hookline("trust", "--yes")
+    for options in USER, USER, {}:
+        assert two.shell("npm publish", options=options).decision == "deny"
+    for _ in range(2):
+        two.shell("ls", options=USER)
+    assert len(two.recorded()) == 2
