@@ -54,7 +54,8 @@ def _declare(state: State, argv: list[str], context: Context, place: int) -> Sta
             scope.set(f"+{name}()", ("",) if exports else None)
             continue
         if state.locals and argv[0] not in ("export", "readonly") and "g" not in options:
-            state.locals[-1].setdefault(name, scope.values.get(name))
+            for key in (name, "+" + name):  # Whether it is exported is local too.
+                state.locals[-1].setdefault(key, scope.values.get(key))
             if not equals:
                 scope.set(name, None)
         if set(options) & set("Ailnu"):  # These change what an assignment means, now and later.
@@ -76,6 +77,7 @@ def _unset(state: State, argv: list[str], context: Context, place: int) -> Statu
             state.scope.set(name + "()", None)
             if "-f" not in argv:
                 state.scope.set(name, () if name == word else None)
+                state.scope.set("+" + name, None)
     return None
 
 
@@ -142,7 +144,7 @@ def _source(state: State, argv: list[str], context: Context, place: int) -> Stat
         given = {"BASH_SOURCE": (argv[1],)} | ({ARGUMENTS: tuple(argv[2:])} if argv[2:] else {})
         before = {name: scope.values.get(name) for name in given}
         scope.merge([dict(given)])
-        run_file(state, argv[1:], context, place)
+        run_file(state, argv[1:], context, place, sourced=True)
         scope.merge([before])
         state.blind |= len(state.texts) == files  # It was not found, but may be there by the time it is needed.
     return None

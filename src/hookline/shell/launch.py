@@ -113,7 +113,8 @@ def _find(state: State, argv: list[str], context: Context) -> None:
         words = [word if isinstance(word, Glob) else word.replace("{}", found) for word in command]
         launch_through(state, Inside(("find", action)), words, context)
 
-    action, command = "", []
+    action = ""
+    command: list[str] = []
     for word in argv[1:]:
         if not action:
             action, command = word if word in _FIND_ACTIONS else "", []

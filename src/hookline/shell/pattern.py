@@ -92,7 +92,8 @@ class Pattern:
             if self._fit_arguments(name, command, split(name, argv)):
                 return True
             # Alone, it may be a whole command, subcommands and all.
-            if len(argv) == 1 and not self._flags and len(self._operands) <= _subcommands(name, ()):
+            depth = _subcommands(name, self._operands[0] if self._operands else ())
+            if len(argv) == 1 and not self._flags and len(self._operands) <= depth:
                 return all(any(map(_is_name, choices)) for choices in self._operands)
         return False
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from .flow import Action, evaluate, landing, subshell
 from .holes import HOLE, MARK, UNSEEN
 from .model import Inside, TooDeep
-from .scope import ARGUMENTS, CWD, FOLDER_STACK
+from .scope import ARGUMENTS, CWD, FOLDER_STACK, either
 from .state import Context, State
 from .wrappers import SHELLS
 
@@ -92,11 +92,14 @@ def child_shell(state: State, argv: Sequence[str], context: Context, action: Act
     def start() -> None:
         scope = state.scope
         scope.spend(len(scope.values) / 20)
-        for name in list(scope.values):
-            if name not in _INHERITED and name[0] != "+" and not scope.values.get("+" + name):
-                scope.set(name, None)
-        for name, value in context.env:
-            scope.set(name, (value,))
+        assigned = {name: scope.values.get(name) if context.via else None for name, _ in context.env}
+        for name, value in list(scope.values.items()):
+            exported = scope.values.get("+" + name)
+            if name not in _INHERITED and name[0] != "+" and not isinstance(exported, tuple):
+                scope.set(name, either([value, None]) if exported else None)  # A list: on some branches only.
+        for name, text in context.env:
+            # An outer shell may have assigned it again since it was given.
+            scope.set(name, either([(text,), assigned[name]]) if assigned[name] else (text,))
         scope.set(FOLDER_STACK, ())
         scope.set("0", tuple(argv[:1]) or None)
         scope.set("BASH_SOURCE", tuple(argv[:1]) or None)
@@ -140,7 +143,7 @@ def run_shell(state: State, argv: list[str], context: Context, place: int) -> No
         shell_text(state, text, (name,), context.but(stdin=UNSEEN), place, [name, *given])
 
 
-def run_file(state: State, argv: Sequence[str], context: Context, place: int) -> None:
+def run_file(state: State, argv: Sequence[str], context: Context, place: int, sourced: bool = False) -> None:
     """Follow the script `argv[0]` in the current shell."""
     path = argv[0] if argv[0] in state.written else state.path(argv[0])
     text = (context.stdin or UNSEEN) if argv[0] in _STDIN else load(state, path)
@@ -154,7 +157,9 @@ def run_file(state: State, argv: Sequence[str], context: Context, place: int) ->
     script = text
 
     def follow() -> None:
-        landing(state, "return", lambda: run_text(state, script, ("script", argv[0]), context, place))
+        # `return` leaves a sourced file. In one that is run, it is an error and the script goes on.
+        kind = "return" if sourced else "script"
+        landing(state, kind, lambda: run_text(state, script, ("script", argv[0]), context, place))
 
     within_bounds(state, place, lambda: once(state, path, argv, follow))
 

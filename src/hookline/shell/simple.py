@@ -5,7 +5,7 @@ from __future__ import annotations
 from .builtins import BUILTINS, assign
 from .expand import fields, string
 from .flow import landing
-from .holes import UNSEEN, upstream
+from .holes import MARK, UNSEEN, upstream
 from .launch import launch
 from .model import Inside, Redirect
 from .scope import ARGUMENTS, Changes
@@ -105,7 +105,7 @@ def redirect(state: State, nodes: list[Redirection], context: Context) -> tuple[
         inner.redirects += (Redirect(op, state.holes.spell(target)),)
         if stdin is not None and node.descriptor in ("", "0"):
             inner.stdin, inner.feeders = stdin, upstream([*inner.feeders, *state.commands[start:]])
-            if "\0" in stdin:
+            if MARK in stdin:
                 inner.feeders = upstream([*inner.feeders, *state.holes.feeders(stdin)])
         elif op[0] != "<" and node.descriptor in ("", "1") and target != "/dev/stdout":
             path = state.path(target) if inner.redirects[-1].writes and target != "/dev/null" else None

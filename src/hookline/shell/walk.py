@@ -8,7 +8,7 @@ from typing import Any
 
 from .expand import fields, pieces, string
 from .flow import join, landing, maybe, one_of, repeat, subshell
-from .holes import MARK, upstream
+from .holes import MARK, UNSEEN, upstream
 from .model import Glob
 from .scope import CWD, Changes, Fork, Possible, either
 from .simple import redirect, simple, store_output
@@ -65,8 +65,11 @@ def nested(state: State, node: Node, context: Context) -> Status:
 def _for_each_value(state: State, fork: Fork, node: Node, context: Context) -> None:
     def attempt(value: Possible) -> None:
         state.scope.set(fork.name, value)
-        walk(state, node, context)
+        printed: list[str] = []
+        walk(state, node, context if context.stdout is None else context.but(stdout=printed))
+        outputs["".join(printed)] = None
 
+    outputs: dict[str, None] = {}
     width, start = state.width, len(state.commands)
     values = fork.values if width * len(fork.values) <= _MAX_WIDTH else [None]
     state.width *= len(values)
@@ -74,6 +77,8 @@ def _for_each_value(state: State, fork: Fork, node: Node, context: Context) -> N
         one_of(state, [partial(attempt, value) for value in values])
     finally:
         state.width = width
+    if context.stdout is not None:
+        context.stdout += filter(None, outputs)
     if len(values) > 1 and len(set(state.commands[start:])) == 1:
         del state.commands[start + 1 :]
 
@@ -111,9 +116,11 @@ def _pipeline(state: State, node: Pipeline, context: Context) -> Status:
         return None if status is None else status != node.negated
     stdin, feeders = context.stdin, context.feeders
     for stage in node.stages[:-1]:
-        start = len(state.commands)
+        start, branches = len(state.commands), state.branches
         printed: list[str] = []
         subshell(state, partial(walk, state, stage, context.but(stdin=stdin, feeders=feeders, stdout=printed)))
+        if printed and state.branches != branches:  # Only some of it is printed, so it must not pass for exact.
+            printed.append(f"\n{UNSEEN}\n")
         stdin, feeders = "".join(printed), upstream(state.commands[start:])
     subshell(state, partial(walk, state, node.stages[-1], context.but(stdin=stdin, feeders=feeders)))
     return None
