@@ -190,6 +190,15 @@ class Sandbox:
     def log(self):
         return (self.worker_folder.parent / "hooks.log").read_text()
 
+    def journal(self, count, *arguments):
+        """The first records that `hookline log` shows, once there are so many: they are written after the reply."""
+
+        def shown():
+            records = list(map(json.loads, self.hookline("log", "--json", *arguments).stdout.splitlines()))
+            return len(records) >= count and [records]
+
+        return wait_for(shown)[0]
+
     def workers(self):
         with self._at_home():
             return slots.status(str(self.root))

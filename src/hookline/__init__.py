@@ -18,42 +18,24 @@ _HOMES = {
     "state": ("Store", "project_state", "session_state"),
     "verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
 }
-__all__ = [
-    "Agent",
-    "Entry",
-    "Event",
-    "Globs",
-    "HooklineError",
-    "Pack",
-    "Setup",
-    "Store",
-    "Verdict",
-    "agents",
-    "allow",
-    "ask",
-    "context",
-    "deny",
-    "export",
-    "hook",
-    "project_state",
-    "rewrite",
-    "run",
-    "session_state",
-    "warn",
-]
+# What a handler needs. The other names are for packs, and some are slow to import.
+__all__ = ["Event", "Verdict", "allow", "ask", "context", "deny", "export", "hook", "rewrite", "warn"]
+__all__ += ["project_state", "session_state"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookline.errors import HooklineError
+    from hookline.errors import HooklineError as HooklineError
     from hookline.event import Event
-    from hookline.hooks.globs import Globs
+    from hookline.hooks.globs import Globs as Globs
     from hookline.hooks.handlers import hook
-    from hookline.hooks.packs import Pack
-    from hookline.hooks.process import run
-    from hookline.hosts import Agent, agents
-    from hookline.install.foreign import Entry
-    from hookline.install.setup import Setup
-    from hookline.state import Store, project_state, session_state
+    from hookline.hooks.packs import Pack as Pack
+    from hookline.hooks.process import run as run
+    from hookline.hosts import Agent as Agent
+    from hookline.hosts import agents as agents
+    from hookline.install.foreign import Entry as Entry
+    from hookline.install.setup import Setup as Setup
+    from hookline.state import Store as Store
+    from hookline.state import project_state, session_state
     from hookline.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 else:
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from hookline.errors import HooklineError
 from hookline.event import Event
+from hookline.journal import mask
 from hookline.state import project_state
 
 APPROVAL_LASTS = 10 * 60
@@ -33,8 +34,8 @@ def request(calls: Sequence[Event], reason: str) -> str | None:
         what = "; ".join(call.command or f"{call.tool_name} {' '.join(call.paths)}".strip() for call in calls)
         waiting[digest[:8]] = {
             "digest": digest,
-            "call": what[:2000],
-            "reason": reason[:2000],
+            "call": mask.secrets(mask.heredocs(what), 2000),
+            "reason": mask.secrets(reason, 2000),
             "approved": False,
             "until": time.time() + REQUEST_LASTS,
         }

@@ -64,7 +64,7 @@ def _combined(judged: Judged) -> Verdict:
 def _gate(verdict: Verdict, calls: list[Event], host: Host) -> Verdict:
     if verdict.input is not None and not (host.rewrites and calls[0].rewritable):
         new = json.dumps(verdict.input, ensure_ascii=False)
-        reason = f"A hook changed this call, which {host.title} cannot apply. Make the call with this input: {new}"
+        reason = f"A hook changed this call, which {host.title} cannot apply. Make the call with this input:\n{new}"
         verdict = verdict.merge(Verdict("deny", reason))
     if verdict.decision == "ask" and not host.asks:
         from hookline import approvals

@@ -6,20 +6,21 @@ import json
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from hookline import delivery, facts, failures, hosts, places, state, system
-from hookline.engine import TIME_LIMIT, Engine
+from hookline.engine import TIME_LIMIT, Engine, Judgement, Step
 from hookline.errors import describe
 from hookline.event import Event
 from hookline.hooks.hook import Hook
-from hookline.hosts.base import Host, Incoming
+from hookline.hosts.base import PROBE, Host, Incoming
 from hookline.project import Project
 from hookline.session import Session
-from hookline.verdict import Verdict, warn
+from hookline.verdict import Verdict, deny, warn
 from hookline.watch import Watch
 
 # Codex waits only a second for a session's end. Hooks that take longer go on without it.
@@ -41,6 +42,11 @@ class Answer(NamedTuple):
     blocks: bool = False
     after: tuple[Callable[[], None], ...] = ()  # small chores for when the agent has its reply
 
+    def tidy_up(self) -> None:
+        for chore in self.after:
+            with suppress(Exception):
+                chore()
+
 
 def dispatch(call: Call, load: Callable[[], Project], watch: Watch) -> Answer:
     """Never raises: a fault of Hookline's own gets the same treatment as a hook's."""
@@ -57,10 +63,12 @@ def dispatch(call: Call, load: Callable[[], Project], watch: Watch) -> Answer:
         session_id = _session_id(host, payload)
         incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
         watch.check()
+        if PROBE in payload:
+            return Answer(_encoded(host, incoming, incoming.event("pre-tool"), deny(payload[PROBE])))
         return _once(call, incoming, host, None if off else load(), watch)
     except Exception as error:
         print(f"{incoming.native}: {describe(error)}", file=sys.stderr)
-        return Answer(_failure(incoming, host, hosts.load(call.host).events.get(call.native, ""), describe(error)))
+        return _failure(incoming, host, hosts.load(call.host).events.get(call.native, ""), describe(error))
 
 
 def _once(call: Call, incoming: Incoming, host: Host, project: Project | None, watch: Watch) -> Answer:
@@ -81,13 +89,14 @@ def _once(call: Call, incoming: Incoming, host: Host, project: Project | None, w
     return Answer(answered) if isinstance(answered, str) else answered
 
 
-def judge(events: list[Event], project: Project, engine: Engine) -> list[tuple[Event, Verdict]]:
+def judge(events: list[Event], project: Project, engine: Engine) -> list[Judgement]:
     """Each event of a call, with what the project's hooks say to it."""
     judged = []
     for event in events:
         event = facts.complete(event, project.wrappers)
+        engine.steps = []
         verdict = engine.judge(event, project.index[event.name])
-        judged.append((event, verdict))
+        judged.append(Judgement(event, verdict, engine.steps))
         if event.name == "pre-tool" and verdict.decision == "deny":
             break
     return judged
@@ -96,21 +105,35 @@ def judge(events: list[Event], project: Project, engine: Engine) -> list[tuple[E
 def _answer(incoming: Incoming, host: Host, session: Session, project: Project | None, watch: Watch) -> Answer:
     if not (events := host.decode(incoming)):
         return Answer(host.silence)
-    jobs: tuple[Callable[[Watch], None], ...] = ()
     if project is None:
-        judged = [(events[0], warn("Hookline is off in this project, and no hook will run. `hookline on` ends that."))]
-    elif events[0].name == "session-end":
+        news = warn("Hookline is off in this project, and no hook will run. `hookline on` ends that.")
+        return Answer(
+            _encoded(host, incoming, events[0], delivery.deliver([(events[0], news)], host, incoming.native, session))
+        )
+    if events[0].name == "session-end":
+        if not project.index["session-end"].hooks:  # which saves starting a process
+            return Answer(host.silence, after=(partial(_end, events, session, project, watch),))
         return Answer(host.silence, (partial(_end, events, session, project),), SESSION_END_WAIT)
-    else:
-        engine = Engine(watch, partial(delivery.room, host, incoming.native))
-        # A session that starts again sets its variables again, and `PATH=$PATH:x` is not to grow each time.
-        with system.variables({} if events[0].name == "session-start" else session.variables):
-            judged = judge(events, project, engine)
-        if events[0].name == "session-start":
-            judged.append((events[0], _announcements(judged[0][0], project)))
-        jobs = tuple(partial(_background, hook, event, session) for hook, event in engine.background)
-    verdict = delivery.deliver(judged, host, incoming.native, session)
-    return Answer(_encoded(host, incoming, judged[0][0], verdict), jobs, blocks=verdict.decision in ("deny", "ask"))
+    engine = Engine(watch, partial(delivery.room, host, incoming.native))
+    # A session that starts again sets its variables again, and `PATH=$PATH:x` is not to grow each time.
+    with system.variables({} if events[0].name == "session-start" else session.variables):
+        judged = judge(events, project, engine)
+    event, said = judged[0].event, [(each.event, each.verdict) for each in judged]
+    if event.name == "session-start":
+        said.append((event, _announcements(event, project)))
+    verdict = delivery.deliver(said, host, incoming.native, session)
+    return Answer(
+        _encoded(host, incoming, event, verdict),
+        tuple(partial(_background, hook, seen, session) for hook, seen in engine.background),
+        blocks=verdict.decision in ("deny", "ask"),
+        after=(partial(_journal, judged, verdict, time.monotonic() - watch.started()),),
+    )
+
+
+def _journal(judged: list[Judgement], replied: Verdict | None = None, seconds: float = 0) -> None:
+    from hookline.journal import record
+
+    record.write(judged, replied, seconds)
 
 
 def _announcements(event: Event, project: Project) -> Verdict:
@@ -126,7 +149,8 @@ def _announcements(event: Event, project: Project) -> Verdict:
 
 def _background(hook: Hook, event: Event, session: Session, watch: Watch) -> None:
     with system.variables(session.variables):
-        said = Engine(watch).call(hook, event)
+        said = (engine := Engine(watch)).call(hook, event)
+    _journal([Judgement(event, said.undecided(), engine.steps)])
     if said.decision == "deny":
         said = said.merge(failures.aloud(f"Hookline: {hook.name} objected, in the background: {said.reason}"))
     if said.env:
@@ -139,9 +163,10 @@ def _end(events: list[Event], session: Session, project: Project, watch: Watch) 
     """Nobody is listening any more, so what there is to say is kept for the next session."""
     engine = Engine(watch)
     with system.variables(session.variables):
-        verdict = judge(events, project, engine)[0][1]
-        for hook, event in engine.background:
-            verdict = verdict.merge(engine.call(hook, event))
+        [(event, verdict, steps)] = judge(events, project, engine)
+        for hook, seen in engine.background:
+            verdict = verdict.merge(engine.call(hook, seen))
+    _journal([Judgement(event, verdict, steps)])
     if verdict.warnings:
         with state.project_state(project.folder, "unreported").edit() as unreported:
             unreported["notices"] = [f"as the last session ended: {text}" for text in verdict.warnings]
@@ -154,7 +179,7 @@ def _session_id(host: Host, payload: Mapping[str, Any]) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", str(given)[:128])
 
 
-def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) -> str:
+def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) -> Answer:
     """A reply that needs no state, since the state may be what is at fault."""
     event = incoming.event(host.events.get(incoming.native, registered_for))
     verdict = failures.of_hookline(event, cause)
@@ -162,7 +187,8 @@ def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) ->
         with suppress(Exception):
             Session(incoming.project_dir, incoming.session_id).hold(Verdict(context=verdict.context), event)
         verdict = verdict._replace(context=())
-    return _encoded(host, incoming, event, verdict)
+    judged = [Judgement(event, verdict, [Step("hookline", verdict, 0, cause)])]
+    return Answer(_encoded(host, incoming, event, verdict), after=(partial(_journal, judged, verdict),))
 
 
 def _encoded(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:

@@ -28,6 +28,13 @@ class Step(NamedTuple):
     hook: str
     verdict: Verdict
     seconds: float
+    error: str = ""
+
+
+class Judgement(NamedTuple):
+    event: Event
+    verdict: Verdict
+    steps: list[Step]
 
 
 class Engine:
@@ -78,7 +85,7 @@ class Engine:
             try:
                 hit = self._match(hook, event)
             except HooklineError as error:
-                return [(hook, Hit(), failures.of_hook(hook, event, f"matching it, {error}"))]
+                return [(hook, Hit(), self._failed(hook, event, f"matching it, {error}"))]
             if hit:
                 timeout = min(hook.timeout, self.deadline - time.monotonic())
                 room = self.room(event, so_far)
@@ -114,7 +121,7 @@ class Engine:
             names = " + ".join(hook.name for hook, _, _ in calls)
             return self.watch.once(names, max(view.timeout for _, _, view in calls), work)
         except HooklineError as error:
-            return reduce(Verdict.merge, (failures.of_hook(hook, view, str(error)) for hook, _, view in calls))
+            return reduce(Verdict.merge, (self._failed(hook, view, str(error)) for hook, _, view in calls))
 
     def call(self, hook: Hook, event: Event, sure: bool = True) -> Verdict:
         """What the hook says, or else what its failure means."""
@@ -125,9 +132,13 @@ class Engine:
             timeout = event.timeout + _GRACE.get(hook.kind, 0)
             said = _checked(self.watch.once(hook.name, timeout, lambda: hook.run(event)), hook, event, sure)
         except BaseException as error:  # a handler may call sys.exit()
-            said = failures.of_hook(hook, event, describe(error, event.project_dir))
+            return self._failed(hook, event, describe(error, event.project_dir), time.monotonic() - started)
         self.steps.append(Step(hook.name, said, time.monotonic() - started))
         return said
+
+    def _failed(self, hook: Hook, event: Event, cause: str, seconds: float = 0) -> Verdict:
+        self.steps.append(Step(hook.name, failures.of_hook(hook, event, cause), seconds, cause))
+        return self.steps[-1].verdict
 
 
 def _checked(said: Verdict, hook: Hook, event: Event, sure: bool) -> Verdict:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
-    from hookline.shell import Command, Reading
+    from hookline.shell import Command, Files, Reading
 
 T = TypeVar("T")
 
@@ -96,6 +96,7 @@ class Event:
     exit_code = Field[int | None](None)
     content = Field("")  # the text that a write puts into its file
     reading: Field[Reading | None] = Field(None)
+    touched: Field[tuple[Files, ...]] = Field(())  # by each of `commands`
     reads = Field[tuple[str, ...]](())
     writes = Field[tuple[str, ...]](())
     spellings = Field[Mapping[str, set[str]]]({})  # each path, as written and with its symlinks followed
@@ -127,6 +128,11 @@ class Event:
     def tool_kind(self) -> str:
         name = self.tool_name
         return name and _KIND_OF.get(name, "mcp" if name.startswith("mcp__") else "other")
+
+    @property
+    def certain(self) -> bool:
+        """Whether it is known to have happened, with no need to look."""
+        return "happened" not in self._lazy
 
     @property
     def command(self) -> str:

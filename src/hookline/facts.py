@@ -3,37 +3,48 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hookline import git
 from hookline.event import Event
 
 if TYPE_CHECKING:
-    from hookline.shell import Reading
+    from hookline.shell import Files, Reading
 
 PATH_KEYS = ("file_path", "notebook_path", "path", "paths")
 CONTENT_KEYS = ("content", "new_string", "new_source")
 
+Wrappers = Sequence[Mapping[str, Any]]
 
-def complete(event: Event, wrappers: Mapping[str, Any]) -> Event:
+
+def complete(event: Event, wrappers: Wrappers = ()) -> Event:
     return event.replace(lazy={**_FACTS, "reading": lambda event: _reading(event, wrappers)})
 
 
-def _reading(event: Event, wrappers: Mapping[str, Any]) -> Reading | None:
+def _reading(event: Event, wrappers: Wrappers) -> Reading | None:
+    """It is read with each config's wrappers apart, so that a project's hide nothing from the user's hooks."""
     if event.tool_name != "Bash":
         return None
     from hookline import shell
 
-    return shell.read(event.command, event.cwd, home=os.path.expanduser("~"), wrappers=wrappers or None)
+    home = os.path.expanduser("~")
+    first, *others = (shell.read(event.command, event.cwd, home=home, wrappers=each) for each in wrappers or [{}])
+    for other in others:
+        known = {command[:2] for command in first.commands}
+        first = first._replace(commands=first.commands + tuple(c for c in other.commands if c[:2] not in known))
+    return first
+
+
+def _touched(event: Event) -> tuple[Files, ...]:
+    from hookline.shell import files
+
+    return tuple(map(files, event.commands))
 
 
 def _files(event: Event, written: bool) -> tuple[str, ...]:
     if event.reading:
-        from hookline import shell
-
-        touched = (shell.files(command) for command in event.commands)
-        return tuple(dict.fromkeys(path for each in touched for path in (each.writes if written else each.reads)))
+        return tuple(dict.fromkeys(path for each in event.touched for path in (each.writes if written else each.reads)))
     if written != (event.tool_kind == "write"):
         return ()
     named = [event.tool_input.get(key) for key in PATH_KEYS]
@@ -59,6 +70,7 @@ def _branch(event: Event) -> str:
 
 
 _FACTS: dict[str, Callable[[Event], Any]] = {
+    "touched": _touched,
     "reads": lambda event: _files(event, written=False),
     "writes": lambda event: _files(event, written=True),
     "spellings": lambda event: {path: {path, os.path.realpath(path)} for path in event.paths},

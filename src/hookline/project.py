@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from hookline import git, places
 from hookline.errors import describe
@@ -31,9 +30,8 @@ class Project:
         self.layers = [Layer(folder, user, self.inputs, watch) for user in wanted if wanted[user] or self.shared]
         self.hooks = [hook for layer in self.layers for hook in layer.hooks] + self.hooks * (entry == "user")
         self.notices = [notice for layer in self.layers for notice in layer.notices]
-        self.wrappers: dict[str, Any] = {}
-        for layer in reversed(self.layers):
-            self.wrappers |= layer.config.get("wrappers", {})
+        tables = [layer.config.get("wrappers", {}) for layer in self.layers]
+        self.wrappers = tables if any(tables) else []
         self.index = {name: Index([h for h in self.hooks if h.event == name and h.enabled]) for name in EVENTS}
         self._whole = not self.problems()
 

@@ -59,7 +59,7 @@ def event(
         given["source"] = "startup"
     if "tool_name" in given and name not in TOOL_EVENTS:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
-    return facts.complete(Event(name, project_dir=root, cwd=cwd, **given | fields), {})
+    return facts.complete(Event(name, project_dir=root, cwd=cwd, **given | fields))
 
 
 def fire(event: Event) -> Verdict:
@@ -67,4 +67,4 @@ def fire(event: Event) -> Verdict:
     if not os.path.isdir(f"{event.project_dir}/.hookline"):
         raise HooklineError(f"{event.project_dir} has no .hookline/. Pass project_dir= to event().")
     watch = Watch()
-    return judge([event], project.Project(event.project_dir, watch, None), Engine(watch))[0][1]
+    return judge([event], project.Project(event.project_dir, watch, None), Engine(watch))[0].verdict

@@ -11,7 +11,7 @@ import json
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from hookline import places, system
@@ -34,9 +34,13 @@ def once(incoming: Incoming, host: Host, layers: str, entry: str, answer: Callab
         identity = [layers, incoming.native, host.identity(incoming.payload, json.loads(reply or "{}"))]
         return f"{folder}/{hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]}"
 
-    if not os.path.isdir(folder):
-        places.make(folder)
-    with system.locked(path := marker(""), TIMEOUT - 40) as fd:
+    with ExitStack() as stack:
+        try:
+            if not os.path.isdir(folder):
+                places.make(folder)
+            fd = stack.enter_context(system.locked(path := marker(""), TIMEOUT - 40))
+        except OSError:  # with the disk full, twice is better than not at all
+            return answer()
         if (found := os.fstat(fd)).st_size and found.st_mtime > time.time() - WITHIN:
             came, block = json.loads(os.read(fd, found.st_size))
             if not (entry and entry in came):
@@ -47,7 +51,8 @@ def once(incoming: Incoming, host: Host, layers: str, entry: str, answer: Callab
         block = answered.reply if answered.blocks and host.events[incoming.native] == "pre-tool" else ""
         _write(fd, [entry], block)
     if answered.reply and (changed := marker(answered.reply)) != path:
-        system.write_atomically(changed, json.dumps([[entry], block]).encode())
+        with suppress(OSError):
+            system.write_atomically(changed, json.dumps([[entry], block]).encode())
     return answered._replace(after=(*answered.after, lambda: _tidy(folder))) if path.endswith("00") else answered
 
 
@@ -65,7 +70,8 @@ def has_own_entry(incoming: Incoming, host: Host, user: bool) -> bool:
 
 
 def _write(fd: int, came: list[str], block: str) -> None:
-    os.pwrite(fd, json.dumps([came, block]).encode().ljust(os.fstat(fd).st_size), 0)
+    with suppress(OSError):
+        os.pwrite(fd, json.dumps([came, block]).encode().ljust(os.fstat(fd).st_size), 0)
 
 
 def _tidy(folder: str) -> None:

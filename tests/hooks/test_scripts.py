@@ -26,7 +26,7 @@ DENY = '{"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisio
         (f"echo '{DENY.replace('deny', 'ask')}'", "ask", "No ["),
         (f"echo '{DENY.replace('deny', 'allow')}'", "allow", "No ["),
         (f"echo '{DENY.replace('deny', 'refuse')}'", "deny", '"refuse", which is not deny'),
-        (f"echo '{DENY[:-1]}'", "deny", "its reply is not valid JSON"),
+        (f"echo '{DENY[:-2]}'", "deny", "its reply is not valid JSON"),
         (f"echo '{DENY}'; echo Bye", "deny", "is not the last thing"),
         ("echo Oops >&2; exit 1", "deny", "failed: it exited with 1: Oops"),
         ("no-such-program", "deny", "it exited with 127"),

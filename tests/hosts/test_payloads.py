@@ -74,7 +74,7 @@ def decode(bare, monkeypatch):
         if native not in host.events:
             return []
         incoming = Incoming(native, payload, host.name, "/project", "s", Store(f"{bare.home}/memory.json"))
-        return [event for each in host.decode(incoming) if (event := facts.complete(each, {})).happened]
+        return [event for each in host.decode(incoming) if (event := facts.complete(each)).happened]
 
     return decode
 

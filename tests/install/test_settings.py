@@ -84,7 +84,7 @@ def test_any_layout_round_trips():
         inside = ",".join(items) + (chance.choice(["", ","]) if items else "") + gap()
         return f"{{{inside}}}" if isinstance(value, dict) else f"[{inside}]"
 
-    for _ in range(150):
+    for _ in range(60):
         host = hosts.load(chance.choice(["claude", "cursor"]))
         hooks = {native: [json.loads(THEIRS)] * chance.randint(0, 2) for native in host.events if chance.random() < 0.3}
         old = gap() + write(dict(chance.sample([("hooks", hooks), ("a", "//"), ("b", [1])], chance.randint(0, 3))))

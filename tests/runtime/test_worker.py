@@ -267,4 +267,4 @@ def test_32_callers_while_the_worker_is_killed_and_the_config_is_edited(warm):
     assert min(kills, edits) > 0
     warm.hookline("worker", "stop")
     wait_for(lambda: not processes_of(warm))
-    assert sorted(path.name for path in warm.worker_folder.parent.iterdir()) == ["config.cache", "hooks.log"]
+    assert sorted(path.name for path in warm.worker_folder.parent.iterdir()) == ["config.cache", "hooks.log", "journal"]

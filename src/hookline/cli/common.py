@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from hookline import project
+from hookline import places, project
 from hookline.errors import HooklineError
 from hookline.project import Project
 from hookline.runtime import keeper
@@ -19,13 +19,19 @@ from hookline.runtime.trail import Trail
 from hookline.watch import Watch
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-COLOURS = {"deny": "red", "ask": "yellow", "allow": "green", "pass": "green", "broken": "red", "off": "yellow"}
+COLOURS = {"deny": "red", "ask": "yellow", "allow": "green", "pass": "green", "off": "yellow"}
+COLOURS |= {"fault": "red", "warning": "yellow", "fixed": "green"}
 
 
 def project_dir() -> str:
     if found := project.find("."):
         return found
     raise HooklineError("there is no .hookline/ here or above. Run `hookline init` in your project.")
+
+
+def cautious_entry() -> str | None:
+    """For commands that only look. Loading handlers runs them, which with a user-level install takes trust."""
+    return "user" if os.path.exists(places.user_launcher()) else None
 
 
 def inspect(folder: str, look: Callable[[Project, Watch], Any], entry: str | None = None) -> Any:
@@ -66,6 +72,8 @@ def say_json(value: Any) -> None:
 
 def say_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     """Columns that line up. The last may run over several lines."""
+    if not rows:
+        return
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)][:-1]
     margin = "\n" + indent + " " * sum(width + 2 for width in widths)

@@ -48,7 +48,7 @@ def fire(name: str | None, as_json: bool, **given: Any) -> None:
 
 def _fire(event: Event, project: Project, watch: Watch) -> dict[str, Any]:
     engine = Engine(watch)
-    [(event, verdict)] = judge([event], project, engine)
+    [(event, verdict, _)] = judge([event], project, engine)
     for hook, seen in engine.background:
         engine.call(hook, seen)
     commands = [

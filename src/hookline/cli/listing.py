@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from hookline import places
-from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json, say_table
+from hookline.cli.common import cautious_entry, complain, inspect, json_option, project_dir, say, say_json, say_table
 from hookline.errors import HooklineError
 from hookline.event import EVENTS
 from hookline.project import Project
@@ -21,8 +21,7 @@ from hookline.watch import Watch
 def listing(as_json: bool) -> None:
     """Show the project's hooks, in the order in which they run."""
     folder = project_dir()
-    # Listing handlers means running their files, and this is what one would run to look at a stranger's project.
-    found = inspect(folder, survey, "user" if os.path.exists(places.user_launcher()) else None)
+    found = inspect(folder, survey, cautious_entry())
     if as_json:
         say_json(found)
     elif found["hooks"]:

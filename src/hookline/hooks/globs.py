@@ -45,7 +45,7 @@ class _Glob:
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        pieces = re.split(f"({_WILDCARD})", self.text)
+        pieces = re.split(f"({_WILDCARD})", re.sub(r"(^|/)\*\*/$", r"\1**/*/", self.text))
         body = "".join(_wildcard(piece) if odd % 2 else re.escape(piece) for odd, piece in enumerate(pieces))
         start = "" if self.anchored else "(?:.*/)?"
         end = "" if self.text.endswith("/") else r"(?:/|\Z)"  # what is inside a folder that fits is covered too
@@ -55,7 +55,7 @@ class _Glob:
         base = (os.path.expanduser("~") if self.in_home else root).rstrip("/") + "/"
         names = [path.removeprefix(base)] if path.startswith(base) else []
         # Outside the project, a glob with no slash still sees a file's name. `/etc/**` is read both ways.
-        if self.absolute or not (self.anchored or names):
+        if self.absolute or (not names and (not self.anchored or self.text.startswith("**/"))):
             names.append(path[1:])
         return any(self.regex.match(name) or (self.regex.match(name + "/") and os.path.isdir(path)) for name in names)
 

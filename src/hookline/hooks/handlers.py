@@ -31,6 +31,7 @@ def hook(
     on_failure: str = "deny",
     background: bool = False,
     together: bool = False,
+    pure: bool = False,
     matches: Sequence[str] = (),
     ignores: Sequence[str] = (),
     **match: str | Sequence[str] | Mapping[str, Any],
@@ -38,6 +39,7 @@ def hook(
     """Call the function at `event`, whenever the match keys (`tool`, `command`, `path` and so on) hold.
 
     Hooks that follow one another with `together` run side by side, and all their denials are reported.
+    A pack's hook that is `pure` has no side effects, and so takes part in `hookline replay`.
     `matches` and `ignores` are examples for `hookline test`. The function itself is left as it is.
     """
     if callable(event):
@@ -68,6 +70,7 @@ def hook(
                     on_failure=on_failure,
                     background=background,
                     together=together,
+                    pure=pure,
                     matches=tuple(matches),
                     ignores=tuple(ignores),
                 )

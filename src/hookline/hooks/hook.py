@@ -25,6 +25,7 @@ class Hook(NamedTuple):
     on_failure: str = "deny"
     background: bool = False
     together: bool = False
+    pure: bool = False  # it only looks at the event, so it can be replayed
     user: bool = False  # it is from the user-level install
     enabled: bool = True
     problem: str = ""  # why it could not be loaded

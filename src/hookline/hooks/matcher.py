@@ -87,10 +87,8 @@ class Matcher:
         elif not (by_file or self.uses("command") or self.uses("branch")):
             yield Target()
         else:
-            from hookline.shell import files
-
-            for command in event.commands:
-                reads, writes = files(command) if by_file else ((), ())
+            for place, command in enumerate(event.commands):
+                reads, writes = event.touched[place] if by_file else ((), ())
                 touched = [Target(command, path) for path in reads] + [Target(command, path, True) for path in writes]
                 yield from touched or [Target(command)]
             if not event.commands or (event.reading and event.reading.error):

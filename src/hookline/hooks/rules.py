@@ -40,6 +40,7 @@ def load(rule: Mapping[str, Any], file: str) -> Hook:
         run,
         file,
         Matcher({key: value for key, value in rule.items() if key in KEYS}),
+        pure="run" not in rule and not rule.get("background"),
         matches=tuple(rule.get("matches", ())),
         ignores=tuple(rule.get("ignores", ())),
         **{key: value for key, value in rule.items() if key in OPTIONS},

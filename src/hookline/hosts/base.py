@@ -13,6 +13,7 @@ from hookline.verdict import Verdict
 
 Json = dict[str, Any]
 TIMEOUT = 600  # seconds
+PROBE = "hookline_probe"  # the key of a payload from `hookline doctor`, whose value is sent back in a denial
 
 
 class Incoming(NamedTuple):
@@ -77,6 +78,10 @@ class Settings(NamedTuple):
     required: Mapping[str, Any] = {}  # top-level keys without which the file is not valid
     start: str = "."  # shell text for the folder that the agent was started in
     user_start: str = ""  # the same for a user-level entry, if it differs
+    # Whether the agent will run the hooks in a settings file of this project, or with None the user's; None if unknown.
+    trusted: Callable[[str | None, str], bool | None] = lambda project_dir, file: None
+    timeout_unit: str = "seconds"
+    anchor: str = ""  # shell text for the project's root, if the agent may run a hook elsewhere
     chokes_on: tuple[str, ...] = ()  # of "comment", "trailing comma" and "BOM"
     faults: Callable[[Json], Iterable[str]] = lambda settings: ()  # what else in the file disables hooks
 
@@ -96,6 +101,7 @@ class Host(NamedTuple):
     rewrites: bool = True
     exports: bool = False  # variables from session start reach the agent's shell
     warns: bool = True  # it can show the user a message
+    lacks: tuple[str, ...] = ()  # events and kinds of tool that it does not have
     headless_gaps: tuple[str, ...] = ()  # "session-end" does not fire, or a denial at "post-response" does not hold
     silence: str = ""  # the reply that means no objection
     session_keys: tuple[str, ...] = ("session_id",)

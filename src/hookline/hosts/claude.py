@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from hookline.event import Event
-from hookline.hosts import base, transcript
+from hookline.hosts import base, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
 from hookline.verdict import Verdict
@@ -147,6 +147,13 @@ def ungrouped(settings: Json) -> Iterator[str]:
             yield f'an entry under {native} is not of the form {{"hooks": [...]}}, which can void the file. Wrap it.'
 
 
+def trusted(project_dir: str | None, file: str) -> bool | None:
+    """Never False, since run headless it does not ask."""
+    projects = dig(settings_file.read("~/.claude.json"), "projects")
+    folders = settings_file.upwards(project_dir) if project_dir else ()
+    return any(dig(projects, folder, "hasTrustDialogAccepted") for folder in folders) or None
+
+
 HOST = Host(
     name="claude",
     title="Claude Code",
@@ -170,6 +177,8 @@ HOST = Host(
         programs=("claude",),
         next_steps="accept the folder trust dialog, if it shows one; no hook runs before that.",
         start='"${CLAUDE_PROJECT_DIR}"',  # the hook's own folder follows the agent's `cd`
+        trusted=trusted,
+        anchor='"$CLAUDE_PROJECT_DIR"',
         chokes_on=("comment", "trailing comma", "BOM"),
         faults=faults,
     ),

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import json
+import os
+import re
 from collections.abc import Iterator
 
+from hookline import git
 from hookline.event import Event
-from hookline.hosts import base, claude, patch, transcript
+from hookline.hosts import base, claude, patch, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool
 from hookline.hosts.transcript import Turn, dig
 from hookline.verdict import Verdict
@@ -115,6 +119,27 @@ def faults(settings: Json) -> Iterator[str]:
                     yield f"a timeout under {native} is not a whole number. {void} Round it."
 
 
+def trusted(project_dir: str | None, file: str) -> bool:
+    """The folder must be trusted, and each entry approved as it now stands, in the place where it now stands."""
+    import hashlib
+
+    config = settings_file.read(f"{os.environ.get('CODEX_HOME', '~/.codex')}/config.toml")
+    folders = (project_dir, git.top(project_dir) or "") if project_dir else ()
+    if folders and not any(dig(config, "projects", folder, "trust_level") == "trusted" for folder in folders):
+        return False
+    for native in EVENTS:
+        event = re.sub("(?<=.)([A-Z])", r"_\1", native).lower()
+        for place, group in enumerate(dig(settings_file.read(file), "hooks", native) or ()):
+            for index, each in enumerate(dig(group, "hooks") or ()):
+                identity = {"event_name": event, "hooks": [{"async": False, **each}]}
+                digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode())
+                state = dig(config, "hooks", "state", f"{file}:{event}:{place}:{index}")
+                approved = dig(state, "trusted_hash") == f"sha256:{digest.hexdigest()}"
+                if "hookline/run" in str(each) and not (approved and dig(state, "enabled") is not False):
+                    return False
+    return True
+
+
 HOST = Host(
     name="codex",
     title="Codex CLI",
@@ -126,6 +151,7 @@ HOST = Host(
         ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"), 10_000
     ),
     size=lambda text: len(text.encode(errors="replace")),
+    lacks=("notification", "read", "search", "web"),  # it reads and searches through the shell
     session_variable="CODEX_SESSION_ID",
     settings=Settings(
         file=".codex/hooks.json",
@@ -136,6 +162,8 @@ HOST = Host(
         next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
         "Until then it skips them without a word.",
         user_steps="start `codex`, and approve the hooks in its review. Until then it skips them without a word.",
+        trusted=trusted,
+        anchor='"$(git rev-parse --show-toplevel)"',
         chokes_on=("comment", "trailing comma", "BOM"),
         faults=faults,
     ),

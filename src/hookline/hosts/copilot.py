@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 
 from hookline.event import Event
-from hookline.hosts import base, claude, patch, transcript
+from hookline.hosts import base, claude, patch, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
 from hookline.verdict import Verdict
@@ -95,6 +95,11 @@ def _sent(payload: Mapping[str, object]) -> bool:
     return "timestamp" in payload and ("COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ)
 
 
+def trusted(project_dir: str | None, file: str) -> bool:
+    listed = dig(settings_file.read("~/.copilot/config.json"), "trustedFolders") or ()
+    return not project_dir or any(folder in listed for folder in settings_file.upwards(project_dir))
+
+
 HOST = Host(
     name="copilot",
     title="GitHub Copilot CLI",
@@ -120,6 +125,7 @@ HOST = Host(
         grouped=False,
         required={"version": 1},
         user_start='"${COPILOT_PROJECT_DIR}"',
+        trusted=trusted,
         chokes_on=("comment", "trailing comma", "BOM"),
     ),
 )

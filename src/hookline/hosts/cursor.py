@@ -105,6 +105,7 @@ HOST = Host(
     silence="{}",  # with failClosed, the editor takes no output for a failure and blocks the tool
     session_keys=("conversation_id", "session_id"),
     sent=lambda payload: "cursor_version" in payload,
+    lacks=("notification",),
     session_variable="CURSOR_CONVERSATION_ID",
     settings=Settings(
         file=".cursor/hooks.json",

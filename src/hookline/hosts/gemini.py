@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
-from hookline.errors import HooklineError
 from hookline.event import Event
-from hookline.hosts import base, transcript
+from hookline.hosts import base, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
 from hookline.verdict import Verdict
@@ -139,14 +137,10 @@ def _compacts(incoming: Incoming) -> bool:
 
 
 def _threshold(project_dir: str) -> float:
-    for folder in project_dir, os.path.expanduser("~"):
-        with suppress(OSError, HooklineError), open(f"{folder}/.gemini/settings.json", "rb") as file:
-            if b"compressionThreshold" in (raw := file.read()):
-                from hookline.install import jsonc
-
-                value = dig(jsonc.parse(raw.decode(errors="replace")).root.value, "model", "compressionThreshold")
-                if isinstance(value, int | float):
-                    return value
+    for folder in project_dir, "~":
+        value = dig(settings_file.read(f"{folder}/.gemini/settings.json"), "model", "compressionThreshold")
+        if value and isinstance(value, int | float):
+            return value
     return 0.5
 
 
@@ -172,6 +166,16 @@ def faults(settings: Json) -> Iterator[str]:
         yield 'hooksConfig.disabled lists "hookline". Remove it.'
 
 
+def trusted(project_dir: str | None, file: str) -> bool:
+    asks = dig(settings_file.read("~/.gemini/settings.json"), "security", "folderTrust", "enabled") is not False
+    if not (project_dir and asks) or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+        return True
+    listed = settings_file.read("~/.gemini/trustedFolders.json") or {}
+    levels = {os.path.dirname(path) if level == "TRUST_PARENT" else path: level for path, level in listed.items()}
+    nearest = next(filter(None, map(levels.get, settings_file.upwards(project_dir))), None)
+    return nearest in ("TRUST_FOLDER", "TRUST_PARENT")
+
+
 HOST = Host(
     name="gemini",
     title="Gemini CLI",
@@ -194,6 +198,8 @@ HOST = Host(
         programs=("gemini",),
         next_steps="trust the folder, and start `gemini` in the project's root. "
         "In a subfolder, or with --skip-trust, it loads no project hooks.",
+        trusted=trusted,
+        timeout_unit="milliseconds",
         chokes_on=("trailing comma", "BOM"),
         faults=faults,
     ),

@@ -98,6 +98,7 @@ HOST = Host(
         handler=lambda native, command: {"type": "command", "command": command, "timeout": base.TIMEOUT},
         programs=("qwen",),
         next_steps="start `qwen` in the project's root. In a subfolder it loads no project hooks.",
+        timeout_unit="either",  # from 1,000 up, milliseconds
         chokes_on=("trailing comma", "BOM"),
         faults=claude.faults,
     ),

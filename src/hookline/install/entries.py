@@ -83,6 +83,7 @@ def faults(text: str, host: Host) -> Iterator[str]:
     for oddity, at in document.oddities.items():
         if oddity in settings.chokes_on:
             yield f"{jsonc.position(text, at)}: a {oddity} can make {host.title} ignore the whole file. Remove it."
+    _check_shape(text, host)
     yield from settings.faults(document.root.value)
 
 

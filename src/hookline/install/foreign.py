@@ -28,9 +28,9 @@ def listed(text: str, file: str, host: str) -> list[Entry]:
     return [entry for entry, _, _, _ in _located(text, file, host)]
 
 
-def take_out(text: str, wanted: Entry) -> tuple[str, dict[str, Any]]:
+def take_out(text: str, wanted: Entry, last: bool = False) -> tuple[str, dict[str, Any]]:
     """The text without that entry, and what `put_back` needs."""
-    _, entries, group, handler = next(each for each in _located(text, wanted.file, wanted.host) if each[0] == wanted)
+    _, entries, group, handler = [each for each in _located(text, *wanted[:2]) if each[0] == wanted][-last]
     receipt: dict[str, Any] = {"event": wanted.event, "group": entries.items.index(group)}
     container, item = entries, group
     if (handlers := group.node.get("hooks")) and len(handlers.node.items) > 1:
@@ -38,6 +38,14 @@ def take_out(text: str, wanted: Entry) -> tuple[str, dict[str, Any]]:
         receipt |= {"index": container.items.index(item), "matcher": wanted.matcher}
     receipt["text"] = text[len(text[: item.start].rstrip()) : item.node.end]
     return jsonc.remove(text, container, item), receipt
+
+
+def with_value(wanted: Entry, key: str, value: object, text: str) -> str:
+    """The text with another value for one of the entry's keys."""
+    for entry, _, _, handler in _located(text, *wanted[:2]):
+        if entry == wanted and (item := handler.node.get(key)):
+            return jsonc.replace(text, item.node, value)
+    return text
 
 
 def put_back(text: str, receipt: dict[str, Any]) -> str:
@@ -59,7 +67,7 @@ def put_back(text: str, receipt: dict[str, Any]) -> str:
 
 
 def _located(text: str, file: str, host: str) -> Iterator[tuple[Entry, Node, Item, Item]]:
-    hooks = jsonc.parse(text).root.get("hooks")
+    hooks = jsonc.parse(text).root.get("hooks") if text.lstrip("\ufeff").strip() else None
     for event in hooks.node.items if hooks else ():
         for group, handler in _handlers(event.node):
             if isinstance(value := handler.node.value, dict) and not is_ours(value):

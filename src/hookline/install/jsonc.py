@@ -48,6 +48,14 @@ def parse(text: str) -> Document:
     return Document(root, parser.oddities)
 
 
+def tidied(text: str) -> str:
+    """Without a BOM or trailing commas."""
+    text = text.removeprefix("\ufeff")
+    while (at := parse(text).oddities.get("trailing comma")) is not None:
+        text = text[:at] + text[at + 1 :]
+    return text
+
+
 def position(text: str, at: int) -> str:
     line_start = text.rfind("\n", 0, at) + 1
     return f"line {text.count(chr(10), 0, at) + 1}, column {at - line_start + 1}"

@@ -62,8 +62,8 @@ class Setup:
         self.plan = Plan(root)
         self.faults: list[str] = []
         self.remarks: list[str] = []
-        self._launcher = USER_LAUNCHER if user else LAUNCHER
-        self._config, self._record = (self._launcher.removesuffix("run") + n for n in ("config.toml", "installed.json"))
+        self.launcher = USER_LAUNCHER if user else LAUNCHER
+        self._config, self._record = (self.launcher.removesuffix("run") + n for n in ("config.toml", "installed.json"))
         self._chosen: Sequence[Host] = ()
         # What `uninstall` will need to know of each file is committed if the file is, and else stays on this machine.
         self._store = project_state(root, "installed")
@@ -71,13 +71,19 @@ class Setup:
         self._shared = self._read_record()
 
     def install(self, chosen: Sequence[Host], wanted_packs: Sequence[str]) -> None:
-        self._chosen = chosen
         self._add_packs(wanted_packs, first=self.plan.read(self._record) is None)
-        self.plan.write(self._launcher, launcher_text(self.user))
+        self.register(chosen)
+        for name in () if self.user else packs.wanted(self.config()):
+            packs.find(name).install(self)
+        self._write_record()
+
+    def register(self, chosen: Sequence[Host]) -> None:
+        self._chosen = chosen
+        self.plan.write(self.launcher, launcher_text(self.user))
         if not self.user:
             self.plan.write(ATTRIBUTES, self.plan.read(ATTRIBUTES) or ATTRIBUTES_TEXT)
         with _all_errors() as errors:
-            for host, name, record in self._settings_files(chosen):
+            for host, name, record in self.settings_files(chosen):
                 with _about(name, errors):
                     text = entries.add(self.plan.read(name), host, record.setdefault(name, {}), self.user)
                     self.plan.write(name, text)
@@ -87,13 +93,11 @@ class Setup:
                         self._local["folders"] = sorted({*self._local.get("folders", ()), str(folder)})
                 if record is self._local:
                     self._keep_out_of_git(name)
-        for name in () if self.user else packs.wanted(self.config()):
-            packs.find(name).install(self)
         self._write_record()
 
     def uninstall(self) -> None:
         with _all_errors() as errors:
-            for host, name, record in self._settings_files(every_host()):
+            for host, name, record in self.settings_files(every_host()):
                 with _about(name, errors):
                     if mentions_us(text := self.plan.read(name) or ""):
                         self.plan.write(name, entries.remove(text, host, record.get(name, {})))
@@ -103,7 +107,7 @@ class Setup:
                     self._take_back(name, memo)
         if not self.user and self.plan.read(ATTRIBUTES) == ATTRIBUTES_TEXT:
             self.plan.write(ATTRIBUTES, None)
-        self.plan.write(self._launcher, None)
+        self.plan.write(self.launcher, None)
         self.plan.write(self._record, None)
 
     def apply(self) -> None:
@@ -113,7 +117,7 @@ class Setup:
             stored.update(self._local if self.plan.read(self._record) else {})
 
     def registered(self) -> list[Host]:
-        files = self._settings_files(every_host())
+        files = self.settings_files(every_host())
         return list({host.name: host for host, name, _ in files if mentions_us(self.plan.read(name) or "")}.values())
 
     def config(self) -> dict[str, Any]:
@@ -124,14 +128,17 @@ class Setup:
         self.config()
         self._write_record()
 
-    def entries(self) -> list[Entry]:
-        """Other people's hooks, in the settings of the agents that Hookline is being registered with."""
-        files = [(host, name) for host, name, _ in self._settings_files(self._chosen) if not host.settings.plugin]
-        return [each for host, name in files for each in foreign.listed(self.plan.read(name) or "{}", name, host.name)]
+    def entries(self, of: Sequence[Host] = ()) -> list[Entry]:
+        """Other people's hooks, by default in the settings of the agents that Hookline is being registered with."""
+        files = [(host, name) for host, name, _ in self.settings_files(of or self._chosen) if not host.settings.plugin]
+        return [each for host, name in files for each in foreign.listed(self.plan.read(name) or "", name, host.name)]
+
+    def shown(self, name: str) -> str:
+        return f"~/{name}" if self.user else name
 
     def unregister(self, entry: Entry) -> None:
         """Take one of those out. `uninstall` puts it back."""
-        record = next(record for _, name, record in self._settings_files(self._chosen) if name == entry.file)
+        record = next(record for _, name, record in self.settings_files(self._chosen) if name == entry.file)
         text, receipt = foreign.take_out(self.plan.read(entry.file) or "", entry)
         self.plan.write(entry.file, text)
         record[entry.file].setdefault("taken", []).append(receipt)
@@ -164,7 +171,7 @@ class Setup:
     def _write_record(self) -> None:
         self.plan.write(self._record, json.dumps({"version": RECORD_VERSION, "files": self._shared}, indent=2) + "\n")
 
-    def _settings_files(self, chosen: Sequence[Host]) -> Iterator[tuple[Host, str, dict[str, Any]]]:
+    def settings_files(self, chosen: Sequence[Host]) -> Iterator[tuple[Host, str, dict[str, Any]]]:
         for host in chosen:
             yield host, host.settings.user_file if self.user else host.settings.file, self._shared
             if host.settings.local_file and not self.user:

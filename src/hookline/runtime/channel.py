@@ -73,13 +73,14 @@ def say(name: str, line: str) -> None:
 
 def reply(name: str, text: str) -> str | None:
     """Returns the file that it used, if any, to be removed when the launcher has had time to read it."""
-    if len(text) <= _SHORT and text.isascii():
-        say(name, f"={text}")
-        return None
-    with open(os.open(file := f"{name}.reply", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
-        opened.write(b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n")
-    say(name, "file")
-    return file
+    if len(text) > _SHORT or not text.isascii():
+        with suppress(OSError):
+            with open(os.open(file := f"{name}.reply", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
+                opened.write(b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n")
+            say(name, "file")
+            return file
+    say(name, f"={text}")
+    return None
 
 
 def remove(name: str) -> None:

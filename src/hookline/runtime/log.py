@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 
 from hookline import places
 from hookline.errors import HooklineError
 
 LIMIT = 1 << 20
+
+
+class _Log(io.FileIO):
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):  # on a full disk, a handler that prints must not fail for it
+            super().write(data)
+        return len(data)
 
 
 def capture(project_dir: str) -> None:
@@ -22,7 +31,7 @@ def capture(project_dir: str) -> None:
         log = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     for fd, target in enumerate((nothing, log, log)):
         os.dup2(target, fd)
-    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    sys.stdout = sys.stderr = io.TextIOWrapper(_Log(2, "w", False), "utf-8", "backslashreplace", write_through=True)
     for fd in {nothing, log} - {0, 1, 2}:
         os.close(fd)
 

@@ -31,8 +31,7 @@ def main(*arguments: str) -> NoReturn:
         with open(agent, "wb") as pipe:
             pipe.write(answer.reply.encode())
         trail.finish()
-        for chore in answer.after:
-            chore()
+        answer.tidy_up()
 
     failed = keeper.supervise(work).busy
     if os.environ.get("HOOKLINE_WORKER") != "0":

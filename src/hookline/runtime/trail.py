@@ -76,6 +76,7 @@ class Trail(Watch):
     def bury(self, ending: str | None) -> bool:
         """Take note that the process died, or with None that it overran. Returns whether to try again."""
         entered: list[tuple[str, float]] = [("", OWN_TIME)]
+        self._verdicts, self._deaths = {}, {}  # the keeper may still have those of an earlier call
         for kind, *values in self._records():
             if kind == "enter":
                 entered.append((values[0], values[1]))
@@ -83,12 +84,13 @@ class Trail(Watch):
                 key, _ = entered.pop()
                 if values:
                     self._verdicts[key] = values[0]
-            elif kind == "again":
+            elif kind == "died":
+                self._deaths[values[0]] = values[1]
                 del entered[1:]
         key, timeout = entered[-1]
         hopeless = key in self._deaths
         self._deaths[key] = ending or f"it timed out after {round(timeout, 3):g} s, and was stopped"
-        self.write("again")
+        self.write("died", key, self._deaths[key])
         self.allow(OWN_TIME)
         return not hopeless
 

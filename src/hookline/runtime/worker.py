@@ -98,7 +98,8 @@ class Runner:
             # The launcher now starts `cat`, which takes longer than all of this.
             with suppress(BlockingIOError):
                 os.write(self.ring, b"!")
-            following = self._new_channel()
+            with suppress(OSError):  # with the disk full, this call is the worker's last
+                following = self._new_channel()
             current.expect_much()
             self._enter(environment)
             if self.project and self.project.outdated():
@@ -146,8 +147,7 @@ class Runner:
             following.offer()
         if answer.jobs and not answer.wait:
             keeper.detach(answer.jobs)
-        for chore in answer.after:
-            chore()
+        answer.tidy_up()
         self.calls += 1
         if len(given.data) > LARGE:
             self.idle_limit = min(self.idle_limit, LOOK_ROUND)
@@ -177,8 +177,6 @@ class Runner:
         """Undo what a hook may have done to this process, now that nobody is waiting."""
         signal.alarm(0)
         os.chdir("/")
-        with suppress(OSError, ValueError):
-            sys.stdout.flush()
         if self.environment is not None and self.environment != dict(os.environ):
             self.environment = None
         if log.is_full():

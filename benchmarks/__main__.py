@@ -1,0 +1,26 @@
+"""Run through benchmarks/run. Each section prints one table, in Markdown."""
+
+import argparse
+import platform
+import socket
+import tempfile
+from pathlib import Path
+
+from benchmarks import features, peers
+
+SECTIONS = {"peers": peers.compare, **features.SECTIONS}
+
+parser = argparse.ArgumentParser(prog="benchmarks/run")
+parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of: {', '.join(SECTIONS)}")
+parser.add_argument("--write", action="store_true", help="redraw docs/latency.svg")
+arguments = parser.parse_args()
+if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    parser.error("the peers call out by default, so start this through benchmarks/run")
+
+print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}")
+for name in arguments.sections or SECTIONS:
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"\n## {name}\n")
+        chart = SECTIONS[name](Path(folder))
+        if chart and arguments.write:
+            Path("docs/latency.svg").write_text(chart)

@@ -1,0 +1,31 @@
+"""`hookline report`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from hookline import places, system
+from hookline.cli.common import cautious_entry, inspect, project_dir, say
+from hookline.cli.listing import survey
+from hookline.cli.log import session_option, since_option
+from hookline.journal import query, store
+from hookline.journal.report import page
+
+
+@click.command()
+@click.option("--output", "-o", metavar="FILE", type=click.Path(dir_okay=False), help="By default, beside the journal.")
+@since_option
+@session_option
+def report(output: str | None, **filters: Any) -> None:
+    """Write one HTML page: each session's timeline, what was blocked, and how long each hook takes."""
+    folder = project_dir()
+    records = list(filter(query.Query(**filters).fits, store.read(folder)))
+    text = page(folder, records, inspect(folder, survey, cautious_entry())["hooks"]).encode(errors="replace")
+    if output in ("-", "/dev/stdout"):
+        click.echo(text)
+        return
+    output = output or f"{places.make(places.project(folder))}/report.html"  # in the work tree it might get committed
+    system.write_atomically(output, text)
+    say(f"Wrote {output}")

@@ -1,0 +1,1 @@
+"""Find what keeps a hook from running, or will."""

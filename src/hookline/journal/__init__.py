@@ -1,0 +1,1 @@
+"""The record of what happened: each event, and what each hook said to it."""

@@ -1,3 +1,0 @@
-from hookline import Pack
-
-pack = Pack(lambda project_dir, options: None)

@@ -1,0 +1,223 @@
+"""The journal, through `hookline log` and `hookline replay`."""
+
+import json
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
+
+from hookline.journal import store
+from tests.sandbox import HOOKLINE
+
+RULE = '[[rule]]\nname = "no-publish"\ncommand = "npm publish"\ndeny = "CI publishes."\n'
+
+
+def folder(project):
+    return project.worker_folder.with_name("journal")
+
+
+def test_each_event_is_recorded_with_what_each_hook_said(both):
+    both.config(RULE)
+    both.script("post-tool/bad.sh", "exit 3")
+    both.shell("npm publish", "gemini")
+    both.edit("a.py", event="post-tool")
+    denied, failed = both.journal(2)
+    assert denied.pop("id") != failed["id"]
+    assert min(denied.pop("time"), denied.pop("ms"), denied["hooks"][0].pop("ms")) > 0
+    assert denied == {
+        "v": 1,
+        "host": "gemini",
+        "session": "s1",
+        "event": "pre-tool",
+        "tool": "Bash",
+        "command": "npm publish",
+        "cwd": str(both.root),
+        "branch": "main",
+        "verdict": "deny",
+        "reply": "deny",
+        "reason": "CI publishes.",
+        "by": ["no-publish"],
+        "hooks": [{"name": "no-publish", "verdict": "deny"}],
+    }
+    assert (failed["paths"], failed["hooks"][0]["error"]) == ([f"{both.root}/a.py"], "it exited with 3")
+
+
+def test_prompts_contents_and_secrets_never_reach_the_disk(both):
+    both.handlers("""
+        hook("pre-prompt")(lambda event: deny(f"Not {event.prompt}"))
+        hook("pre-tool")(lambda event: ask(f"{event.content} {event.command.splitlines()[:1]}"))
+    """)
+    both.prompt("my PRIVATE thoughts")
+    both.edit("a", "PRIVATE content")
+    both.shell("TOKEN=PRIVATE cat > a <<E\nPRIVATE\nE", "codex")
+    both.shell("ls", event="post-tool", tool_response={"stdout": "PRIVATE"})
+    both.journal(4)
+    kept = [file for file in both.home.rglob("*") if file.is_file() and file.suffix != ".reply"]  # which is in transit
+    assert [file for file in kept if b"PRIVATE" in file.read_bytes()] == []
+
+
+def test_a_fault_of_hooklines_own_is_recorded(project):
+    project.run("claude", "PreToolUse", b"junk")
+    assert "not valid JSON" in project.journal(1, "--verdict", "error")[0]["hooks"][0]["error"]
+
+
+def test_a_full_disk_changes_no_verdict(both):
+    both.config(RULE)
+    folder(both).mkdir(parents=True)
+    (folder(both) / store.CURRENT).symlink_to("/dev/full")
+    (folder(both).parent / "hooks.log").symlink_to("/dev/full")
+    both.handlers('hook("pre-tool")(lambda event: print("noise"))')
+    both.script("pre-tool/a.sh", "echo noise")
+    assert both.shell("ls").silent
+    assert both.shell("npm publish").reason == "CI publishes. [hookline: no-publish]"
+
+
+def test_parallel_writers_and_a_torn_record_lose_nothing_else(both):
+    folder(both).mkdir(parents=True)
+    (folder(both) / store.CURRENT).write_text('\n{"v":1,"id":"cut off by kill -9')
+    calls = [
+        both.payload("claude", "PreToolUse", tool_name="Bash", tool_input={"command": f"ls {n}"}) for n in range(40)
+    ]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda call: both.run("claude", "PreToolUse", call), calls))
+    assert sorted(record["command"] for record in both.journal(40)) == sorted(f"ls {n}" for n in range(40))
+
+
+def test_it_is_bounded_and_a_reader_keeps_its_place_across_rotation(project, monkeypatch):
+    monkeypatch.setattr(store, "SEGMENT_SIZE", 500)
+    cursor, followed = {}, []
+    for n in range(600):
+        store.append(str(project.root), [{"v": 1, "id": f"{n:032}", "n": n}])
+        followed += [record["n"] for record in store.read(str(project.root), cursor)] if n % 7 == 4 else []
+    assert followed == list(range(600))
+    assert len(list(folder(project).iterdir())) <= store.SEGMENTS + 1
+    assert next(store.newest_first(str(project.root)))["n"] == 599
+
+
+def test_format_1_is_read(project):
+    folder(project).mkdir(parents=True)
+    line = '{"v":1,"id":"a","time":1798800000,"host":"codex","session":"s","event":"session-start","verdict":"pass"}'
+    (folder(project) / "00000000000000000001.jsonl").write_text(f"\n{line}\n")
+    assert (
+        project.hookline("log", env={"TZ": "UTC"}).stdout
+        == "2027-01-01 10:40:00  codex    s         session-start  pass\n"
+    )
+
+
+@pytest.fixture
+def history(project):
+    project.config(RULE + '[[rule]]\nname = "hint"\ncommand = "ls"\ncontext = "Hi"')
+    project.shell("ls \x1b[2J\nls", session_id="first")
+    project.shell("npm publish", "codex", session_id="second")
+    project.shell("make deploy", session_id="second")
+    project.edit("gen/a.py", "x", session_id="second")
+    return project
+
+
+def test_filters(history):
+    def shown(*arguments):
+        return [record.get("command", "")[:2] for record in history.journal(0, *arguments)]
+
+    assert shown() == ["ls", "np", "ma", ""]
+    assert shown("--session", "sec", "--agent", "claude") == ["ma", ""]
+    assert shown("--verdict", "deny") == shown("--hook", "no-*") == ["np"]
+    assert shown("--hook", "hint", "--verdict", "deny") == shown("--until", "1h") == []
+    assert shown("--since", "2020-01-01", "--last", "1") == [""]
+    assert "is not a time" in history.hookline("log", "--since", "soon", code=1).stderr
+
+
+def test_recorded_text_stays_text_in_the_terminal(history):
+    output = history.hookline("log").stdout
+    assert "ls \\x1b[2J\\nls" in output
+    assert "no-publish: deny" in output
+
+
+def test_follow(history):
+    argv = [HOOKLINE, "log", "--follow", "--json", "-n", "1"]
+    with subprocess.Popen(argv, cwd=history.root, env=history.env, stdout=subprocess.PIPE) as process:
+        try:
+            assert json.loads(process.stdout.readline())["tool"] == "Write"
+            history.shell("pwd")
+            assert json.loads(process.stdout.readline())["command"] == "pwd"
+        finally:
+            process.kill()
+
+
+def test_replay_shows_what_would_change_and_does_nothing(history):
+    history.config("""
+        [[rule]]
+        name = "no-deploy"
+        command = "make deploy"
+        branch = "main"
+        deny = "Not from here."
+        [[rule]]
+        name = "generated"
+        tool = "write"
+        path = "gen/"
+        ask = "Generated."
+        [[rule]]
+        name = "runs"
+        run = "touch ran"
+    """)
+    history.script("pre-tool/a.sh", "touch ran")
+    history.git("checkout", "-qb", "elsewhere")
+    found = history.hookline_json("replay")
+    changes = [(change["was"], change["now"], change["by"]) for change in found["changes"]]
+    assert changes == [("deny", "pass", []), ("pass", "deny", ["no-deploy"]), ("pass", "ask", ["generated"])]
+    assert "3 of 4 recorded calls would get another verdict" in history.hookline("replay").stdout
+    assert ((history.root / "ran").exists(), len(history.journal(4))) == (False, 4)
+
+
+def test_replay_leaves_what_a_script_said_standing(project):
+    project.script("pre-tool/a.sh", "exit 2")
+    project.shell("ls")
+    assert project.hookline_json("replay") == {"calls": 1, "changes": [], "not_replayed": ["pre-tool/a.sh"]}
+
+
+@pytest.fixture
+def collector():
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = ExportLogsServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
+            if server.status == 200:
+                server.got += [each.body.string_value for each in request.resource_logs[0].scope_logs[0].log_records]
+                server.seen = (self.path, self.headers["x-team"], str(request.resource_logs[0].resource))
+            self.send_response(server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        server.status, server.got = 200, []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_otlp_resumes_where_it_left_off(history, collector):
+    env = {
+        "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{collector.server_port}",
+        "OTEL_EXPORTER_OTLP_HEADERS": "x-team=a",
+    }
+    assert history.hookline("log", "--otlp", env=env).stdout == "Sent 4 records.\n"
+    assert collector.got[1] == "pre-tool deny npm publish"
+    assert (collector.seen[:2], '"hookline"' in collector.seen[2]) == (("/v1/logs", "a"), True)
+    history.shell("pwd")
+    collector.status = 400
+    assert "did not take the records" in history.hookline("log", "--otlp", env=env, code=1).stderr
+    collector.status = 200
+    for _ in range(2):
+        history.hookline("log", "--otlp", env=env)
+    assert collector.got[4:] == ["pre-tool pass pwd"]
+
+
+def test_a_call_imports_no_heavy_library(project):
+    project.config("[packs.safety]")
+    project.handlers('import sys\nhook("pre-tool")(lambda event: warn(" ".join(sys.modules)))')
+    project.shell("ls")
+    loaded = set(project.shell("ls").warning.split())
+    assert loaded & {"click", "jinja2", "msgspec", "opentelemetry", "tomlkit", "yaml", "socket", "subprocess"} == set()

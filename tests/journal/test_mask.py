@@ -1,0 +1,78 @@
+import random
+
+import pytest
+
+from hookline.journal import mask
+
+S = "hunter2XYZ"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"{name}={S} make" for name in ("API_KEY", "GITHUB_TOKEN", "PGPASSWORD", "db_pass", "STRIPE_KEY", "PASS")),
+        f'export AWS_SECRET_ACCESS_KEY="a {S} b"',
+        f"export SECRET='a \"{S}'; ls",
+        f"PASSWORD=a'b c'{S} ls",
+        f"cxas --oauth-token {S} push",
+        f"tool --password={S}",
+        f"tool --api-key '{S} x'",
+        f"git clone https://me:{S}@example.com/a.git",
+        f"psql postgres://me:a@{S}@db/app",
+        f"git push https://0123456789{S}@example.com/a.git",
+        f"curl 'https://example.com/?a=1&access_token={S}&b=2'",
+        f"curl 'https://example.com/?sig={S}'",
+        f'curl -H "Authorization: Basic {S}" example.com',
+        f"curl -H 'X-Api-Key: {S}' example.com",
+        f"curl -H 'Cookie: a=1; id={S}' example.com",
+        f"curl -su me:{S} example.com",
+        f"""curl -d '{{"user": "me", "password": "{S}"}}' example.com""",
+        f'curl -d "{{\\"token\\":\\"{S}\\"}}" example.com',
+        f"mysql -u root -p{S} app",
+        f"docker login -u me -p {S}",
+        f"sshpass -p {S} ssh host",
+        f"echo {S} | docker login --password-stdin",
+        f"aws configure set aws_secret_access_key {S}",
+        f"npm config set //host/:_authToken {S}",
+        f"gh secret set NAME --body {S}",
+        f"""psql -c "alter user me password '{S}'" """,
+        f"echo ghp_0123456789{S}",
+        f"echo '-----BEGIN RSA PRIVATE KEY-----\n{S}\n-----END RSA PRIVATE KEY-----'",
+    ],
+)
+def test_a_secret_is_masked(line):
+    masked = mask.secrets(line, 1000)
+    assert S not in masked
+    assert mask.MASK in masked
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'curl -H "Accept: */*" https://example.com:8080/a@b',
+        'TOKEN=$(gh auth token) tool --token "$TOKEN"',
+        "git commit --author Me -m 'Fix the token parser'",
+        "mkdir -p src && ssh -p 22 host && docker run -p 80:80 -u 1:1 image",
+        "PATH=/bin ls tokens/ keys.py; sort -k 2",
+        "pip install scikit-learn sk-learn-extras-for-everybody",
+    ],
+)
+def test_what_is_no_secret_stays(line):
+    assert mask.secrets(line, 1000) == line
+
+
+def test_a_secret_at_the_limit_is_not_half_kept():
+    assert "hun" not in mask.secrets(f"echo {'x' * 80} https://me:{S}@host", 100)
+
+
+def test_heredoc_bodies_go_unless_a_shell_runs_them():
+    line = "cat > a <<'EOF' && ls\nprivate\nEOF\nbash <<SH\nmake\nSH\ngit commit -m \"$(cat <<-X\n\tprivate\n\tX\n)\""
+    assert mask.heredocs(line) == line.replace("\tprivate", mask.MASK).replace("private", mask.MASK)
+
+
+def test_any_text_can_be_masked():
+    chance = random.Random(4)
+    pieces = ["token", "=", '"', "'", "\\", " ", "<<", "E", "\n", "://", ":", "@", "--", "secret", "-p", "mysql", "$"]
+    for _ in range(500):
+        text = "".join(chance.choices(pieces, k=chance.randint(0, 60)))
+        assert len(mask.secrets(mask.heredocs(text), 50)) <= 51
