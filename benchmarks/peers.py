@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks import chart
 from benchmarks.timing import Case, race, table
 from benchmarks.workload import FORBIDDEN, HARMLESS, Workload, is_denial, is_pass
+from tests.sandbox import wait_for
 
 BIN = Path(sys.executable).parent
 # The peers that match text would block the commit message that mentions a force push.
@@ -47,7 +48,12 @@ def sasy_guard(project):
     hooks = json.loads((folder / ".claude/settings.json").read_text())["hooks"]
     start = json.dumps(project.claude("SessionStart", source="startup")).encode()
     subprocess.run(hooks["SessionStart"][0]["hooks"][0]["command"], input=start, env=project.env, capture_output=True)
-    return hooks["PreToolUse"][0]["hooks"][0]["command"]
+    command = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    call = json.dumps(project.lines(LINES)(0)).encode()
+    wait_for(
+        lambda: b"not ready" not in subprocess.run(command, input=call, env=project.env, capture_output=True).stdout
+    )
+    return command
 
 
 def compare(base):

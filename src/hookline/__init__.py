@@ -6,16 +6,19 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, since some of Hookline's own processes need none of them.
 _HOMES = {
+    "cli.common": ("printable", "project_dir"),
     "errors": ("HooklineError",),
     "event": ("Event",),
+    "git": ("work_dir",),
     "hooks.globs": ("Globs",),
     "hooks.handlers": ("hook",),
-    "hooks.packs": ("Pack",),
+    "hooks.packs": ("Pack", "pack_options"),
     "hooks.process": ("run",),
     "hosts": ("Agent", "agents"),
     "install.foreign": ("Entry",),
     "install.setup": ("Setup",),
     "state": ("Store", "project_state", "session_state"),
+    "system": ("locked", "write_atomically"),
     "verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
 }
 # What a handler needs. The other names are for packs, and some are slow to import.
@@ -24,11 +27,15 @@ __all__ += ["project_state", "session_state"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hookline.cli.common import printable as printable
+    from hookline.cli.common import project_dir as project_dir
     from hookline.errors import HooklineError as HooklineError
     from hookline.event import Event
+    from hookline.git import work_dir as work_dir
     from hookline.hooks.globs import Globs as Globs
     from hookline.hooks.handlers import hook
     from hookline.hooks.packs import Pack as Pack
+    from hookline.hooks.packs import pack_options as pack_options
     from hookline.hooks.process import run as run
     from hookline.hosts import Agent as Agent
     from hookline.hosts import agents as agents
@@ -36,6 +43,8 @@ if TYPE_CHECKING:
     from hookline.install.setup import Setup as Setup
     from hookline.state import Store as Store
     from hookline.state import project_state, session_state
+    from hookline.system import locked as locked
+    from hookline.system import write_atomically as write_atomically
     from hookline.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 else:
 

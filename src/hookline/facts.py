@@ -76,5 +76,5 @@ _FACTS: dict[str, Callable[[Event], Any]] = {
     "spellings": lambda event: {path: {path, os.path.realpath(path)} for path in event.paths},
     "content": _content,
     "branch": _branch,
-    "work_dir": lambda event: git.counterpart(event.project_dir, event.cwd),
+    "work_dir": lambda event: git.work_dir(event.project_dir, event.cwd),
 }

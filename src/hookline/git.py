@@ -26,7 +26,7 @@ def branch(folder: str) -> str:
     return name
 
 
-def counterpart(project_dir: str, folder: str) -> str:
+def work_dir(project_dir: str, folder: str) -> str:
     """Where the project lies in the worktree that holds `folder`, if that is another worktree of its repository."""
     if folder == project_dir:
         return project_dir

@@ -105,7 +105,16 @@ def _in_imported(table: dict[str, Any]) -> Mistakes:
     yield from (("on", text) for text in mistakes.in_event(table.get("on", "pre-tool")))
 
 
-_LISTS = {"rule": _in_rule, "imported": _in_imported}
+def _in_deploy(table: dict[str, Any]) -> Mistakes:
+    yield from _in_table(table, schema.Deploy, skip=("push",))
+    yield from (("push", text) for _, text in mistakes.in_keys({"command": table.get("push", "x")}, "pre-tool"))
+    if not table.keys() & {"lint", "pull", "target"}:
+        yield "", "it checks nothing. Give it lint, pull or target."
+    if "{dir}" not in str(table.get("pull", "{dir}")):
+        yield "pull", "it must copy into {dir}, or it would overwrite the local folder."
+
+
+_LISTS = {"rule": _in_rule, "deploy": _in_deploy, "imported": _in_imported}
 
 
 def _in_hook(table: dict[str, Any], shape: type, event: str | None) -> Mistakes:

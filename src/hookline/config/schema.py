@@ -64,6 +64,19 @@ class Imported(Struct, forbid_unknown_fields=True):
     background: bool = False
 
 
+class Deploy(Struct, forbid_unknown_fields=True):
+    """Guards for a tool that pushes a folder somewhere."""
+
+    name: Text
+    push: Annotated[Text | Annotated[list[Text], Meta(min_length=1)], _doc("A command pattern for the push")]
+    folder: Annotated[Text, _doc("What it pushes, relative to the project")]
+    lint: Annotated[Text | UnsetType, _doc("A shell line that must succeed first; {dir} is the folder")] = UNSET
+    pull: Annotated[Text | UnsetType, _doc("A shell line that copies what is deployed into {dir}")] = UNSET
+    target: Annotated[Text | UnsetType, _doc("An argument that the push must have, or a flag and its value")] = UNSET
+    ignore: Annotated[list[Text], _doc("Globs for what is not deployed, relative to the folder")] = []
+    timeout: Annotated[float, Meta(gt=0, le=560), _doc("Seconds")] = 120
+
+
 class Wrapper(Struct, forbid_unknown_fields=True):
     """A program that runs the command given after its own options."""
 
@@ -77,6 +90,7 @@ class Config(Struct, forbid_unknown_fields=True):
     version: Literal[1] = 1
     disabled: Annotated[list[Text], _doc("Hooks to switch off, by the names that `hookline list` shows")] = []
     rule: list[Rule] = []
+    deploy: list[Deploy] = []
     imported: list[Imported] = []
     hook: dict[str, HookOptions] = {}
     packs: dict[str, dict[str, Any]] = {}

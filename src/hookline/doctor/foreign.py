@@ -88,7 +88,7 @@ def _timeout(entry: Entry, host: Host, where: str, file: Path) -> Iterator[Findi
 
 
 def _paths(entry: Entry, root: str, host: Host) -> Iterator[tuple[str, str]]:
-    """The command is read, never run. A line that tests for its script first is taken to know that it may be missing."""
+    """The command is read, never run. One that tests for its script first knows that it may be missing."""
     line = re.sub(r"\$\(git rev-parse --show-toplevel[^)]*\)", "${GIT_PROJECT_DIR}", entry.command)
     variables = dict.fromkeys(re.findall(r"\$\{?([A-Z]+_PROJECT_DIR)\b", line), "/the-project")
     given = "".join(f"{name}={value}; " for name, value in variables.items())
@@ -116,5 +116,5 @@ def _paths(entry: Entry, root: str, host: Host) -> Iterator[tuple[str, str]]:
             if not word.startswith("/") and each.cwd == root and host.settings.anchor:
                 yield (
                     "warning",
-                    f"{word} is a relative path, lost in a subfolder. Begin with {host.settings.anchor}/.",
+                    f"{word} is a relative path, lost in a subfolder. Use {host.settings.anchor}/.",
                 )

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hookline import config
 from hookline.errors import HooklineError, suggest
 from hookline.hooks import handlers
 from hookline.hooks.hook import Hook
@@ -16,14 +18,14 @@ if TYPE_CHECKING:
     from hookline.install.setup import Setup
 
 # Found without importlib.metadata, whose import alone would double the cost of a cold call.
-BUILT_IN = {"safety": "hookline.packs.safety"}
+BUILT_IN = {name: f"hookline.packs.{name}" for name in ("safety", "deploy", "cxas")}
 
 
 class Pack(NamedTuple):
     """What a package offers under the `hookline.packs` entry point.
 
-    `hooks(project_dir, options)` declares the hooks, with `@hook`. `options` is a dataclass or msgspec
-    Struct, of which the pack's table in the config is made into an instance.
+    `hooks(project_dir, options)` declares the hooks, with `@hook`. `options` is a dataclass, TypedDict or
+    msgspec Struct, of which the pack's table in the config is made into an instance.
     """
 
     hooks: Callable[[str, Any], None]
@@ -40,9 +42,10 @@ def names() -> list[str]:
     return list(dict.fromkeys([*BUILT_IN, *sorted(entry_points(group="hookline.packs").names)]))
 
 
-def wanted(config: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+def wanted(loaded: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
     """The packs that a config turns on, each with its table."""
-    return dict(config.get("packs", {}))
+    guards = {"deploy": {"guards": loaded["deploy"]}} if loaded.get("deploy") else {}
+    return {**loaded.get("packs", {}), **guards}
 
 
 def find(name: str) -> Pack:
@@ -61,11 +64,20 @@ def find(name: str) -> Pack:
 
 
 def options(name: str, pack: Pack, table: Mapping[str, Any]) -> Any:
-    if pack.options is None and not table:
-        return None
+    if pack.options is dict:
+        return dict(table)
+    if not table and not getattr(pack.options, "__required_keys__", None):
+        with suppress(TypeError):  # with nothing to check, there is no need to import the checker
+            return pack.options and pack.options()
     from hookline.config.check import convert
 
     return convert(table, pack.options, f"[packs.{name}]")
+
+
+def pack_options(project_dir: str, name: str) -> Any:
+    """For a pack's commands: its options in this project, or None if it is not on."""
+    tables = wanted(config.load(f"{project_dir}/{config.FILE}"))
+    return options(name, find(name), tables[name]) if name in tables else None
 
 
 def load(name: str, table: Mapping[str, Any], project_dir: str, config_file: str) -> list[Hook]:

@@ -57,7 +57,10 @@ def run_interpreter(state: State, name: str, argv: list[str], context: Context, 
         text = UNSEEN if context.stdin is None else context.stdin
     else:
         text = state.written.get(state.path(argv[at]) or argv[at], "")
+        state.commands[place] = state.commands[place]._replace(script=state.holes.spell(argv[at]))
     text = with_files(state, text)
+    if text and text != UNSEEN:
+        state.commands[place] = state.commands[place]._replace(source=state.holes.spell(text))
     if MARK in text and re.search(f"(?m)^{HOLE}$", text):
         state.mark_unread(place)
     calls = None

@@ -58,6 +58,10 @@ class Command(NamedTuple):
     """The commands whose output reaches it, directly or not. The list is flat: their own `fed_by` is empty."""
     runs_unknown_text: bool = False
     """It is a shell or an interpreter, and some of the program that it will run could not be read."""
+    source: str = ""
+    """For an interpreter such as Python, the program text that the line gives it."""
+    script: str = ""
+    """Or else the file that it runs."""
 
     @property
     def program(self) -> str:

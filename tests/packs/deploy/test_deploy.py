@@ -1,0 +1,211 @@
+"""`[[deploy]]`, with a folder for the platform."""
+
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from hookline.packs.deploy.commands import deploy
+from hookline.testing import event, fire
+
+CONFIG = """
+[[deploy]]
+name = "site"
+push = "ship"
+folder = "site"
+lint = "! grep -r BROKEN {dir}"
+pull = "cp -R ../remote/. {dir}"
+target = "--to prod"
+ignore = ["*.log"]
+"""
+PUSH = "ship --to prod"
+TEXT = "".join(f"line {n}\n" for n in range(12))
+
+
+class Site:
+    def __init__(self, project):
+        self.project, self.local, self.remote = project, project.root / "site", project.base / "remote"
+        project.config(CONFIG)
+        project.write("site/a.txt", TEXT)
+        project.write("site/b.json", '{"x": 1, "y": [1, 2, 3, 4]}')
+        shutil.copytree(self.local, self.remote)
+        assert self.check().decision == ""
+
+    def check(self, line=PUSH):
+        return fire(event(shell=line, project_dir=self.project.root))
+
+    def push(self):
+        shutil.rmtree(self.remote)
+        shutil.copytree(self.local, self.remote)
+        return fire(event("post-tool", shell=PUSH, project_dir=self.project.root))
+
+    def command(self, *arguments):
+        result = CliRunner().invoke(deploy, arguments, catch_exceptions=False)
+        return result.exit_code, result.output
+
+
+@pytest.fixture
+def site(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    return Site(project)
+
+
+def edit(folder, old, new, name="a.txt"):
+    (folder / name).write_bytes((folder / name).read_bytes().replace(old.encode(), new.encode()))
+
+
+def test_target_and_lint(site):
+    lines = [
+        "ship --to=prod",
+        "ship --to prod --to test",
+        "ship",
+        "ship --to $X",
+        "ship --help",
+        f"ls > site/x; {PUSH}",
+    ]
+    assert [site.check(line).decision for line in lines] == ["", "deny", "ask", "ask", "", "deny"]
+    assert site.check(f"ls > site/x.log; {PUSH} > site/out.log").decision == ""
+    edit(site.local, "line 1\n", "BROKEN\n")
+    assert "site/a.txt:BROKEN" in site.check().reason
+
+
+def test_mistakes_in_the_table(project):
+    project.config('[[deploy]]\nname = "a"\npush = "--x"\npull = "get"\nfolders = "b"')
+    error = project.hookline("list", code=1).stderr
+    assert all(text in error for text in ('Did you mean "folder"?', "bad command pattern", "must copy into {dir}"))
+
+
+@pytest.mark.parametrize("keep", ["local", "platform"])
+def test_a_conflict_leaves_the_file_alone_and_holds_pushes_until_it_is_settled(site, keep):
+    edit(site.local, "line 5", "mine")
+    edit(site.remote, "line 5", "theirs")
+    (site.remote / "new").write_text("new")
+    code, output = site.command("sync")
+    assert (code, (site.local / "a.txt").read_text(), (site.local / "new").exists()) == (
+        1,
+        TEXT.replace("line 5", "mine"),
+        True,
+    )
+    with open(output.partition("the platform's copy is ")[2].partition("\n")[0]) as copy:
+        assert "theirs" in copy.read()
+    assert "is not settled yet" in site.check().reason
+    assert "    -theirs\n    +mine\n" in site.command("status")[1]
+    edit(site.remote, "line 11", "later")
+    assert site.command("sync", "--keep", keep, "site/a.txt")[0] == 0
+    winner = {"local": "mine", "platform": "theirs"}[keep]
+    assert (site.local / "a.txt").read_text() == TEXT.replace("line 5", winner).replace("line 11", "later")
+    assert site.check().decision == ""
+
+
+def test_a_synced_change_that_has_vanished_is_put_to_the_user_and_an_edit_of_it_is_not(site):
+    edit(site.remote, "line 5", "theirs")
+    site.command("sync")
+    edit(site.local, "line 9", "mine")
+    assert site.check().decision == ""
+    site.push()
+    (site.local / "a.txt").write_text(TEXT)
+    assert site.check().decision == "ask"
+    (site.local / "a.txt").write_text(TEXT.replace("line 5", "theirs, improved"))
+    assert site.check().decision == ""
+
+
+def test_json_merges_by_value_and_text_keeps_its_line_ends(site):
+    (site.local / "a.txt").write_bytes(b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n").replace("line 0", "mine").encode())
+    edit(site.remote, "line 9", "theirs")
+    edit(site.local, "[1,", "[0, 1,", "b.json")
+    (site.remote / "b.json").write_text(json.dumps({"z": 2, "y": [1, 2, 3], "x": True}, indent=4))
+    assert site.command("sync")[0] == 0
+    assert json.dumps(json.loads((site.local / "b.json").read_text())) == '{"x": true, "y": [0, 1, 2, 3], "z": 2}'
+    merged = TEXT.replace("line 0", "mine").replace("line 9", "theirs").replace("\n", "\r\n")
+    assert (site.local / "a.txt").read_bytes() == b"\xef\xbb\xbf" + merged.encode()
+
+
+def test_deletions_merge_unless_they_meet_an_edit(site):
+    edit(site.local, "line 5", "mine")
+    for name in "a.txt", "b.json":
+        (site.remote / name).unlink()
+    assert site.command("sync")[0] == 1
+    assert [path.name for path in site.local.iterdir()] == ["a.txt"]
+
+
+def test_a_push_from_outside_the_agent_is_no_drift(site):
+    edit(site.local, "line 5", "mine")
+    shutil.copy(site.local / "a.txt", site.remote)
+    assert site.check().decision == ""
+
+
+KILLING = """
+import os, sys
+from hookline.cli import main
+left, replace = int(sys.argv.pop()), os.replace
+def dying(*arguments):
+    global left
+    left -= 1
+    return replace(*arguments) if left else os.kill(os.getpid(), 9)
+os.replace = dying
+main()
+"""
+
+
+@pytest.mark.parametrize("step", range(1, 8))
+def test_a_sync_killed_at_any_write_loses_nothing_and_can_be_run_again(site, step):
+    edit(site.local, "line 1\n", "mine\n")
+    edit(site.remote, "line 9", "theirs")
+    edit(site.remote, '"x": 1', '"x": 2', "b.json")
+    (site.remote / "c").write_text("new")
+    site.project.note_installation()
+    argv = [sys.executable, "-c", KILLING, "deploy", "sync", str(step)]
+    assert subprocess.run(argv, env=site.project.env).returncode == (-9 if step < 7 else 0)
+    assert "mine" in (site.local / "a.txt").read_text()
+    assert site.command("sync")[0] == 0
+    assert (site.local / "a.txt").read_text() == TEXT.replace("line 1\n", "mine\n").replace("line 9", "theirs")
+    assert sorted(path.name for path in site.local.iterdir()) == ["a.txt", "b.json", "c"]
+
+
+def test_format_1_of_the_record_is_read(site):
+    [file] = site.project.worker_folder.parent.glob("deploy/*/record.json")
+    data = {"base": {"a.txt": "é\n".encode().decode("latin-1")}, "doubts": [], "pushing": {}, "conflicts": {}}
+    file.write_text(
+        json.dumps({"version": 1, "data": data | {"arrived": {"a.txt": [["old\n", data["base"]["a.txt"]]]}}})
+    )
+    for folder, text in (site.remote, "é\n"), (site.local, "old\n"):
+        (folder / "a.txt").write_text(text, "utf-8")
+    assert "would undo" in site.check().reason
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_sequence_of_edits_pushes_and_syncs_loses_an_edit(site, seed):
+    """Each edit adds a word of its own. It may be missing on the other side, and never on its own."""
+    chance, words = random.Random(seed), {site.local: set(), site.remote: set()}
+
+    def held(folder):
+        return {word for file in folder.iterdir() for word in re.findall(r"w\d+", file.read_text())}
+
+    for step in range(40):
+        action = chance.choice([site.local, site.local, site.remote, site.remote, "push", "sync", "settle"])
+        if action in words:
+            file, word = action / chance.choice(["a.txt", "a.txt", "b.json", "c.txt"]), f"w{step}"
+            if file.suffix == ".json":
+                file.write_text(json.dumps(json.loads(file.read_text()) | {word: 1}, indent=chance.choice([None, 2])))
+            else:
+                lines = file.read_text().splitlines(True) if file.exists() else []
+                lines.insert(chance.randint(0, len(lines)), f"{word}\n")
+                file.write_text("".join(lines))
+            words[action].add(word)
+        elif action == "push" and not site.check().decision:
+            site.push()
+            words[site.remote] |= words[site.local]
+        elif action in ("sync", "settle") and site.command("sync")[0] == 0:
+            words[site.local] |= words[site.remote]
+            assert site.check().decision == ""
+        elif action == "settle":  # by hand, keeping the words of both sides
+            for name in json.loads(site.command("status", "--json")[1])[0]["conflicts"]:
+                lines = [line for folder in words for line in (folder / name).read_text().splitlines(True)]
+                (site.local / name).write_text("".join(dict.fromkeys(lines)))
+            assert site.command("sync", "--keep", "local")[0] == 0
+        assert (words[site.local] - held(site.local), words[site.remote] - held(site.remote)) == (set(), set()), step
