@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, since some of Hookline's own processes need none of them.
 _HOMES = {
+    "cli.common": ("printable", "project_dir"),
     "errors": ("HooklineError",),
     "event": ("Event",),
     "hooks.globs": ("Globs",),
@@ -16,6 +17,7 @@ _HOMES = {
     "install.foreign": ("Entry",),
     "install.setup": ("Setup",),
     "state": ("Store", "project_state", "session_state"),
+    "system": ("locked", "write_atomically"),
     "verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
 }
 __all__ = [
@@ -35,15 +37,20 @@ __all__ = [
     "deny",
     "export",
     "hook",
+    "locked",
+    "printable",
+    "project_dir",
     "project_state",
     "rewrite",
     "run",
     "session_state",
     "warn",
+    "write_atomically",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hookline.cli.common import printable, project_dir
     from hookline.errors import HooklineError
     from hookline.event import Event
     from hookline.hooks.globs import Globs
@@ -54,6 +61,7 @@ if TYPE_CHECKING:
     from hookline.install.foreign import Entry
     from hookline.install.setup import Setup
     from hookline.state import Store, project_state, session_state
+    from hookline.system import locked, write_atomically
     from hookline.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 else:
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hookline.install.setup import Setup
 
 # Found without importlib.metadata, whose import alone would double the cost of a cold call.
-BUILT_IN = {"safety": "hookline.packs.safety"}
+BUILT_IN = {"safety": "hookline.packs.safety", "tasks": "hookline.packs.tasks"}
 
 
 class Pack(NamedTuple):

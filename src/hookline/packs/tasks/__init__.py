@@ -1,0 +1,67 @@
+"""Task context: the right task, state and specs reach each agent and sub-agent. It works on Trellis's files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from hookline import Event, Pack, Verdict, hook
+from hookline.packs.tasks import workspace
+
+
+@dataclass
+class Options:
+    agents: dict[str, str] = field(default_factory=dict)  # a sub-agent's type, or a glob, and its manifest
+
+    def __post_init__(self) -> None:
+        self.agents = {kind: name.removesuffix(".jsonl") for kind, name in self.agents.items()}
+        for kind, name in self.agents.items():
+            if not re.fullmatch(r"[\w.-]*", name):
+                raise ValueError(f'agents.{kind} is "{name}". Name a manifest in the task\'s folder, such as "check".')
+
+
+def _part(module: str) -> Any:
+    """A cold call pays for importing only the part that its event needs."""
+    return import_module(f"{__name__}.{module}")
+
+
+def hooks(project_dir: str, options: Options) -> None:
+    def declare(name: str, event: str, place: str, *arguments: object, **keys: Any) -> None:
+        module, _, function = place.partition(".")
+
+        @hook(event, name=name, on_failure="warn", **keys)  # none of these is a guard
+        def call(event: Event) -> Verdict | None:
+            said: Verdict | None = getattr(_part(module), function)(event, *arguments)
+            return said
+
+    declare("overview", "session-start", "overview.give")
+    declare("hint", "pre-prompt", "hint.give")
+    declare("subagent", "subagent-start", "subagents.push", options.agents)
+    declare("specs", "post-tool", "by_path.give")
+    declare("specs", "session-start", "by_path.forget")
+    declare("specs", "subagent-start", "by_path.note_spawn")
+    declare("specs", "pre-prompt", "by_path.note_return")
+    declare("bridge", "session-start", "bridge.at_start")
+    declare("bridge", "pre-tool", "bridge.before_shell", tool="shell")
+
+
+def detect(project_dir: str) -> bool:
+    found = workspace.find(project_dir, project_dir)
+    return found is not None and found.name == workspace.TRELLIS
+
+
+def checks(project_dir: str, options: Options) -> Iterable[str]:
+    return list(_part("checks").of_project(project_dir))
+
+
+pack = Pack(
+    hooks,
+    Options,
+    detect,
+    lambda setup: _part("install").install(setup),
+    checks,
+    lambda: [_part("cli").task],
+)
