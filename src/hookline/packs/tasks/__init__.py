@@ -53,7 +53,7 @@ def detect(project_dir: str) -> bool:
     return found is not None and found.name == workspace.TRELLIS
 
 
-def checks(project_dir: str, options: Options) -> Iterable[str]:
+def problems(project_dir: str, options: Options) -> Iterable[str]:
     return list(_part("checks").of_project(project_dir))
 
 
@@ -62,6 +62,6 @@ pack = Pack(
     Options,
     detect,
     lambda setup: _part("install").install(setup),
-    checks,
+    problems,
     lambda: [_part("cli").task],
 )

@@ -1,0 +1,102 @@
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.packs.tasks.trellis import API, BILLING, LOGIN, STYLE, row
+
+POINTER = ".trellis/.runtime/sessions/claude_s1.json"
+
+
+def test_a_task_from_create_to_archive(trellis):
+    done = trellis.task("create", "Café search!", "--priority", "p1")
+    path = done.stdout.strip()
+    assert path == f".trellis/tasks/{time.strftime('%m-%d')}-cafe-search"
+    assert "It has left 01-02-login, which stays in_progress." in done.stderr
+    fields = json.loads(trellis.read(f"{path}/task.json"))
+    assert [fields[key] for key in ("id", "status", "priority", "assignee")] == ["cafe-search", "planning", "P1", "ada"]
+    assert "lists no files" in trellis.task("validate", code=1).stdout
+    trellis.write(f"{path}/research/notes.md", "Findings")
+    trellis.task("add-context", path, "implement", f"{path}/research", "What we found")
+    trellis.task("add-context", path, "check", "style.md", cwd=trellis.root / ".trellis/spec/backend")
+    trellis.task("validate")
+    trellis.task("start", "search", session="s2")
+    assert trellis.task("current", "--source").stdout == f"Current task: {path}\nSource: session:claude_s1\n"
+    assert json.loads(trellis.task("current", "--json").stdout)["current_task"]["status"] == "in_progress"
+    trellis.point("codex_c1", LOGIN)
+    archived = trellis.task("archive", "cafe-search").stdout.strip()
+    assert archived == path.replace("tasks/", f"tasks/archive/{time.strftime('%Y-%m')}/")
+    assert [file.name for file in (trellis.root / POINTER).parent.iterdir()] == ["codex_c1.json"]
+    assert trellis.task("current", "--source", code=1).stdout.startswith("Current task: (none)\n")
+    assert "Findings" in trellis.task("context", "cafe-search").stdout
+    assert [each["status"] for each in json.loads(trellis.task("list", "--archived", "--json").stdout)] == ["completed"]
+
+
+def test_what_is_written_stays_readable_by_trellis(trellis):
+    old = {"title": "請求", "status": "planning", "current_phase": 2, "meta": {"ticket": 7}}
+    trellis.write(f"{BILLING}/task.json", json.dumps(old))
+    trellis.write(POINTER, json.dumps({"current_task": LOGIN, "theirs": 1}))
+    trellis.task("start", BILLING)
+    new = json.dumps(old | {"status": "in_progress"}, indent=2, ensure_ascii=False)
+    assert trellis.read(f"{BILLING}/task.json") == new + "\n"
+    pointer = json.loads(trellis.read(POINTER))
+    time.strptime(pointer.pop("last_seen_at"), "%Y-%m-%dT%H:%M:%SZ")
+    assert pointer == {"platform": "claude", "current_task": BILLING, "current_run": None, "theirs": 1}
+
+
+def test_create_never_resets_a_task(trellis):
+    path = trellis.task("create", "Search").stdout.strip()
+    trellis.task("start", path)
+    assert "exists already" in trellis.task("create", "Search", code=1).stderr
+    assert "in_progress" in trellis.read(f"{path}/task.json")
+
+
+def test_create_in_a_terminal_and_with_no_ascii(trellis):
+    assert "--slug" in trellis.task("create", "検索", code=1).stderr
+    assert "No session is on it yet" in trellis.task("create", "検索", "--slug", "search", session=None).stderr
+
+
+def test_an_ambiguous_name_is_refused(trellis):
+    trellis.add_task(".trellis/tasks/02-02-login", "planning", "Again")
+    assert "fits several tasks: 01-02-login, 02-02-login" in trellis.task("archive", "login", code=1).stderr
+
+
+def test_add_context_to_a_manifest_with_no_final_newline(trellis):
+    trellis.manifest(row(API).strip())
+    trellis.task("add-context", "login", "implement", STYLE, "Style")
+    assert "already has" in trellis.task("add-context", "login", "implement", f"./{STYLE}").stdout
+    assert "does not exist" in trellis.task("add-context", "login", "implement", "gone.md", code=1).stderr
+    assert "manifest in the task" in trellis.task("add-context", "login", "../x", API, code=2).stderr
+    assert trellis.read(f"{LOGIN}/implement.jsonl") == row(API) + row(STYLE, reason="Style")
+
+
+def test_writes_side_by_side_lose_nothing(trellis):
+    names = [trellis.write(f"{n}.md", "x").name for n in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: trellis.task("add-context", "login", "extra", name), names))
+    assert sorted(json.loads(line)["file"] for line in trellis.read(f"{LOGIN}/extra.jsonl").splitlines()) == names
+
+
+def test_the_after_commands_run_and_a_failure_only_warns(trellis):
+    steps = ["create", "start", "finish", "archive"]
+    each = '  after_{0}:\n    - exit 3\n    - echo {0}: $(test -f "$TASK_JSON_PATH" && echo found) >> ran\n'
+    trellis.settings("hooks:\n" + "".join(map(each.format, steps)))
+    for step in steps:
+        done = trellis.task(step, *["search"] * (step != "finish"), cwd=trellis.root / ".trellis")
+        assert f"hooks.after_{step} in config.yaml exited with 3" in done.stderr
+    assert trellis.read("ran").splitlines() == [f"{step}: found" for step in steps]
+
+
+def test_validate_shows_size_against_each_cap(trellis):
+    trellis.write(API, "x" * 20_000)
+    said = " ".join(trellis.task("validate").stdout.split())
+    assert "Codex CLI implement over its cap of 10,000; sent in the prompt, which has no cap" in said
+    assert "Gemini CLI all within its cap of 60,000" in said
+
+
+def test_list_shows_broken_tasks_and_keeps_text_as_text(trellis):
+    trellis.write(f"{LOGIN}/task.json", json.dumps({"title": "Red \x1b[31m", "status": "review"}))
+    trellis.write(f"{BILLING}/task.json", "[]")
+    assert trellis.task("list").stdout == (
+        "01-02-login    review      Red \\x1b[31m\n"
+        f"01-03-billing  task_error  {BILLING}/task.json does not hold a JSON object. Correct it.\n"
+    )

@@ -1,0 +1,81 @@
+import hashlib
+import json
+
+import pytest
+
+from tests.packs.tasks.trellis import Trellis
+
+SCRIPTS = {
+    "SessionStart": "session-start.py",
+    "UserPromptSubmit": "inject-workflow-state.py",
+    "PreToolUse": "inject-subagent-context.py",
+}
+
+
+@pytest.fixture
+def old(bare):
+    """With Trellis's scripts registered on two agents."""
+    trellis, hashes = Trellis(bare), {}
+    for folder, file in (".claude", "settings.json"), (".codex", "hooks.json"):
+        hooks = {}
+        for native, name in SCRIPTS.items():
+            script = trellis.write(f"{folder}/hooks/{name}", "# A stand-in for a Trellis script\n")
+            hashes[f"{folder}/hooks/{name}"] = hashlib.sha256(script.read_bytes()).hexdigest()
+            hooks[native] = [{"hooks": [{"type": "command", "command": f"python3 {folder}/hooks/{name}"}]}]
+        trellis.write(f"{folder}/{file}", json.dumps({"hooks": hooks}, indent=2))
+    trellis.write(".trellis/.template-hashes.json", json.dumps({"hashes": hashes}))
+    return trellis
+
+
+def still_registered(trellis, file=".claude/settings.json"):
+    return [name for name in SCRIPTS.values() if name in trellis.read(file)]
+
+
+def test_init_takes_over_and_uninstall_gives_back(old):
+    before = old.read(".claude/settings.json")
+    old.write(".claude/hooks/session-start.py", b"# A stand-in for a Trellis script\r\n")
+    said = old.hookline("init").stdout
+    assert "Unregistered .claude/hooks/session-start.py from .claude/settings.json" in said
+    assert still_registered(old) == still_registered(old, ".codex/hooks.json") == []
+    assert "Task: login" in old.prompt().context
+    assert not (old.root / ".workflow").exists()
+    assert "nothing changed" in old.hookline("init").stdout
+    old.hookline("uninstall")
+    assert old.read(".claude/settings.json") == before
+
+
+def test_an_edited_script_stays_and_its_counterpart_is_off(old):
+    old.write(".claude/hooks/inject-workflow-state.py", "# Ours now\n")
+    assert "inject-workflow-state.py has been edited, so it stays registered" in old.hookline("init").stdout
+    assert still_registered(old) == still_registered(old, ".codex/hooks.json") == ["inject-workflow-state.py"]
+    assert old.prompt().silent
+    assert "Task: login" in old.overview().context
+    assert "nothing changed" in old.hookline("init").stdout
+
+
+def test_with_no_hashes_nothing_is_taken_for_unedited(old):
+    (old.root / ".trellis/.template-hashes.json").unlink()
+    for folder in ".claude", ".codex":
+        old.write(f"{folder}/hooks/session-start.py", "# Starts the database\n")
+    said = old.hookline("init").stdout
+    assert ("may have been edited" in said, "session-start.py" in said) == (True, False)
+    assert still_registered(old) == list(SCRIPTS.values())
+    assert "Task: login" in old.overview().context
+
+
+def test_opencodes_plugins_are_reported(old):
+    old.write(".opencode/plugins/session-start.js", "// A stand-in for a Trellis plugin")
+    assert "OpenCode loads Trellis's .opencode/plugins/session-start.js" in old.hookline("init").stdout
+
+
+def test_elsewhere_it_lays_out_a_workflow_when_asked(bare):
+    bare.hookline("init")
+    assert "tasks" not in bare.read(".hookline/config.toml")
+    bare.hookline("init", "--pack", "tasks")
+    assert "nothing changed" in bare.hookline("init").stdout
+    path = bare.hookline("task", "create", "First", "--session", "claude_s1").stdout.strip()
+    assert path.startswith(".workflow/tasks/")
+    reply = bare.event("SessionStart", source="startup")
+    assert ("Agree on prd.md" in reply.context, "**Plan.**" in reply.context, reply.warning) == (True, True, "")
+    assert ".runtime" not in bare.git("status", "--porcelain", "-uall")
+    bare.hookline("test")

@@ -1,0 +1,55 @@
+"""The pack under each real agent, judged by what the models were shown."""
+
+import json
+
+import pytest
+
+from tests.agents.rig import HOSTS, Agent
+from tests.packs.tasks.trellis import API, BILLING, MARKER
+from tests.sandbox import HOOKLINE
+
+
+@pytest.fixture(params=HOSTS)
+def agent(request, trellis):
+    return Agent(request.param, trellis.box)
+
+
+def test_the_overview_hint_and_specs_arrive_and_the_shell_has_the_session(agent, trellis):
+    trellis.record("session-start")
+    trellis.write(".trellis/spec/ts.md", "---\npaths: '*.ts'\n---\nNever use any.")
+    trellis.write(".trellis/scripts/task.py", "import os; print(os.environ['TRELLIS_CONTEXT_ID'])")
+    run = agent.run(
+        f"{HOOKLINE} task start billing",
+        f"{HOOKLINE} task current --source > ours",
+        "python3 .trellis/scripts/task.py current > theirs",
+        agent.write("a.ts", "x"),
+        agent.write("b.ts", "x"),
+    )
+    first, key = json.dumps(run.main[0]), f"{agent.host}_{trellis.recorded()[0]['session_id']}"
+    for text in f"Task of this session ({key})", "Plan, build, check.", "01-03-billing (planning)", "workflow-state":
+        assert text in first
+    assert first.count("Make a task first.") == 2
+    assert run.seen.count("Never use any.") == 1
+    assert trellis.read("ours") == f"Current task: {BILLING}\nSource: session:{key}\n"
+    if agent.can.rewrites:
+        assert trellis.read("theirs") == f"{key}\n"
+    else:
+        assert f"export TRELLIS_CONTEXT_ID={key}; python3" in run.seen
+
+
+def test_a_sub_agent_gets_the_prd_and_specs(agent, trellis):
+    trellis.config('[packs.tasks.agents]\n"*" = "implement"')
+    trellis.write(API, "Version every route. " + "word " * 2500 + "Middle " + "word " * 1000 + "Last rule.")
+    trellis.write(".trellis/spec/ts.md", "---\npaths: '*.ts'\n---\nNever use any.")
+    pull = [] if agent.can.rewrites else [f"{HOOKLINE} task context"]
+    run = agent.run(
+        f"{HOOKLINE} task start billing",
+        agent.write("a.ts", "x"),
+        *agent.delegate(),
+        sub=[*pull, "cat a.ts", agent.sub_done],
+    )
+    said = run.sub_seen if pull else json.dumps(run.sub[0])
+    wanted = ["Invoices go out monthly.", "Version every route.", "word Middle word", "Last rule.", MARKER[5:-4]]
+    assert [text for text in wanted if text not in said] == []
+    assert "Never use any." in run.sub_seen
+    assert "workflow-state" not in run.sub_seen
