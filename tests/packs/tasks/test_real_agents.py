@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agents.rig import HOSTS, Agent
+from tests.agents.rig import HOSTS, RIG, Agent
 from tests.packs.tasks.trellis import API, BILLING, MARKER
 from tests.sandbox import HOOKLINE
 
@@ -14,16 +14,27 @@ def agent(request, trellis):
     return Agent(request.param, trellis.box)
 
 
-def test_the_overview_hint_and_specs_arrive_and_the_shell_has_the_session(agent, trellis):
+@pytest.fixture
+def env(trellis):
+    """`hookline` is on the PATH. Codex starts a login shell, which sets that anew."""
+    folder = trellis.home / "bin"
+    folder.mkdir()
+    (folder / "hookline").symlink_to(HOOKLINE)
+    (trellis.home / ".profile").write_text(f"PATH={folder}:$PATH\n")
+    return {"PATH": f"{folder}:{RIG}/node/bin:/usr/bin:/bin"}
+
+
+def test_the_overview_hint_and_specs_arrive_and_the_shell_has_the_session(agent, trellis, env):
     trellis.record("session-start")
     trellis.write(".trellis/spec/ts.md", "---\npaths: '*.ts'\n---\nNever use any.")
     trellis.write(".trellis/scripts/task.py", "import os; print(os.environ['TRELLIS_CONTEXT_ID'])")
     run = agent.run(
-        f"{HOOKLINE} task start billing",
-        f"{HOOKLINE} task current --source > ours",
+        "hookline task start billing",
+        "hookline task current --source > ours",
         "python3 .trellis/scripts/task.py current > theirs",
         agent.write("a.ts", "x"),
         agent.write("b.ts", "x"),
+        env=env,
     )
     first, key = json.dumps(run.main[0]), f"{agent.host}_{trellis.recorded()[0]['session_id']}"
     for text in f"Task of this session ({key})", "Plan, build, check.", "01-03-billing (planning)", "workflow-state":
@@ -37,16 +48,17 @@ def test_the_overview_hint_and_specs_arrive_and_the_shell_has_the_session(agent,
         assert f"export TRELLIS_CONTEXT_ID={key}; python3" in run.seen
 
 
-def test_a_sub_agent_gets_the_prd_and_specs(agent, trellis):
+def test_a_sub_agent_gets_the_prd_and_specs(agent, trellis, env):
     trellis.config('[packs.tasks.agents]\n"*" = "implement"')
     trellis.write(API, "Version every route. " + "word " * 2500 + "Middle " + "word " * 1000 + "Last rule.")
     trellis.write(".trellis/spec/ts.md", "---\npaths: '*.ts'\n---\nNever use any.")
-    pull = [] if agent.can.rewrites else [f"{HOOKLINE} task context"]
+    pull = [] if agent.can.rewrites else ["hookline task context"]
     run = agent.run(
-        f"{HOOKLINE} task start billing",
+        "hookline task start billing",
         agent.write("a.ts", "x"),
         *agent.delegate(),
         sub=[*pull, "cat a.ts", agent.sub_done],
+        env=env,
     )
     said = run.sub_seen if pull else json.dumps(run.sub[0])
     wanted = ["Invoices go out monthly.", "Version every route.", "word Middle word", "Last rule.", MARKER[5:-4]]

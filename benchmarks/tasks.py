@@ -1,0 +1,53 @@
+"""The tasks pack, in a small project and in a large one."""
+
+from benchmarks.timing import against_floor
+from benchmarks.workload import HARMLESS, Workload
+from tests.packs.tasks.trellis import LOGIN, MARKER, WORKFLOW, Trellis, row
+
+PROSE = "One line of a document, of about the length that such lines have.\n"
+
+
+def _project(base, name, task_count, spec_count):
+    """A summary of 6 KB and a bundle of 13 KB, as in Trellis's own repository. One spec in five has `paths:`."""
+    project = Workload(base, name)
+    project.config(project.read(".hookline/config.toml") + "\n[packs.tasks]\n")
+    trellis = Trellis(project)
+    trellis.write(".trellis/workflow.md", WORKFLOW.replace("Plan, build", PROSE * 88))
+    trellis.settings("session_auto_commit: true\nmax_journal_lines: 2000\n")
+    for n in range(task_count - 2):
+        trellis.add_task(f".trellis/tasks/02-01-task-{n}", "planning" if n % 5 else "in_progress", PROSE * 20)
+    specs = [f".trellis/spec/package-{n // 20}/layer-{n // 5}/{n if n % 5 else 'index'}.md" for n in range(spec_count)]
+    for n, spec in enumerate(specs):
+        trellis.write(spec, f"---\npaths: src/part{n}/**\n---\n" * (n % 5 == 1) + PROSE * 37)
+    trellis.write(f"{LOGIN}/prd.md", PROSE * 45)
+    trellis.manifest("".join(row(spec, reason="It applies") for spec in specs[:4]))
+    project.git("add", ".")
+    project.git("commit", "-m", "Start")
+    project.ready()
+    project.git("status")  # brings git's index up to date, as any use of the repository does
+    return project
+
+
+def _cases(project, label):
+    def case(name, expected, native, **fields):
+        def check(code, output):
+            return code == 0 and (expected in output if expected else not output)
+
+        return project.case(f"{name}, {label}", lambda n: project.claude(native, **fields), check)
+
+    spawn = {"tool_name": "Agent", "tool_input": {"subagent_type": "trellis-implement", "prompt": "Go"}}
+    read = {"tool_name": "Read", "tool_input": {"file_path": f"{project.root}/src/main.py"}}
+    return [
+        case("state hint", "Task: login", "UserPromptSubmit", prompt="Fix the bug"),
+        case("sub-agent bundle", MARKER, "PreToolUse", **spawn),
+        case("overview", "Branch: main", "SessionStart", source="startup"),
+        case("a read that no spec is for", "", "PostToolUse", **read),
+        project.case(f"a shell line, {label}", project.lines(HARMLESS)),
+    ]
+
+
+def tasks(base):
+    small, large = _project(base, "small", 10, 20), _project(base, "large", 1000, 500)
+    cases = [*_cases(small, "10 tasks and 20 specs"), *_cases(large, "1,000 tasks and 500 specs")]
+    against_floor(small.floor(), cases, 200)
+    small.stop_workers()
