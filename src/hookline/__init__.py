@@ -20,48 +20,28 @@ _HOMES = {
     "system": ("locked", "write_atomically"),
     "verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
 }
-__all__ = [
-    "Agent",
-    "Entry",
-    "Event",
-    "Globs",
-    "HooklineError",
-    "Pack",
-    "Setup",
-    "Store",
-    "Verdict",
-    "agents",
-    "allow",
-    "ask",
-    "context",
-    "deny",
-    "export",
-    "hook",
-    "locked",
-    "printable",
-    "project_dir",
-    "project_state",
-    "rewrite",
-    "run",
-    "session_state",
-    "warn",
-    "write_atomically",
-]
+# What a handler needs. The other names are for packs, and some are slow to import.
+__all__ = ["Event", "Verdict", "allow", "ask", "context", "deny", "export", "hook", "rewrite", "warn"]
+__all__ += ["project_state", "session_state"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookline.cli.common import printable, project_dir
-    from hookline.errors import HooklineError
+    from hookline.cli.common import printable as printable
+    from hookline.cli.common import project_dir as project_dir
+    from hookline.errors import HooklineError as HooklineError
     from hookline.event import Event
-    from hookline.hooks.globs import Globs
+    from hookline.hooks.globs import Globs as Globs
     from hookline.hooks.handlers import hook
-    from hookline.hooks.packs import Pack
-    from hookline.hooks.process import run
-    from hookline.hosts import Agent, agents
-    from hookline.install.foreign import Entry
-    from hookline.install.setup import Setup
-    from hookline.state import Store, project_state, session_state
-    from hookline.system import locked, write_atomically
+    from hookline.hooks.packs import Pack as Pack
+    from hookline.hooks.process import run as run
+    from hookline.hosts import Agent as Agent
+    from hookline.hosts import agents as agents
+    from hookline.install.foreign import Entry as Entry
+    from hookline.install.setup import Setup as Setup
+    from hookline.state import Store as Store
+    from hookline.state import project_state, session_state
+    from hookline.system import locked as locked
+    from hookline.system import write_atomically as write_atomically
     from hookline.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 else:
 
