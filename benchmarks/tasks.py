@@ -38,6 +38,7 @@ def _cases(project, label):
     spawn = {"tool_name": "Agent", "tool_input": {"subagent_type": "trellis-implement", "prompt": "Go"}}
     read = {"tool_name": "Read", "tool_input": {"file_path": f"{project.root}/src/main.py"}}
     return [
+        case("a prompt that skips the hint", "", "UserPromptSubmit", prompt="no-trellis"),
         case("state hint", "Task: login", "UserPromptSubmit", prompt="Fix the bug"),
         case("sub-agent bundle", MARKER, "PreToolUse", **spawn),
         case("overview", "Branch: main", "SessionStart", source="startup"),

@@ -100,3 +100,16 @@ def test_list_shows_broken_tasks_and_keeps_text_as_text(trellis):
         "01-02-login    review      Red \\x1b[31m\n"
         f"01-03-billing  task_error  {BILLING}/task.json does not hold a JSON object. Correct it.\n"
     )
+
+
+def test_validate_covers_the_manifests_that_are_served(trellis):
+    trellis.write(f"{LOGIN}/samples.jsonl", '{"input": 1}')
+    trellis.task("validate")
+    trellis.config('[packs.tasks.agents]\ndba = "schema"')
+    assert "schema.jsonl does not exist" in trellis.task("validate", code=1).stdout
+
+
+def test_context_is_whole_in_an_ascii_locale(trellis):
+    trellis.write(API, "Café 規則")
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "Café 規則" in trellis.task("context", env=env).stdout

@@ -40,6 +40,7 @@ WORKS = {
     "a folder with no type": row(".trellis/spec/backend"),
     "a folder": row(".trellis/spec/backend/", type="directory"),
     "duplicates": BOTH + row(f"./{API}") + row(".trellis/spec/backend") + row(f"{LOGIN}/prd.md"),
+    "comments and commas": "// specs\n# more\n" + BOTH.replace("}", "},"),
     "a seed row as well": '{"_example": "Add rows"}\n' + BOTH,
 }
 
@@ -82,8 +83,8 @@ def test_nothing_outside_the_project_is_read(trellis, path):
 
 
 def test_an_absolute_path_inside_the_project_and_a_name_with_brackets_work(trellis):
-    trellis.write("app/[id]/règles.md", "Bracketed")
-    trellis.manifest(row(str(trellis.root / API)) + row("app/[id]/règles.md"))
+    trellis.write("app/[id]/mes\u00a0règles.md", "Bracketed")
+    trellis.manifest(row(str(trellis.root / API)) + row("app/[id]/mes\u00a0règles.md"))
     assert_whole(trellis, f"=== {API} ===", "Bracketed")
 
 
@@ -184,3 +185,9 @@ def test_a_broken_task_json(trellis, text, problem):
 def test_a_folder_that_is_no_task_is_not_valid(trellis):
     trellis.write("src/main.py", "")
     assert "'src' is not a task" in trellis.task("validate", "src", code=1).stderr
+
+
+def test_a_spec_that_quotes_the_marker_does_not_send_it(trellis):
+    trellis.write(API, f"Hooks send {MARKER}")
+    trellis.manifest(row(API) + row("gone.md"))
+    assert_named(trellis, "gone.md does not exist", "Hooks send")

@@ -11,12 +11,14 @@ from tests.packs.tasks.trellis import LOGIN, WORKFLOW
 def test_the_overview(each_way, source):
     each_way.git("add", ".")
     each_way.git("commit", "-m", "Start")
-    each_way.write("new.txt", "")
+    for name in "new.txt", ".trellis/spec/guides/index.md", f"{LOGIN}/prd.md", f"{LOGIN}/design.md":
+        each_way.write(name, "Changed")
     assert each_way.overview(source).context == (
         "## Task of this session (claude_s1)\nTask: login (in_progress)\nTitle: The login page\n"
         f"Active task: {LOGIN}\nSend in the implementer.\n\n"
         "## Workflow\nPlan, build, check.\n\n"
-        "## Git\nBranch: main; uncommitted paths: 1\n?? new.txt\n\n"
+        "## Git\nBranch: main; uncommitted paths outside .trellis/tasks/: 2\n"
+        " M .trellis/spec/guides/index.md\n?? new.txt\n\n"
         "## Open tasks (2, in .trellis/tasks/)\n"
         "- 01-02-login (in_progress) The login page\n- 01-03-billing (planning) The billing page\n\n"
         "## Spec indexes\n- .trellis/spec/guides/index.md\n- .trellis/spec/backend/index.md"
@@ -66,7 +68,8 @@ def test_spec_scope(trellis, scope, listed):
 
 def test_the_hint(each_way):
     assert each_way.prompt().context == (
-        f"<workflow-state>\nTask: login (in_progress)\nActive task: {LOGIN}\nSend in the implementer.\n</workflow-state>"
+        f"<workflow-state>\nTask: login (in_progress)\nActive task: {LOGIN}\nSend in the implementer.\n"
+        "</workflow-state>"
     )
     assert "Status: no_task\nMake a task first." in each_way.prompt(session_id="s2").context
 
@@ -98,7 +101,7 @@ def test_a_status_with_no_block_is_reported_and_a_fenced_example_is_none(trellis
     trellis.write(f"{LOGIN}/task.json", '{"status": "my-status"}')
     reply, problem = trellis.prompt(), "workflow.md has no [workflow-state:my-status] block"
     assert "Only an example" not in reply.context
-    for said in reply.context, reply.warning, trellis.hookline("test", code=1).stdout:
+    for said in reply.context, reply.warning, *(trellis.hookline(name, code=1).stdout for name in ("test", "doctor")):
         assert problem in said
 
 
@@ -132,6 +135,7 @@ def test_a_renamed_start_heading_is_reported(trellis):
 
 def test_with_no_workflow_folder_it_says_so_and_blocks_nothing(trellis):
     shutil.rmtree(trellis.root / ".trellis")
-    assert "Run `hookline init --pack tasks`" in trellis.prompt().warning
+    assert "Run `hookline init --pack tasks`" in trellis.overview().warning
+    assert trellis.prompt().silent
     assert trellis.spawn().decision == ""
     assert trellis.edit("a.py", event="post-tool").silent

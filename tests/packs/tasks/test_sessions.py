@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from hookline import hosts
+from hookline.packs.tasks import habits
 from tests.packs.tasks.trellis import BILLING, LOGIN
 from tests.sandbox import HOOKLINE
 
@@ -133,7 +135,7 @@ def through_the_hook(trellis, line, host, session="s1", env=None):
     [
         "hookline task current --source; true",
         'echo "$(hookline task current --source)"',
-        "cd .trellis && " + "python -m hookline task current --source",
+        "cd .trellis && python -m hookline task current --source",
     ],
 )
 def test_two_gemini_windows_at_once_each_keep_their_identity(trellis, line):
@@ -176,3 +178,16 @@ def test_an_env_file_with_no_final_newline_stays_whole(trellis):
     file = trellis.write("../env", "export MINE=1")
     trellis.overview(options={"env": {"CLAUDE_ENV_FILE": str(file)}})
     assert file.read_text() == "export MINE=1\nexport TRELLIS_CONTEXT_ID=claude_s1\n"
+
+
+def test_the_safety_pack_lets_a_bridged_line_through(trellis):
+    trellis.config("[packs.safety]\n[packs.tasks]")
+    reply = trellis.shell("hookline task start login", "gemini")
+    assert (reply.decision, reply.input["command"]) == (
+        "",
+        "export HOOKLINE_TASK_SESSION=gemini_s1; hookline task start login",
+    )
+
+
+def test_the_pack_and_the_adapters_agree_on_which_agents_take_exports():
+    assert set(habits.TAKE_EXPORTS) == {name for name in hosts.NAMES if hosts.load(name).exports}

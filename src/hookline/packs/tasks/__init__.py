@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,7 @@ class Options:
                 raise ValueError(f'agents.{kind} is "{name}". Name a manifest in the task\'s folder, such as "check".')
 
 
+@cache
 def _part(module: str) -> Any:
     """A cold call pays for importing only the part that its event needs."""
     return import_module(f"{__name__}.{module}")

@@ -87,6 +87,7 @@ def gather(task: Task, role: str) -> Bundle:
             problems.append(f"{name} loses characters from line {found.bad_line} on. Save it as UTF-8.")
         if not (text := found.text.strip("\n")).strip() and wanted is documents[0]:
             problems.append(f"{name} is empty. Write the requirements there.")
+        text = text.replace(MARKER, MARKER.replace("<!--", "<!-- quoted:"))  # a spec about hooks may hold it
         parts[wanted.path] = f"=== {wanted.path} ==={why}\n{text}" + "\n[cut here]" * found.cut
     return Bundle(task, role, parts, list(map(files.shown, problems)))
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from hookline import HooklineError
 from hookline.packs.tasks import bundle, files, indexes, sessions, settings, specs, tasks, workflow, workspace
 from hookline.packs.tasks.room import size
 from hookline.packs.tasks.tasks import Task
@@ -15,10 +14,8 @@ NEEDED = ("implement", "check")
 
 def of_project(project_dir: str) -> Iterator[str]:
     """Not the manifests: a task that is still being planned has none, and that is no fault of the project's."""
-    try:
-        space = workspace.require(project_dir, project_dir)
-    except HooklineError as error:
-        yield str(error)
+    if not (space := workspace.find(project_dir, project_dir)):
+        yield workspace.MISSING
         return
     flow = workflow.load(space)
     yield from (*settings.load(space).problems, *flow.problems, *flow.summary_problems)
@@ -34,10 +31,9 @@ def _unknown_status(task: Task) -> list[str]:
     return [f"{files.shown(task.path)}: {workflow.no_block(task.space, task.status)}"]
 
 
-def of_task(task: Task) -> dict[str, Any]:
+def of_task(task: Task, mapped: Iterable[str]) -> dict[str, Any]:
     """The bundles are really built, so this cannot pass what a sub-agent would then miss."""
-    others = [name.removesuffix(".jsonl") for name in files.listing(task.folder).files if name.endswith(".jsonl")]
-    bundles = [bundle.gather(task, role) for role in dict.fromkeys([*NEEDED, *others])]
+    bundles = [bundle.gather(task, role) for role in dict.fromkeys([*NEEDED, *mapped])]
     problems = [*(text for each in bundles for text in each.problems), *_unknown_status(task)]
     sizes = {each.role: {"files": len(each.parts), "size": size(each.text())} for each in bundles}
     agents = {

@@ -65,7 +65,7 @@ def start(reference: str, session: str | None) -> None:
     changes.begin(found)
     say(found.seen_from(space))
     _switch(space, key, found)
-    for problem in checks.of_task(tasks.load(found.space, found.name))["problems"]:
+    for problem in checks.of_task(tasks.load(found.space, found.name), terminal.mapped_manifests())["problems"]:
         say(f"warning: {problem}", "yellow", err=True)
     terminal.after("start", found)
 
@@ -180,7 +180,7 @@ def current(source: bool, session: str | None, as_json: bool) -> None:
 @json_option
 def validate(reference: str | None, session: str | None, as_json: bool) -> None:
     """Fail on whatever would keep context from a task's sub-agents."""
-    report = checks.of_task(terminal.chosen(terminal.here(), reference, session))
+    report = checks.of_task(terminal.chosen(terminal.here(), reference, session), terminal.mapped_manifests())
     if as_json:
         say_json(report)
     else:

@@ -13,7 +13,8 @@ from hookline.packs.tasks.workspace import Workspace
 def give(event: Event) -> Verdict | None:
     if event.agent_id:  # a sub-agent that is told to delegate waits for itself
         return None
-    space = workspace.of(event)
+    if not (space := workspace.of(event)):  # which the overview has said
+        return None
     keyword = settings.load(space).skip_keyword
     if keyword and re.search(rf"(?i)(?<![\w-]){re.escape(keyword)}(?![\w-])", event.prompt):
         return None

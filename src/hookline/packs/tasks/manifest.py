@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -42,8 +43,10 @@ def rows(path: str) -> tuple[Row, ...]:
 
 
 def _row(number: int, line: str) -> Row | None:
+    if line.startswith(("#", "//")):
+        return None
     try:
-        row = json.loads(line)
+        row = json.loads(line.removesuffix(","))
     except (ValueError, RecursionError):
         if "\\" in line:
             return _row(number, line.replace("\\", "/"))
@@ -51,7 +54,7 @@ def _row(number: int, line: str) -> Row | None:
     if isinstance(row, dict) and row and all(key.startswith("_") for key in row):  # a seed or a comment
         return None
     path = row.get("file") or row.get("path") if isinstance(row, dict) else None
-    if not (isinstance(path, str) and path.strip() and tidy(path).isprintable()):
+    if not (isinstance(path, str) and path.strip() and not re.search("[\0\ud800-\udfff]", path)):
         return Row(number, fault=f"this row names no file: {line[:80]!r}. {_FORM}")
     return Row(number, tidy(path), str(row.get("reason") or ""))
 
@@ -77,7 +80,7 @@ def wanted(task: Task, name: str, problems: list[str]) -> list[Wanted]:
             if row.fault:
                 raise HooklineError(row.fault)
             paths = expand(task, row.path)
-        except HooklineError as error:
+        except (HooklineError, OSError) as error:
             problems.append(f"{source}: {error}")
             continue
         if len(paths) > MOST_FILES:

@@ -24,8 +24,8 @@ def push(event: Event, mapped: Mapping[str, str]) -> Verdict | None:
         return None
     if asked := re.match(ROLE_NAME, _line("Task role", event.prompt)):
         role = asked[0].rstrip(".").lower()
-    space = workspace.of(event)
     try:
+        space = workspace.require(workspace.of(event))
         task = _named(space, named) if named else _active(space, event)
     except HooklineError as error:
         pull = f"Once the task is known, `hookline task context TASK --for {role}` prints it."

@@ -59,7 +59,8 @@ def _record(path: str) -> Record:
     except HooklineError as error:
         return Record(fault=str(error))
     except json.JSONDecodeError as error:
-        cause = "it has merge conflict markers" if "\n=======" in error.doc else error.msg
+        near = error.doc[error.pos :][:40].partition("\n")[0]
+        cause = "it has merge conflict markers" if "\n=======" in error.doc else f"{error.msg}, at {near!r}"
         return Record(fault=f"is not valid JSON at line {error.lineno} ({cause})")
     if not isinstance(fields, dict):
         return Record(fault="does not hold a JSON object")

@@ -6,11 +6,12 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 
 import click
 
 from hookline import HooklineError, printable, project_dir
-from hookline.packs.tasks import files, sessions, settings, tasks, workspace
+from hookline.packs.tasks import Options, files, sessions, settings, tasks, workspace
 from hookline.packs.tasks.sessions import Active
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace
@@ -34,11 +35,22 @@ def say_json(value: object) -> None:
 
 def here() -> Workspace:
     cwd, project = os.getcwd(), project_dir()
-    space = workspace.require(project, cwd)
+    space = workspace.require(workspace.find(project, cwd))
     if f"{cwd}/".startswith(f"{project}/"):
         return space
     # This is a worktree that has no .hookline/ of its own.
     return next((twin for twin in space.everywhere() if f"{cwd}/".startswith(f"{twin.root}/")), space)
+
+
+def mapped_manifests() -> list[str]:
+    """Those that [packs.tasks.agents] names."""
+    if not os.path.exists(file := f"{project_dir()}/.hookline/config.toml"):
+        return []
+    try:
+        table = tomllib.loads(files.read(file).text).get("packs", {}).get("tasks", {})
+        return list(filter(None, Options(**table).agents.values()))
+    except (HooklineError, ValueError, TypeError, AttributeError):
+        raise HooklineError(".hookline/config.toml does not load. `hookline test` says why.") from None
 
 
 def caller(space: Workspace, given: str | None) -> str:

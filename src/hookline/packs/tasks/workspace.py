@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hookline import Event, HooklineError, run
 
 TRELLIS, OURS = ".trellis", ".workflow"
+MISSING = f"this project has no {TRELLIS}/ or {OURS}/. Run `hookline init --pack tasks`."
 
 
 class Workspace(NamedTuple):
@@ -65,13 +66,13 @@ def _roots(project_dir: str, cwd: str) -> Iterator[str]:
         yield own[0]
 
 
-def require(project_dir: str, cwd: str) -> Workspace:
-    if found := find(project_dir, cwd):
-        return found
-    raise HooklineError(f"there is no {TRELLIS}/ or {OURS}/ in {project_dir}. Run `hookline init --pack tasks`.")
+def require(found: Workspace | None) -> Workspace:
+    if found is None:
+        raise HooklineError(MISSING)
+    return found
 
 
-def of(event: Event) -> Workspace:
+def of(event: Event) -> Workspace | None:
     if event.work_dir != event.project_dir and (found := find(event.work_dir, event.cwd)):
         return found._replace(started_in=event.project_dir + found.root.removeprefix(event.work_dir))
-    return require(event.project_dir, event.cwd)
+    return find(event.project_dir, event.cwd)
