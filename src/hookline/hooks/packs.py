@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from hookline.install.setup import Setup
 
 # Found without importlib.metadata, whose import alone would double the cost of a cold call.
-BUILT_IN = {name: f"hookline.packs.{name}" for name in ("safety", "deploy", "cxas")}
+BUILT_IN = {name: f"hookline.packs.{name}" for name in ("safety", "deploy", "cxas", "tasks")}
 
 
 class Pack(NamedTuple):
