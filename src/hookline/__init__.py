@@ -14,7 +14,7 @@ _HOMES = {
     "hooks.handlers": ("hook",),
     "hooks.packs": ("Pack", "pack_options"),
     "hooks.process": ("run",),
-    "hosts": ("Agent", "agents"),
+    "hosts": ("Agent", "agent", "agents"),
     "install.foreign": ("Entry",),
     "install.setup": ("Setup",),
     "state": ("Store", "project_state", "session_state"),
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from hookline.hooks.packs import pack_options as pack_options
     from hookline.hooks.process import run as run
     from hookline.hosts import Agent as Agent
+    from hookline.hosts import agent as agent
     from hookline.hosts import agents as agents
     from hookline.install.foreign import Entry as Entry
     from hookline.install.setup import Setup as Setup

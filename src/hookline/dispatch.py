@@ -1,7 +1,5 @@
 """One call from an agent, from its payload to the reply. The warm and the one-shot path both come through here."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -25,6 +23,7 @@ from hookline.watch import Watch
 
 # Codex waits only a second for a session's end. Hooks that take longer go on without it.
 SESSION_END_WAIT = 0.7
+_UNSAFE = re.compile(r"[^A-Za-z0-9_-]")
 
 
 class Call(NamedTuple):
@@ -53,7 +52,9 @@ def dispatch(call: Call, load: Callable[[], Project], watch: Watch) -> Answer:
     host = hosts.load(call.host)
     incoming = Incoming(call.native, {}, host.name, call.project_dir, "", state.Store(os.devnull))
     try:
-        if (off := os.path.exists(places.off_switch(call.project_dir))) and host.events[call.native] != "session-start":
+        if (off := os.access(places.off_switch(call.project_dir), os.F_OK)) and host.events[
+            call.native
+        ] != "session-start":
             return Answer(host.silence)
         payload = call.payload()
         host = hosts.caller(host, payload)
@@ -176,7 +177,7 @@ def _end(events: list[Event], session: Session, project: Project, watch: Watch) 
 def _session_id(host: Host, payload: Mapping[str, Any]) -> str:
     """Safe as a file name, and unquoted in a script."""
     given = next(filter(None, map(payload.get, host.session_keys)), "")
-    return re.sub(r"[^A-Za-z0-9_-]", "_", str(given)[:128])
+    return _UNSAFE.sub("_", str(given)[:128])
 
 
 def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) -> Answer:

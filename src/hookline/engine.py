@@ -1,7 +1,5 @@
 """Run an event's hooks in order, within their deadlines, and combine what they say."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from itertools import groupby
@@ -99,7 +97,9 @@ class Engine:
         if not calls:
             return []
         [(hook, hit, view)] = calls
-        with system.variables(so_far.env or {}):  # what one session-start hook exports, the next one sees
+        if not so_far.env:
+            return [(hook, hit, self.call(hook, view, hit.sure))]
+        with system.variables(so_far.env):  # what one session-start hook exports, the next one sees
             return [(hook, hit, self.call(hook, view, hit.sure))]
 
     def _match(self, hook: Hook, event: Event) -> Hit | None:
@@ -190,7 +190,7 @@ class _Allowed:
         named = self.everything or all(id(command) in self.commands for command in commands)
         return named and bool(commands) and not event.reading.error and all(command.bare for command in commands)
 
-    def after_rewrite(self, hook: Hook, old: Event) -> _Allowed:
+    def after_rewrite(self, hook: Hook, old: Event) -> "_Allowed":
         """What was allowed was the old input. Only the hook that rewrites it can vouch for the new one."""
         kept = _Allowed()
         if hook.name in self.verdict.by and self.covers(old):

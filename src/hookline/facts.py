@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from hookline import git
+from hookline import git, places
 from hookline.event import Event
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _reading(event: Event, wrappers: Wrappers) -> Reading | None:
         return None
     from hookline import shell
 
-    home = os.path.expanduser("~")
+    home = places.home()
     first, *others = (shell.read(event.command, event.cwd, home=home, wrappers=each) for each in wrappers or [{}])
     for other in others:
         known = {command[:2] for command in first.commands}
@@ -53,6 +53,14 @@ def _files(event: Event, written: bool) -> tuple[str, ...]:
     return tuple(os.path.normpath(os.path.join(event.cwd, os.path.expanduser(path))) for path in paths)
 
 
+def _resolved(path: str, project_dir: str) -> str:
+    """The project's own path has no links in it, and nearly always the rest has none either."""
+    part = path
+    while part.startswith(f"{project_dir}/") and not os.path.islink(part):
+        part = part.rpartition("/")[0]
+    return path if part == project_dir else os.path.realpath(path)
+
+
 def _content(event: Event) -> str:
     if event.tool_kind != "write":
         return ""
@@ -73,7 +81,7 @@ _FACTS: dict[str, Callable[[Event], Any]] = {
     "touched": _touched,
     "reads": lambda event: _files(event, written=False),
     "writes": lambda event: _files(event, written=True),
-    "spellings": lambda event: {path: {path, os.path.realpath(path)} for path in event.paths},
+    "spellings": lambda event: {path: {path, _resolved(path, event.project_dir)} for path in event.paths},
     "content": _content,
     "branch": _branch,
     "work_dir": lambda event: git.work_dir(event.project_dir, event.cwd),

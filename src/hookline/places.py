@@ -7,15 +7,19 @@ import os
 from hookline.errors import HooklineError
 
 
+def home() -> str:
+    return os.environ.get("HOME", "").rstrip("/") or os.path.expanduser("~")
+
+
 def root() -> str:
     # Not XDG_STATE_HOME: an agent started from the desktop lacks the variables of the user's shell, and
     # would then miss what `hookline approve` and `hookline off` wrote.
-    return os.path.expanduser("~/.local/state/hookline")
+    return f"{home()}/.local/state/hookline"
 
 
 def user() -> str:
     """The user's own hooks, laid out like a project's .hookline/."""
-    return os.path.expanduser("~/.config/hookline")
+    return f"{home()}/.config/hookline"
 
 
 def user_launcher() -> str:

@@ -26,6 +26,8 @@ class Store:
         self.path = path
 
     def read(self) -> dict[str, Any]:
+        if not os.access(self.path, os.F_OK):  # the usual case, and much quicker to find out this way
+            return {}
         try:
             with open(self.path, "rb", buffering=0) as file:
                 stored = json.loads(file.read())

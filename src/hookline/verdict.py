@@ -1,7 +1,5 @@
 """What a hook says about an event, and how two answers become one."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -19,7 +17,7 @@ class Verdict(NamedTuple):
     input: Mapping[str, Any] | None = None  # from a hook, the fields to change; from the engine, the whole new input
     env: Mapping[str, str] | None = None
 
-    def merge(self, later: Verdict) -> Verdict:
+    def merge(self, later: "Verdict") -> "Verdict":
         """Deny beats ask beats allow. Everything else adds up, and what is said twice is kept once."""
         if self is SILENCE or later is SILENCE:
             return later if self is SILENCE else self
@@ -35,7 +33,7 @@ class Verdict(NamedTuple):
             {**(self.env or {}), **(later.env or {})} or None,
         )
 
-    def undecided(self) -> Verdict:
+    def undecided(self) -> "Verdict":
         return self._replace(decision="", reason="", by=())
 
 

@@ -167,11 +167,15 @@ def test_a_slow_hook_holds_nobody_up_and_outlasts_the_launchers_timer(warm):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_dead_or_wedged_worker_means_one_shot(warm, number, shell):
+def test_a_dead_worker_means_one_shot_and_a_wedged_one_a_single_retry(warm, number, shell):
     warm.handlers(ECHO)
     [worker] = warm.warm_up()
     signal_all(worker, number)
     long = "echo " + "x" * 20_000 + " #" + "y" * 200_000
+    if number == signal.SIGKILL:
+        wait_for(lambda: not processes_of(warm))
+    else:
+        assert "Retry" in call(warm, long, shell=shell)
     assert call(warm, long, shell=shell).startswith("echo xxx")
     wait_for(lambda: call(warm, "ls") == "ls" and any(each.get("calls") for each in warm.workers()))
     warm.hookline("worker", "stop")
@@ -185,6 +189,7 @@ def test_a_worker_lost_in_the_middle_of_a_call_means_retry(warm, number, shell):
     with ThreadPoolExecutor() as pool:
         lost = pool.submit(call, warm, "wait", shell=shell)
         wait_for((warm.root / "started").exists)
+        time.sleep(0.5 * (number == signal.SIGSTOP))  # until the keeper has told the launcher that the call is slow
         signal_all(worker, number)
         assert "Retry" in lost.result()
 
@@ -202,6 +207,17 @@ def test_a_launcher_killed_half_way_harms_nobody(warm, sent):
     warm.write("go", "")
     assert warm.shell("mine").reason.startswith("mine")
     assert [each["pid"] for each in warm.workers()] == [worker["pid"]]
+
+
+def test_a_runner_that_is_stopped_alone_is_replaced(warm):
+    warm.handlers(WAITING.replace('name="echo"', 'name="echo", timeout=1'))
+    [worker] = warm.warm_up()
+    with ThreadPoolExecutor() as pool:
+        stuck = pool.submit(call, warm, "wait")
+        wait_for((warm.root / "started").exists)
+        os.kill(worker["runner"], signal.SIGSTOP)
+        assert "timed out" in stuck.result()
+    assert warm.shell("ls").reason.startswith("ls")
 
 
 def test_a_claim_that_is_never_followed_up_is_taken_back(warm):

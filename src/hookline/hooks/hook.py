@@ -1,7 +1,5 @@
 """A hook as the engine sees it, whichever way it was written."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -64,6 +64,22 @@ class Matcher:
         return Globs(self.values("path"))
 
     @cached_property
+    def _tools(self) -> tuple[set[str], list[str]]:
+        """The kinds, and the globs on names."""
+        tools = self.values("tool")
+        return {tool.lower() for tool in tools if is_kind(tool)}, [tool.lower() for tool in tools if not is_kind(tool)]
+
+    @cached_property
+    def _detail(self) -> tuple[bool, bool]:
+        """Whether the keys tell one file of a call from another, and whether one command from another."""
+        by_file = self.uses("path") or self.uses("content")
+        return by_file, by_file or self.uses("command") or self.uses("branch")
+
+    @cached_property
+    def _tests(self) -> list[Callable[[Matcher, Event, Target], int]]:
+        return [test for key, test in _TESTS if key in self.keys]
+
+    @cached_property
     def _regexes(self) -> dict[str, list[re.Pattern[str]]]:
         return {key: [re.compile(text, re.MULTILINE) for text in self.values(key)] for key in ("content", "prompt")}
 
@@ -80,11 +96,11 @@ class Matcher:
         return Hit(best == YES, tuple(commands.values()), tuple(paths))
 
     def _targets(self, event: Event) -> Iterator[Target]:
-        by_file = self.uses("path") or self.uses("content")
+        by_file, by_command = self._detail
         if event.tool_name != "Bash":
             written = event.tool_kind == "write"
             yield from [Target(None, path, written) for path in event.paths if by_file] or [Target(None, "", written)]
-        elif not (by_file or self.uses("command") or self.uses("branch")):
+        elif not by_command:
             yield Target()
         else:
             for place, command in enumerate(event.commands):
@@ -96,8 +112,8 @@ class Matcher:
 
     def _fit(self, event: Event, target: Target) -> int:
         fit = YES
-        for key, test in _TESTS:
-            if key in self.keys and not (fit := min(fit, test(self, event, target))):
+        for test in self._tests:
+            if not (fit := min(fit, test(self, event, target))):
                 return NO
         return NO if self.unless and self.unless._fit(event, target) == YES else fit
 
@@ -108,11 +124,11 @@ class Matcher:
         kinds = {event.tool_kind}
         if target.command and target.path and "path" in self.keys:
             kinds.add("write" if target.written else "read")  # `echo x > file` must not slip past a guard on writes
+        wanted, globs = self._tools
+        if not (globs and wanted.isdisjoint(kinds)):
+            return YES * (not wanted.isdisjoint(kinds))
         names = [name.lower() for name in (event.tool_name, event.host_tool_name) if name]
-        return YES * any(
-            wanted.lower() in kinds if is_kind(wanted) else any(fnmatchcase(name, wanted.lower()) for name in names)
-            for wanted in self.values("tool")
-        )
+        return YES * any(fnmatchcase(name, glob) for name in names for glob in globs)
 
     def _command(self, event: Event, target: Target) -> int:
         reading = event.reading

@@ -1,7 +1,5 @@
 """Run another program with a deadline and a bound on its output."""
 
-from __future__ import annotations
-
 import os
 import select
 import subprocess

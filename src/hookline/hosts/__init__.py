@@ -1,8 +1,7 @@
 """The agents. Each is one module that defines a `HOST`, and no other part of Hookline knows their habits."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +13,8 @@ NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "qwen", "opencode")
 BORROWERS = {"claude": ("cursor", "copilot")}
 
 
-def load(name: str) -> Host:
+@cache
+def load(name: str) -> "Host":
     host: Host = import_module(f"{__name__}.{name}").HOST
     return host
 
@@ -26,21 +26,26 @@ class Agent(NamedTuple):
     title: str
     session_variable: str  # has the session's id in the agent's shell; empty if there is none
     context_cap: int  # at session start
-    pushes: bool  # context reaches a sub-agent in its prompt, where there is no cap
+    subagent_cap: int | None  # None where a sub-agent's context goes into its prompt, which has no cap
+    names_subagents: bool  # a sub-agent's tool calls carry its id
+    exports: bool  # what a session-start hook exports reaches the agent's shell
     settings_files: tuple[str, ...]  # where it is told of hooks, relative to a project or to the home folder
 
 
+def agent(name: str) -> Agent:
+    host = load(name)
+    own = host.settings
+    cap = next(cap for native, cap in host.context_caps.items() if host.events[native] == "session-start")
+    subagent_cap = None if host.rewrites else min(host.context_caps.values())
+    files = tuple(dict.fromkeys(filter(None, (own.file, own.user_file, own.local_file, *own.also_reads))))
+    return Agent(name, host.title, host.session_variable, cap, subagent_cap, host.names_subagents, host.exports, files)
+
+
 def agents() -> list[Agent]:
-    def described(host: Host) -> Agent:
-        own = host.settings
-        cap = next(cap for native, cap in host.context_caps.items() if host.events[native] == "session-start")
-        files = dict.fromkeys(filter(None, (own.file, own.user_file, own.local_file, *own.also_reads)))
-        return Agent(host.name, host.title, host.session_variable, cap, host.rewrites, tuple(files))
-
-    return [described(load(name)) for name in NAMES]
+    return list(map(agent, NAMES))
 
 
-def caller(registered: Host, payload: Mapping[str, Any]) -> Host:
+def caller(registered: "Host", payload: Mapping[str, Any]) -> "Host":
     """The agent that really ran the entry."""
     borrowers = map(load, BORROWERS.get(registered.name, ()))
     return next((host for host in borrowers if host.sent(payload)), registered)

@@ -1,7 +1,5 @@
 """What an adapter is, and the parts that adapters share."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -95,11 +93,14 @@ class Host(NamedTuple):
     encode: Callable[[Incoming, Event, Verdict], Json]
     context_caps: Mapping[str, int]  # the agent's events that take context, and how much
     settings: Settings
-    size: Callable[[str], int] = lambda text: len(text.encode("utf-16-le", "replace")) // 2
+    size: Callable[[str], int] = lambda text: (
+        len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+    )
     asks: bool = False  # an ask reaches the user if there is one, and is a denial if not
     allows: bool = False
     rewrites: bool = True
     exports: bool = False  # variables from session start reach the agent's shell
+    names_subagents: bool = True  # a sub-agent's tool calls carry its id
     warns: bool = True  # it can show the user a message
     lacks: tuple[str, ...] = ()  # events and kinds of tool that it does not have
     headless_gaps: tuple[str, ...] = ()  # "session-end" does not fire, or a denial at "post-response" does not hold

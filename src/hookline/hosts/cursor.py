@@ -107,6 +107,7 @@ HOST = Host(
     sent=lambda payload: "cursor_version" in payload,
     lacks=("notification",),
     session_variable="CURSOR_CONVERSATION_ID",
+    names_subagents=False,
     settings=Settings(
         file=".cursor/hooks.json",
         user_file=".cursor/hooks.json",

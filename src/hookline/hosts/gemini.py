@@ -186,6 +186,7 @@ HOST = Host(
     # Of a tool's result and its context together, only the first 8,000 and the last 32,000 characters are kept.
     context_caps={"SessionStart": 60_000, "BeforeAgent": 60_000, "AfterTool": 30_000},
     size=lambda text: len(text) + 3 * (text.count("<") + text.count(">")),  # it escapes these
+    names_subagents=False,
     settings=Settings(
         file=".gemini/settings.json",
         user_file=".gemini/settings.json",

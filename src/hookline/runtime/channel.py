@@ -3,8 +3,9 @@
 A channel is used once and has a name of its own, so no caller can ever read another's answer:
 
     NAME.free   holds one newline while the worker is free. The launcher that reads it has the channel.
-    NAME.in     the agent, the event and `export -p`; if asked for, `env -0`; then the payload.
-    NAME.out    lines: `env`, `go` or `no`; empty ones while a hook is at work; then `=REPLY` or `file`.
+                The worker removes it to show that it is awake.
+    NAME.in     the agent, the event and `export -p`; then the payload; then, if asked for, `env -0`.
+    NAME.out    lines: perhaps `env`, empty ones if it is slow, then `=REPLY`, `file`, or `again` and the payload.
     NAME.reply  a longer reply, as shell text to be sourced: the shell's `read` takes a byte at a time.
 """
 
@@ -14,11 +15,12 @@ import fcntl
 import os
 import select
 import termios
+from collections.abc import Callable
 from contextlib import suppress
 
 from hookline.runtime.payload import PATIENCE
 
-_SHORT = 200
+_SHORT = 100
 
 
 class Gone(Exception):
@@ -33,10 +35,22 @@ class Channel:
         self._free = os.open(f"{self.name}.free", os.O_RDONLY | os.O_NONBLOCK)
         self.fd = os.open(f"{self.name}.in", os.O_RDONLY | os.O_NONBLOCK)
         # Until a launcher has come, some systems would report the end of a pipe that has no writer.
-        self._held: int | None = os.open(f"{self.name}.in", os.O_WRONLY)
+        self._held = os.open(f"{self.name}.in", os.O_WRONLY)
+        # Held, so that the launcher sees the pipe end if this process dies.
+        self._out = os.open(f"{self.name}.out", os.O_RDWR | os.O_NONBLOCK)
+        self._reply = os.open(f"{self.name}.reply", os.O_WRONLY | os.O_CREAT, 0o600)
+        self.filed = False
+        with suppress(OSError, AttributeError):  # Linux only; a large payload then needs fewer trips
+            fcntl.fcntl(self.fd, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def offer(self) -> None:
         _send(f"{self.name}.free", b"\n")
+
+    def withdraw(self) -> bool:
+        """Take the offer back, unless a launcher has taken it."""
+        with suppress(BlockingIOError):
+            return bool(os.read(self._free, 1))
+        return False
 
     def on_offer(self) -> bool:
         return _has_token(self._free)
@@ -44,26 +58,48 @@ class Channel:
     def called(self, within: float) -> bool:
         return bool(select.select([self.fd], [], [], within)[0])
 
-    def fields(self, complete: int | None) -> list[bytes]:
-        """NUL-terminated fields: so many, or with None those up to an empty one."""
-        if self._held is not None:
-            os.close(self._held)
-            self._held = None
+    def acknowledge(self) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(f"{self.name}.free")
+
+    def header(self) -> list[bytes]:
+        """The agent, the event, the listing of the variables, and as much of the payload as has come with them."""
+        os.close(self._held)  # so that the pipe ends when the launcher is done with it
+        self._held = -1
+        return self._read(lambda data: data.count(b"\0") >= 3).split(b"\0", 3)
+
+    def environment(self) -> dict[str, str]:
+        self._held = os.open(f"{self.name}.in", os.O_WRONLY)
+        say(self.name, "env")
+        # The newline after the payload may come late.
+        listed = self._read(lambda data: data.endswith(b"\0\0")).lstrip().split(b"\0")
+        return {name: value for name, _, value in (os.fsdecode(entry).partition("=") for entry in listed) if name}
+
+    def reply(self, text: str) -> None:
+        self.filed = _reply(text, self._out, self._reply)
+
+    def hand_back(self, payload: bytes) -> None:
+        with suppress(OSError), open(os.open(f"{self.name}.out", os.O_WRONLY | os.O_NONBLOCK), "wb") as pipe:
+            os.close(self._out)  # as a reader of its own pipe, this process would wait for ever for a dead launcher
+            self._out = -1
+            os.set_blocking(pipe.fileno(), True)
+            pipe.write(b"again\n" + payload)
+
+    def _read(self, complete: Callable[[bytes], bool]) -> bytes:
         data = b""
-        while not (data.count(b"\0") >= complete if complete else data.endswith(b"\0\0")):
+        while not complete(data):
             if not (self.called(PATIENCE) and (chunk := os.read(self.fd, 1 << 16))):
                 raise Gone
             data += chunk
-        return data.split(b"\0")[:-1]
-
-    def expect_much(self) -> None:
-        with suppress(OSError, AttributeError):  # Linux only; a large payload then needs fewer trips
-            fcntl.fcntl(self.fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+        return data
 
     def close(self) -> None:
-        remove(self.name)
-        for fd in self.fd, self._free, self._held:
-            if fd is not None:
+        """A reply file that has been used stays, to be removed when the launcher has had time to read it."""
+        for end in ("free", "in", "out", "reply")[: 4 - self.filed]:
+            with suppress(FileNotFoundError):
+                os.unlink(f"{self.name}.{end}")
+        for fd in self.fd, self._free, self._held, self._out, self._reply:
+            if fd >= 0:
                 os.close(fd)
 
 
@@ -71,22 +107,24 @@ def say(name: str, line: str) -> None:
     _send(f"{name}.out", f"{line}\n".encode())
 
 
-def reply(name: str, text: str) -> str | None:
-    """Returns the file that it used, if any, to be removed when the launcher has had time to read it."""
+def reply_to(name: str, text: str) -> None:
+    """For the channel of a runner that has died."""
+    with suppress(OSError), open(f"{name}.reply", "wb") as file:
+        out = os.open(f"{name}.out", os.O_WRONLY | os.O_NONBLOCK)
+        _reply(text, out, file.fileno())
+        os.close(out)
+
+
+def _reply(text: str, out: int, file: int) -> bool:
+    """Returns whether the file was used."""
     if len(text) > _SHORT or not text.isascii():
-        with suppress(OSError):
-            with open(os.open(file := f"{name}.reply", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
-                opened.write(b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n")
-            say(name, "file")
-            return file
-    say(name, f"={text}")
-    return None
-
-
-def remove(name: str) -> None:
-    for end in "free", "in", "out":
-        with suppress(FileNotFoundError):
-            os.unlink(f"{name}.{end}")
+        source = b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n"
+        with suppress(OSError):  # with the disk full, the pipe has to do
+            if os.write(file, source) == len(source):
+                os.write(out, b"file\n")
+                return True
+    os.write(out, f"={text}\n".encode())
+    return False
 
 
 def is_on_offer(free: str) -> bool:

@@ -20,9 +20,10 @@ TICK = 0.05  # seconds between looks at a busy child
 LAST_RESORT = 590  # seconds after which the kernel ends a call whose keeper has been killed
 
 
-def keep(trail: Trail, work: Callable[[int], None], each_second: Callable[[], None] = lambda: None) -> bool:
+def keep(trail: Trail, work: Callable[[int], None], while_slow: Callable[[], None] = lambda: None) -> bool:
     """Run `work` in a child, and again each time that it dies in a call. False if the call cannot be finished.
 
+    `while_slow` is called once a call has lasted a tick, and then every second.
     `work` is given a descriptor, to which it writes a byte if it begins a call after having been idle.
     """
     while True:
@@ -32,7 +33,7 @@ def keep(trail: Trail, work: Callable[[int], None], each_second: Callable[[], No
             _live(partial(_lead, work, ring))
         os.close(ring)
         try:
-            ending = _watch(child, bell, trail, each_second)
+            ending = _watch(child, bell, trail, while_slow)
         except BaseException:
             system.kill_group(child)
             raise
@@ -100,7 +101,7 @@ def _live(work: Callable[[], None]) -> NoReturn:
         os._exit(status)
 
 
-def _watch(child: int, bell: int, trail: Trail, each_second: Callable[[], None]) -> str | None:
+def _watch(child: int, bell: int, trail: Trail, while_slow: Callable[[], None]) -> str | None:
     """Wait for the child to end, and say how it did; None if it had to be stopped."""
     bells, beat = [bell], 0.0
     while True:
@@ -114,9 +115,9 @@ def _watch(child: int, bell: int, trail: Trail, each_second: Callable[[], None])
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             return None
-        if trail.busy and now > max(beat, trail.started()) + 1:
+        if trail.busy and now > (beat + 1 if beat > trail.started() else trail.started() + TICK):
             beat = now
-            each_second()
+            while_slow()
         if select.select(bells, [], [], TICK if trail.busy else max(TICK, trail.deadline - now))[0]:
             if os.read(bell, 4096):
                 time.sleep(TICK)  # most calls are over by then, and need not wake this process one by one

@@ -21,7 +21,8 @@ def path() -> str:
 def refresh() -> None:
     """Never fails: without the note, the launcher looks on the PATH."""
     with open(f"{HERE}/launch.sh", encoding="utf-8") as file:
-        text = file.read().replace("@FLAGS@", " ".join(PYTHON_FLAGS))
+        text = "".join(line.lstrip() for line in file if not line.lstrip().startswith("#"))  # less for sh to read
+    text = text.replace("@FLAGS@", " ".join(PYTHON_FLAGS))
     values = {"PYTHON": sys.executable, "ENTRY": f"{HERE}/oneshot.py", "ROOT": places.root()}
     values |= {name.upper(): _program(name) for name in ("cat", "env", "sleep")}
     for name, value in values.items():

@@ -33,10 +33,11 @@ class Payload:
         return self._parsed
 
 
-def read(fd: int) -> Payload:
+def read(fd: int, chunk: bytes = b"") -> Payload:
+    """`chunk` is what has been read already."""
     chunks: list[bytes] = []
     size = tries = 0
-    while select.select([fd], [], [], PATIENCE)[0] and (chunk := os.read(fd, 1 << 20 if chunks else 1 << 16)):
+    while chunk := (not chunks and chunk) or _next(fd, 1 << 20 if chunks else 1 << 16):
         chunks.append(chunk)
         if (size := size + len(chunk)) > LIMIT:
             return Payload(problem=f"the agent's payload is over the limit of {LIMIT >> 20} MiB")
@@ -52,3 +53,7 @@ def read(fd: int) -> Payload:
                 continue
             return payload
     return Payload(b"".join(chunks))
+
+
+def _next(fd: int, most: int) -> bytes:
+    return os.read(fd, most) if select.select([fd], [], [], PATIENCE)[0] else b""

@@ -46,7 +46,8 @@ def sweep(here: str, slot: int) -> None:
     """Remove what a slot's last worker left. A reply that a launcher may be about to read stays."""
     with suppress(FileNotFoundError):
         for each in os.scandir(here):
-            unread = each.name.endswith(".reply") and each.stat().st_mtime > time.time() - 10
+            found = each.stat()
+            unread = each.name.endswith(".reply") and found.st_size and found.st_mtime > time.time() - 10
             if each.name.startswith(f"{slot}-") and not unread:
                 os.unlink(each.path)
 

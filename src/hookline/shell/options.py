@@ -1,7 +1,5 @@
 """Divides a command's words into operands and flags."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 

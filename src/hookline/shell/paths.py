@@ -1,7 +1,5 @@
 """The files that a command visibly reads or changes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias

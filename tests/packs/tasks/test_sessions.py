@@ -7,8 +7,6 @@ import time
 
 import pytest
 
-from hookline import hosts
-from hookline.packs.tasks import habits
 from tests.packs.tasks.trellis import BILLING, LOGIN
 from tests.sandbox import HOOKLINE
 
@@ -187,7 +185,3 @@ def test_the_safety_pack_lets_a_bridged_line_through(trellis):
         "",
         "export HOOKLINE_TASK_SESSION=gemini_s1; hookline task start login",
     )
-
-
-def test_the_pack_and_the_adapters_agree_on_which_agents_take_exports():
-    assert set(habits.TAKE_EXPORTS) == {name for name in hosts.NAMES if hosts.load(name).exports}

@@ -1,7 +1,5 @@
 """Commands that lose git work."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, TypedDict
 
-from hookline import Event, Pack, Verdict, hook
+from hookline import Event, HooklineError, Pack, Verdict, hook
 from hookline.packs.tasks import workspace
 
 
-@dataclass
-class Options:
-    agents: dict[str, str] = field(default_factory=dict)  # a sub-agent's type, or a glob, and its manifest
+class Options(TypedDict, total=False):
+    agents: dict[str, str]  # a sub-agent's type, or a glob, and its manifest
 
-    def __post_init__(self) -> None:
-        self.agents = {kind: name.removesuffix(".jsonl") for kind, name in self.agents.items()}
-        for kind, name in self.agents.items():
-            if not re.fullmatch(r"[\w.-]*", name):
-                raise ValueError(f'agents.{kind} is "{name}". Name a manifest in the task\'s folder, such as "check".')
+
+def manifests(options: Options) -> dict[str, str]:
+    agents = {kind: name.removesuffix(".jsonl") for kind, name in options.get("agents", {}).items()}
+    for kind, name in agents.items():
+        if not re.fullmatch(r"[\w.-]*", name):
+            where = f'.hookline/config.toml: [packs.tasks]: agents.{kind} is "{name}".'
+            raise HooklineError(f'{where} Name a manifest in the task\'s folder, such as "check".')
+    return agents
 
 
 @cache
@@ -41,7 +42,7 @@ def hooks(project_dir: str, options: Options) -> None:
 
     declare("overview", "session-start", "overview.give")
     declare("hint", "pre-prompt", "hint.give")
-    declare("subagent", "subagent-start", "subagents.push", options.agents)
+    declare("subagent", "subagent-start", "subagents.push", manifests(options))
     declare("specs", "post-tool", "by_path.give")
     declare("specs", "session-start", "by_path.forget")
     declare("specs", "subagent-start", "by_path.note_spawn")

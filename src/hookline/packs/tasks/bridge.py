@@ -7,8 +7,8 @@ import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from hookline import Event, Verdict, export, rewrite
-from hookline.packs.tasks import habits, sessions
+from hookline import Event, Verdict, agent, export, rewrite
+from hookline.packs.tasks import sessions
 from hookline.packs.tasks.sessions import OUR_VARIABLE, TRELLIS_VARIABLE
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def before_shell(event: Event) -> Verdict | None:
     needed = []
     if any(map(_is_ours, event.commands)) and not _shell_knows(event, key):
         needed.append(OUR_VARIABLE)
-    if event.host not in habits.TAKE_EXPORTS and any(map(_is_trellis, event.commands)):
+    if not agent(event.host).exports and any(map(_is_trellis, event.commands)):
         needed.append(TRELLIS_VARIABLE)
     prefix = f"export {' '.join(f'{name}={key}' for name in needed)}; "
     return rewrite(command=prefix + line) if needed and not line.startswith(prefix) else None

@@ -6,8 +6,8 @@ import os
 import zlib
 from typing import Any
 
-from hookline import Event, HooklineError, Store, Verdict, context, session_state
-from hookline.packs.tasks import habits, settings, specs, telling, workspace
+from hookline import Event, HooklineError, Store, Verdict, agent, context, session_state
+from hookline.packs.tasks import settings, specs, telling, workspace
 from hookline.packs.tasks.room import Section, size
 from hookline.packs.tasks.workspace import Workspace
 
@@ -28,7 +28,7 @@ def forget(event: Event) -> None:
 
 def note_spawn(event: Event) -> None:
     """Some agents do not say which model a tool call is from. Until the spawn call returns, it is the sub-agent's."""
-    if event.host not in habits.NAME_SUBAGENTS:
+    if not agent(event.host).names_subagents:
         with _memory(event).edit() as memory:
             memory["waiting"] = memory.get("waiting", 0) + 1
             memory.get("given", {}).pop(_UNNAMED, None)
@@ -36,7 +36,7 @@ def note_spawn(event: Event) -> None:
 
 def note_return(event: Event) -> None:
     """At a prompt, any spawn call that is still open was denied or interrupted."""
-    if event.host not in habits.NAME_SUBAGENTS and _memory(event).read().get("waiting"):
+    if not agent(event.host).names_subagents and _memory(event).read().get("waiting"):
         with _memory(event).edit() as memory:
             memory["waiting"] = 0 if event.name == "pre-prompt" else max(0, memory.get("waiting", 0) - 1)
             memory.get("given", {}).pop(_UNNAMED, None)

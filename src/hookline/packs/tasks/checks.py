@@ -39,9 +39,11 @@ def of_task(task: Task, mapped: Iterable[str]) -> dict[str, Any]:
     agents = {
         agent.name: {
             "title": agent.title,
-            "pushes": agent.pushes,
-            "cap": agent.context_cap,
-            "over_cap": [role for role, each in sizes.items() if each["size"] > agent.context_cap],
+            "pushes": agent.subagent_cap is None,
+            "cap": agent.subagent_cap or agent.context_cap,
+            "over_cap": [
+                role for role, each in sizes.items() if each["size"] > (agent.subagent_cap or agent.context_cap)
+            ],
         }
         for agent in sessions.known_agents().values()
     }

@@ -29,7 +29,7 @@ def give(event: Event) -> Verdict:
     problems += [*flow.summary_problems, *unknown_scope]
     if active.task and (title := active.task.field("title")):
         lines.insert(1, f"Title: {title[:200]}")
-    if (agent := sessions.known_agents().get(event.host)) and not agent.pushes:
+    if (agent := sessions.known_agents().get(event.host)) and agent.subagent_cap:
         lines.append(_PULL)
     source = f"read {space.name}/workflow.md"
     others = [

@@ -6,12 +6,11 @@ import json
 import os
 import subprocess
 import sys
-import tomllib
 
 import click
 
-from hookline import HooklineError, printable, project_dir
-from hookline.packs.tasks import Options, files, sessions, settings, tasks, workspace
+from hookline import HooklineError, pack_options, printable, project_dir
+from hookline.packs.tasks import files, manifests, sessions, settings, tasks, workspace
 from hookline.packs.tasks.sessions import Active
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace
@@ -44,13 +43,7 @@ def here() -> Workspace:
 
 def mapped_manifests() -> list[str]:
     """Those that [packs.tasks.agents] names."""
-    if not os.path.exists(file := f"{project_dir()}/.hookline/config.toml"):
-        return []
-    try:
-        table = tomllib.loads(files.read(file).text).get("packs", {}).get("tasks", {})
-        return list(filter(None, Options(**table).agents.values()))
-    except (HooklineError, ValueError, TypeError, AttributeError):
-        raise HooklineError(".hookline/config.toml does not load. `hookline test` says why.") from None
+    return list(filter(None, manifests(pack_options(project_dir(), "tasks") or {}).values()))
 
 
 def caller(space: Workspace, given: str | None) -> str:
