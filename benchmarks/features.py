@@ -75,6 +75,24 @@ def hooks(base):
     plain.stop_workers()
 
 
+def installs(base):
+    """An agent starts both entries at once. Whichever is first does the work, and the other waits for its answer."""
+    project = Workload(base)
+    project.hookline("init", "--user", "--host", "claude")
+    project.hookline("trust", "--yes")
+    project.ready().warm_up(user=True)
+    own, users = (project.registered("claude", "PreToolUse", user) for user in (False, True))
+    cases = [project.case(name, project.lines([f"{line} # {name}" for line in HARMLESS])) for name in "abc"]
+    names = ("the project's entry", "the user's entry", "both at once")
+    for case, name, command in zip(cases, names, (own, users, own), strict=True):
+        case.name, case.command = name, command
+    cases[2].beside = users
+    twice = project.floor(name="the floor, twice at once")
+    twice.beside = twice.command
+    against_floor(project.floor(), [*cases[:2], twice, cases[2]], 300)
+    project.stop_workers()
+
+
 def sizes(base):
     project = Workload(base).ready()
 
@@ -133,7 +151,10 @@ def idle(base):
 def commands(base):
     small, large = Workload(base, "small"), Workload(base, "large", 1000)
     lines = ["--version", "init --host claude", "list", "test", "fire pre-tool --shell ls", "worker status"]
+    lines += ["doctor", "log", "replay", "report"]
     lines += ["disable rule-1 && {} enable rule-1", "off && {} on"]
+    for project, count in (small, 100), (large, 10_000):
+        race([project.ready().case("", project.lines(HARMLESS))], count, pause=0.001)
     pairs = [
         [
             Case(line, f"{{}} {line}".replace("{}", str(HOOKLINE)), project.env, project.root)
@@ -143,7 +164,7 @@ def commands(base):
     ]
     race([case for pair in pairs for case in pair], 7)
     rows = [[f"`{a.name.replace('{} ', '')}`", round(a.median), round(b.median)] for a, b in pairs]
-    table(["`hookline`", "50 rules, ms", "1,000 rules, ms"], rows)
+    table(["`hookline`", "50 rules and 100 recorded calls, ms", "1,000 and 10,000, ms"], rows)
 
 
-SECTIONS = {section.__name__: section for section in (events, hooks, sizes, idle, commands)}
+SECTIONS = {section.__name__: section for section in (events, hooks, installs, sizes, idle, commands)}

@@ -1,4 +1,4 @@
-"""Times the shell reader, and compares what it parses with `bash -n`. Run: python benchmarks/shell_reader.py"""
+"""Times the shell reader, and compares what it parses with `bash -n`."""
 
 import json
 import re
@@ -64,7 +64,3 @@ def main() -> None:
             failures += 1
             print(f"  {path}: {errors[0]}")
     print(f"\nparsed {len(valid) - failures} of the {len(valid)} system scripts that bash -n accepts")
-
-
-if __name__ == "__main__":
-    main()

@@ -20,6 +20,7 @@ class Case:
     payload: Callable[[int], object] = lambda n: ""  # for the nth call
     check: Callable[[int, str], bool] = lambda code, output: code == 0
     every: int = 1  # a slow case may skip rounds
+    beside: str = ""  # a second command that gets the same payload at the same time
     times: list = field(default_factory=list)
 
     def call(self, n):
@@ -27,20 +28,22 @@ class Case:
         payload = self.payload(n)
         data = (payload if isinstance(payload, str) else json.dumps(payload) + "\n").encode()
         os.chdir(self.cwd)
-        (stdin, feed), (result, stdout) = os.pipe(), os.pipe()
-        moves = [(os.POSIX_SPAWN_DUP2, old, new) for old, new in ((stdin, 0), (stdout, 1), (stdout, 2))]
-        started = time.perf_counter()
-        pid = os.posix_spawn("/bin/sh", ["sh", "-c", self.command], self.env, file_actions=moves)
+        commands = list(filter(None, (self.command, self.beside)))
+        inputs, (result, stdout) = [os.pipe() for _ in commands], os.pipe()
+        started, pids = time.perf_counter(), []
+        for command, (stdin, feed) in zip(commands, inputs, strict=True):
+            moves = [(os.POSIX_SPAWN_DUP2, old, new) for old, new in ((stdin, 0), (stdout, 1), (stdout, 2))]
+            pids.append(os.posix_spawn("/bin/sh", ["sh", "-c", command], self.env, file_actions=moves))
+            os.write(feed, data)
+            os.close(feed)
         os.close(stdout)
-        os.write(feed, data)
-        os.close(feed)
         output = b""
         while chunk := os.read(result, 1 << 16):
             output += chunk
-        status = os.waitpid(pid, 0)[1]
+        status = max(os.waitpid(pid, 0)[1] for pid in pids)
         elapsed = time.perf_counter() - started
-        os.close(stdin)
-        os.close(result)
+        for fd in result, *(stdin for stdin, _ in inputs):
+            os.close(fd)
         if not self.check(os.waitstatus_to_exitcode(status), output.decode()):
             raise SystemExit(f"{self.name} gave a wrong answer to {data[:400]}: status {status}, {output[:600]}")
         return elapsed * 1000
@@ -54,13 +57,13 @@ class Case:
         return statistics.quantiles(self.times, n=100, method="inclusive")[-1]
 
 
-def race(cases, rounds):
+def race(cases, rounds, pause=0.003):
     """Each round calls every case once, in a new order, so that none gains from a warm cache or a quiet moment."""
     here, chance = os.getcwd(), random.Random(0)
     for n in range(-3, rounds):
         for case in chance.sample(cases, len(cases)):
             if n < 0 or n % case.every == 0:
-                time.sleep(0.003)  # for whatever the last call left to do in the background
+                time.sleep(pause)  # for whatever the last call left to do in the background
                 elapsed = case.call(n + 3)
                 case.times += [elapsed] * (n >= 0)
     os.chdir(here)

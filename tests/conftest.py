@@ -8,6 +8,12 @@ from tests.sandbox import Sandbox
 pytest.register_assert_rewrite("tests.agents.rig")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.name in ("test_real_agents.py", "test_cxas.py", "test_distribution.py"):
+            item.add_marker("real")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import click
 from hookline import config, places
 from hookline.cli.common import inspect, project_dir, say
 from hookline.errors import HooklineError, suggest
+from hookline.hooks import packs, script_files
 from hookline.hooks.script_files import OFF
+from hookline.inputs import Inputs
 from hookline.install import toml
 from hookline.install.plan import Plan
 from hookline.layer import USER_PREFIX, names_of
@@ -19,8 +22,23 @@ from hookline.project import Project
 from hookline.watch import Watch
 
 
+def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    """For completion, which must not run the project's code. So a handler file is offered only as a whole."""
+    with suppress(HooklineError, OSError):
+        folder = project_dir()
+        loaded = config.load(file := f"{folder}/{config.FILE}")
+        found = script_files.find({f"{folder}/.hookline/hooks": ""}, folder, Inputs(), lambda notice: None)
+        found += [
+            each for name, table in packs.wanted(loaded).items() for each in packs.load(name, table, folder, file)
+        ]
+        names = [*(each.name for each in found), *(rule["name"] for rule in loaded.get("rule", ()))]
+        names += [path.stem for path in Path(folder, ".hookline").glob("[!_]*.py")]
+        return sorted({name for name in names if name.startswith(typed)})
+    return []
+
+
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=_names)
 def disable(name: str) -> None:
     """Switch off a hook, or a whole pack or handler file, in config.toml."""
     file, own_name = _config_of(name)
@@ -31,7 +49,7 @@ def disable(name: str) -> None:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=_names)
 def enable(name: str) -> None:
     """Switch a hook back on."""
     file, own_name = _config_of(name)

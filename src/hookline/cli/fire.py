@@ -13,7 +13,7 @@ from hookline.cli.common import complain, inspect, json_option, project_dir, say
 from hookline.dispatch import judge
 from hookline.engine import Engine
 from hookline.errors import HooklineError
-from hookline.event import TOOL_EVENTS, Event
+from hookline.event import EVENTS, TOOL_EVENTS, Event
 from hookline.project import Project
 from hookline.shell import Unknown
 from hookline.verdict import Verdict
@@ -21,7 +21,12 @@ from hookline.watch import Watch
 
 
 @click.command()
-@click.argument("name", metavar="[EVENT]", required=False)
+@click.argument(
+    "name",
+    metavar="[EVENT]",
+    required=False,
+    shell_complete=lambda _, __, typed: [e for e in EVENTS if e.startswith(typed)],
+)
 @click.option("--shell", metavar="LINE", help="As if the agent ran this line. It is read, never executed.")
 @click.option("--file", metavar="PATH", help="As if the agent wrote this file.")
 @click.option("--content", metavar="TEXT", default="", help="What it writes there.")

@@ -10,7 +10,7 @@ import sys
 import click
 
 from hookline import HooklineError, pack_options, printable, project_dir
-from hookline.packs.tasks import files, manifests, sessions, settings, tasks, workspace
+from hookline.packs.tasks import Options, files, manifests, sessions, settings, tasks, workspace
 from hookline.packs.tasks.sessions import Active
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace
@@ -43,7 +43,7 @@ def here() -> Workspace:
 
 def mapped_manifests() -> list[str]:
     """Those that [packs.tasks.agents] names."""
-    return list(filter(None, manifests(pack_options(project_dir(), "tasks") or {}).values()))
+    return list(filter(None, manifests(pack_options(project_dir(), "tasks") or Options()).values()))
 
 
 def caller(space: Workspace, given: str | None) -> str:
