@@ -119,3 +119,39 @@ def test_globs_agree_with_git(bare):
         argv = ["git", "check-ignore", "--no-index", *paths]
         expected = subprocess.run(argv, cwd=bare.root, env=bare.env, capture_output=True, text=True).stdout.split()
         assert [path for path in paths if Globs([glob]).match(f"/{path}", "/")] == expected, glob
+
+
+def test_branch_follows_a_switch_in_the_line(project, says):
+    project.write("a.txt", "")
+    project.git("commit", "-q", "--allow-empty", "-m", "start")
+    project.git("branch", "f")
+    project.git("init", "-q", "-b", "dev", "other")
+    keys = 'command = "git push|commit"\nbranch = "main"'
+    from_main = {
+        "git switch -c feat && git commit": "",
+        "git switch --create feat main && git commit": "",
+        "git checkout -b feat && git commit": "",
+        "git branch new && git checkout new && git commit": "",
+        "git checkout f && git commit": "",
+        "git commit && git switch f": "deny",
+        "git switch f && git switch - && git push": "deny",
+        "git checkout f -- a.txt && git commit": "deny",
+        "git checkout a.txt && git commit": "deny",
+        "git -C other switch -c x && git commit": "deny",
+        'git switch "$b" && git commit': "deny",
+        "git checkout nowhere; git commit": "ask",
+    }
+    assert {line: says(keys, shell=line) for line in from_main} == from_main
+    project.git("switch", "-q", "f")
+    project.git("pack-refs", "--all")
+    assert says(keys, shell="git checkout main && git merge f && git push") == "deny"
+    assert says(keys, shell="git push && git checkout main") == ""
+
+
+def test_removing_or_moving_a_folder_writes_the_files_in_it(project, says):
+    project.write("db/migrations/1.sql", "")
+    project.write("db/seeds/1.csv", "")
+    keys = 'tool = "write"\npath = "db/migrations/*.sql"'
+    denied = ["rm -rf db/migrations", "rm -r db", "mv db/migrations old", "git rm -r db/migrations", "git mv db old"]
+    passed = ["rm -rf db/seeds", "mv a.txt db", "git mv a.txt db", "git rm -r --cached db", "rmdir db", "cp -r db x"]
+    assert [line for line in denied + passed if says(keys, shell=line)] == denied

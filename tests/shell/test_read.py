@@ -146,3 +146,27 @@ def test_a_script_that_cannot_be_read_is_marked(tmp_path):
 def test_sourced_secrets_stay_out_of_the_reading(tmp_path):
     (tmp_path / ".env").write_text("export TOKEN=hunter2\n")
     assert "hunter2" not in repr(read('. ./.env; echo "$TOKEN" $(cat .env)', str(tmp_path), home="/h"))
+
+
+@pytest.mark.parametrize(
+    ("line", "runs"),
+    [
+        ("mise exec -- cxas push", True),
+        ("mise x python@3.12 node@22 -- cxas push", True),
+        ("mise exec -c 'cxas push'", True),
+        ("mise exec -- echo cxas push", False),
+        ("python .venv/bin/cxas push", True),
+        ("python tools/cxas push", False),
+        ("tmux new-session -d 'cxas push'", True),
+        ("tmux new -d -s work bash -c 'cxas push'", True),
+        ("tmux new -d -s 'cxas push'", False),
+        ("npm run ship", True),
+        ("npx run-p lint 'deploy:*'", True),
+        ("npm-run-all -s lint -p deploy", True),
+        ("run-s lint", False),
+    ],
+)
+def test_tools_that_start_other_commands(line, runs, tmp_path):
+    scripts = {"ship": "run-s lint deploy", "lint": "cxas lint", "deploy": "cxas push", "deploy:eu": "cxas push"}
+    (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
+    assert max(map(Pattern("cxas push").fits, commands(line, tmp_path))) == (Fit.YES if runs else Fit.NO)

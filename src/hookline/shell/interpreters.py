@@ -58,6 +58,8 @@ def run_interpreter(state: State, name: str, argv: list[str], context: Context, 
     else:
         text = state.written.get(state.path(argv[at]) or argv[at], "")
         state.commands[place] = state.commands[place]._replace(script=state.holes.spell(argv[at]))
+        if python and re.search(r"(?:^|/)bin/[\w-]+$", argv[at]):  # An installed program, started by its interpreter.
+            state.record(argv[at:], context.but(via=(*context.via, tuple(map(state.holes.spell, argv[:at])))))
     text = with_files(state, text)
     if text and text != UNSEEN:
         state.commands[place] = state.commands[place]._replace(source=state.holes.spell(text))

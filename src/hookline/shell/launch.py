@@ -13,7 +13,7 @@ from .output import print_output
 from .scripts import run_executable, run_shell, shell_text
 from .state import Context, State
 from .syntax import check_depth
-from .wrappers import INTERPRETERS, PACKAGE_MANAGERS, SHELLS, Wrapper, unwrap
+from .wrappers import INTERPRETERS, PACKAGE_MANAGERS, SCRIPT_RUNNERS, SHELLS, Wrapper, unwrap
 
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
@@ -41,6 +41,10 @@ def launch(state: State, argv: list[str], context: Context) -> None:
         from .packages import run_package_script
 
         subshell(state, lambda: run_package_script(state, program, argv, context, place))
+    elif program in SCRIPT_RUNNERS:
+        from .packages import run_package_scripts
+
+        subshell(state, lambda: run_package_scripts(state, program, argv, context, place))
     else:
         print_output(state, program, argv, context)
 
@@ -72,7 +76,7 @@ def _run_wrapped(
     if texts := own.values(*wrapper.text.split()):
         for text in texts:
             shell_text(state, " ".join([text, *map(quote, rest)]), (program,), context, place)
-    elif wrapper.joins and rest:
+    elif wrapper.joins and rest and not (program == "tmux" and rest[1:]):  # tmux runs several words with no shell.
         if program == "parallel":
             rest = [word.replace("{}", UNSEEN) for word in rest if word != ":::"]
         shell_text(state, " ".join(rest), (program,), context, place)

@@ -62,6 +62,8 @@ class Command(NamedTuple):
     """For an interpreter such as Python, the program text that the line gives it."""
     script: str = ""
     """Or else the file that it runs."""
+    silenced: bool = False
+    """Its standard output goes to /dev/null."""
 
     @property
     def program(self) -> str:

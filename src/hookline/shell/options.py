@@ -16,6 +16,7 @@ VALUES = {
     "git stash": "-m --message",
     "git clean": "-e --exclude",
     "git checkout": "-b -B --orphan",
+    "git switch": "--create --force-create --orphan",
     "git restore": "-s --source",
     "git rebase": "-x -s -X --exec --onto --strategy",
     "git log": "-n -S -G --grep --author --since --until",

@@ -85,6 +85,13 @@ def _which(state: State, words: list[str], context: Context) -> str | None:
     return names[0] + "\n" if len(names) == 1 else None
 
 
+def _git(state: State, words: list[str], context: Context) -> str | None:
+    folder = state.scope.text(CWD) if words == ["rev-parse", "--show-toplevel"] else None
+    while folder and not os.path.exists(f"{folder}/.git"):
+        folder = folder.rpartition("/")[0]
+    return f"{folder}\n" if folder else None
+
+
 def _of_path(change: Callable[[State, str], str | None]) -> Callable[[State, list[str], Context], str | None]:
     def printer(state: State, words: list[str], context: Context) -> str | None:
         words = [word for word in words if word not in ("--", "-f")]
@@ -99,6 +106,7 @@ _PRINTERS: dict[str, Callable[[State, list[str], Context], str | None]] = {
     "printf": printf,
     "cat": _cat,
     "tee": lambda state, words, context: context.stdin,
+    "git": _git,
     "which": _which,
     "command": _which,
     "type": lambda state, words, context: _which(state, words, context) if words[:1] in (["-p"], ["-P"]) else None,

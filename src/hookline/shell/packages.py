@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from fnmatch import fnmatchcase
 from functools import partial
 
+from .flow import subshell
 from .holes import UNSEEN
 from .launch import launch_through, quote
 from .options import split
@@ -50,6 +52,22 @@ def run_package_script(state: State, program: str, argv: list[str], context: Con
                 within_bounds(state, place, partial(once, state, (state.scope.text(CWD), key), [key], run))
     elif program != "npm" and at < len(argv):  # The others fall back on a program of that name.
         launch_through(state, tuple(argv[:at]), argv[at:], context)
+
+
+def run_package_scripts(state: State, program: str, argv: list[str], context: Context, place: int) -> None:
+    """`run-s` and its kin. Each operand is a script's name or a glob on names, with any arguments after it."""
+    scripts = _scripts(state)
+    if scripts is None:
+        state.mark_unread(place)
+        return
+    found = split(program, argv[: argv.index("--")] if "--" in argv else argv)
+    for task in () if found.has("-h", "--help") else found.operands:
+        glob, *rest = task.split() or [""]
+        for name in scripts:
+            # One `*` does not cross a colon.
+            if fnmatchcase(name, glob) and ("**" in glob or name.count(":") == glob.count(":")):
+                words = ["npm", "run", name, *rest]
+                subshell(state, partial(run_package_script, state, "npm", words, context, place))
 
 
 def _scripts(state: State) -> dict[str, object] | None:

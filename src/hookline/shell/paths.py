@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from .model import Command, Glob, Unknown
-from .options import ALIASES, Arguments, arguments, workdir
+from .options import ALIASES, Arguments, arguments, is_option, workdir
 from .state import absolute
 
 _MAX_ENTRIES = 5000  # Folder entries looked at for one wildcard.
+_MAX_BENEATH = 1000  # Entries listed inside the folders that one command removes or moves.
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty")
 _Words: TypeAlias = tuple[Sequence[str], Sequence[str]]
 _Use: TypeAlias = Callable[[Command, Arguments], _Words]
@@ -30,6 +31,8 @@ def files(command: Command) -> Files:
         folder = workdir(command)
         reads += _resolve(read, folder)
         writes += _resolve(written, folder)
+        if written and program in ("rm", "mv", "git"):
+            writes += _beneath(_resolve(_removed(program, arguments(command)), folder))
     return Files(tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes)))
 
 
@@ -65,6 +68,32 @@ def _expand(word: str, cwd: str | None) -> list[str]:
     exists = os.path.isdir if word.endswith("/") else os.path.lexists
     matches = sorted(os.path.normpath(path) for path in found if exists(path))
     return matches + _resolve([str(word)], cwd) if left < 0 else matches
+
+
+def _removed(program: str, found: Arguments) -> Sequence[str]:
+    """The operands that go from where they are, with all that is in them."""
+    program, *operands = found.operands if program == "git" else (program, *found.operands)
+    if program == "mv":
+        return operands if found.has("-t", "--target-directory") else operands[:-1]
+    return operands if program == "rm" and found.has("-r", "-R", "--recursive") else ()
+
+
+def _beneath(paths: list[str]) -> list[str]:
+    """What is inside those of the paths that are folders, nearest first."""
+    folders = [path for path in paths if not os.path.islink(path)]
+    found: list[str] = []
+    for folder in folders:  # The list grows as it is walked.
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if len(found) == _MAX_BENEATH:
+                        return found
+                    found.append(entry.path)
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except (OSError, ValueError):
+            continue
+    return found
 
 
 def _reader(command: Command, found: Arguments) -> _Words:
@@ -143,6 +172,17 @@ def _tar(command: Command, found: Arguments) -> _Words:
     return archive, (members or folders) if found.has("-x", "--extract") else ()
 
 
+def _zip(command: Command, found: Arguments) -> _Words:
+    """The words from `-x` to the next option are left out of the archive."""
+    operands, excluding = [], False
+    for word in command.argv[1:]:
+        if is_option(word):
+            excluding = word in ("-x", "--exclude")
+        elif not excluding:
+            operands.append(word)
+    return operands[1:], operands[:1]
+
+
 def _find(command: Command, found: Arguments) -> _Words:
     """Only a `find` with no test is known to delete where it starts."""
     return (), found.operands if [name for name, _ in found.flags] == ["-delete"] else ()
@@ -152,6 +192,8 @@ def _git(command: Command, found: Arguments) -> _Words:
     subcommand, *operands = found.operands or ("",)
     if subcommand in ("add", "diff", "blame"):
         return operands, ()
+    if subcommand in ("show", "cat-file"):  # `REVISION:PATH`
+        return [type(word)(word.rpartition(":")[2]) for word in operands if ":" in word], ()
     if subcommand == "checkout":
         return (), command.argv[command.argv.index("--") + 1 :] if "--" in command.argv else ()
     only_index = found.has("--cached", "--staged", "-S") and not found.has("--worktree", "-W")
@@ -169,7 +211,7 @@ _PROGRAMS: dict[_Use, str] = {
     _tar: "tar",
     _find: "find",
     lambda command, found: (found.operands[:1], ()): "source .",
-    lambda command, found: (found.operands[1:], found.operands[:1]): "zip",
+    _zip: "zip",
     lambda command, found: (found.operands[:1], found.values("-d")): "unzip",
     lambda command, found: (found.operands, found.operands): "vi vim nvim nano ed",
 }

@@ -110,7 +110,7 @@ def redirect(state: State, nodes: list[Redirection], context: Context) -> tuple[
         elif op[0] != "<" and node.descriptor in ("", "1") and target != "/dev/stdout":
             path = state.path(target) if inner.redirects[-1].writes and target != "/dev/null" else None
             file = (path, op.endswith(">>")) if path else None
-            inner.stdout = [] if file else None
+            inner.stdout, inner.silenced = [] if file else None, target == "/dev/null"
     state.scope.spend(len(nodes) * len(inner.redirects) / 100)
     return inner, file
 

@@ -26,6 +26,7 @@ class Context:
     stdin: str | None = None  # None is the agent's own.
     feeders: tuple[Command, ...] = ()
     stdout: list[str] | None = None  # Collects the output, if anything will read it.
+    silenced = False  # If nothing will, it goes to /dev/null.
 
     def but(self, **changes: object) -> Context:
         context = Context()
@@ -115,7 +116,10 @@ class State:
         if env or self.scope.exported:
             env = tuple((name, spell(value)) for name, value in self.environment(context).items())
         self.scope.spend(len(words) / 20)
-        self.commands.append(Command(words, self.scope.text(CWD), context.redirects, env, context.via, feeders))
+        command = Command(words, self.scope.text(CWD), context.redirects, env, context.via, feeders)
+        self.commands.append(
+            command._replace(silenced=True) if context.silenced and context.stdout is None else command
+        )
         return len(self.commands) - 1
 
     def mark_unread(self, place: int) -> None:

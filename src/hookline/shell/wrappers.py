@@ -20,6 +20,7 @@ class Wrapper:
         chdir: str = "",
         text: str = "",
         joins: bool = False,
+        dashes: bool = False,
     ) -> None:
         self.values = f"{values} {chdir} {text}"  # Options that take a value.
         self.operands = operands  # Operands that come before the command.
@@ -27,6 +28,7 @@ class Wrapper:
         self.chdir = chdir  # Options that name the folder to run in.
         self.text = text  # Options whose value is a shell line.
         self.joins = joins  # The words are joined and given to a shell.
+        self.dashes = dashes  # `--` ends the operands, however few there were.
 
 
 _PLAIN = Wrapper()
@@ -41,6 +43,8 @@ _NPX = Wrapper("-p -w --package --workspace --registry --prefix --cache", text="
 _PNPM = Wrapper("-F --filter --package", chdir="-C --dir")
 _CONDA = Wrapper("-n -p --name --prefix", chdir="--cwd")
 _TIMEOUT = Wrapper("-k -s --kill-after --signal", 1)
+_MISE = Wrapper("-j -E --jobs --env", 99, chdir="-C --cd", text="-c --command", dashes=True)
+_TMUX = Wrapper("-L -S -f -s -n -t -e -x -y -F -l", chdir="-c", joins=True)
 WRAPPERS = {
     "env": Wrapper("-u -a --unset --argv0", chdir="-C --chdir", text="-S --split-string"),
     "sudo": Wrapper(
@@ -91,6 +95,9 @@ WRAPPERS = {
     "pnpm dlx": _PNPM,
     "yarn exec": Wrapper(chdir="--cwd"),
     "yarn dlx": Wrapper("-p --package"),
+    "mise exec": _MISE,
+    "mise x": _MISE,
+    **{f"tmux {name}": _TMUX for name in ("new-session", "new", "new-window", "neww", "split-window", "splitw")},
     "direnv exec": Wrapper("", 1),
     "dotenv": Wrapper("-e -f -c -v"),
     "dotenv run": Wrapper("-f --file"),
@@ -104,6 +111,7 @@ WRAPPERS = {
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish")
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all")
 
 
 def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str], Wrapper]]]:
@@ -116,6 +124,7 @@ def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str],
 
 _INDEX = _by_program(WRAPPERS)
 _FOLLOWED = {*SHELLS, *INTERPRETERS, *PACKAGE_MANAGERS, "make", "gmake", "find", "eval", "trap", "source", "."}
+_FOLLOWED.update(SCRIPT_RUNNERS)
 
 
 def is_ordinary(argv: Sequence[str]) -> bool:
@@ -153,7 +162,7 @@ def _skip(argv: Sequence[str], subcommands: list[str], wrapper: Wrapper) -> tupl
         word = argv[place]
         if word in ("--", "-"):
             place += 1
-            if word == "--" and len(operands) >= len(subcommands) + wrapper.operands:
+            if word == "--" and len(operands) >= len(subcommands) + (0 if wrapper.dashes else wrapper.operands):
                 break
         elif is_option(word):
             place = take_option(argv, place, valued, flags)

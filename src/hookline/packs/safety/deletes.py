@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from hookline import Event, Verdict, deny, hook
 from hookline.shell import Command, Unknown, arguments
@@ -19,29 +21,63 @@ def declare() -> None:
     @hook(
         "pre-tool",
         name="recursive-delete",
-        command=["rm -r|-R|--recursive", "find -delete"],
+        command=["rm -r|-R|--recursive", "find -delete|-exec|-execdir"],
         matches=["rm -rf .", "rm -rf ~", 'rm -r "$HOME"/*', "sudo rm -rf /usr/lib", "rm -rf .git", "find . -delete"],
         ignores=["rm -rf build", 'rm -rf "$tmp"', "rm -rf ~/.cache/pip", "find . -name '*.pyc' -delete"],
         pure=True,
     )
     def guard(event: Event) -> Verdict | None:
         for command in event.matched_commands:
-            for path in _targets(command):
+            for path in _targets(command, _folder(command, event)):
                 if what := _what(path, event):
                     return deny(f"This would delete {what} ({path}). Name the files or subfolders that should go.")
         return None
 
 
-def _targets(command: Command) -> Iterator[str]:
-    given = arguments(command)
-    operands = given.operands
-    if command.program == "find":
-        if any(flag not in ("-delete", "-mindepth", "-depth", "-print", "-type") for flag, _ in given.flags):
-            return
-        operands = tuple(word for word in operands if word not in ("f", "d") and not word.isdigit()) or (".",)
-    for word in operands:
-        if word and not isinstance(word, Unknown) and (command.cwd or word.startswith("/")):
-            folder, name = os.path.split(os.path.join(command.cwd or "/", word))
+def _folder(command: Command, event: Event) -> str | None:
+    """Where it runs. After `cd nowhere;` that is where the shell was before."""
+    if not command.cwd or os.path.isdir(command.cwd):
+        return command.cwd
+    name = os.path.basename(command.cwd)
+    earlier = list(takewhile(lambda each: each is not command, event.commands))
+    moves = [each for each in earlier if each.program == "cd"]
+    # An earlier command may make the folder, and with `set -e` the shell stops.
+    handled = any(
+        name in " ".join(each.argv) or (each.program == "set" and arguments(each).has("-e"))
+        for each in earlier
+        if each.program != "cd"
+    )
+    goes_on = any(
+        end in ";\n" and name in words for words, end in re.findall(r"\bcd\s([^;&|\n]*+)([;&|\n]?)", event.command)
+    )
+    return moves[-1].cwd if moves and goes_on and not handled else command.cwd
+
+
+def _emptied(find: Command) -> tuple[str, ...]:
+    """The folders where a `find` starts, if it deletes with no test that picks some files out."""
+    words = find.argv[1:]
+    starts = tuple(takewhile(lambda word: not word.startswith("-"), words))
+    rest, tests, deletes = iter(words[len(starts) :]), {}, False
+    for word in rest:
+        if word in ("-mindepth", "-maxdepth", "-type"):
+            tests[word] = next(rest, "")
+        elif word in ("-exec", "-execdir"):
+            action = list(takewhile(lambda each: each not in (";", "+"), rest))
+            if "{}" not in action or os.path.basename(action[0]) != "rm":
+                break
+            deletes = True
+        elif word == "-delete":
+            deletes = True
+        elif word not in ("-depth", "-print"):
+            return ()
+    some = tests.get("-type", "f") not in ("f", "d") or (tests.get("-type") == "f" and tests.get("-maxdepth") == "1")
+    return (starts or (".",)) if deletes and not some else ()
+
+
+def _targets(command: Command, cwd: str | None) -> Iterator[str]:
+    for word in _emptied(command) if command.program == "find" else arguments(command).operands:
+        if word and not isinstance(word, Unknown) and (cwd or word.startswith("/")):
+            folder, name = os.path.split(os.path.join(cwd or "/", word))
             # A link is itself removed, unless a slash or a wildcard goes through it.
             path = os.path.join(os.path.realpath(folder), "" if name in EVERYTHING else name)
             yield os.path.normpath(path).replace("//", "/")

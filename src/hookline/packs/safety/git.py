@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hookline import Event, Verdict, deny, hook
-from hookline.shell import Arguments, Command, arguments, workdir
+from hookline.shell import Arguments, Command, Unknown, arguments, workdir
 
 
 class Rule(NamedTuple):
@@ -32,13 +32,40 @@ def _discards(given: Arguments, command: Command) -> bool:
         return True
     if action != "checkout" or given.has("-b", "-B", "--orphan", "--detach"):
         return False
+    folder = workdir(command)
     if "--" in command.argv[:-1] or len(operands) > 1:
-        return True
+        paths = command.argv[command.argv.index("--") + 1 :] if "--" in command.argv else operands[1:]
+        from_revision = len(paths) < len(operands)
+        return not (folder and from_revision and all(_is_absent(word, folder) for word in paths))
     # A lone operand is a branch, unless it can only be a path. A folder and a branch often share a name.
     return any(
-        word in (".", "*", ":/") or word.endswith("/") or os.path.isfile(os.path.join(workdir(command) or "/", word))
+        word in (".", "*", ":/")
+        or word.endswith("/")
+        or os.path.isfile(os.path.join(folder or "/", word))
+        or (folder and not isinstance(word, Unknown) and not _is_absent(word, folder) and _has_changes(word, folder))
         for word in operands
     )
+
+
+def _is_absent(word: str, folder: str) -> bool:
+    """Whether it is the plain name of a file that is not there."""
+    plain = not isinstance(word, Unknown) and not word.startswith(":") and set(word).isdisjoint("*?[")
+    return plain and not os.path.lexists(os.path.join(folder, word))
+
+
+def _has_changes(word: str, folder: str) -> bool:
+    """Whether it names no commit, and covers tracked files with changes that are not staged."""
+    import subprocess
+
+    def status(*words: str) -> int:
+        argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
+        return subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=2).returncode
+
+    try:
+        is_path = status("rev-parse", "--verify", "--quiet", f"{word}^{{commit}}") == 1
+        return is_path and status("diff", "--quiet", "--no-ext-diff", "--no-textconv", "--", word) == 1
+    except (OSError, subprocess.TimeoutExpired):
+        return False
 
 
 RULES = (

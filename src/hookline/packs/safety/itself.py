@@ -33,7 +33,7 @@ def declare() -> None:
         verdict = None
         for given in map(arguments, event.matched_commands):
             action = given.operands[0] if given.operands and not given.has("-h", "--help", "--dry-run") else ""
-            if action in USERS_ALONE:
+            if action in USERS_ALONE and not (action == "trust" and given.has("--list")):
                 return deny(f"Only the user may run `hookline {action}`, in their own terminal. Ask them to.")
             if action in CHANGING or isinstance(action, Unknown) or (action == "doctor" and given.has("--fix")):
                 verdict = ask(f"`hookline {action}` changes the hooks that guard this agent.")
