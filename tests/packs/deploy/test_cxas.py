@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from hookline.packs.cxas.writes import writes
+from hookline.shell import Command
 from tests.agents.rig import RIG, Agent, can_seal
 from tests.install.test_settings import snapshot
 from tests.packs.deploy.desk import AGENT, APP, INSTRUCTION, PUSH, RESOURCE, TOOL, Platform, add, swap
@@ -61,13 +63,14 @@ def test_drift_is_denied_and_sync_keeps_both_edits(studio, project):
     assert (lines[0], lines[-1]) == ("Theirs.", "Mine.")
 
 
-def test_what_the_platform_makes_of_a_push_is_no_drift_and_no_conflict(studio, project):
+@pytest.mark.parametrize("output", ["| tail -1", "> push.log 2>&1"], ids=["piped", "logged"])
+def test_what_the_platform_makes_of_a_push_is_no_drift_and_no_conflict(studio, project, output):
     only(project, "drift", "sync")
     studio.seen()
     (studio.state / "NORMALISE").touch()
     project.write(f"{APP}/tools/new/new.json", '{"name": "new"}')
     assert project.shell(PUSH).silent
-    assert "conflict" not in studio.run(f"{PUSH} | tail -1").context
+    assert "conflict" not in studio.run(f"{PUSH} {output}").context
     assert json.loads(project.read(f"{APP}/tools/new/new.json")) == {"name": "new", "etag": "1"}
     assert project.shell(PUSH).silent
 
@@ -255,6 +258,36 @@ def test_a_pull_over_unpushed_edits_is_denied(studio, project):
     reason = project.shell(pull).reason
     assert (INSTRUCTION in reason, TOOL in reason, "hookline deploy sync" in reason) == (True, False, True)
     assert project.shell(f"cxas pull {RESOURCE} --target-dir {project.base}/elsewhere").silent
+
+
+def test_a_pull_to_an_unknown_folder_is_checked_against_the_projects(studio, project):
+    studio.seen()
+    pull = f'cxas pull {RESOURCE} --target-dir "$APP_DIR"'
+    assert project.shell(pull).silent
+    add(studio.local / INSTRUCTION, "Mine.")
+    reply = project.shell(pull)
+    assert (reply.decision, INSTRUCTION in reply.reason) == ("ask", True)
+
+
+def test_a_ci_test_over_the_deployed_app_is_put_to_the_user(studio, project):
+    names = {"--display-name 'Bike Desk'": "ask", "--disp $NAME": "ask", "--display-name PR-1": "", "": ""}
+    assert {name: project.shell(f"cxas ci-test --app-dir {APP} {PLACE} {name}").decision for name in names} == names
+
+
+def test_a_program_of_the_lines_own_is_not_run_before_it_is_approved(studio, project):
+    project.write("other/cxas", f"#!/bin/sh\ntouch {project.root}/ran\n", 0o755)
+    shutil.copy(shutil.which("true"), project.root / "other/uv")  # a script would be read, and seen to push nothing
+    pull = f"other/cxas pull {RESOURCE} --target-dir cxas_app"
+    for line in f"other/{PUSH}", f"PATH=other:$PATH {PUSH}", f"other/uv run {PUSH}", pull:
+        assert project.shell(line).decision == "ask", line
+    assert project.shell(f"other/cxas push --app-dir {APP} --to {OTHER}").decision == "deny"
+    assert not (project.root / "ran").exists()
+
+
+def test_a_curl_method_however_it_is_spelled():
+    methods = {"-X PATCH": True, "-XPATCH": True, "-sXDELETE": True, "--request POST": True, "-XGET": False}
+    commands = {each: Command(("curl", *each.split(), "https://ces.googleapis.com/v1/x"), "/") for each in methods}
+    assert {each: writes(command) for each, command in commands.items()} == methods
 
 
 UPDATE = f"""

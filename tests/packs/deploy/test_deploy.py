@@ -10,7 +10,9 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from hookline import HooklineError
 from hookline.packs.deploy.commands import deploy
+from hookline.packs.deploy.running import shell_line
 from hookline.testing import event, fire
 
 CONFIG = """
@@ -129,8 +131,93 @@ def test_deletions_merge_unless_they_meet_an_edit(site):
     edit(site.local, "line 5", "mine")
     for name in "a.txt", "b.json":
         (site.remote / name).unlink()
+    (site.remote / "c").write_text("new")
     assert site.command("sync")[0] == 1
-    assert [path.name for path in site.local.iterdir()] == ["a.txt"]
+    assert sorted(path.name for path in site.local.iterdir()) == ["a.txt", "c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "mine"),
+    [
+        ("a.txt", TEXT + "theirs\n", TEXT + "mine\n"),
+        ("b.json", '{"x": 1, "y": [1, 2, 3, 4, 5]}', '{"x": 1, "y": [1, 2, 3, 4, 6]}'),
+    ],
+    ids=["text", "json"],
+)
+def test_a_synced_insertion_that_has_vanished_is_put_to_the_user(site, name, theirs, mine):
+    (site.remote / name).write_text(theirs)
+    site.command("sync")
+    (site.local / name).write_text(mine)
+    assert "would undo" in site.check().reason
+
+
+@pytest.mark.parametrize(
+    "word", ["{dir}/", "'{dir}/'", '"{dir}/"', "'{dir}'/", '"$(printf %s {dir})/"', '"$(printf %s "{dir}")"/']
+)
+def test_a_placeholder_is_one_word_however_it_is_quoted(word):
+    argv = shell_line(f": \\' \"'\"; printf '<%s>' {word}", dir="a  'b' $c *")
+    assert subprocess.run(argv, capture_output=True, text=True).stdout == "<a  'b' $c */>"
+
+
+def test_an_empty_export_deletes_nothing(site):
+    for file in site.remote.iterdir():
+        file.unlink()
+    assert "the export is empty" in site.check().reason
+    with pytest.raises(HooklineError, match="the export is empty"):
+        site.command("sync")
+    assert site.command("sync", "--keep", "local")[0] == 0
+    assert (len(list(site.local.iterdir())), site.check().decision) == (2, "")
+
+
+def test_files_that_look_like_drafts_are_kept(site):
+    files = [site.local / name for name in ("sales.2026-12.tmp", "a.txt.1-1700000000.tmp")]
+    for file in files:
+        file.write_text("mine")
+    edit(site.remote, "line 5", "theirs")
+    assert [site.command("sync")[0] for _ in range(2)] == [0, 0]
+    assert all(file.exists() for file in files)
+    assert "sales.2026-12.tmp: edited here" in site.command("status")[1]
+
+
+def test_a_link_to_nothing_is_skipped(site):
+    (site.local / ".#a.txt").symlink_to("me@host.123")
+    assert (site.check().decision, site.command("sync")[0]) == ("", 0)
+
+
+def test_keep_with_no_file_leaves_a_conflict_that_was_never_shown(site):
+    for folder, word in (site.local, "mine"), (site.remote, "theirs"):
+        edit(folder, "line 5", word)
+    site.command("sync")
+    for folder, value in (site.local, "2"), (site.remote, "3"):
+        edit(folder, '"x": 1', f'"x": {value}', "b.json")
+    code, output = site.command("sync", "--keep", "local")
+    assert (code, "b.json" in output, "a.txt" in output, site.check().decision) == (1, True, False, "deny")
+    assert site.command("sync", "--keep", "local")[0] == 0
+
+
+def test_which_commands_change_the_folder_before_a_push(site):
+    changing = ["ruff format site", "ruff format", "black site", "prettier --write site", "git clean -fd"]
+    changing += ["find site -delete", "gh pr checkout 3", "git reset --hard", "git -C site pull", "git -c a=b pull"]
+    harmless = ["git -C ../other pull", "git reset", "git reset HEAD README.md", "git stash drop", "git clean -n"]
+    harmless += ["ruff format --check site", "ruff check site", "black docs", "prettier site", "find build -delete"]
+    decisions = {line: site.check(f"{line} && {PUSH}").decision for line in changing + harmless}
+    assert decisions == dict.fromkeys(changing, "deny") | dict.fromkeys(harmless, "")
+
+
+def test_after_a_dry_run_a_teammates_edit_is_not_taken_for_our_own(site):
+    edit(site.local, "line 5", "mine")
+    site.check()
+    edit(site.remote, "line 5", "theirs")
+    [told] = fire(event("post-tool", shell=f"{PUSH} --dry-run", project_dir=site.project.root)).context
+    assert ("In conflict" in told, "mine" in (site.local / "a.txt").read_text()) == (True, True)
+
+
+def test_what_the_platform_adds_to_a_push_is_taken(site):
+    (site.local / "c.json").write_text('{"a": 1}')
+    site.check()
+    (site.remote / "c.json").write_text('{"a": 1, "id": 2}')
+    fire(event("post-tool", shell=PUSH, project_dir=site.project.root))
+    assert json.loads((site.local / "c.json").read_text()) == {"a": 1, "id": 2}
 
 
 def test_a_push_from_outside_the_agent_is_no_drift(site):

@@ -26,7 +26,8 @@ def hooks(project_dir: str, options: Options) -> None:
     checks = f"{__name__}.checks"
     pushes = [f"{PROGRAM} push", f"{PROGRAM} deployments promote --app-dir"]
     for name in "target", "lint", "drift":
-        hook("pre-tool", name=name, command=pushes, timeout=TIMEOUT, together=True)(later(checks, name, options))
+        commands = [*pushes, f"{PROGRAM} ci-test"] if name == "target" else pushes
+        hook("pre-tool", name=name, command=commands, timeout=TIMEOUT, together=True)(later(checks, name, options))
     hook("pre-tool", name="pull", command=f"{PROGRAM} pull", timeout=TIMEOUT)(later(checks, "pull", options))
 
     @hook("pre-tool", tool=["shell", "mcp"], timeout=TIMEOUT)

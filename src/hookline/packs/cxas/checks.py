@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +22,34 @@ MOST_ERRORS = 40
 Check = Callable[[Event, Options], list[Verdict]]
 
 
+class _Unapproved(Exception):
+    """The check would run a program that only the line vouches for."""
+
+
+def _vet(runner: lines.Runner) -> None:
+    if runner.stranger:
+        raise _Unapproved(
+            f"This cannot be checked without running {runner.stranger}, which nobody has approved. "
+            "Use the cxas on the PATH or in a virtualenv, or set `program` in [packs.cxas]."
+        )
+
+
 def _for_each_push(check: Callable[[Push], Verdict | None]) -> Check:
     @wraps(check)
     def run(event: Event, options: Options) -> list[Verdict]:
         try:
-            return list(filter(None, map(check, pushes(event, options))))
+            return list(filter(None, (_or_ask(partial(check, push)) for push in pushes(event, options))))
         except HooklineError as error:
             return [deny(f"The push cannot be checked, as {error}")]
 
     return run
+
+
+def _or_ask(check: Callable[[], Verdict | None]) -> Verdict | None:
+    try:
+        return check()
+    except _Unapproved as error:
+        return ask(str(error))
 
 
 def target(event: Event, options: Options) -> list[Verdict]:
@@ -41,7 +60,29 @@ def target(event: Event, options: Options) -> list[Verdict]:
     ]
     if vague or not event.matched_commands:
         return [ask("Part of this line cannot be known until it runs, and it may be a `cxas push`.")]
-    return _target(event, options)
+    tests = [each for each in event.matched_commands if lines.parse(each).action == "ci-test"]
+    asked = (_or_ask(partial(_ci_test, event, each, options)) for each in tests)
+    return [*_target(event, options), *filter(None, asked)]
+
+
+def _ci_test(event: Event, command: Command, options: Options) -> Verdict | None:
+    """It overwrites whichever app has the display name that it is given."""
+    if not (name := lines.parse(command).flags.get("--display-name")):
+        return None
+    try:
+        push = Push(event, command, options)
+        if not (push.project and push.resource):
+            return None
+        if not (push.is_vague or push.resource.startswith(f"{push.place}/")):
+            return None
+        if not isinstance(name, Unknown) and name != _display_name(push):
+            return None
+    except HooklineError as error:
+        return ask(f'This overwrites any app named "{name}". That may be the deployed one, as {error}')
+    return ask(
+        f'This overwrites any app named "{name}", which may be {push.resource}, with no check for lint or drift. '
+        "Give the test app a --display-name of its own, or use `cxas push`."
+    )
 
 
 @_for_each_push
@@ -68,6 +109,7 @@ def _target(push: Push) -> Verdict | None:
 
 def _display_name(push: Push) -> str | None:
     """The platform's, since that is where cxas looks it up."""
+    _vet(push.runner)
     exported = push.export()
     if "app.json" in exported:
         return str(json.loads(exported["app.json"]).get("displayName"))
@@ -80,6 +122,7 @@ def lint(push: Push) -> Verdict | None:
         return early
     if not (push.app or push.project):
         return None
+    _vet(push.runner)
     with tempfile.TemporaryDirectory() as scratch:
         root = _lint_root(push, Path(scratch))
         argv = [*push.runner.argv, "lint", "--json", "--app-dir", str(root)]
@@ -125,7 +168,10 @@ def _finding(item: dict[str, Any]) -> str:
 @_for_each_push
 def drift(push: Push) -> Verdict | None:
     site = push.site()
-    return _changed_first(push) or (guards.drift(site) if site and push.resource else None)
+    if (early := _changed_first(push)) or not (site and push.resource):
+        return early
+    _vet(push.runner)
+    return guards.drift(site)
 
 
 def _changed_first(push: Push) -> Verdict | None:
@@ -141,7 +187,7 @@ def _changed_first(push: Push) -> Verdict | None:
 
 def pull(event: Event, options: Options) -> list[Verdict]:
     try:
-        return [verdict for each in event.matched_commands if (verdict := _pull(event, each, options))]
+        return list(filter(None, (_or_ask(partial(_pull, event, each, options)) for each in event.matched_commands)))
     except HooklineError as error:
         return [deny(f"The pull cannot be checked, as {error}")]
 
@@ -149,11 +195,17 @@ def pull(event: Event, options: Options) -> list[Verdict]:
 def _pull(event: Event, command: Command, options: Options) -> Verdict | None:
     """cxas unzips over the folder without asking."""
     line, folder = lines.parse(command), lines.folder(command, "--target-dir")
-    if line.action != "pull" or len(line.operands) < 2 or not folder:
+    if line.action != "pull" or len(line.operands) < 2:
         return None
-    if not (local_apps := list(filter(apps.is_app, folder.glob("*")))):
+    local_apps = list(filter(apps.is_app, folder.glob("*"))) if folder else []
+    if folder and not local_apps:
         return None
     project = apps.find(event.work_dir, [folder, command.cwd], os.environ | dict(command.env))
+    if not folder:  # it may well be the project's own
+        if not project:
+            return ask("Where this pulls to cannot be known until it runs, and it may overwrite local edits.")
+        if not (local_apps := project.apps()):
+            return None
     resource = project.resource if project else ""
     named = [
         line.operands[1],
@@ -164,8 +216,9 @@ def _pull(event: Event, command: Command, options: Options) -> Verdict | None:
             return ask("Which app this pulls cannot be known until it runs, and it may overwrite local edits.")
         named = [resource]
     runner = lines.runner(options, [event.work_dir], command, event.commands)
+    _vet(runner)
     top, pulled = apps.export(named, runner, options, event.timeout)
-    if (app := folder / top) not in local_apps:
+    if not (app := next((each for each in local_apps if each.name == top), None)):
         return None
     site, local = apps.site(event.project_dir, project, app, resource, dict), trees.read(str(app), apps.in_scope)
     pruned = {path.partition("/")[0] for path in pulled if "/" in path} if "--overwrite" in line.flags else ()
@@ -180,8 +233,9 @@ def _pull(event: Event, command: Command, options: Options) -> Verdict | None:
     # Where there is no record to go by, what git has can be got back from there.
     safe = seen | (trees.committed(str(app), unknown) or {})
     if lost := [path for path in at_risk if not trees.same(path, local[path], safe.get(path))]:
-        return deny(
-            f"This pull would overwrite local edits that have not been pushed:\n{guards.listed(site, lost)}\n"
+        verdict, would = (deny, "would") if folder else (ask, "goes to a folder that cannot be known yet, and may")
+        return verdict(
+            f"This pull {would} overwrite local edits that have not been pushed:\n{guards.listed(site, lost)}\n"
             f"Run `{guards.SYNC}` instead, which merges the platform's changes in and keeps them."
         )
     return None

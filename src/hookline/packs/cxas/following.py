@@ -31,8 +31,8 @@ def follow(event: Event, options: Options) -> list[Verdict]:
     return said
 
 
-def _sites(event: Event, options: Options) -> Iterator[tuple[Site, bool]]:
-    """Each site that the call bears on, and whether it has just been pushed to."""
+def _sites(event: Event, options: Options) -> Iterator[tuple[Site, bool | None]]:
+    """Each site that the call bears on, and whether it has just been pushed to; None if it may have been."""
     for project in _written(event):
         runner = apps.remembered(event.project_dir, project, event.work_dir, options)
         if site := apps.own_site(event.project_dir, project, runner, options, event.timeout):
@@ -50,8 +50,9 @@ def _sites(event: Event, options: Options) -> Iterator[tuple[Site, bool]]:
                     apps.remember(event.project_dir, runner)
     for push in pushes(event, options):
         if push.resource and (site := push.site()):
-            # The exit code may be that of `| tail`.
-            yield site, f"Successfully pushed to: {push.resource}" in json.dumps(event.tool_response)
+            # The exit code may be that of `| tail`, and the output may have gone to a file.
+            landed = f"Successfully pushed to: {push.resource}" in json.dumps(event.tool_response)
+            yield site, landed or (False if event.exit_code else None)
             apps.remember(event.project_dir, push.runner)
 
 

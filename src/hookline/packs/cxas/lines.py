@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -28,12 +30,15 @@ OPTIONS = {
         ),
         ("--create-version", "--overwrite", "--help"),
     ),
+    "ci-test": (("--app-dir", "--display-name", "--env-file", *_PLACE), ("--help",)),
     "pull": (("--target-dir", "--version-id", *_PLACE), ("--overwrite", "--help")),
     "deployments": (("--app-resource-name", "--app-dir", "--live-deployment-resource-name", *_PLACE), ("--help",)),
 }
 # Wrappers that have a part in when or how often the command runs, and none in which cxas it is.
 NOT_REPEATED = {"xargs", "parallel", "find", "watch", "time", "timeout", "nohup", "setsid", "flock", "sudo", "doas"}
 NOT_REPEATED |= {"command", "exec", "builtin", "nice", "stdbuf"}
+# Wrappers that a check may run before the user has approved the line.
+LAUNCHERS = re.compile(r"env|uvx?|pipx|poetry|pipenv|pdm|hatch|pixi|conda|mamba|micromamba|python[\d.]*")
 
 
 class Line(NamedTuple):
@@ -77,6 +82,7 @@ class Runner(NamedTuple):
     argv: list[str]
     cwd: str
     env: dict[str, str]
+    stranger: str = ""  # a program in it that is the line's own choice, and must not run until the line is approved
 
 
 def runner(
@@ -95,8 +101,11 @@ def runner(
     token = parse(command).flags.get("--oauth-token")
     globals_ = ["--oauth-token", token] if token and not isinstance(token, Unknown) else []
     if "program" in options:
-        return Runner([*running.words(options["program"]), *globals_], folders[0], env)
+        words = running.words(options["program"])
+        looked_up = [word for word in words[:1] if "/" not in word]
+        return Runner([*words, *globals_], folders[0], env, _stranger(looked_up, folders[0], env))
     words, cwd = [command.argv[0]], command.cwd
+    stranger = _stranger(words, cwd or folders[0], env)
     for depth, step in reversed(list(enumerate(command.via))):
         if isinstance(step, Inside) or os.path.basename(step[0]) in NOT_REPEATED:
             continue
@@ -105,4 +114,19 @@ def runner(
         cwd = next(
             (each.cwd for each in line if each.via == command.via[:depth] and each.argv[: len(step)] == step), cwd
         )
-    return Runner([*words, *globals_], cwd or folders[0], env)
+        known_wrapper = LAUNCHERS.fullmatch(os.path.basename(step[0]))
+        stranger = stranger or (_stranger(step[:1], cwd or folders[0], env) if known_wrapper else step[0])
+    return Runner([*words, *globals_], cwd or folders[0], env, stranger)
+
+
+def _stranger(programs: Sequence[str], cwd: str, env: dict[str, str]) -> str:
+    """The first that is neither on the user's own PATH nor in a virtualenv."""
+    own = {Path(each).resolve() for each in os.get_exec_path() if os.path.isabs(each)}
+    path = os.pathsep.join(os.path.join(cwd, each) for each in os.get_exec_path(env))
+    for program in programs:
+        if found := os.path.join(cwd, program) if "/" in program else shutil.which(program, path=path):
+            home = Path(os.path.normpath(found)).parent
+            in_venv = home.name == "bin" and (home.parent.name == ".venv" or (home.parent / "pyvenv.cfg").is_file())
+            if not in_venv and home.resolve() not in own:
+                return os.path.normpath(found)
+    return ""

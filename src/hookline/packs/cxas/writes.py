@@ -31,7 +31,8 @@ def writes(command: Command) -> bool:
         deletes = given.operands[:2] in (("tools", "delete"), ("callbacks", "delete"), ("variables", "delete"))
         return deletes and not given.has("-h", "--help")
     if command.program == "curl":
-        return "ces.googleapis.com" in " ".join(command.argv) and bool({"PATCH", "POST", "DELETE"} & {*command.argv})
+        method = r"(?:-[a-zA-Z]*X|--request=)?(?:PATCH|POST|PUT|DELETE)"
+        return "ces.googleapis.com" in " ".join(command.argv) and any(re.fullmatch(method, w) for w in command.argv)
     source = _python_source(command)
     return "_" in source and bool(re.search(_WRITER, source)) and _calls_a_writer(source)
 

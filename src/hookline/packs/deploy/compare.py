@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from hookline import HooklineError
 from hookline.packs.deploy import trees
 from hookline.packs.deploy.merge import is_undone
 from hookline.packs.deploy.record import Record, Site
@@ -21,6 +22,11 @@ class Standing(NamedTuple):
 
 def compare(site: Site, record: Record, local: Tree, platform: Tree) -> Standing:
     """Also moves the record on, past whatever the folder already has."""
+    if record.base and local and not platform:
+        raise HooklineError(
+            "the export is empty, and the last one was not. Check the `pull` command. If the platform really has "
+            "been emptied, run `hookline deploy sync --keep local`."
+        )
     different = differing(local, platform)
     if record.base is None:
         _begin(site, record, platform, different)

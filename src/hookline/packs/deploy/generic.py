@@ -82,5 +82,5 @@ def drift(event: Event, table: Table) -> Verdict | None:
 
 
 def sync(event: Event, table: Table) -> list[Verdict] | None:
-    # A dry run succeeds too, but then the platform is as it was, and there is nothing to take for our own.
-    return guards.follow(_site(event, table), pushed=event.exit_code == 0) if _pushes(event) else None
+    pushed = None if event.exit_code == 0 else False  # a dry run succeeds too
+    return guards.follow(_site(event, table), pushed) if _pushes(event) else None

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
+from pathlib import Path
 
 from hookline import Event, Verdict, ask, context, deny, warn
 from hookline.packs.deploy import trees
 from hookline.packs.deploy.compare import compare
 from hookline.packs.deploy.record import Site, opened
 from hookline.packs.deploy.sync import Outcome, sync
-from hookline.shell import Command, arguments, files
+from hookline.shell import Command, Unknown, arguments, files
 
 SYNC = "hookline deploy sync"
 SETTLE = (
@@ -31,6 +32,15 @@ _GIT_CHANGES = (
     "revert",
     "am",
 )
+# The words that start a formatter, and the flags of which it needs one to write, if any.
+_FORMATTERS = {
+    ("ruff", "format"): (),
+    ("ruff", "check"): ("--fix", "--fix-only"),
+    ("black",): (),
+    ("isort",): (),
+    ("prettier",): ("--write", "-w"),
+    ("eslint",): ("--fix",),
+}
 
 
 def drift(site: Site) -> Verdict | None:
@@ -63,20 +73,60 @@ def changed_first(
     for command in takewhile(lambda command: command is not push, event.commands):
         if (
             changes(command)
-            or _changes_the_checkout(command)
-            or any(_is_in(path, site) for path in files(command).writes)
+            or _changes_the_checkout(command, site)
+            or any(_is_in(path, site) for path in (*files(command).writes, *_swept(command)))
         ):
             shown = " ".join(command.argv[:3]) or "a redirection"
             return deny(f"This line changes {site.name} (`{shown}`) before it pushes. Push in a command of its own.")
     return None
 
 
-def _changes_the_checkout(command: Command) -> bool:
+def _changes_the_checkout(command: Command, site: Site) -> bool:
     given = arguments(command)
+    words = (command.program, *given.operands)
+    if words[:3] == ("gh", "pr", "checkout"):
+        return _shares_a_repository(command.cwd, site)
     if command.program == "git" and given.operands:
-        harmless = given.operands[1:2] in (("list",), ("show",)) or (given.has("-b", "-c") and len(given.operands) < 3)
-        return given.operands[0] in _GIT_CHANGES and not harmless
-    return command.program == "patch" or (command.program, *given.operands[:2]) == ("hookline", "deploy", "sync")
+        action = given.operands[0]
+        harmless = (
+            (action == "stash" and words[2:3] in (("list",), ("show",), ("drop",), ("clear",)))
+            or (action in ("checkout", "switch") and given.has("-b", "-c") and len(given.operands) < 3)
+            or (action == "reset" and not given.has("--hard", "--merge", "--keep"))
+        )
+        folder = None if given.has("--work-tree") else _git_folder(command)
+        return action in _GIT_CHANGES and not harmless and _shares_a_repository(folder, site)
+    return command.program == "patch" or words[:3] == ("hookline", "deploy", "sync")
+
+
+def _git_folder(command: Command) -> str | None:
+    action = arguments(command).operands[0]
+    moves = arguments(command._replace(argv=tuple(takewhile(lambda word: word != action, command.argv)))).values("-C")
+    known = command.cwd and not any(isinstance(move, Unknown) for move in moves)
+    return os.path.join(command.cwd or "", *moves) if known else None
+
+
+def _shares_a_repository(folder: str | None, site: Site) -> bool:
+    """A folder that is not known may."""
+    if folder is None:
+        return True
+    start = Path(folder).resolve()
+    return _is_in(str(next((each for each in (start, *start.parents) if (each / ".git").exists()), start)), site)
+
+
+def _swept(command: Command) -> list[str]:
+    """The paths under which a formatter or a cleaner may change any file."""
+    given, folder = arguments(command), command.cwd
+    words = (command.program, *given.operands)
+    paths: Sequence[str] | None = None
+    if command.program == "find" and "-delete" in command.argv:
+        paths = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), command.argv[1:]))
+    elif words[:2] == ("git", "clean") and not given.has("-n", "--dry-run"):
+        paths, folder = words[2:], _git_folder(command)
+    elif not given.has("--check", "--check-only", "--diff", "--help", "--version"):
+        for start, flags in _FORMATTERS.items():
+            if words[: len(start)] == start and (not flags or given.has(*flags)):
+                paths = words[len(start) :]
+    return [] if paths is None or folder is None else [os.path.join(folder, path) for path in paths or ["."]]
 
 
 def _is_in(path: str, site: Site) -> bool:
@@ -92,7 +142,7 @@ def take_record(site: Site) -> None:
             compare(site, record, trees.read(site.folder, site.scope), site.export())
 
 
-def follow(site: Site, pushed: bool, reminder: str = "") -> list[Verdict]:
+def follow(site: Site, pushed: bool | None, reminder: str = "") -> list[Verdict]:
     """Sync, and tell the model what came of it."""
     outcome = sync(site, pushed)
     lines = [*summary(site, outcome), *site.after_sync(), reminder]

@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +39,29 @@ def merge(path: str, base: bytes | None, local: bytes | None, platform: bytes | 
 
 
 def is_undone(path: str, old: bytes | None, new: bytes | None, now: bytes | None) -> bool:
-    """Whether a file lacks a change that it once had. A later edit of the changed lines is not that."""
+    """Whether a file lacks a change that it once had. A later edit of replaced lines is not that."""
     try:
         return not same(path, merge(path, old, now, new), now)
     except Conflict:
         if old is None or now is None:
             return False
-        before, after, lines = (set(canonical(path, each or b"").splitlines()) for each in (old, new, now))
-        return bool((before - after) & lines) and not (after - before) & lines
+        before, after, lines = (_lines(path, each) for each in (old, new, now))
+        if after > before:  # an insertion leaves no old line that could come back
+            return not (after - before) & (lines - before)
+        return bool(({*before} - {*after}) & {*lines}) and not ({*after} - {*before}) & {*lines}
+
+
+def has_arrived(path: str, old: bytes | None, new: bytes | None, now: bytes | None) -> bool:
+    """Whether a file has every line that a change added, and none that it removed."""
+    before, after, lines = (_lines(path, each) for each in (old, new, now))
+    added = after - before
+    return bool(added) and added <= lines - before and not ({*before} - {*after}) & {*lines}
+
+
+def _lines(path: str, data: bytes | None) -> Counter[bytes]:
+    """Those that are not blank. In JSON, a comma only says that another item follows."""
+    comma = b"," * path.lower().endswith(".json")
+    return Counter(line.removesuffix(comma) for line in canonical(path, data or b"").splitlines() if line.strip())
 
 
 def _styled(data: bytes, like: bytes | None) -> bytes:

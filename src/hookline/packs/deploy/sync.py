@@ -6,6 +6,7 @@ that have a change which the record has not seen, and the next sync finds nothin
 
 from __future__ import annotations
 
+import glob
 import os
 import shutil
 import time
@@ -17,7 +18,7 @@ from typing import NamedTuple
 from hookline import HooklineError, write_atomically
 from hookline.packs.deploy import trees
 from hookline.packs.deploy.compare import advance, compare
-from hookline.packs.deploy.merge import Conflict, merge
+from hookline.packs.deploy.merge import Conflict, has_arrived, merge
 from hookline.packs.deploy.record import Record, Site, opened
 from hookline.packs.deploy.trees import Tree
 
@@ -30,11 +31,16 @@ class Outcome(NamedTuple):
     backups: Path | None  # where the files that were replaced are
 
 
-def sync(site: Site, pushed: bool = False, keep: str | None = None, paths: Sequence[str] = ()) -> Outcome:
-    """`pushed` says that a push has just succeeded. `keep` settles `paths`, or all that is open, for one side."""
+def sync(site: Site, pushed: bool | None = False, keep: str | None = None, paths: Sequence[str] = ()) -> Outcome:
+    """`pushed` says that a push has just landed, or with None, that it may have: a dry run succeeds too.
+
+    `keep` settles `paths` for one side, or else all that is open, but for conflicts that nobody has been shown.
+    """
     with opened(site) as record:  # locked before the export, or an older export could be merged after a newer one
         platform = site.export()
         folder = _Folder(site)
+        if keep == "local" and not paths and not platform:
+            record.base, record.arrived = {}, {}
         standing = compare(site, record, folder.tree, platform)
         if unknown := {*paths} - {*standing.drifted, *standing.doubtful, *standing.undone}:
             raise HooklineError(
@@ -42,11 +48,11 @@ def sync(site: Site, pushed: bool = False, keep: str | None = None, paths: Seque
             )
         for path in standing.drifted:
             _bring(path, record, folder, platform.get(path), pushed)
-        if pushed:
+        if pushed is not False:
             record.pushing = {}
         if keep:
             standing = compare(site, record, folder.tree, platform)
-            for path in {*paths} or {*standing.drifted, *standing.doubtful, *standing.undone}:
+            for path in {*paths} or {*record.conflicts, *standing.doubtful, *standing.undone}:
                 _settle(path, keep, record, folder, platform.get(path))
         standing = compare(site, record, folder.tree, platform)
         record.conflicts = {path: platform.get(path) for path in standing.drifted}
@@ -60,9 +66,11 @@ def sync(site: Site, pushed: bool = False, keep: str | None = None, paths: Seque
         return Outcome(sorted(folder.updated), _with_copies(site, reasons, platform), folder.backups)
 
 
-def _bring(path: str, record: Record, folder: _Folder, theirs: bytes | None, pushed: bool) -> None:
+def _bring(path: str, record: Record, folder: _Folder, theirs: bytes | None, pushed: bool | None) -> None:
     assert record.base is not None
-    own = pushed and path in record.pushing
+    own = pushed is not False and path in record.pushing
+    if own and not pushed:
+        own = has_arrived(path, record.base.get(path), record.pushing[path], theirs)
     # After a push, what the platform has is our own edit in its own form, such as with an id filled in.
     ancestors = [record.base.get(path), *([record.pushing[path]] if own and theirs is not None else [])]
     for ancestor in ancestors:
@@ -107,9 +115,12 @@ class _Folder:
 
     def __init__(self, site: Site) -> None:
         self.root, self.aside = Path(site.folder), Path(site.store.path).with_name("replaced")
-        for draft in self.root.rglob("*.tmp"):
-            if trees.DRAFT.search(draft.name):
-                draft.unlink()
+        self.writing = self.aside.with_name("writing")  # how the name of the latest draft starts
+        with suppress(FileNotFoundError):
+            start = os.fsdecode(self.writing.read_bytes())
+            for draft in glob.glob(f"{glob.escape(start)}*.tmp") if start else ():
+                os.unlink(draft)
+            self.writing.unlink()
         self.tree = trees.read(site.folder, site.scope)
         self.updated: set[str] = set()
         self.backups: Path | None = None
@@ -130,6 +141,7 @@ class _Folder:
                 while path.count("/"):
                     os.rmdir(self.root / (path := os.path.dirname(path)))
         else:
+            self.writing.write_bytes(os.fsencode(f"{os.path.realpath(file)}.{os.getpid()}-"))
             _save(file, data, 0o666)
             self.tree[path] = data
         self.updated.add(str(file.relative_to(self.root)))

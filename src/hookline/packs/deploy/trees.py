@@ -14,7 +14,7 @@ Scope = Callable[[str], bool]
 
 BOM = b"\xef\xbb\xbf"
 LITTER = {"__pycache__", ".DS_Store", ".git", ".pytest_cache", ".ruff_cache", ".mypy_cache", ".ipynb_checkpoints"}
-DRAFT = re.compile(r"\.\d+-\d+\.tmp$")  # what a sync that was killed may leave
+DRAFT = re.compile(r"\.\d+-\d{9,}\.tmp$")  # what a sync that was killed may leave: a process id and a thread id
 
 
 def read(folder: str, scope: Scope) -> Tree:
@@ -24,7 +24,8 @@ def read(folder: str, scope: Scope) -> Tree:
         folders[:] = [name for name in folders if name not in LITTER and scope(f"{prefix}{name}/")]
         for name in names:
             if name not in LITTER and not DRAFT.search(name) and scope(prefix + name):
-                with open(f"{here}/{name}", "rb", buffering=0) as file:
+                # A link to nothing, such as an editor's lock, is no file.
+                with suppress(FileNotFoundError), open(f"{here}/{name}", "rb", buffering=0) as file:
                     tree[prefix + name] = file.read()
     return tree
 
