@@ -1,6 +1,7 @@
 """The journal, through `hookline log` and `hookline replay`."""
 
 import json
+import os
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -174,7 +175,12 @@ def test_replay_shows_what_would_change_and_does_nothing(history):
 def test_replay_leaves_what_a_script_said_standing(project):
     project.script("pre-tool/a.sh", "exit 2")
     project.shell("ls")
-    assert project.hookline_json("replay") == {"calls": 1, "changes": [], "not_replayed": ["pre-tool/a.sh"]}
+    assert project.hookline_json("replay") == {
+        "calls": 1,
+        "changes": [],
+        "inexact": [],
+        "not_replayed": ["pre-tool/a.sh"],
+    }
 
 
 @pytest.fixture
@@ -221,3 +227,31 @@ def test_a_call_imports_no_heavy_library(project):
     project.shell("ls")
     loaded = set(project.shell("ls").warning.split())
     assert loaded & {"click", "jinja2", "msgspec", "opentelemetry", "tomlkit", "yaml", "socket", "subprocess"} == set()
+
+
+def test_what_hooks_print_is_masked(both):
+    both.handlers('hook("pre-tool")(lambda event: print("token:", "PRIVATE", "end"))')
+    both.script("pre-tool/a.sh", "echo API_KEY=PRIVATE")
+    both.shell("ls")
+    assert sorted(both.log.splitlines()) == ["API_KEY=•••", "token: ••• end"]
+
+
+def test_replay_sets_apart_what_the_journal_has_only_a_part_of(project):
+    project.config(RULE)
+    project.shell(f"echo {'x' * 9000}; npm publish")
+    project.shell("cat > a <<E\n$(npm publish)\nE")
+    project.journal(2)
+    found = project.hookline_json("replay")
+    assert (found["changes"], [each["was"] for each in found["inexact"]]) == ([], ["deny", "deny"])
+    assert "cannot be replayed exactly" in project.hookline("replay").stdout
+
+
+def test_replay_counts_on_a_terminal_only(project):
+    project.shell("ls")
+    store.append(str(project.root), project.journal(1) * 200)
+    assert project.hookline("replay").stderr == ""
+    screen, terminal = os.openpty()
+    with open(screen, "rb", 0) as shown, open(terminal, "wb") as stderr:
+        subprocess.run([HOOKLINE, "replay"], cwd=project.root, env=project.env, stderr=stderr, check=True)
+        os.set_blocking(screen, False)
+        assert b"Replaying: 200 events" in shown.read(1000)

@@ -76,3 +76,63 @@ def test_any_text_can_be_masked():
     for _ in range(500):
         text = "".join(chance.choices(pieces, k=chance.randint(0, 60)))
         assert len(mask.secrets(mask.heredocs(text), 50)) <= 51
+
+
+def kept(line):
+    return mask.secrets(mask.heredocs(line), 8000)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"mysql -h x \\\n -p{S}",
+        f"docker login \\\n -u a \\\n -p {S}",
+        f"tool --password \\\n  {S}",
+        f"curl -u admin:'{S}' x",
+        f"curl -b sid={S} x",
+        f'curl --cookie "a=1; sid={S}" x',
+        f"tool --privateKey {S} --accessKey={S}",
+        f"keytool -storepass {S}",
+        f"sqlcmd -U sa -P {S}",
+        f"docker login --password-stdin <<< {S}",
+        f"psql postgres://me@corp.com:{S}@h/db",
+        f"psql postgres://me:a/{S}@h/db",
+        *(f"{name}={S} make" for name in ("DBPASS", "DB_PW", "AUTHORIZATION")),
+        f"TOKEN=$'{S}' make",
+        f"""curl -d '{{"password" : "{S}"}}' x""",
+        f"""python -c "os.environ['API_TOKEN']='{S}'" """,
+        f"# don't\nTOKEN='a {S}' make",
+        f"echo 'a {S}' > f",
+        f"printf '%s\n' \"{S}\">>f",
+        f"echo {S} | tee f",
+        f"tee f <<< 'a {S}'",
+        f"cat <<A >a; cat <<B >b\n{S}\nA\n{S}\nB",
+        f"cat > a <<'END OF'\n{S}\nEND OF",
+        f"bash <<X\ncat > a <<Y\n{S}\nY\nX",
+    ],
+)
+def test_a_secret_or_a_files_text_goes_and_the_next_command_stays(line):
+    masked = kept(f"{line}\nmake 'all'")
+    assert S not in masked
+    assert masked.endswith("\nmake 'all'")
+
+
+def test_a_closing_quote_opens_no_value():
+    line = 'git commit -m "auth: fix" && git push -f origin "main"'
+    assert kept(line) == line.replace("fix", mask.MASK)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'grep -r "token:" src && rm -rf "build"',
+        """bash -c 'grep "token:" src && rm -rf "build"'""",
+        'grep "echo x" a; rm "b" > f',
+        "echo a >&2; echo b > /dev/null; echo c 2>&1",
+        'echo "$(make)" > f',
+        "bash <<< 'make all'",
+        "BYPASS=1 curl -b jar.txt x",
+    ],
+)
+def test_commands_stay(line):
+    assert kept(line) == line

@@ -13,7 +13,7 @@ from hookline import hosts, places
 from hookline.cli.common import COLOURS, complain, printable, project_dir, say
 from hookline.errors import HooklineError
 from hookline.event import EVENTS
-from hookline.journal import query, store
+from hookline.journal import mask, query, store
 from hookline.journal.query import Query
 from hookline.journal.store import Record
 
@@ -47,7 +47,8 @@ def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool,
     if prints:
         with open(places.make(places.project(folder)) + "/hooks.log", "a+", errors="replace") as file:
             file.seek(0)
-            say(file.read().rstrip() or "The hooks have printed nothing.")
+            text = file.read().rstrip()  # a handler's child process writes to it unmasked
+            say(mask.secrets(text, len(text)) or "The hooks have printed nothing.")
         return
     if otlp:
         _ship(folder, follow)

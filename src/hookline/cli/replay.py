@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -26,7 +28,8 @@ def replay(as_json: bool, **filters: Any) -> None:
     def look(project: Project, watch: Watch) -> dict[str, Any]:
         if problems := project.problems():
             raise HooklineError("\n".join(problems))
-        return replaying.replay(filter(query.Query(**filters).fits, store.read(folder)), project, watch)
+        records = filter(query.Query(**filters).fits, store.read(folder))
+        return replaying.replay(_counted(records) if os.isatty(2) else records, project, watch)
 
     found = inspect(folder, look, cautious_entry())
     if as_json:
@@ -40,5 +43,20 @@ def replay(as_json: bool, **filters: Any) -> None:
         rows.append([query.clock(record), change["was"], "->", change["now"], f"{query.subject(record)}\n{why}"])
     say_table(rows)
     say(f"{len(rows)} of {found['calls']} recorded calls would get another verdict.", bold=True)
+    if found["inexact"]:
+        say("These cannot be replayed exactly, as the journal has only a part of the command:")
+        records = [each["record"] for each in found["inexact"]]
+        say_table([[query.clock(record), record["verdict"], query.subject(record)[:200]] for record in records])
     if found["not_replayed"]:
         say(f"Not replayed, as they run code or need a file's content: {', '.join(found['not_replayed'])}", dim=True)
+
+
+def _counted(records: Iterable[store.Record]) -> Iterator[store.Record]:
+    shown = ""
+    for count, record in enumerate(records, 1):
+        if count % 200 == 0:
+            shown = f"Replaying: {count:,} events"
+            os.write(2, f"\r{shown}".encode())
+        yield record
+    if shown:
+        os.write(2, f"\r{' ' * len(shown)}\r".encode())

@@ -10,6 +10,8 @@ from hookline.engine import Engine
 from hookline.event import Event
 from hookline.hooks.hook import Hook
 from hookline.hooks.index import Index
+from hookline.journal.mask import MASK
+from hookline.journal.record import COMMAND_LIMIT
 from hookline.journal.store import Record
 from hookline.project import Project
 from hookline.watch import Watch
@@ -22,7 +24,9 @@ def replay(records: Iterable[Record], project: Project, watch: Watch) -> dict[st
     hooks = project.index["pre-tool"].hooks
     index = Index(list(filter(_can_replay, hooks)))
     others = {hook.name for hook in hooks if not _can_replay(hook)}
-    calls, changes = 0, []
+    calls = 0
+    changes: list[dict[str, Any]] = []
+    inexact: list[dict[str, Any]] = []
     known: dict[str, tuple[str, str, tuple[str, ...]]] = {}
     for record in records:
         if record["event"] != "pre-tool" or "tool" not in record:
@@ -38,8 +42,16 @@ def replay(records: Iterable[Record], project: Project, watch: Watch) -> dict[st
         if now == "pass" and was == "allow" and "allow" in standing:
             continue
         if now != was and record.get("hooks", [{}])[-1].get("name") != "hookline":  # which is a fault, not a rule
-            changes.append({"record": record, "was": was, "now": now, "reason": reason, "by": by})
-    return {"calls": calls, "changes": changes, "not_replayed": sorted(others)}
+            listed = changes if _is_telling(record.get("command", ""), was, now) else inexact
+            listed.append({"record": record, "was": was, "now": now, "reason": reason, "by": by})
+    return {"calls": calls, "changes": changes, "inexact": inexact, "not_replayed": sorted(others)}
+
+
+def _is_telling(command: str, was: str, now: str) -> bool:
+    """Whether another verdict must be down to the rules, and not to what the journal left out of the command."""
+    if len(command) > COMMAND_LIMIT or command.endswith("…") or f"\n{MASK}" in command:
+        return False
+    return MASK not in command or now == "deny" or was not in ("deny", "ask")
 
 
 def _can_replay(hook: Hook) -> bool:

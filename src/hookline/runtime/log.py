@@ -15,9 +15,17 @@ LIMIT = 1 << 20
 
 
 class _Log(io.FileIO):
+    line = ""  # what has been written of this line: `print` sends a secret's name and its value apart
+
     def write(self, data: Any, /) -> int:
+        from hookline.journal import mask
+
+        text = self.line + bytes(data).decode(errors="surrogateescape")
+        before, masked = mask.secrets(self.line, len(text)), mask.secrets(text, len(text))
+        new = masked[len(os.path.commonprefix([before, masked])) :]  # noqa: RUF071
+        self.line = text.rpartition("\n")[2][-200:]
         with suppress(OSError):  # on a full disk, a handler that prints must not fail for it
-            super().write(data)
+            super().write(new.encode(errors="surrogateescape"))
         return len(data)
 
 
