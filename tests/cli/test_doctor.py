@@ -75,6 +75,12 @@ FAULTS = {
         "gone.py does not exist",
         False,
     ),
+    "their script after a test": (
+        lambda p: add(p, CLAUDE, "Stop", {"command": '[ -n "$X" ] && echo; python3.11 "$CLAUDE_PROJECT_DIR"/gone.py'}),
+        "gone.py does not exist",
+        False,
+    ),
+    "user's switch": (lambda p: p.write(p.home / CLAUDE, '{"disableAllHooks": true}'), f"~/{CLAUDE}: ", False),
     "their program": (lambda p: add(p, CLAUDE, "Stop", {"command": "cat | nojq ."}), "`nojq` is not on", False),
     "their seconds": (
         lambda p: add(p, GEMINI, "AfterAgent", {"command": "true", "timeout": 30}),
@@ -132,3 +138,38 @@ def test_codexs_review_is_judged_as_the_real_codex_judges_it(bare):
     assert examine(bare, code=0) == ""
     replace(bare, ".codex/hooks.json", '"Stop": [', '"Stop": [{"hooks": [{"type": "command", "command": "true"}]},')
     assert "approve the hooks in its review" in examine(bare, code=1)
+
+
+def test_working_hooks_of_other_people_are_left_in_peace(healthy):
+    healthy.write("h/ok.sh", "true", 0o755)
+    lines = [
+        """bash -c 'cd "$CLAUDE_PROJECT_DIR" && ./h/ok.sh'""",
+        "python3 -m json.tool --x out.py",
+        "type nofoo && nofoo",
+        "hash nofoo && nofoo",
+        "shopt -s nullglob; echo a & wait",
+        "source ~/.nvm/nvm.sh 2>/dev/null; true",
+        "nofoo >/dev/null 2>&1 || true",
+        '[ -x "$CLAUDE_PROJECT_DIR/a.sh" ] && "$CLAUDE_PROJECT_DIR/a.sh"',
+    ]
+    add(healthy, CLAUDE, "Stop", *({"command": line} for line in lines))
+    add(healthy, CLAUDE, "PreToolUse", *({"command": "true", "if": f"Bash({name} *)"} for name in ("git", "ls")))
+    assert examine(healthy, code=0) == ""
+
+
+def test_fix_keeps_a_plausible_timeout_and_lists_only_what_is_gone(healthy):
+    twins = [{"command": "true", "timeout": 30}] * 2
+    add(healthy, GEMINI, "AfterAgent", {"command": "echo", "timeout": 300}, *twins)
+    healthy.script("pre-tol/a.sh", "true")
+    healthy.script("pre-toool/b.sh", "true")
+    found = healthy.hookline_json("doctor", "--fix", code=1)
+    groups = json.loads(healthy.read(GEMINI))["hooks"]["AfterAgent"]
+    assert [group["hooks"][0]["timeout"] for group in groups[1:]] == [300, 30000]
+    for listed in found["fixed"], found["findings"]:
+        assert sum("Rename it" in each["text"] for each in listed) == 1
+
+
+def test_claudes_variable_in_a_codex_file(bare):
+    bare.hookline("init", "--host", "codex")
+    add(bare, ".codex/hooks.json", "Stop", {"command": '"$CLAUDE_PROJECT_DIR"/a.sh'})
+    assert "does not set $CLAUDE_PROJECT_DIR" in examine(bare, code=1)

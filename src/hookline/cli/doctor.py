@@ -23,12 +23,17 @@ def doctor(fix: bool, as_json: bool) -> None:
     """Find out whether the hooks will run, and why not. Exits with 1 if there is a fault."""
     folder = project_dir()
     rows, findings = _examine(folder)
-    fixed = [finding for finding in findings if fix and finding.repair]
-    for finding in fixed:
-        assert finding.repair
-        finding.repair()
-    if fixed:
+    tried: dict[tuple[str, str], Finding] = {}
+    for _ in range(3 if fix else 0):  # one repair can get in the way of another, or bring a new fault to light
+        repairs = [(finding, finding.repair) for finding in findings if finding.repair]
+        if not repairs:
+            break
+        for finding, repair in repairs:
+            tried[finding.where, finding.text] = finding
+            repair()
         rows, findings = _examine(folder)
+    left = {(finding.where, finding.text) for finding in findings}
+    fixed = [finding for key, finding in tried.items() if key not in left]
     faults = sum(finding.level == "fault" for finding in findings)
     if as_json:
         plain = [[{**each._asdict(), "repair": bool(each.repair)} for each in group] for group in (findings, fixed)]
@@ -50,6 +55,8 @@ def _examine(folder: str) -> tuple[list[dict[str, Any]], list[Finding]]:
         for host in every_host():
             row, more = agents.check(setup, host, folder, may_run=not off and (setup.user or not untrusted))
             findings += more
+            if row["registered"] and not any(each.user for each in setups):
+                findings += agents.check_user_settings(setup, host)
             install = "user" if setup.user else "project"
             rows.append({"agent": host.name, "install": install, **row, "last_seen": seen.get(host.name)})
     registered = [host for host in every_host() if any(row["registered"] for row in rows if row["agent"] == host.name)]

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,17 @@ def check(setup: Setup, host: Host, project_dir: str, may_run: bool) -> tuple[di
         row["probe"] = not problem
         findings += [Finding("fault", host.title, f"the probe did not come back. {problem}")] if problem else []
     return row, findings
+
+
+def check_user_settings(project: Setup, host: Host) -> Iterator[Finding]:
+    """The user's own settings can switch off a project's hooks, unless the project's say otherwise."""
+    key, user = '"disableAllHooks"', Setup(Path.home(), user=True)
+    with suppress(HooklineError):  # the agent ignores a file that it cannot read
+        text = user.plan.read(host.settings.user_file) or ""
+        own = [project.plan.read(name) or "" for _, name, _ in project.settings_files([host])]
+        if key in text and not any(key in each for each in own):
+            where = user.shown(host.settings.user_file)
+            yield from (Finding("fault", where, fault) for fault in entries.faults(text, host) if key in fault)
 
 
 def _in_file(setup: Setup, host: Host, name: str, text: str, registered: bool) -> Iterator[Finding]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +51,12 @@ def check(found: dict[str, Any], root: str, registered: Sequence[Host]) -> Itera
 
 def _renaming(hook: dict[str, Any]) -> Callable[[], None] | None:
     target = os.path.join(os.path.dirname(hook["file"]), hook["event"])
-    return None if os.path.lexists(target) or not hook["problem"] else partial(os.rename, hook["file"], target)
+
+    def rename() -> None:
+        if not os.path.lexists(target):  # another misspelt folder may have taken the name since
+            os.rename(hook["file"], target)
+
+    return None if os.path.lexists(target) or not hook["problem"] else rename
 
 
 def _programs(hook: dict[str, Any], root: str) -> Iterator[Finding]:
