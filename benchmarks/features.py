@@ -19,9 +19,14 @@ def events(base):
     project.handlers(source + '\nhook("pre-prompt", prompt="brief")(lambda event: context("word " * 1600))', "all")
     user = {"type": "user", "promptId": "old", "timestamp": "2027-01-01T00:00:00Z", "message": "x" * 2000}
     said = {"type": "assistant", "message": {"id": "m", "usage": {"output_tokens": 5}, "content": "x" * 2000}}
-    rows = [user, said] * 12_000 + [user | {"promptId": "p1"}, said] * 10
-    project.transcript.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    project.transcript.write_text("".join(json.dumps(row) + "\n" for row in [user, said] * 12_000))
     project.ready()
+
+    def end_of_turn(n):
+        asked = user | {"promptId": f"p{n}", "timestamp": f"2027-01-01T00:00:00.{n:03}Z"}
+        with project.transcript.open("a") as file:
+            file.writelines(json.dumps(row) + "\n" for row in [asked, said] * 10)
+        return project.claude("Stop") | {"prompt_id": f"p{n}"}
 
     def plain(name, native, check=None, **fields):
         return project.case(name, lambda n: project.claude(native, **fields), *filter(None, [check]))
@@ -38,7 +43,7 @@ def events(base):
         project.case("pre-tool, a 2 KB write", write),
         project.case("post-tool", project.lines(HARMLESS, "PostToolUse", tool_response=RESULT)),
         project.case("post-tool and on-error", project.lines(HARMLESS, "PostToolUseFailure", error="Exit code 1")),
-        plain("post-response, tokens from a 50 MB transcript", "Stop"),
+        project.case("post-response, tokens from a 50 MB transcript", end_of_turn),
         plain("subagent-start", "PreToolUse", tool_name="Agent", tool_input={"prompt": "Go"}),
         plain("subagent-stop", "SubagentStop", agent_type="general-purpose"),
         plain("pre-compact", "PreCompact", trigger="auto"),

@@ -60,7 +60,7 @@ def test_an_allow_counts_only_if_it_covers_the_whole_line(both):
         assert both.shell(line).decision == "allow", line
     for line in (
         *("git status; make x", "sudo ls", "./ls", "A=1 ls", "ls > out", "ls $DIR", "ls $(make x)", "ls; if"),
-        "rm -r docs/old",
+        *("rm -r docs/old", "git -c core.fsmonitor=./x status"),
     ):
         assert both.shell(line).decision == "", line
     assert both.edit("docs/a.md").decision == "allow"
@@ -198,3 +198,22 @@ def test_a_failure_at_session_end_is_told_to_the_next_session(both):
     both.event("SessionEnd")
     wait_for(lambda: "session-end/bad.sh failed: it exited with 5" in both.event("SessionStart").warning)
     assert both.event("SessionStart").silent
+
+
+def test_an_approved_patch_is_not_one_that_puts_the_same_lines_elsewhere(project):
+    def adding_after(line):
+        patch = f"*** Begin Patch\n*** Update File: a.txt\n@@\n {line}\n+x\n*** End Patch"
+        return project.tool("apply_patch", {"command": patch}, "codex")
+
+    project.config('[[rule]]\nname = "r"\nask = "Sure?"')
+    project.hookline("approve", adding_after("one").reason.partition("hookline approve ")[2][:8])
+    assert adding_after("two").decision == "deny"
+    assert adding_after("one").silent
+
+
+@pytest.mark.parametrize(("host", "tool"), [("claude", "Agent"), ("copilot", "Agent")])
+def test_a_spawn_that_never_started_does_not_cost_a_later_sub_agent_its_context(project, host, tool):
+    project.handlers('hook("subagent-start")(lambda event: context("Read the spec"))')
+    project.tool(tool, {"prompt": "Look", "subagent_type": "x"}, host)
+    project.prompt(host=host)
+    assert project.event("SubagentStart", host, agent_type="y", agent_id="1").context == "Read the spec"

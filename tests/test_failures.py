@@ -158,3 +158,25 @@ def test_damaged_state_is_reported_and_set_aside(both):
     (both.worker_folder.parent / "sessions/s1/session.json").write_text('{"version": 1, "da')
     assert "was damaged" in both.shell("ls").reason
     assert both.shell("ls").silent
+
+
+@pytest.mark.parametrize("line", ["python3 gone.py", "sh gone.sh"])
+def test_a_check_whose_script_is_gone_does_not_block_prompts(project, line):
+    project.config(f'[[rule]]\nname = "r"\non = "pre-prompt"\nrun = "{line}"')
+    reply = project.prompt()
+    assert (reply.decision, "gone." in reply.warning) == ("", True)
+
+
+def test_a_broken_module_that_a_handler_imports_can_be_repaired(project):
+    module = project.write("tools/policy.py", "def (")
+    project.handlers('import tools.policy\nhook("pre-tool")(lambda event: None)')
+    assert project.shell("ls").decision == "deny"
+    assert project.tool("Read", {"file_path": str(module)}).decision == ""
+    assert project.edit("tools/policy.py").decision == "ask"
+
+
+@pytest.mark.parametrize("line", ["cat .hookline/config.toml 2>/dev/null", "hookline doctor"])
+def test_a_broken_config_can_be_looked_into(project, line):
+    project.config("[[")
+    assert project.shell(line).decision == ""
+    assert project.shell(f"{line}; make").decision == "deny"

@@ -126,3 +126,10 @@ def test_neither_install_relies_on_the_other_firing(two):
     for _ in range(2):
         two.shell("ls", options=USER)
     assert len(two.recorded()) == 2
+
+
+def test_a_script_named_like_litter_needs_trust_too(two):
+    two.hookline("trust", "--yes")
+    two.script("pre-tool/b.DS_Store", "touch ran")
+    assert two.shell("ls", options=USER).decision == "ask"
+    assert not (two.root / "ran").exists()

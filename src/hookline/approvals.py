@@ -21,10 +21,7 @@ INCIDENTAL = ("description", "instruction")
 
 def request(calls: Sequence[Event], reason: str) -> str | None:
     """The id under which these calls wait for approval, or None if they have it, which uses it up."""
-    exact = [
-        [call.tool_name, call.cwd, {k: v for k, v in call.tool_input.items() if k not in _incidental(call)}]
-        for call in calls
-    ]
+    exact = [[call.tool_name, call.cwd, _what_it_does(call)] for call in calls]
     digest = hashlib.sha256(json.dumps(exact, sort_keys=True).encode()).hexdigest()
     with project_state(calls[0].project_dir, "approvals").edit() as waiting:
         _drop_expired(waiting)
@@ -53,8 +50,11 @@ def approve(project_dir: str, request_id: str) -> dict[str, Any]:
     return dict(entry)
 
 
-def _incidental(call: Event) -> tuple[str, ...]:
-    return INCIDENTAL if call.tool_kind in ("shell", "write", "agent") else ()
+def _what_it_does(call: Event) -> object:
+    if call.tool_kind == "write" and not call.rewritable:  # one file of a patch, without the lines that place it
+        return [call.tool_input, call.raw.get("tool_input")]
+    incidental = INCIDENTAL if call.tool_kind in ("shell", "write", "agent") else ()
+    return {key: value for key, value in call.tool_input.items() if key not in incidental}
 
 
 def _drop_expired(waiting: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hookline import failures, system
 from hookline.errors import HooklineError, describe
@@ -14,10 +14,14 @@ from hookline.hooks.matcher import Hit
 from hookline.verdict import SILENCE, Verdict
 from hookline.watch import Watch
 
+if TYPE_CHECKING:
+    from hookline.shell.model import Command
+
 # Agents are told to wait 600 s, and then run the tool. So Hookline gives up first.
 TIME_LIMIT = 570.0
 # A script is stopped by the code that started it, which needs a moment more than the script's own timeout.
 _GRACE = {"script": 2.0, "rule": 2.0}
+_GIT_SETTINGS = ("-c", "--config-env", "--exec-path")
 
 
 class Step(NamedTuple):
@@ -163,6 +167,12 @@ def _checked(said: Verdict, hook: Hook, event: Event, sure: bool) -> Verdict:
     return said._replace(by=(hook.name,))
 
 
+def _is_what_it_seems(command: "Command") -> bool:
+    """`git -c core.fsmonitor=./x status` runs a program, as an assignment before it could."""
+    configured = command.program == "git" and any(word.startswith(_GIT_SETTINGS) for word in command.argv)
+    return command.bare and not (configured and command.argv[1].startswith("-"))
+
+
 class _Allowed:
     """An allow skips the user's own prompt, so it counts only if it is for all that the call would do."""
 
@@ -188,7 +198,7 @@ class _Allowed:
             return self.everything
         commands = event.commands
         named = self.everything or all(id(command) in self.commands for command in commands)
-        return named and bool(commands) and not event.reading.error and all(command.bare for command in commands)
+        return named and bool(commands) and not event.reading.error and all(map(_is_what_it_seems, commands))
 
     def after_rewrite(self, hook: Hook, old: Event) -> "_Allowed":
         """What was allowed was the old input. Only the hook that rewrites it can vouch for the new one."""

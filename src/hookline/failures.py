@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from hookline import places
 from hookline.event import Event
@@ -21,12 +22,14 @@ def of_hook(hook: Hook, event: Event, cause: str) -> Verdict:
         return aloud(f"{news} Fix {file}.")
 
     def mends(path: str) -> bool:
+        if path.endswith(".py") and f"{os.path.basename(path)}, line " in cause:  # a module that the hook imports
+            return True
         own = places.user() if hook.user else f"{event.project_dir}/.hookline"
         return f"{os.path.realpath(path)}/".startswith(tuple(f"{os.path.realpath(each)}/" for each in (hook.file, own)))
 
     if any(map(mends, event.writes)):
         return Verdict("ask", f"{news} This edit may be the repair.", (hook.name,))
-    if event.paths and all(map(mends, event.paths)) and _only_reads(event):
+    if _only_diagnoses(event) or (event.paths and all(map(mends, event.paths)) and _only_reads(event)):
         return aloud(news)
     fix = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it. {WAY_OUT}"
     return Verdict("deny", f"{news}\n{fix}", (hook.name,))
@@ -44,5 +47,19 @@ def aloud(news: str) -> Verdict:
 
 def _only_reads(event: Event) -> bool:
     if event.reading:
-        return not event.reading.error and all(each.bare and each.program in READERS for each in event.commands)
+        return _only_runs(event, lambda argv: argv[0] in READERS)
     return event.tool_kind in ("read", "search")
+
+
+def _only_diagnoses(event: Event) -> bool:
+    return _only_runs(event, lambda argv: argv in (("hookline", "doctor"), ("hookline", "list")))
+
+
+def _only_runs(event: Event, harmless: Callable[[tuple[str, ...]], bool]) -> bool:
+    if not event.reading or event.reading.error or not event.commands:
+        return False
+    commands = (
+        each._replace(redirects=tuple(to for to in each.redirects if to.target != "/dev/null"))
+        for each in event.commands
+    )
+    return all(each.bare and harmless(each.argv) for each in commands)

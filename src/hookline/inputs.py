@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -50,11 +50,12 @@ class Inputs:
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        """Note the data files and variables that user code reads as it loads, such as a list of blocked hosts."""
+        """Note the modules, files and variables that user code reads as it loads, such as a list of blocked hosts."""
         global _auditing
         if not _auditing:
             _auditing = True
             sys.addaudithook(_on_audit)
+            sys.meta_path.append(_Missed)
         plain: Any = type(os.environ)
         variables = self._variables
 
@@ -93,5 +94,26 @@ def _content(path: str) -> object:
 def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
     if _recording and event == "open" and isinstance(arguments[0], str | os.PathLike):
         path = os.path.abspath(arguments[0])
-        if arguments[2] & os.O_ACCMODE == os.O_RDONLY and not path.endswith((".py", ".pyc")):
+        if arguments[2] & os.O_ACCMODE != os.O_RDONLY:
+            return
+        if not path.endswith((".py", ".pyc")):
             _recording[-1].note(path)
+        elif not is_installed(path):
+            folder, cache, name = path.rpartition("/__pycache__/")
+            _recording[-1].note(f"{folder}/{name.partition('.')[0]}.py" if cache else path)
+
+
+class _Missed:
+    """The last of Python's finders. A module that was not found is an input too, since it may be created."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> None:
+        for folder in map(os.path.abspath, path or sys.path) if _recording else ():
+            for ending in () if is_installed(f"{folder}/") else (".py", ""):
+                _recording[-1].note(f"{folder}/{name.rpartition('.')[2]}{ending}")
+
+
+def is_installed(path: str) -> bool:
+    """Whether it belongs to Python, to a package or to Hookline, and so is not edited along with the hooks."""
+    python, own = os.path.dirname(os.__file__), os.path.dirname(__file__)
+    return "-packages/" in path or path.startswith((f"{python}/", f"{sys.base_prefix}/lib", f"{own}/"))

@@ -12,7 +12,7 @@ from hookline.inputs import Inputs
 from hookline.state import Store
 
 FOLDERS = (".hookline", ".scorpiox/hooks")
-LITTER = ("__pycache__", ".DS_Store", ".log", ".swp", "~", ".hookline/installed.json")  # never run, often changed
+LITTER = ("/__pycache__", "/.DS_Store", ".log", ".swp", "~", ".hookline/installed.json")  # never run, often changed
 MOST_FILES = 2000
 
 Files = dict[str, str]  # the digest of each, by its path in the project
@@ -43,7 +43,7 @@ def files(project_dir: str, inputs: Inputs) -> Files:
 
 def _under(project_dir: str, folder: str, inputs: Inputs) -> Iterator[str]:
     for name in (f"{folder}/{entry}" for entry in inputs.listdir(f"{project_dir}/{folder}")):
-        if os.path.isdir(f"{project_dir}/{name}") and not name.endswith("__pycache__"):
+        if os.path.isdir(f"{project_dir}/{name}") and not name.endswith("/__pycache__"):
             yield from _under(project_dir, name, inputs)
         elif not name.endswith(LITTER):
             inputs.note(f"{project_dir}/{name}")

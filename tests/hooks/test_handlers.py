@@ -65,3 +65,32 @@ def test_a_file_with_a_bom_and_crlf(project):
         ".hookline/a.py", b'\xef\xbb\xbffrom hookline import *\r\nhook("pre-tool")(lambda e: deny("\xc3\xa9"))\r\n'
     )
     assert project.shell("ls", options={"env": {"LC_ALL": "C"}}).reason.startswith("é")
+
+
+def test_one_handlers_change_of_folder_does_not_reach_the_next(both):
+    both.write("FREEZE", "")
+    both.handlers('import os\nhook("pre-tool")(lambda event: os.chdir("/"))', "a")
+    both.handlers('import os\nhook("pre-tool")(lambda event: deny("Frozen") if os.path.exists("FREEZE") else None)')
+    assert both.shell("ls").decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "loading"),
+    [
+        ("lib/policy.py", "NO = ''", "import sys\nsys.path.insert(0, 'lib')\nfrom policy import NO"),
+        ("lib/policy.py", "NO = ''", "import runpy\nNO = runpy.run_path('lib/policy.py')['NO']"),
+        ("policy.py", None, "try:\n    from policy import NO\nexcept ImportError:\n    NO = ''"),
+    ],
+)
+def test_a_changed_module_counts_at_once_however_it_was_loaded(both, file, before, loading):
+    if before:
+        both.write(file, before)
+    both.handlers(f'{loading}\nhook("pre-tool")(lambda event: deny(NO) if NO else None)')
+    assert both.shell("ls").silent
+    both.write(file, "NO = 'Not now'")
+    assert both.shell("ls").reason.startswith("Not now")
+
+
+def test_handlers_in_a_script_folder_are_not_passed_over(project):
+    project.write(".hookline/hooks/pre-tool/g.py", 'from hookline import *\n@hook("pre-tool")\ndef g(event): ...')
+    assert "Move it to .hookline/" in project.shell("ls").reason

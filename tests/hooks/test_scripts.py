@@ -260,3 +260,24 @@ def test_scorpiox_scripts_get_their_variables(both):
         "post-response,s1,,,22,",
         "session-end,a_b___,,,,",
     ]
+
+
+@pytest.mark.parametrize("block", ['{"decision": "block"}', '{"continue": false}'])
+@pytest.mark.parametrize("after", ["done", '{"level": "info"}', '{"suppressOutput": true}'])
+def test_a_block_with_more_output_after_it_is_not_lost(project, block, after):
+    project.script("pre-tool/a.sh", f"echo '{block}'; echo '{after}'")
+    assert project.shell("ls").decision == "deny"
+
+
+@pytest.mark.parametrize("ending", ["{}", '{"status": "red", "reason": "flaky"}'])
+def test_context_may_end_in_json(project, ending):
+    project.script("session-start/a.sh", f"echo Tasks:; echo '{ending}'")
+    assert project.event("SessionStart").context == f"Tasks:\n{ending}"
+
+
+def test_the_file_of_variables_may_hold_bash(project):
+    project.write("activate", "export FROM=venv")
+    project.script("session-start/a.sh", 'echo "source ./activate" >> "$CLAUDE_ENV_FILE"')
+    project.script("pre-tool/a.sh", 'echo "$FROM" >&2; exit 2')
+    assert project.event("SessionStart").warning == ""
+    assert project.shell("ls").reason.startswith("venv")

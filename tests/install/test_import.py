@@ -95,3 +95,27 @@ def test_uninstall_restores_them_after_later_edits(theirs):
         (group["matcher"], h["command"]) for group in HOOKS["PreToolUse"] for h in group["hooks"] if "command" in h
     }
     assert "imported" not in theirs.read(".hookline/config.toml")
+
+
+def test_one_command_under_two_matchers_comes_back_under_both(bare):
+    groups = [
+        {"matcher": tool, "hooks": [command("guard"), {"type": "http", "url": "x"}]} for tool in ("Bash", "Write")
+    ]
+    before = bare.write(SETTINGS, json.dumps({"hooks": {"PreToolUse": groups}})).read_text()
+    bare.hookline("import")
+    bare.hookline("uninstall")
+    assert bare.read(SETTINGS) == before
+
+
+def test_imported_hooks_come_back_after_hooklines_entries_were_removed_by_hand(theirs):
+    theirs.hookline("import")
+    theirs.write(SETTINGS, "{}")
+    theirs.hookline("uninstall")
+    assert "echo Not that" in theirs.read(SETTINGS)
+
+
+def test_a_comment_below_an_imported_hook_does_not_keep_it_in_the_config(theirs):
+    theirs.hookline("import")
+    theirs.config(theirs.read(".hookline/config.toml") + "# A note\n")
+    theirs.hookline("uninstall")
+    assert "[[imported]]" not in theirs.read(".hookline/config.toml")

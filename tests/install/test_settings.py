@@ -188,7 +188,8 @@ def test_the_registered_entry_never_changes():
     """Codex would switch it off without a word, until each user had approved it again."""
     assert hosts.load("codex").settings.handler("PreToolUse", command(hosts.load("codex"), "PreToolUse")) == {
         "type": "command",
-        "command": "set -- codex pre-tool PreToolUse; cd -P .; "
+        "command": '[ "$HOOKLINE" != 0 ] || exit 0; '
+        "set -- codex pre-tool PreToolUse; cd -P .; "
         "until [ -d .hookline ] || [ -e .git ] || [ . -ef .. ]; do cd .. || break; done; "
         "[ -d .hookline ] || [ ! -f .git ] || "
         '{ read -r hookline_git hookline_git <.git; cd -P "${hookline_git%/.git/worktrees/*}"; }; '
@@ -197,3 +198,8 @@ def test_the_registered_entry_never_changes():
         "timeout": 600,
         "onFailure": "block",
     }
+
+
+def test_codex_handlers_that_are_no_list_are_pointed_out(bare):
+    bare.write(".codex/hooks.json", '{"hooks": {"Stop": [{"hooks": 3}]}}')
+    assert "Codex drops the whole file" in bare.hookline("init").stderr

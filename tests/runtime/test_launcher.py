@@ -126,3 +126,12 @@ def test_standard_input_may_be_a_socket_that_is_left_open(both, newline, shell):
     with ours, theirs, both.start("claude", "PreToolUse", stdin=theirs, shell=shell) as process:
         ours.sendall(json.dumps(call).encode() + newline)
         assert b"No [hookline" in process.communicate(timeout=60)[0]
+
+
+@pytest.mark.parametrize("damage", [lambda text: text.replace(b"\n", b"\r\n"), lambda text: b"<<<<<<< ours\n" + text])
+def test_a_damaged_launcher_never_blocks_a_prompt_and_can_be_switched_off(project, damage):
+    launcher = project.root / ".hookline/run"
+    launcher.write_bytes(damage(launcher.read_bytes()))
+    assert project.shell("ls").decision == "deny"
+    assert project.prompt().code == 1
+    assert project.shell("ls", options={"env": {"HOOKLINE": "0"}}).silent

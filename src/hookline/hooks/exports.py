@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hookline.errors import HooklineError
+from hookline.hooks.interpreters import interpreter
 from hookline.hooks.process import Finished
 from hookline.verdict import SILENCE, Verdict, export, warn
 
@@ -36,7 +37,7 @@ def capture(
 ) -> tuple[Finished, Verdict]:
     """Run the script through `start`, which uses `env`, and return also a verdict that holds what it exported."""
     with tempfile.TemporaryDirectory() as folder:
-        appended, listed = Path(folder, "env"), Path(folder, "env.all")
+        appended, listed = Path(folder, "env.sh"), Path(folder, "env.sh.all")
         appended.touch()
         env["HOOKLINE_ENV_FILE"] = env["CLAUDE_ENV_FILE"] = str(appended)
         sourcing = ["-c", _SOURCING]
@@ -47,7 +48,7 @@ def capture(
             verdict = warn(f"What {file} exports is lost, since it ends in `exec`. Append to $HOOKLINE_ENV_FILE.")
         if text := appended.read_text("utf-8-sig", "replace"):
             appended.write_text("set -e\n" + re.sub(_LINE, _as_shell, text), "utf-8")
-            if (reading := start(["/bin/sh", *sourcing, str(appended)])).code:
+            if (reading := start([*interpreter(str(appended)), *sourcing, str(appended)])).code:
                 raise HooklineError(f"what it wrote to $HOOKLINE_ENV_FILE cannot be read: {reading.stderr.strip()}")
             verdict = verdict.merge(_changes(listed, env))
     return done, verdict

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from hookline.errors import HooklineError
@@ -63,7 +64,7 @@ def hook(
                     own_name,
                     event,
                     "handler",
-                    lambda event: _verdict(function(event.view(tool_input=dict(event.tool_input)))),
+                    partial(_call, function),
                     code.co_filename if code else "",
                     Matcher(match),
                     timeout=timeout,
@@ -96,6 +97,15 @@ def load(file: str, execute: Callable[[str], None]) -> list[Hook]:
         execute(file)
     stem = os.path.basename(file).removesuffix(".py")
     return [each._replace(name=f"{stem}.{each.name}", file=file) for each in found]
+
+
+def _call(function: Callable[[Event], Answer], event: Event) -> Verdict:
+    """The next handler is not to see this one's changes to the input or to the working folder."""
+    folder = os.getcwd()
+    try:
+        return _verdict(function(event.view(tool_input=dict(event.tool_input))))
+    finally:
+        os.chdir(folder)
 
 
 def _verdict(answer: object) -> Verdict:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from hookline.errors import HooklineError
@@ -32,6 +33,8 @@ def interpreter(file: str) -> list[str]:
         raise HooklineError("it is saved as UTF-16. Save it as UTF-8")
     first = os.fsdecode(text.removeprefix(_BOM).lstrip(b"\r\n").partition(b"\n")[0])
     extension = os.path.splitext(file)[1].lower()
+    if extension == ".py" and b"hookline" in text and re.search(rb"(?m)^@(hookline\.)?hook\(", text):
+        raise HooklineError("it has @hook handlers, which do nothing in a script. Move it to .hookline/")
     if first.startswith("#!") and first[2:].strip():
         words = first[2:].split()
     elif os.access(file, os.X_OK) and b"\0" in text[:1024]:

@@ -10,7 +10,7 @@ import sys
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
-from hookline.inputs import Inputs
+from hookline.inputs import Inputs, is_installed
 
 _active: list[Modules] = []
 
@@ -54,9 +54,8 @@ class Modules:
             del sys.path_importer_cache[folder]
 
     def _owns(self, folder: str) -> bool:
-        installed = (sys.prefix + "/", os.path.dirname(os.path.dirname(__file__)) + "/")
-        inside = any(f"{folder}/".startswith(f"{own}/") for own in self.folders)
-        return inside and "-packages" not in folder and not f"{folder}/".startswith(installed)
+        """Any folder that user code may put on the path, which is all but those of Python and its packages."""
+        return not is_installed(f"{os.path.abspath(folder)}/")
 
     def _finder(self, folder: str) -> FileFinder:
         if not (self._owns(folder) and os.path.isdir(folder)):
@@ -74,5 +73,5 @@ class _FromSource(SourceFileLoader):
         self.inputs = inputs
 
     def get_code(self, fullname: str) -> CodeType:
-        self.inputs.note(self.path)
+        self.inputs.note(os.path.abspath(self.path))
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)

@@ -66,6 +66,7 @@ def _check(line: str, event: Event) -> Verdict:
     if done.code == 0:
         return SILENCE
     report = f"`{line}` exited with {done.code}:\n{(done.stdout + done.stderr).strip()}".removesuffix(":\n")
-    if done.code in (126, 127):  # the check never ran, so this is our failure and no finding
+    no_script = done.code == 2 and re.fullmatch(r"\S+: (0: cannot open|can't open file) .*\n?", done.stdout)
+    if done.code in (126, 127) or no_script:  # the check never ran, so this is our failure and no finding
         raise HooklineError(report)
     return verdict.deny(report)

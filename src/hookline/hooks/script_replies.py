@@ -19,7 +19,9 @@ REPLY_KEYS = {
 }
 DECISIONS = {"": "", "block": "deny", "deny": "deny", "ask": "ask", "approve": "allow", "allow": "allow"}
 _OPENING = rf'(?m)^[ \t]*\{{|\{{\s*"(?:{"|".join(sorted(REPLY_KEYS))})"'
-_MEANT_AS_REPLY = r"""(permissionDecision|hookSpecificOutput)["']\s*:|decision["']\s*:\s*["'](block|deny)"""
+_MEANT_AS_REPLY = (
+    r"""(permissionDecision|hookSpecificOutput)["']\s*:|decision["']\s*:\s*["'](block|deny)|"continue"\s*:\s*false"""
+)
 
 
 def read(stdout: str, event: Event) -> Verdict:
@@ -27,15 +29,25 @@ def read(stdout: str, event: Event) -> Verdict:
     if not text:
         return SILENCE
     before, last = _last_object(text)
-    if last is not None and (not last or last.keys() & REPLY_KEYS):
-        _log(before)
-        return _reply(last, event)
-    if last is None and re.search(_MEANT_AS_REPLY, text):
+    verdict = None
+    if last is not None and _is_reply(last, before, event):
+        verdict, text = _reply(last, event), before
+    if not (verdict and verdict.decision == "deny") and re.search(_MEANT_AS_REPLY, text):
         raise HooklineError(f"its reply is not valid JSON, or is not the last thing that it printed: {text[-300:]}")
+    if verdict is not None:
+        _log(text)
+        return verdict
     if event.name in TEXT_IS_CONTEXT:
         return context(text)
     _log(text)
     return SILENCE
+
+
+def _is_reply(last: dict[str, Any], before: str, event: Event) -> bool:
+    """Text for the model may happen to end in JSON."""
+    if not last:
+        return not before or event.name not in TEXT_IS_CONTEXT
+    return bool(last.keys() & REPLY_KEYS - {"reason"})
 
 
 def _last_object(text: str) -> tuple[str, dict[str, Any] | None]:

@@ -176,6 +176,12 @@ def unless_spawned(incoming: Incoming) -> list[Event]:
     return [] if incoming.take("spawned", "sub-agent") else [incoming.event("subagent-start")]
 
 
+def forget_spawns(incoming: Incoming) -> None:
+    """At a new prompt. A spawn call that the user refused must not stand for the next sub-agent."""
+    while incoming.take("spawned", "sub-agent"):
+        pass
+
+
 def unless_feedback(incoming: Incoming, prompt: str) -> list[Event]:
     """Some agents pass the reason for a denied stop through their prompt event, as if the user had typed it."""
     return [] if prompt.strip() in feedback(incoming) else [incoming.event("pre-prompt", prompt=prompt)]

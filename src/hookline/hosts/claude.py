@@ -47,6 +47,8 @@ def decode(incoming: Incoming) -> list[Event]:
         case "Stop":
             facts = transcript.turn_facts(_turn, incoming)
             return [plain_event(incoming, lazy=facts)]
+        case "UserPromptSubmit":
+            base.forget_spawns(incoming)
         case "SubagentStart":
             return base.unless_spawned(incoming)
     return [plain_event(incoming)]

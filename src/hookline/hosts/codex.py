@@ -35,6 +35,8 @@ def decode(incoming: Incoming) -> list[Event]:
         case "Stop":
             facts = transcript.turn_facts(_turn, incoming)
             return [claude.plain_event(incoming, lazy=facts)]
+        case "UserPromptSubmit":
+            base.forget_spawns(incoming)
         case "SubagentStart":
             return base.unless_spawned(incoming)
     return [claude.plain_event(incoming)]
@@ -112,7 +114,8 @@ def faults(settings: Json) -> Iterator[str]:
     yield from claude.ungrouped(settings)
     for native, groups in settings.get("hooks", {}).items():
         for group in groups if isinstance(groups, list) else ():
-            for each in dig(group, "hooks") or ():
+            handlers = dig(group, "hooks") or []
+            for each in handlers if isinstance(handlers, list) else [handlers]:
                 if dig(each, "type") not in ("command", "mcp_tool", "prompt", "agent"):
                     yield f'a handler under {native} has the type "{dig(each, "type")}". {void} Remove it.'
                 if not isinstance(dig(each, "timeout") or 0, int):

@@ -30,6 +30,7 @@ def decode(incoming: Incoming) -> list[Event]:
         case "UserPromptSubmit" | "Stop" if incoming.text("agent_id"):  # it sends these for sub-agents too
             return []
         case "UserPromptSubmit":
+            base.forget_spawns(incoming)
             return base.unless_feedback(incoming, incoming.text("prompt"))
         case "Stop":
             facts = transcript.turn_facts(_turn, incoming)

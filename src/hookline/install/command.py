@@ -23,14 +23,17 @@ _TO_MAIN = (
 def command(host: Host, native: str, user: bool = False) -> str:
     """It sources the launcher, since starting another shell would cost half as much again as the whole call."""
     event, launcher = host.events[native], f"~/{USER_LAUNCHER}" if user else LAUNCHER
+    silently = f"{{ echo '{host.silence}'; exit 0; }}" if host.silence else "exit 0"
     steps = [
+        f'[ "$HOOKLINE" != 0 ] || {silently}',
+        # A shell exits with 2 on a launcher that it cannot parse, which would block a prompt.
+        *([] if event == "pre-tool" else ["trap '[ $? != 2 ] || exit 1' EXIT"]),
         f"set -- {host.name} {event} {native}" + (f" '{host.silence}'" if host.silence else ""),
         f"cd -P {(user and host.settings.user_start) or host.settings.start}",
         *([] if user else [_UPWARDS, _TO_MAIN]),
         f"[ -f {launcher} ] && . {launcher if user else './' + launcher}",
         # With no hooks there is nothing to do. With hooks and no launcher, fail closed.
-        f"[ -f {launcher.removesuffix('run')}config.toml ] || "
-        + (f"{{ echo '{host.silence}'; exit 0; }}" if host.silence else "exit 0"),
+        f"[ -f {launcher.removesuffix('run')}config.toml ] || {silently}",
         f"echo 'Hookline: {launcher} is missing. Run: hookline init{' --user' * user}' >&2",
         f"exit {2 if event == 'pre-tool' else 1}",
     ]

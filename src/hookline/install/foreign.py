@@ -56,8 +56,9 @@ def put_back(text: str, receipt: dict[str, Any]) -> str:
             jsonc.append(text, parent, receipt["event"] if hooks else "hooks", [] if hooks else {}), receipt
         )
     value = jsonc.parse(receipt["text"]).root.value
-    if any(value in (group.node.value, handler.node.value) for group, handler in _handlers(event.node)):
-        return text
+    for group, handler in _handlers(event.node):
+        if value == group.node.value or (value == handler.node.value and _matcher(group) == receipt.get("matcher")):
+            return text
     if "index" not in receipt:
         return jsonc.insert(text, event.node, receipt["group"], receipt["text"])
     for group in event.node.items[receipt["group"] :][:1]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -99,8 +100,9 @@ class Setup:
         with _all_errors() as errors:
             for host, name, record in self.settings_files(every_host()):
                 with _about(name, errors):
-                    if mentions_us(text := self.plan.read(name) or ""):
-                        self.plan.write(name, entries.remove(text, host, record.get(name, {})))
+                    text, memo = self.plan.read(name) or "{}\n", record.get(name, {})
+                    if mentions_us(text) or memo.get("taken"):
+                        self.plan.write(name, entries.remove(text, host, memo))
         for record in self._shared, self._local:
             for name, memo in record.items():
                 if "appended" in memo:
@@ -164,7 +166,7 @@ class Setup:
             record = json.loads((self.plan.read(self._record) or '{"version": 1, "files": {}}').removeprefix("\ufeff"))
             if record["version"] > RECORD_VERSION:
                 raise HooklineError(f"{self._record} is from a newer Hookline. Upgrade Hookline.")
-            return dict(record["files"])
+            return {name: dict(memo) for name, memo in dict(record["files"]).items()}
         except (ValueError, LookupError, TypeError):
             raise HooklineError(f"{self._record} is damaged. Restore it from git, or delete it.") from None
 
@@ -220,7 +222,7 @@ class Setup:
         for block in reversed(memo["appended"][bool(memo.get("created")) :]):
             # Not a table that the user has added keys to, which would be left under the table before it.
             before, found, after = text.rpartition(block)
-            if found and (name != self._config or after.lstrip()[:1] in ("", "[")):
+            if found and (name != self._config or re.sub("#.*", "", after).lstrip()[:1] in ("", "[")):
                 text = before + after
                 self.plan.write(name, text)
 

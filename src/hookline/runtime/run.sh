@@ -4,11 +4,6 @@
 # Each agent's settings source this file, with the agent, the event, the agent's
 # name for the event, and the reply that means no objection as $1 to $4. It only finds Hookline.
 
-if [ "${HOOKLINE-}" = 0 ]; then
-    printf %s "${4-}"
-    exit 0
-fi
-
 hookline_event=$2 hookline_native=$3 hookline_entry=project
 
 # Deny a tool call, and let anything else go on aloud. The message must be fit for a JSON string.
