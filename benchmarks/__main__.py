@@ -6,10 +6,10 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks import deploy, features, peers, shell_reader, tasks
+from benchmarks import deploy, features, journal, peers, shell_reader, tasks
 
 SECTIONS = {"peers": peers.compare, **features.SECTIONS, "deploy": deploy.deploy, "tasks": tasks.tasks}
-SECTIONS["shell"] = lambda base: shell_reader.main()
+SECTIONS |= {"journal": journal.journal, "shell": lambda base: shell_reader.main()}
 
 parser = argparse.ArgumentParser(prog="benchmarks/run")
 parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of: {', '.join(SECTIONS)}")

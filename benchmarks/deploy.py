@@ -36,7 +36,7 @@ def deploy(base):
         Case("5,000 files: their pull alone", "cp -Rl ../remote ../copy; rm -r ../copy", large.env, large.root),
         large.case("5,000 files: the pull and the comparison", large.lines(["ship"])),
     ]
-    race(slow, 7)
+    race(slow, 5)
     print()
     table(["", "median ms"], [[case.name, round(case.median)] for case in slow])
     plain.stop_workers()

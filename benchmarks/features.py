@@ -167,7 +167,7 @@ def commands(base):
         ]
         for line in lines
     ]
-    race([case for pair in pairs for case in pair], 7)
+    race([case for pair in pairs for case in pair], 3)
     rows = [[f"`{a.name.replace('{} ', '')}`", round(a.median), round(b.median)] for a, b in pairs]
     table(["`hookline`", "50 rules and 100 recorded calls, ms", "1,000 and 10,000, ms"], rows)
 

@@ -37,7 +37,7 @@ class Case:
             os.write(feed, data)
             os.close(feed)
         os.close(stdout)
-        output = b""
+        output = bytearray()
         while chunk := os.read(result, 1 << 16):
             output += chunk
         status = max(os.waitpid(pid, 0)[1] for pid in pids)
@@ -57,14 +57,14 @@ class Case:
         return statistics.quantiles(self.times, n=100, method="inclusive")[-1]
 
 
-def race(cases, rounds, pause=0.003):
+def race(cases, rounds, pause=0.003, warm_ups=3):
     """Each round calls every case once, in a new order, so that none gains from a warm cache or a quiet moment."""
     here, chance = os.getcwd(), random.Random(0)
-    for n in range(-3, rounds):
+    for n in range(-warm_ups, rounds):
         for case in chance.sample(cases, len(cases)):
             if n < 0 or n % case.every == 0:
                 time.sleep(pause)  # for whatever the last call left to do in the background
-                elapsed = case.call(n + 3)
+                elapsed = case.call(n + warm_ups)
                 case.times += [elapsed] * (n >= 0)
     os.chdir(here)
 

@@ -13,7 +13,7 @@ from hookline import places, system
 from hookline.errors import HooklineError
 
 VERSION = 1
-SEGMENT_SIZE, SEGMENTS = 4 << 20, 8
+SEGMENT_SIZE, SEGMENTS = 4 << 20, 16
 CURRENT = "current.jsonl"
 
 Record = dict[str, Any]
