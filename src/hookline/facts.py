@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from hookline import git, places
+from hookline import branches, git, places
 from hookline.event import Event
 
 if TYPE_CHECKING:
@@ -71,9 +71,7 @@ def _content(event: Event) -> str:
 def _branch(event: Event) -> str:
     """That of the folder where the call takes effect: `cd ../other && git push` pushes the other's branch."""
     if event.matched_commands:
-        from hookline import shell
-
-        return git.branch(shell.workdir(event.matched_commands[0]) or event.cwd)
+        return branches.at(event, event.matched_commands[0])[-1]
     return git.branch(event.cwd)
 
 

@@ -94,3 +94,9 @@ def test_a_changed_module_counts_at_once_however_it_was_loaded(both, file, befor
 def test_handlers_in_a_script_folder_are_not_passed_over(project):
     project.write(".hookline/hooks/pre-tool/g.py", 'from hookline import *\n@hook("pre-tool")\ndef g(event): ...')
     assert "Move it to .hookline/" in project.shell("ls").reason
+
+
+def test_a_handler_sees_the_branch_that_its_line_switches_to(project):
+    project.handlers('hook("pre-tool", command="make")(lambda event: context(event.branch))')
+    assert project.shell("git switch -c topic && make").context == "topic"
+    assert project.shell("make && git switch -c topic").context == "main"

@@ -11,10 +11,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hookline import git
+from hookline import branches
 from hookline.event import TOOL_KINDS, Event
 from hookline.hooks.globs import Globs
 
@@ -162,63 +161,11 @@ class Matcher:
 
     def _branch(self, event: Event, target: Target) -> int:
         if target.command:
-            event = event.view(matched_commands=(target.command,))
-        elif target.path:
-            event = event.view(cwd=os.path.dirname(target.path))
-        branches = _branches_at(event, target.command) if target.command else {event.branch}
-        fits = [any(fnmatchcase(branch, wanted) for wanted in self.values("branch") if branch) for branch in branches]
+            possible = branches.at(event, target.command)
+        else:
+            possible = [(event.view(cwd=os.path.dirname(target.path)) if target.path else event).branch]
+        fits = [any(fnmatchcase(branch, wanted) for wanted in self.values("branch") if branch) for branch in possible]
         return YES if all(fits) else MAYBE * any(fits)
-
-
-def _branches_at(event: Event, command: Command) -> set[str]:
-    """The branches that a command may run on, after the switches that come before it in its line."""
-    now = before = {event.branch}
-    if not (event.reading and any("checkout" in text or "switch" in text for text in event.reading.texts)):
-        return now
-    from hookline.shell import Unknown, arguments, workdir
-
-    top = git.top(workdir(command) or event.cwd)
-    made = set()
-    for earlier in takewhile(lambda each: each is not command, event.commands):
-        if earlier.program != "git" or not top or not (folder := workdir(earlier)) or git.top(folder) != top:
-            continue
-        given = arguments(earlier)
-        action, *names = given.operands or ("",)
-        if action == "branch":
-            made.update(names[:1])
-        if action not in ("checkout", "switch") or given.has("-h", "--help", "-p", "--patch", "--ours", "--theirs"):
-            continue
-        own = arguments(earlier._replace(argv=("git", *earlier.argv[earlier.argv.index(action) :])))
-        new = own.values("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
-        if not new and action == "checkout" and (len(names) > 1 or "--" in earlier.argv[:-1]):
-            continue  # it restores files
-        name = (new or names or [""])[0]
-        if own.has("-d", "--detach"):
-            before, now = now, {""}
-        elif name == "-":
-            before, now = now, before
-        elif not name or isinstance(name, Unknown):
-            continue
-        elif not new and own.has("-t", "--track"):
-            before, now = now, {name.partition("/")[2] or name}
-        elif new or name in made or _is_branch(top, name):
-            made.add(name)
-            before, now = now, {name}
-        elif action == "switch" or not os.path.lexists(os.path.join(folder, name)):
-            before, now = now, {*now, name}  # a branch that is yet to be fetched, or no branch at all
-    return now
-
-
-def _is_branch(top: str, name: str) -> bool:
-    """Whether the repository has a branch of this name, of its own or on `origin`."""
-    folder, refs = git.common_dir(top), (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
-    if any(os.path.isfile(f"{folder}/{ref}") for ref in refs):
-        return True
-    try:
-        with open(f"{folder}/packed-refs", errors="replace") as packed:
-            return any(line.rstrip().partition(" ")[2] in refs for line in packed)
-    except OSError:
-        return False
 
 
 def is_kind(tool: str) -> bool:
