@@ -23,7 +23,7 @@ _TO_MAIN = (
 def command(host: Host, native: str, user: bool = False) -> str:
     """It sources the launcher, since starting another shell would cost half as much again as the whole call."""
     event, launcher = host.events[native], f"~/{USER_LAUNCHER}" if user else LAUNCHER
-    silently = f"{{ echo '{host.silence}'; exit 0; }}" if host.silence else "exit 0"
+    silently = f"{{ printf '{host.silence}'; exit 0; }}" if host.silence else "exit 0"
     steps = [
         f'[ "$HOOKLINE" != 0 ] || {silently}',
         # A shell exits with 2 on a launcher that it cannot parse, which would block a prompt.
