@@ -13,6 +13,8 @@ from tests.sandbox import Sandbox
 SEED_EVENTS = ["session-start", "pre-prompt", "pre-tool", "post-tool", "on-error", "post-response", "session-end"]
 BLOCK_FORBIDDEN = 'grep -q forbidden || exit 0\necho "Not on my watch" >&2\nexit 2'
 
+LINGER = "sleep 0.5"  # on a busy machine, Qwen Code can lose the output of a command that ends at once
+
 
 @pytest.fixture(params=HOSTS)
 def agent(request, project):
@@ -25,7 +27,7 @@ def ran(project, name):
 
 def test_each_seed_event_fires_once_with_the_right_values(agent, project):
     project.record(*SEED_EVENTS, "pre-compact", "subagent-start", "subagent-stop")
-    agent.run("echo out; exit 3")
+    agent.run(line := f"echo out; {LINGER}; exit 3")
     rows = project.recorded()
     assert sorted(row["event"] for row in rows) == sorted(
         event for event in SEED_EVENTS if event != "session-end" or event not in agent.can.headless_gaps
@@ -36,7 +38,7 @@ def test_each_seed_event_fires_once_with_the_right_values(agent, project):
     assert told["session-start"]["source"] == "startup"
     assert told["pre-prompt"]["prompt"].strip('"') == f"{MAIN} go"  # `opencode run` quotes its argument
     for event in "pre-tool", "post-tool", "on-error":
-        assert (told[event]["tool_name"], told[event]["tool_input"]["command"]) == ("Bash", "echo out; exit 3")
+        assert (told[event]["tool_name"], told[event]["tool_input"]["command"]) == ("Bash", line)
     assert told["post-tool"]["exit_code"] == told["on-error"]["exit_code"] == 3
     assert told["post-tool"]["tool_response"]["stdout"].strip() == "out"
     assert told["post-response"]["last_assistant_message"] == "Done."
@@ -77,14 +79,14 @@ def test_each_kind_of_hook_really_blocks_and_the_worker_serves(agent, project):
 def test_context_from_every_event_reaches_the_model(agent, project):
     events = ["session-start", "pre-prompt", "pre-tool", "post-tool", "on-error"]
     project.handlers(f"for name in {events}: hook(name)(lambda event: [context(f'From {{event.name}}'), warn('Hi')])")
-    run = agent.run("echo RESULT-$((6 * 7)); exit 1")
+    run = agent.run(f"echo RESULT-$((6 * 7)); {LINGER}; exit 1")
     assert [event for event in events if f"From {event}" not in run.seen] == []
     assert "RESULT-42" in run.seen
 
 
 def test_a_denial_after_a_tool_does_not_hide_its_result(agent, project):
     project.script("post-tool/lint.sh", "echo 'Mind the style' >&2; exit 2")
-    run = agent.run("echo RESULT-$((6 * 7))")
+    run = agent.run(f"echo RESULT-$((6 * 7)); {LINGER}")
     assert "Mind the style" in run.seen
     assert "RESULT-42" in run.seen
 
