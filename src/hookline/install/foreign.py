@@ -49,9 +49,10 @@ def with_value(wanted: Entry, key: str, value: object, text: str) -> str:
 
 
 def put_back(text: str, receipt: dict[str, Any]) -> str:
-    hooks = jsonc.parse(text).root.get("hooks")
+    root = jsonc.parse(text).root
+    hooks = root.get("hooks")
     if not hooks or not (event := hooks.node.get(receipt["event"])):
-        parent = hooks.node if hooks else jsonc.parse(text).root
+        parent = hooks.node if hooks else root
         return put_back(
             jsonc.append(text, parent, receipt["event"] if hooks else "hooks", [] if hooks else {}), receipt
         )

@@ -12,7 +12,7 @@ from hookline.packs.deploy import trees
 from hookline.packs.deploy.compare import compare
 from hookline.packs.deploy.record import Site, opened
 from hookline.packs.deploy.sync import Outcome, sync
-from hookline.shell import Command, Unknown, arguments, files
+from hookline.shell import Command, arguments, files, workdir
 
 SYNC = "hookline deploy sync"
 SETTLE = (
@@ -93,16 +93,9 @@ def _changes_the_checkout(command: Command, site: Site) -> bool:
             or (action in ("checkout", "switch") and given.has("-b", "-c") and len(given.operands) < 3)
             or (action == "reset" and not given.has("--hard", "--merge", "--keep"))
         )
-        folder = None if given.has("--work-tree") else _git_folder(command)
+        folder = None if given.has("--work-tree") else command.cwd and workdir(command)
         return action in _GIT_CHANGES and not harmless and _shares_a_repository(folder, site)
     return command.program == "patch" or words[:3] == ("hookline", "deploy", "sync")
-
-
-def _git_folder(command: Command) -> str | None:
-    action = arguments(command).operands[0]
-    moves = arguments(command._replace(argv=tuple(takewhile(lambda word: word != action, command.argv)))).values("-C")
-    known = command.cwd and not any(isinstance(move, Unknown) for move in moves)
-    return os.path.join(command.cwd or "", *moves) if known else None
 
 
 def _shares_a_repository(folder: str | None, site: Site) -> bool:
@@ -121,7 +114,7 @@ def _swept(command: Command) -> list[str]:
     if command.program == "find" and "-delete" in command.argv:
         paths = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), command.argv[1:]))
     elif words[:2] == ("git", "clean") and not given.has("-n", "--dry-run"):
-        paths, folder = words[2:], _git_folder(command)
+        paths, folder = words[2:], folder and workdir(command)
     elif not given.has("--check", "--check-only", "--diff", "--help", "--version"):
         for start, flags in _FORMATTERS.items():
             if words[: len(start)] == start and (not flags or given.has(*flags)):
