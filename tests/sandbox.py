@@ -138,8 +138,8 @@ class Sandbox:
         )
 
     def run(self, host, native, payload, **options):
+        data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         with self.start(host, native, **options) as process:
-            data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
             try:
                 stdout, stderr = process.communicate(data, timeout=60)
             finally:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+import time
 
 import pytest
 
@@ -126,6 +127,26 @@ def test_standard_input_may_be_a_socket_that_is_left_open(both, newline, shell):
     with ours, theirs, both.start("claude", "PreToolUse", stdin=theirs, shell=shell) as process:
         ours.sendall(json.dumps(call).encode() + newline)
         assert b"No [hookline" in process.communicate(timeout=60)[0]
+
+
+def test_an_agent_that_stalls_before_it_writes_is_waited_for(both):
+    both.script("pre-tool/a.sh", NO)
+    if both.warm:
+        both.warm_up()
+    call = both.payload("claude", "PreToolUse", tool_name="Read", tool_input={})
+    with both.start("claude", "PreToolUse") as process:
+        time.sleep(7)
+        assert b"No [hookline" in process.communicate(json.dumps(call).encode(), timeout=60)[0]
+
+
+def test_an_agent_that_falls_silent_half_way_is_named_as_the_cause(project):
+    project.warm = True
+    project.warm_up()
+    with project.start("claude", "PreToolUse") as process:
+        process.stdin.write(b'{"tool_name": "Bash", "tool_in')
+        process.stdin.flush()
+        reply = json.loads(process.stdout.read())["hookSpecificOutput"]
+    assert (reply["permissionDecision"], "nothing for 20 s" in reply["permissionDecisionReason"]) == ("deny", True)
 
 
 @pytest.mark.parametrize("damage", [lambda text: text.replace(b"\n", b"\r\n"), lambda text: b"<<<<<<< ours\n" + text])

@@ -10,7 +10,7 @@ from typing import Any
 from hookline.errors import HooklineError
 
 LIMIT = 64 << 20
-PATIENCE = 5.0  # seconds of silence
+PATIENCE = 20.0  # seconds of silence; on a machine that is swapping, an agent can stall for many
 
 
 class Payload:
@@ -36,12 +36,17 @@ class Payload:
 def read(fd: int, chunk: bytes = b"") -> Payload:
     """`chunk` is what has been read already."""
     chunks: list[bytes] = []
-    size = tries = 0
-    while chunk := (not chunks and chunk) or _next(fd, 1 << 20 if chunks else 1 << 16):
+    size, tries, last = 0, 0, b""
+    while True:
+        if chunks or not chunk:
+            if not select.select([fd], [], [], PATIENCE)[0]:
+                return Payload(problem=f"the agent sent no whole payload, and then nothing for {PATIENCE:g} s")
+            if not (chunk := os.read(fd, 1 << 20 if chunks else 1 << 16)):
+                return Payload(b"".join(chunks))
         chunks.append(chunk)
         if (size := size + len(chunk)) > LIMIT:
             return Payload(problem=f"the agent's payload is over the limit of {LIMIT >> 20} MiB")
-        if not chunk[-64:].rstrip().endswith(b"}"):
+        if (last := chunk[-64:].rstrip()[-1:] or last) != b"}":
             continue
         # A brace may end a chunk by chance. After a false end, a pause is needed too, or this would be quadratic.
         if not (tries and select.select([fd], [], [], 0.05)[0]):
@@ -52,8 +57,3 @@ def read(fd: int, chunk: bytes = b"") -> Payload:
             except HooklineError:
                 continue
             return payload
-    return Payload(b"".join(chunks))
-
-
-def _next(fd: int, most: int) -> bytes:
-    return os.read(fd, most) if select.select([fd], [], [], PATIENCE)[0] else b""
