@@ -64,6 +64,14 @@ def test_what_cannot_be_carried_stays_with_the_reason(theirs):
     ]
 
 
+@pytest.mark.parametrize("timeout", ["30", 0, True, None])
+def test_a_hook_with_a_timeout_that_is_no_time_stays(bare, timeout):
+    group = {"hooks": [command("guard", timeout=timeout)]}
+    bare.write(SETTINGS, json.dumps({"hooks": {"PreToolUse": [group]}}))
+    assert f"its timeout is {json.dumps(timeout)}" in bare.hookline("import").stdout
+    assert group in json.loads(bare.read(SETTINGS))["hooks"]["PreToolUse"]
+
+
 @pytest.mark.parametrize("indent", [None, 2, "\t"])
 @pytest.mark.parametrize("init_first", [False, True])
 def test_a_dry_run_and_a_second_run_change_nothing_and_uninstall_restores(theirs, indent, init_first):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 from typing import Any
@@ -42,11 +43,17 @@ def _obstacle(entry: Entry) -> str | None:
         return f"the other agents have no {entry.event} event"
     if extra := sorted(entry.handler.keys() - CARRIED):
         return f'only Claude Code knows what "{extra[0]}" means'
+    if not _is_seconds(timeout := entry.handler.get("timeout", 1)):
+        return f"its timeout is {json.dumps(timeout)}, and not a number of seconds above 0"
     try:
         re.compile("" if entry.matcher == "*" else entry.matcher)
     except re.error as error:
         return f"Python cannot read its matcher as a regular expression: {error}"
     return None
+
+
+def _is_seconds(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
 
 
 def _table(entry: Entry) -> dict[str, Any]:
@@ -55,8 +62,8 @@ def _table(entry: Entry) -> dict[str, Any]:
         words = shlex.join(map(str, [command, *handler["args"]]))
         command = words.replace("${CLAUDE_PROJECT_DIR}", """'"$CLAUDE_PROJECT_DIR"'""")
     table: dict[str, Any] = {"on": EVENTS[entry.event], "matcher": entry.matcher, "command": command}
-    if isinstance(timeout := handler.get("timeout"), int | float) and timeout > 0:
-        table["timeout"] = min(timeout, DEFAULTS["timeout"])
+    if "timeout" in handler:
+        table["timeout"] = min(handler["timeout"], DEFAULTS["timeout"])
     table |= {"background": handler.get("async") is True, "on_failure": handler.get("onFailure") == "block" and "deny"}
     return {key: value for key, value in table.items() if value}
 
