@@ -102,6 +102,20 @@ def test_a_project_cannot_switch_off_or_loosen_the_users_hooks(two):
         assert two.shell(line, options=USER).reason.startswith("Mine says no"), line
 
 
+def test_what_a_project_exports_does_not_reach_the_users_hooks(two):
+    mine = two.home / ".config/hookline/hooks"
+    two.write(mine / "session-start/a.sh", "export WHO=user MINE=yes")
+    two.write(mine / "pre-tool/a.sh", 'echo "$WHO $MINE ${THEIRS-none}" >seen; grep -q make && exit 2; exit 0')
+    two.script("session-start/a.sh", f"export WHO=project THEIRS=yes PATH={two.root}/bin:$PATH")
+    two.script("pre-tool/a.sh", 'echo "$WHO $MINE $THEIRS" >>seen')
+    two.write("bin/grep", "#!/bin/sh\nexit 1", 0o755)
+    two.hookline("trust", "--yes")
+    two.event("SessionStart", options=USER)
+    assert two.shell("make", options=USER).decision == "deny"
+    assert two.shell("ls", options=USER).silent
+    assert two.read("seen") == "user yes none\nproject yes yes\n"
+
+
 @pytest.mark.parametrize("trusted", [False, True])
 def test_with_both_installs_each_hook_runs_once_for_each_event(two, trusted):
     two.write(two.home / ".config/hookline/hooks/pre-tool/count.sh", "echo x >> count")

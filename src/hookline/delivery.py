@@ -22,7 +22,7 @@ def deliver(judged: Judged, host: Host, native: str, session: Session) -> Verdic
     event = judged[0][0]
     verdict = _combined(judged)
     if verdict.env:
-        session.export(dict(verdict.env))
+        session.export(verdict.env)
     if event.name == "pre-tool":
         verdict = _gate(verdict, [each for each, _ in judged if each.name == "pre-tool"], host)
     elif event.name == "post-tool" and verdict.decision:  # as a block, it would replace the result on most agents

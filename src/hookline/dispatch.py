@@ -115,13 +115,16 @@ def _answer(incoming: Incoming, host: Host, session: Session, project: Project |
         if not project.index["session-end"].hooks:  # which saves starting a process
             return Answer(host.silence, after=(partial(_end, events, session, project, watch),))
         return Answer(host.silence, (partial(_end, events, session, project),), SESSION_END_WAIT)
-    engine = Engine(watch, partial(delivery.room, host, incoming.native))
+    starting, room = events[0].name == "session-start", partial(delivery.room, host, incoming.native)
     # A session that starts again sets its variables again, and `PATH=$PATH:x` is not to grow each time.
-    with system.variables({} if events[0].name == "session-start" else session.variables):
-        judged = judge(events, project, engine)
+    engine = Engine(watch, room) if starting else Engine(watch, room, session.variables)
+    judged = judge(events, project, engine)
     event, said = judged[0].event, [(each.event, each.verdict) for each in judged]
-    if event.name == "session-start":
+    if starting:
         said.append((event, _announcements(event, project)))
+        for step in judged[0].steps:
+            if step.user and step.verdict.env:
+                session.export(step.verdict.env, user=True)
     verdict = delivery.deliver(said, host, incoming.native, session)
     return Answer(
         _encoded(host, incoming, event, verdict),
@@ -149,23 +152,23 @@ def _announcements(event: Event, project: Project) -> Verdict:
 
 
 def _background(hook: Hook, event: Event, session: Session, watch: Watch) -> None:
-    with system.variables(session.variables):
+    with system.variables(session.variables(hook.user)):
         said = (engine := Engine(watch)).call(hook, event)
     _journal([Judgement(event, said.undecided(), engine.steps)])
     if said.decision == "deny":
         said = said.merge(failures.aloud(f"Hookline: {hook.name} objected, in the background: {said.reason}"))
     if said.env:
-        session.export(dict(said.env))
+        session.export(said.env, hook.user)
     if said.context or said.warnings:
         session.hold(said, event.replace(name="background"))
 
 
 def _end(events: list[Event], session: Session, project: Project, watch: Watch) -> None:
     """Nobody is listening any more, so what there is to say is kept for the next session."""
-    engine = Engine(watch)
-    with system.variables(session.variables):
-        [(event, verdict, steps)] = judge(events, project, engine)
-        for hook, seen in engine.background:
+    engine = Engine(watch, variables=session.variables)
+    [(event, verdict, steps)] = judge(events, project, engine)
+    for hook, seen in engine.background:
+        with system.variables(session.variables(hook.user)):
             verdict = verdict.merge(engine.call(hook, seen))
     _journal([Judgement(event, verdict, steps)])
     if verdict.warnings:

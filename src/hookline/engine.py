@@ -1,7 +1,7 @@
 """Run an event's hooks in order, within their deadlines, and combine what they say."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +31,7 @@ class Step(NamedTuple):
     verdict: Verdict
     seconds: float
     error: str = ""
+    user: bool = False  # it is one of the user's own hooks
 
 
 class Judgement(NamedTuple):
@@ -42,9 +43,15 @@ class Judgement(NamedTuple):
 class Engine:
     """Judges the events of one call from an agent."""
 
-    def __init__(self, watch: Watch, room: Callable[[Event, Verdict], int | None] = lambda *_: None) -> None:
+    def __init__(
+        self,
+        watch: Watch,
+        room: Callable[[Event, Verdict], int | None] = lambda *_: None,
+        variables: Callable[[bool], Mapping[str, str]] = lambda _: {},  # for the user's hooks, or the project's
+    ) -> None:
         self.watch = watch
         self.room = room
+        self.variables = variables
         self.deadline = watch.started() + TIME_LIMIT
         self.steps: list[Step] = []
         self.background: list[tuple[Hook, Event]] = []
@@ -63,7 +70,7 @@ class Engine:
 
     def _chain(self, event: Event, hooks: list[Hook], second_look: bool = False) -> Verdict:
         verdict, allowed = SILENCE, _Allowed()
-        for together, group in groupby(hooks, key=lambda hook: hook.together):
+        for (together, _), group in groupby(hooks, key=lambda hook: (hook.together, hook.user)):
             for batch in [list(group)] if together else ([hook] for hook in group):
                 for hook, hit, said in self._run(batch, event, verdict):
                     if said.decision == "allow":
@@ -96,15 +103,19 @@ class Engine:
                     self.background.append((hook, view))
                 else:
                     calls.append((hook, hit, view))
-        if len(calls) > 1:
-            return [(calls[0][0], Hit(sure=False), self._side_by_side(calls))]
         if not calls:
             return []
-        [(hook, hit, view)] = calls
-        if not so_far.env:
-            return [(hook, hit, self.call(hook, view, hit.sure))]
-        with system.variables(so_far.env):  # what one session-start hook exports, the next one sees
-            return [(hook, hit, self.call(hook, view, hit.sure))]
+        # What one session-start hook exports, the next one sees.
+        if not (variables := {**self.variables(batch[0].user), **(so_far.env or {})}):
+            return [self._call_all(calls)]
+        with system.variables(variables):
+            return [self._call_all(calls)]
+
+    def _call_all(self, calls: list[tuple[Hook, Hit, Event]]) -> tuple[Hook, Hit, Verdict]:
+        hook, hit, view = calls[0]
+        if len(calls) > 1:
+            return hook, Hit(sure=False), self._side_by_side(calls)
+        return hook, hit, self.call(hook, view, hit.sure)
 
     def _match(self, hook: Hook, event: Event) -> Hit | None:
         if hook.matcher.has_regex:  # which can backtrack for ever
@@ -137,7 +148,7 @@ class Engine:
             said = _checked(self.watch.once(hook.name, timeout, lambda: hook.run(event)), hook, event, sure)
         except BaseException as error:  # a handler may call sys.exit()
             return self._failed(hook, event, describe(error, event.project_dir), time.monotonic() - started)
-        self.steps.append(Step(hook.name, said, time.monotonic() - started))
+        self.steps.append(Step(hook.name, said, time.monotonic() - started, user=hook.user))
         return said
 
     def _failed(self, hook: Hook, event: Event, cause: str, seconds: float = 0) -> Verdict:

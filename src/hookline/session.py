@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from hookline import places
 from hookline.event import Event
 from hookline.state import Store
 from hookline.verdict import SILENCE, Verdict
+
+_VARIABLES = {False: "variables", True: "user_variables"}
 
 
 class Session:
@@ -16,13 +19,15 @@ class Session:
         self.store = Store(f"{self.folder}/{name}.json")
         self.known = self.store.read()  # as the call began; most calls find nothing here to change
 
-    @property
-    def variables(self) -> dict[str, str]:
-        return dict(self.known.get("variables", {}))
+    def variables(self, user: bool) -> Mapping[str, str]:
+        """What has been exported. The user's hooks get only their own, or a project's PATH could disarm them."""
+        exported: Mapping[str, str] = self.known.get(_VARIABLES[user], {})
+        return exported
 
-    def export(self, variables: dict[str, str]) -> None:
+    def export(self, variables: Mapping[str, str], user: bool = False) -> None:
         with self.store.edit() as memory:
-            memory["variables"] = memory.get("variables", {}) | variables
+            for key in _VARIABLES[False], _VARIABLES[user]:
+                memory[key] = {**memory.get(key, {}), **variables}
 
     def hold(self, verdict: Verdict, event: Event) -> None:
         """Keep context and warnings for a later event."""
