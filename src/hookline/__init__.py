@@ -13,6 +13,7 @@ _HOMES = {
     "hooks.globs": ("Globs",),
     "hooks.handlers": ("hook",),
     "hooks.packs": ("Pack", "pack_options"),
+    "hooks.placeholders": ("shell_line",),
     "hooks.process": ("run",),
     "hosts": ("Agent", "agent", "agents"),
     "install.foreign": ("Entry",),
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from hookline.hooks.handlers import hook
     from hookline.hooks.packs import Pack as Pack
     from hookline.hooks.packs import pack_options as pack_options
+    from hookline.hooks.placeholders import shell_line as shell_line
     from hookline.hooks.process import run as run
     from hookline.hosts import Agent as Agent
     from hookline.hosts import agent as agent

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 LINT = """
@@ -19,6 +21,29 @@ def test_run_denies_with_the_output_and_takes_paths_as_arguments(both):
     assert not (both.root / "ran").exists()
     assert both.edit("good.py", event="post-tool").silent
     assert both.shell("rm gone.py", event="post-tool").silent
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "printf '<%s>' {paths}",
+        "printf '<%s>' '{paths}'",
+        'printf "<%s>" "{paths}"',
+        """printf %s "$(printf '<%s>' {paths})" """,
+        "# it's ${paths}\nprintf '<%s>' ${paths-} ${paths} {paths}",
+        """sh -c 'printf "<%s>" "$@"' sh {paths}""",
+    ],
+)
+def test_paths_is_a_word_for_each_file(project, line):
+    project.config(f"[[rule]]\nname = 'r'\npath = '*.py'\nrun = {json.dumps(f'{line}; false')}")
+    reason = project.shell("touch 'a  b.py' '$c;.py'").reason
+    assert f"1:\n<{project.root}/a  b.py><{project.root}/$c;.py> [" in reason
+
+
+@pytest.mark.parametrize("line", ["sh -c 'lint {paths}'", 'echo "changed: {paths}"', "lint '{paths}.bak'"])
+def test_paths_in_a_longer_quoted_string_is_refused(project, line):
+    project.config(f"[[rule]]\nname = 'r'\nrun = {json.dumps(line)}")
+    assert "run: {paths} stands for several words" in project.shell("ls").reason
 
 
 def test_a_run_whose_program_is_missing_is_a_failure(project):

@@ -15,6 +15,7 @@ from hookline.errors import HooklineError, suggest
 from hookline.event import EVENTS
 from hookline.hooks import mistakes
 from hookline.hooks.matcher import KEYS
+from hookline.hooks.placeholders import shell_line
 from hookline.hooks.rules import SAYINGS
 
 _TOML_WORDS = {"`str`": "a string", "`int`": "a whole number", "`float`": "a number", "`bool`": "true or false"}
@@ -93,6 +94,10 @@ def _in_rule(rule: dict[str, Any]) -> Mistakes:
         yield decisions[1], f"a rule takes one decision, and this one also has {decisions[0]}."
     if "run" in rule and "deny" in decisions:
         yield "deny", "it would deny whatever `run` finds. Remove it: a failure of `run` is the denial."
+    try:
+        shell_line(str(rule.get("run", "")), paths=[])
+    except HooklineError as error:
+        yield "run", str(error)
     for decision in decisions:
         if event in EVENTS and decision not in EVENTS[event]:
             yield decision, f"a hook cannot {decision} at {event}. Use context or warn."

@@ -49,16 +49,15 @@ def load(rule: Mapping[str, Any], file: str) -> Hook:
 
 def _check(line: str, event: Event) -> Verdict:
     from hookline.hooks import process, scripts
+    from hookline.hooks.placeholders import shell_line
 
     paths = event.matched_paths or event.paths
     if event.name != "pre-tool":
         paths = tuple(filter(os.path.exists, paths))  # a file that was just deleted cannot be linted
     if "{paths}" in line and not paths:
         return SILENCE
-    # The paths go in as arguments, so that no file name is ever read as shell text.
-    text = re.sub(r"""(["']?)\{paths\}\1""", '"$@"', line)
     done = process.run(
-        ["/bin/sh", "-c", f"exec 2>&1; {text}", "sh", *paths],
+        shell_line(f"exec 2>&1; {line}", paths=paths),
         cwd=event.work_dir,
         env=scripts.environment(event),
         timeout=event.timeout,

@@ -10,9 +10,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from hookline import HooklineError
+from hookline import HooklineError, shell_line
 from hookline.packs.deploy.commands import deploy
-from hookline.packs.deploy.running import shell_line
 from hookline.testing import event, fire
 
 CONFIG = """

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hookline import HooklineError, project_state
+from hookline import HooklineError, project_state, shell_line
 from hookline.packs.cxas import CONFIG, Options, callbacks, lines
 from hookline.packs.cxas.lines import Runner
 from hookline.packs.deploy import TIMEOUT, running, trees
@@ -89,7 +89,7 @@ def export(app: Sequence[str], runner: Runner, options: Options, timeout: float)
     with tempfile.TemporaryDirectory() as folder:
         argv = [*runner.argv, "pull", *app, "--target-dir", folder]
         if "pull" in options:
-            argv = running.shell_line(options["pull"], app=app[0], dir=folder)
+            argv = shell_line(options["pull"], app=app[0], dir=folder)
         done = running.attempt("the export", argv, runner.cwd, timeout, runner.env)
         if done.code:
             raise running.failure("the export", done)

@@ -11,7 +11,7 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
-from hookline import Event, HooklineError, Verdict, ask, context, deny
+from hookline import Event, HooklineError, Verdict, ask, context, deny, shell_line
 from hookline.packs.cxas import CONFIG, Options, apps, lines, writes
 from hookline.packs.cxas.push import Push, pushes
 from hookline.packs.deploy import guards, running, trees
@@ -127,7 +127,7 @@ def lint(push: Push) -> Verdict | None:
         root = _lint_root(push, Path(scratch))
         argv = [*push.runner.argv, "lint", "--json", "--app-dir", str(root)]
         if "lint" in push.options:
-            argv = running.shell_line(push.options["lint"], project=str(root), dir=str(push.app or root))
+            argv = shell_line(push.options["lint"], project=str(root), dir=str(push.app or root))
         done = running.attempt("the lint", argv, push.runner.cwd, push.event.timeout, push.runner.env)
     try:
         errors = [_finding(item) for item in json.loads(done.stdout) if item["severity"] == "error"]

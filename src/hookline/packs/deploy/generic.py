@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-from hookline import Event, Globs, HooklineError, Verdict, ask, deny
+from hookline import Event, Globs, HooklineError, Verdict, ask, deny, shell_line
 from hookline.packs.deploy import TIMEOUT, guards, running, trees
 from hookline.packs.deploy.record import Site
 from hookline.shell import Command, Unknown, arguments
@@ -23,7 +23,7 @@ def site(table: Table, project_dir: str, work_dir: str, timeout: float | None = 
 
     def export() -> trees.Tree:
         with tempfile.TemporaryDirectory() as folder:
-            argv = running.shell_line(table["pull"], dir=folder)
+            argv = shell_line(table["pull"], dir=folder)
             done = running.attempt("the pull", argv, work_dir, timeout or table.get("timeout", TIMEOUT))
             if done.code:
                 raise running.failure("the pull", done)
@@ -65,9 +65,7 @@ def lint(event: Event, table: Table) -> Verdict | None:
     place = _site(event, table)
     if early := guards.changed_first(event, pushes[-1], place):
         return early
-    done = running.attempt(
-        "the lint", running.shell_line(table["lint"], dir=place.folder), event.work_dir, event.timeout
-    )
+    done = running.attempt("the lint", shell_line(table["lint"], dir=place.folder), event.work_dir, event.timeout)
     return deny(f"`{table['lint']}` exited with {done.code}:\n{running.output(done)}") if done.code else None
 
 
