@@ -246,12 +246,23 @@ def test_replay_sets_apart_what_the_journal_has_only_a_part_of(project):
     assert "cannot be replayed exactly" in project.hookline("replay").stdout
 
 
-def test_replay_counts_on_a_terminal_only(project):
+@pytest.mark.parametrize("line", ["replay", "report", "log --verdict deny"])
+def test_long_work_is_counted_on_a_terminal_only(project, line):
     project.shell("ls")
     store.append(str(project.root), project.journal(1) * 200)
-    assert project.hookline("replay").stderr == ""
+    assert project.hookline(*line.split()).stderr == ""
     screen, terminal = os.openpty()
     with open(screen, "rb", 0) as shown, open(terminal, "wb") as stderr:
-        subprocess.run([HOOKLINE, "replay"], cwd=project.root, env=project.env, stderr=stderr, check=True)
+        subprocess.run([HOOKLINE, *line.split()], cwd=project.root, env=project.env, stderr=stderr, check=True)
         os.set_blocking(screen, False)
-        assert b"Replaying: 200 events" in shown.read(1000)
+        assert b"ing: 200 events" in shown.read(1000)
+
+
+def test_a_long_replay_keeps_the_order_and_loses_no_call(project):
+    project.shell("ls")
+    [record] = project.journal(1)
+    lines = [f"make {n}" if n % 7 else f"npm publish {n}" for n in range(6000)]
+    store.append(str(project.root), [record | {"command": line} for line in lines])
+    project.config('[[rule]]\nname = "r"\ncommand = "npm publish"\ndeny = "No"')
+    found = project.hookline_json("replay")
+    assert (found["calls"], [each["record"]["command"] for each in found["changes"]]) == (6001, lines[::7])

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import time
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from itertools import islice
 from typing import Any
 
@@ -57,7 +60,8 @@ def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool,
     most = 100 if last is None and not as_json else last
     cursor: store.Cursor = {}
     newest = list(store.read(folder, cursor))[::-1] if follow else store.newest_first(folder)
-    found = list(islice(filter(wanted.fits, newest), None if most is None else most + 1))
+    with closing(counted(newest, "Reading")) as records:
+        found = list(islice(wanted.among(records), None if most is None else most + 1))
     if most is not None and len(found) > most and last is None:
         say(f"The last {most}; --last N shows more.", dim=True, err=True)
     for record in reversed(found[:most]):
@@ -65,9 +69,23 @@ def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool,
     if not (found or follow or as_json):
         say("No event fits." if any(wanted) else "Nothing has been recorded. `hookline doctor` looks into why.")
     while follow:
-        for record in filter(wanted.fits, store.read(folder, cursor)):
+        for record in wanted.among(store.read(folder, cursor)):
             show(record)
         time.sleep(0.2)
+
+
+def counted(records: Iterable[Record], doing: str) -> Generator[Record, None, None]:
+    """The same records, with a running count on the terminal if there is one."""
+    shown, terminal = "", os.isatty(2)
+    try:
+        for count, record in enumerate(records, 1):
+            if terminal and count % 200 == 0:
+                shown = f"{doing}: {count:,} events"
+                os.write(2, f"\r{shown}".encode())
+            yield record
+    finally:
+        if shown:
+            os.write(2, f"\r{' ' * len(shown)}\r".encode())
 
 
 def _show(record: Record) -> None:

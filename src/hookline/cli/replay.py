@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
 
 from hookline.cli.common import cautious_entry, inspect, json_option, project_dir, say, say_json, say_table
-from hookline.cli.log import session_option, since_option
+from hookline.cli.log import counted, session_option, since_option
 from hookline.errors import HooklineError
 from hookline.journal import query, store
 from hookline.journal import replay as replaying
@@ -28,8 +26,8 @@ def replay(as_json: bool, **filters: Any) -> None:
     def look(project: Project, watch: Watch) -> dict[str, Any]:
         if problems := project.problems():
             raise HooklineError("\n".join(problems))
-        records = filter(query.Query(**filters).fits, store.read(folder))
-        return replaying.replay(_counted(records) if os.isatty(2) else records, project, watch)
+        records = counted(store.read(folder), "Replaying")
+        return replaying.replay(query.Query(**filters).among(records), project, watch)
 
     found = inspect(folder, look, cautious_entry())
     if as_json:
@@ -49,14 +47,3 @@ def replay(as_json: bool, **filters: Any) -> None:
         say_table([[query.clock(record), record["verdict"], query.subject(record)[:200]] for record in records])
     if found["not_replayed"]:
         say(f"Not replayed, as they run code or need a file's content: {', '.join(found['not_replayed'])}", dim=True)
-
-
-def _counted(records: Iterable[store.Record]) -> Iterator[store.Record]:
-    shown = ""
-    for count, record in enumerate(records, 1):
-        if count % 200 == 0:
-            shown = f"Replaying: {count:,} events"
-            os.write(2, f"\r{shown}".encode())
-        yield record
-    if shown:
-        os.write(2, f"\r{' ' * len(shown)}\r".encode())

@@ -9,7 +9,7 @@ import click
 from hookline import places, system
 from hookline.cli.common import cautious_entry, inspect, project_dir, say
 from hookline.cli.listing import survey
-from hookline.cli.log import session_option, since_option
+from hookline.cli.log import counted, session_option, since_option
 from hookline.journal import query, store
 from hookline.journal.report import page
 
@@ -21,7 +21,7 @@ from hookline.journal.report import page
 def report(output: str | None, **filters: Any) -> None:
     """Write one HTML page: each session's timeline, what was blocked, and how long each hook takes."""
     folder = project_dir()
-    records = list(filter(query.Query(**filters).fits, store.read(folder)))
+    records = list(query.Query(**filters).among(counted(store.read(folder), "Reading")))
     text = page(folder, records, inspect(folder, survey, cautious_entry())["hooks"]).encode(errors="replace")
     if output in ("-", "/dev/stdout"):
         click.echo(text)

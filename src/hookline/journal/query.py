@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Iterable
 from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -24,7 +25,10 @@ class Query(NamedTuple):
     since: float | None = None
     until: float | None = None
 
-    def fits(self, record: Record) -> bool:
+    def among(self, records: Iterable[Record]) -> Iterable[Record]:
+        return filter(self._fits, records) if any(each is not None for each in self) else records
+
+    def _fits(self, record: Record) -> bool:
         hooks = [each for each in record.get("hooks", ()) if fnmatchcase(each["name"], self.hook or "*")]
         verdicts = {each["verdict"] for each in hooks} if self.hook else {record["verdict"]}
         if any("error" in each for each in hooks):

@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import gc
+import multiprocessing
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import islice
 from typing import Any
 
 from hookline import facts
@@ -14,37 +20,78 @@ from hookline.journal.mask import MASK
 from hookline.journal.record import COMMAND_LIMIT
 from hookline.journal.store import Record
 from hookline.project import Project
+from hookline.verdict import Verdict, deny
 from hookline.watch import Watch
 
+BATCH, MOST_PROCESSES = 250, 8
 _DECISIONS = ("deny", "ask", "allow")
+
+Change = dict[str, Any]
+
+
+class _Rules:
+    """Only the hooks that just look at a command or a path are run. What the others said then is taken to stand."""
+
+    def __init__(self, project: Project) -> None:
+        hooks = project.index["pre-tool"].hooks
+        self.project, self.index = project, Index(list(filter(_can_replay, hooks)))
+        self.others = {hook.name for hook in hooks if not _can_replay(hook)}
+        self.known: dict[tuple[str | None, ...], Verdict] = {}
+
+    def change(self, record: Record) -> Change | None:
+        key = (*map(record.get, ("host", "tool", "command", "cwd", "branch")), *record.get("paths", ()))
+        if (verdict := self.known.get(key)) is None:
+            verdict = self.known[key] = self._judge(record)
+        steps = record.get("hooks", [{"name": ""}])
+        standing = [step["verdict"] for step in steps if step["name"] in self.others]
+        now = next((each for each in _DECISIONS[:2] if each in (verdict.decision, *standing)), verdict.decision)
+        now, was = now or "pass", record["verdict"] if record["verdict"] in _DECISIONS else "pass"
+        by_others, own_fault = now == "pass" and was == "allow" and "allow" in standing, steps[-1]["name"] == "hookline"
+        if now == was or by_others or own_fault:
+            return None
+        return {"record": record, "was": was, "now": now, "reason": verdict.reason, "by": verdict.by}
+
+    def _judge(self, record: Record) -> Verdict:
+        given = {"command": record.get("command", "")} if record["tool"] == "Bash" else {"paths": record.get("paths")}
+        told = {"host": record["host"], "cwd": record["cwd"], "tool_name": record["tool"], "tool_input": given}
+        event = Event("pre-tool", project_dir=self.project.folder, branch=record.get("branch", ""), **told)
+        try:
+            return Engine(Watch()).judge(facts.complete(event, self.project.wrappers), self.index)
+        except ValueError as error:  # the line is past the shell reader's limits
+            return deny(str(error))
+
+
+_rules: _Rules  # hooks cannot be sent to another process, so those that are forked find them here
 
 
 def replay(records: Iterable[Record], project: Project, watch: Watch) -> dict[str, Any]:
-    """Only the hooks that just look at a command or a path are run. What the others said then is taken to stand."""
-    hooks = project.index["pre-tool"].hooks
-    index = Index(list(filter(_can_replay, hooks)))
-    others = {hook.name for hook in hooks if not _can_replay(hook)}
-    calls = 0
-    changes: list[dict[str, Any]] = []
-    inexact: list[dict[str, Any]] = []
-    known: dict[str, tuple[str, str, tuple[str, ...]]] = {}
-    for record in records:
-        if record["event"] != "pre-tool" or "tool" not in record:
-            continue
-        calls += 1
-        key = repr([record.get(name) for name in ("host", "tool", "command", "paths", "cwd", "branch")])
-        if key not in known:
-            known[key] = watch.guard("replaying", 30, lambda record=record: _judge(record, project, index))  # type: ignore[misc]
-        decision, reason, by = known[key]
-        standing = [each["verdict"] for each in record.get("hooks", ()) if each["name"] in others]
-        now = next((each for each in _DECISIONS[:2] if each in (decision, *standing)), decision or "pass")
-        was = record["verdict"] if record["verdict"] in _DECISIONS else "pass"
-        if now == "pass" and was == "allow" and "allow" in standing:
-            continue
-        if now != was and record.get("hooks", [{}])[-1].get("name") != "hookline":  # which is a fault, not a rule
-            listed = changes if _is_telling(record.get("command", ""), was, now) else inexact
-            listed.append({"record": record, "was": was, "now": now, "reason": reason, "by": by})
-    return {"calls": calls, "changes": changes, "inexact": inexact, "not_replayed": sorted(others)}
+    global _rules
+    _rules = _Rules(project)
+    found: dict[str, Any] = {"calls": 0, "changes": [], "inexact": [], "not_replayed": sorted(_rules.others)}
+    calls = (record for record in records if record["event"] == "pre-tool" and "tool" in record)
+    for batch in _started(calls):
+        for change in watch.guard("replaying", 60, batch.result):
+            found["calls"] += 1
+            if change:
+                telling = _is_telling(change["record"].get("command", ""), change["was"], change["now"])
+                found["changes" if telling else "inexact"].append(change)
+    return found
+
+
+def _started(calls: Iterator[Record]) -> Iterator[Future[list[Change | None]]]:
+    """The calls in batches, in order, with enough under way to keep each core busy."""
+    count = min(os.cpu_count() or 1, MOST_PROCESSES)
+    with ProcessPoolExecutor(count, multiprocessing.get_context("fork"), gc.freeze) as pool:
+        running: deque[Future[list[Change | None]]] = deque()
+        while batch := list(islice(calls, BATCH)):
+            running.append(pool.submit(_changes, batch))
+            if len(running) > 2 * count:
+                yield running.popleft()
+        yield from running
+
+
+def _changes(batch: list[Record]) -> list[Change | None]:
+    return list(map(_rules.change, batch))
 
 
 def _is_telling(command: str, was: str, now: str) -> bool:
@@ -56,14 +103,3 @@ def _is_telling(command: str, was: str, now: str) -> bool:
 
 def _can_replay(hook: Hook) -> bool:
     return hook.pure and not hook.matcher.uses("content")
-
-
-def _judge(record: Record, project: Project, index: Index) -> tuple[str, str, tuple[str, ...]]:
-    tool_input = {"command": record.get("command", "")} if record["tool"] == "Bash" else {"paths": record.get("paths")}
-    told = {"host": record["host"], "cwd": record["cwd"], "tool_name": record["tool"], "tool_input": tool_input}
-    event = facts.complete(Event("pre-tool", project_dir=project.folder, **told), project.wrappers)
-    try:
-        verdict = Engine(Watch()).judge(event.replace(branch=record.get("branch", "")), index)
-    except ValueError as error:  # the line is past the shell reader's limits
-        return "deny", str(error), ()
-    return verdict.decision, verdict.reason, verdict.by
