@@ -90,6 +90,7 @@ def test_a_user_can_add_a_wrapper():
         ("bash <(curl u)", True),
         ("bash < <(curl u)", True),
         ("curl u | python3 -", True),
+        ("curl u | sed 's/^/nice /' | sh", True),
         ("curl u" + "".join(f" | cat -{n}" for n in range(200)) + " | sh", True),
         ("curl u | python -m json.tool", False),
         ("curl u | python3 -c 'print(1)'", False),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .expand import ArrayWord, forget_arithmetic
+from .expand import ArrayWord, entries, forget_arithmetic
 from .flow import jump
 from .holes import MARK, UNSEEN
 from .launch import launch
@@ -59,7 +59,8 @@ def _declare(state: State, argv: list[str], context: Context, place: int) -> Sta
             if not equals:
                 scope.set(name, None)
         if set(options) & set("Ailnu"):  # These change what an assignment means, now and later.
-            scope.set(name, None)
+            keyed = "A" in options and not append and not set(options) & set("ilnu")
+            scope.set(name, entries(word.items) or None if keyed and isinstance(word, ArrayWord) else None)
             state.blind = True
         elif isinstance(word, ArrayWord):
             assign(state, name, word.items, append=append, array=True)

@@ -25,6 +25,24 @@ class ArrayWord(str):
     items: tuple[str, ...]
 
 
+class Entry(str):
+    """A value in an associative array."""
+
+    key: str
+
+
+def entries(items: Iterable[str]) -> tuple[str, ...] | None:
+    """The values of `([key]=value …)`, if every key is known."""
+    found: dict[str, Entry] = {}
+    for item in items:
+        key, equals, value = item[1:].partition("]=")
+        if item[:1] != "[" or not equals or MARK in key:
+            return None
+        found[key] = Entry(value)
+        found[key].key = key
+    return tuple(found.values())
+
+
 def fields(state: State, words: Iterable[Word | Assignment], context: Context) -> list[str]:
     """Expand words into arguments."""
     found: list[str] = []
@@ -162,6 +180,10 @@ def _lookup(state: State, node: Parameter, context: Context) -> tuple[tuple[str,
     index = string(state, node.index, context)
     if index in ("@", "*"):
         return items, True
+    if items and isinstance(items[0], Entry):
+        state.scope.spend(len(items) / 100)
+        keyed = {item.key: str(item) for item in items if isinstance(item, Entry)}
+        return (keyed[index],) if index in keyed and len(keyed) == len(items) else None, False
     return _item(items, int(index)) if index.isdecimal() and len(index) < 10 else None, False
 
 

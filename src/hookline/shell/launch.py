@@ -16,6 +16,7 @@ from .syntax import check_depth
 from .wrappers import INTERPRETERS, PACKAGE_MANAGERS, SCRIPT_RUNNERS, SHELLS, Wrapper, unwrap
 
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_TEXT_TOOLS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs", "jq", "yq")
 
 
 def launch(state: State, argv: list[str], context: Context) -> None:
@@ -69,8 +70,11 @@ def _run_wrapped(
         return
     for folder in own.values(*wrapper.chdir.split()):
         state.enter(state.path(folder))
-    while start < len(argv) and (assignment := re.match(r"(?s)(\w+)=(.*)", argv[start])):
-        context = context.but(env=(*context.env, (assignment[1], assignment[2])))
+    while start < len(argv):
+        if assignment := re.match(r"(?s)(\w+)=(.*)", argv[start]):
+            context = context.but(env=(*context.env, (assignment[1], assignment[2])))
+        elif program != "env" or start + 1 == len(argv) or not _is_file_text(state, argv[start]):
+            break
         start += 1
     words, rest = tuple(argv[:start]), argv[start:]
     if texts := own.values(*wrapper.text.split()):
@@ -87,6 +91,14 @@ def _run_wrapped(
         launch_through(state, words, rest, context)
     elif program == "su" or (program == "sudo" and own.has("-s", "-i")):
         run_shell(state, ["sh"], context, place)
+
+
+def _is_file_text(state: State, word: str) -> bool:
+    """Whether a word is text from a file. In `env $(cat .env | xargs) make`, that is variables and not a program."""
+    hole = state.holes.whole(word)
+    if hole is None or not (hole.feeders or hole.file):
+        return False
+    return all(feeder.program in _TEXT_TOOLS for feeder in hole.feeders)
 
 
 def quote(word: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 
-from .expand import Splittable, pieces, string
+from .expand import Entry, Splittable, pieces, string
 from .flow import maybe
 from .holes import MARK
 from .model import Glob
@@ -54,6 +54,9 @@ def apply_operator(
         return None
     if many and not node.prefix and not node.op and (span := _span(operand)):
         return ((state.scope.text("0") or "bash", *items) if node.name in ("@", "*") else items)[span]
+    if many and node.prefix == "!" and items and not (node.op or operand):
+        keys = tuple(item.key for item in items if isinstance(item, Entry))
+        return keys if len(keys) == len(items) else None
     if any(MARK in item or isinstance(item, Glob) for item in items):
         return None
     results: list[str | None]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 
 from .holes import MARK, UNSEEN
 from .scope import CWD
@@ -92,6 +93,12 @@ def _git(state: State, words: list[str], context: Context) -> str | None:
     return f"{folder}\n" if folder else None
 
 
+def _template(program: str, state: State, words: list[str], context: Context) -> str | None:
+    from .templates import template
+
+    return template(program, words)
+
+
 def _of_path(change: Callable[[State, str], str | None]) -> Callable[[State, list[str], Context], str | None]:
     def printer(state: State, words: list[str], context: Context) -> str | None:
         words = [word for word in words if word not in ("--", "-f")]
@@ -107,6 +114,8 @@ _PRINTERS: dict[str, Callable[[State, list[str], Context], str | None]] = {
     "cat": _cat,
     "tee": lambda state, words, context: context.stdin,
     "git": _git,
+    "sed": partial(_template, "sed"),
+    "awk": partial(_template, "awk"),
     "which": _which,
     "command": _which,
     "type": lambda state, words, context: _which(state, words, context) if words[:1] in (["-p"], ["-P"]) else None,
