@@ -26,11 +26,18 @@ _PYTHON_CALLS = {
     "os": ("system", "popen"),
 }
 _JS_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+_JS_RUNNER = r"(?:exec|execFile|spawn)(?:Sync)?"
+# `{execSync: run}`, `{execSync as run}`, and `run = cp.execSync` or `run = util.promisify(exec)`.
+_JS_ALIAS = (
+    rf"\b{_JS_RUNNER}(?:\s*:|\s+as\s)\s*(\w+)"
+    rf"|\b(\w++)\s*=\s*[\w.:'\"()]{{0,80}}?\b{_JS_RUNNER}\)?[ \t]*(?:[;,\n]|$)"
+)
 # Strings and comments are matched too, so that a call quoted in one is passed over.
 _JS_CALL = (
-    rf"(?s)//[^\n]*|{_JS_STRING}|(?<!/\.)(?<!/[gi]\.)\b(exec|execFile|spawn)(?:Sync)?\(\s*({_JS_STRING})"
+    rf"(?s)//[^\n]*|{_JS_STRING}|(?<!/\.)(?<!/[gi]\.)\b(NAMES)\(\s*({_JS_STRING})"
     rf"(\s*\+)?(?:\s*,\s*\[((?:{_JS_STRING}|[^]'\"`])*+)])?"
 )
+_MAX_ALIASES = 20
 Call = tuple[str | list[str], str | None]
 """A shell line or an argv, and the folder to run it in."""
 
@@ -142,7 +149,9 @@ def _python_text(node: ast.expr) -> str:
 
 
 def _node_calls(text: str) -> Iterator[Call]:
-    for found in re.finditer(_JS_CALL, text):
+    aliases = dict.fromkeys(renamed or assigned for renamed, assigned in re.findall(_JS_ALIAS, text))
+    names = "|".join([_JS_RUNNER, *list(aliases)[:_MAX_ALIASES]])
+    for found in re.finditer(_JS_CALL.replace("NAMES", names), text):
         if found[1]:
             first = _node_text(found[2]) + (UNSEEN if found[3] else "")
             words = [_node_text(word) for word in re.findall(rf"{_JS_STRING}|[^,\s]+", found[4] or "")]
