@@ -61,6 +61,7 @@ ASKED = [
     *("hookline uninstall", "hookline init", "hookline import", "hookline $ACTION", "rm -rf .hookline", "mv .claude x"),
     *("sed -i s/a/b/ .hookline/config.toml", "tee .gemini/settings.json", "echo > ~/.claude/settings.json"),
     *("chmod -x .hookline/hooks/pre-tool/a.sh", "echo > .codex/config.toml", "git $CMD --hard"),
+    "find .hookline -type f -delete",
     "cp a .scorpiox/hooks/pre-tool/b.sh",
 ]
 PASSED = [

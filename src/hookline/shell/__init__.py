@@ -2,7 +2,7 @@
 
 from .model import Command, Inside, Reading, Redirect, TooDeep, Unknown
 from .options import Arguments, arguments, workdir
-from .paths import Files, files
+from .paths import Files, emptied, files
 from .pattern import Fit, Pattern
 from .reader import read
 
@@ -18,6 +18,7 @@ __all__ = [
     "TooDeep",
     "Unknown",
     "arguments",
+    "emptied",
     "files",
     "read",
     "workdir",

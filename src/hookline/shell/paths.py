@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeAlias
 
 from .model import Command, Glob, Unknown
@@ -34,6 +35,27 @@ def files(command: Command) -> Files:
         if written and program in ("rm", "mv", "git"):
             writes += _beneath(_resolve(_removed(program, arguments(command)), folder))
     return Files(tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes)))
+
+
+def emptied(find: Command) -> tuple[str, ...]:
+    """The folders where a `find` starts, if it deletes with no test that picks some files out."""
+    words = tuple(dropwhile(lambda word: word in ("-H", "-L", "-P"), find.argv[1:]))
+    starts = tuple(takewhile(lambda word: not word.startswith("-"), words))
+    rest, tests, deletes = iter(words[len(starts) :]), {}, False
+    for word in rest:
+        if word in ("-mindepth", "-maxdepth", "-type"):
+            tests[word] = next(rest, "")
+        elif word in ("-exec", "-execdir"):
+            action = list(takewhile(lambda each: each not in (";", "+"), rest))
+            if "{}" not in action or os.path.basename(action[0]) != "rm":
+                break
+            deletes = True
+        elif word == "-delete":
+            deletes = True
+        elif word not in ("-depth", "-print"):
+            return ()
+    some = tests.get("-type", "f") not in ("f", "d") or (tests.get("-type") == "f" and tests.get("-maxdepth") == "1")
+    return (starts or (".",)) if deletes and not some else ()
 
 
 def _resolve(words: Sequence[str], cwd: str | None) -> list[str]:
@@ -183,11 +205,6 @@ def _zip(command: Command, found: Arguments) -> _Words:
     return operands[1:], operands[:1]
 
 
-def _find(command: Command, found: Arguments) -> _Words:
-    """Only a `find` with no test is known to delete where it starts."""
-    return (), found.operands if [name for name, _ in found.flags] == ["-delete"] else ()
-
-
 def _git(command: Command, found: Arguments) -> _Words:
     subcommand, *operands = found.operands or ("",)
     if subcommand in ("add", "diff", "blame"):
@@ -209,7 +226,7 @@ _PROGRAMS: dict[_Use, str] = {
     _download: "curl wget",
     _dd: "dd",
     _tar: "tar",
-    _find: "find",
+    lambda command, found: ((), emptied(command)): "find",
     lambda command, found: (found.operands[:1], ()): "source .",
     _zip: "zip",
     lambda command, found: (found.operands[:1], found.values("-d")): "unzip",

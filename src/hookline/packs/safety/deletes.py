@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from hookline import Event, Verdict, deny, hook
-from hookline.shell import Command, Unknown, arguments
+from hookline.shell import Command, Unknown, arguments, emptied
 
 # Every folder at the top is the system's. In these, so are the folders one level down.
 SYSTEM = {"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/usr/local", "/var"}
@@ -53,29 +53,8 @@ def _folder(command: Command, event: Event) -> str | None:
     return moves[-1].cwd if moves and goes_on and not handled else command.cwd
 
 
-def _emptied(find: Command) -> tuple[str, ...]:
-    """The folders where a `find` starts, if it deletes with no test that picks some files out."""
-    words = find.argv[1:]
-    starts = tuple(takewhile(lambda word: not word.startswith("-"), words))
-    rest, tests, deletes = iter(words[len(starts) :]), {}, False
-    for word in rest:
-        if word in ("-mindepth", "-maxdepth", "-type"):
-            tests[word] = next(rest, "")
-        elif word in ("-exec", "-execdir"):
-            action = list(takewhile(lambda each: each not in (";", "+"), rest))
-            if "{}" not in action or os.path.basename(action[0]) != "rm":
-                break
-            deletes = True
-        elif word == "-delete":
-            deletes = True
-        elif word not in ("-depth", "-print"):
-            return ()
-    some = tests.get("-type", "f") not in ("f", "d") or (tests.get("-type") == "f" and tests.get("-maxdepth") == "1")
-    return (starts or (".",)) if deletes and not some else ()
-
-
 def _targets(command: Command, cwd: str | None) -> Iterator[str]:
-    for word in _emptied(command) if command.program == "find" else arguments(command).operands:
+    for word in emptied(command) if command.program == "find" else arguments(command).operands:
         if word and not isinstance(word, Unknown) and (cwd or word.startswith("/")):
             folder, name = os.path.split(os.path.join(cwd or "/", word))
             # A link is itself removed, unless a slash or a wildcard goes through it.
