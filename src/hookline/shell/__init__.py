@@ -1,5 +1,6 @@
 """What a shell line would execute. Nothing here runs anything, or knows about hooks."""
 
+from .fetchers import saves
 from .model import Command, Inside, Reading, Redirect, TooDeep, Unknown
 from .options import Arguments, arguments, workdir
 from .paths import Files, emptied, files
@@ -21,5 +22,6 @@ __all__ = [
     "emptied",
     "files",
     "read",
+    "saves",
     "workdir",
 ]

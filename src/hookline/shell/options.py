@@ -64,9 +64,9 @@ VALUES = {
     "rsync": "-e -f --exclude --include --filter --rsh",
     "tar": "-f -C -T -X --file --directory --exclude",
     "unzip": "-d -x",
-    "wget": "-O -o -P -i --output-document --post-file --header",
+    "wget": "-O -o -P -i -T -t -U --output-document --directory-prefix --post-file --post-data --header",
     "curl": "-o -T -d -F -H -X -u -A -e -b -c -K -m -w -x --output --upload-file --data --data-binary --data-raw "
-    "--data-urlencode --json --form --header --request --user --config --max-time --retry",
+    "--data-urlencode --json --form --header --request --user --config --max-time --retry --output-dir",
 }
 ALIASES = {"egrep": "grep", "fgrep": "grep", "gawk": "awk", "gsed": "sed", "gmake": "make", "pip3": "pip"}
 _NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")  # Their long options have one dash.

@@ -7,7 +7,9 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from .fetchers import saves
 from .holes import MARK, UNSEEN
+from .model import Command
 from .scope import CWD
 from .state import Context, State
 
@@ -17,6 +19,9 @@ _SILENT = ("mkdir", "rm", "touch", "chmod", "sleep")
 def print_output(state: State, program: str, argv: list[str], context: Context) -> None:
     if program in ("tee", "cp"):
         _note_files(state, program, argv[1:], context)
+    elif program in ("curl", "wget"):  # What is on disk under that name is not what a later command will find.
+        for path in filter(None, map(state.path, saves(Command(tuple(argv), None)))):
+            state.write(path, UNSEEN, append=False)
     if context.stdout is not None and program not in _SILENT:
         printer = _PRINTERS.get(program)
         text = printer(state, argv[1:], context) if printer else None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeAlias
 
+from .fetchers import saves
 from .model import Command, Glob, Unknown
 from .options import ALIASES, Arguments, arguments, is_option, workdir
 from .state import absolute
@@ -174,12 +175,12 @@ def _dd(command: Command, found: Arguments) -> _Words:
 
 def _download(command: Command, found: Arguments) -> _Words:
     if command.program == "wget":
-        return found.values("-i", "--post-file"), found.values("-O", "-o", "--output-document")
+        return found.values("-i", "--post-file"), [*saves(command), *found.values("-o")]
     sent = found.values("-d", "-F", "-H", "--data", "--data-binary", "--data-urlencode", "--json", "--form")
     attached = [
         type(value)(value.partition("@")[2].partition(";")[0]) for value in sent if value[:1] == "@" or "=@" in value
     ]
-    return [*attached, *found.values("-T", "--upload-file", "-K", "--config")], found.values("-o", "--output", "-c")
+    return [*attached, *found.values("-T", "--upload-file", "-K", "--config")], [*saves(command), *found.values("-c")]
 
 
 def _tar(command: Command, found: Arguments) -> _Words:
