@@ -147,6 +147,7 @@ def test_a_script_that_cannot_be_read_is_marked(tmp_path):
 def test_sourced_secrets_stay_out_of_the_reading(tmp_path):
     (tmp_path / ".env").write_text("export TOKEN=hunter2\n")
     assert "hunter2" not in repr(read('. ./.env; echo "$TOKEN" $(cat .env)', str(tmp_path), home="/h"))
+    assert "hunter2" not in repr(read('eval "$(cat .env)"; echo "$TOKEN"', str(tmp_path), home="/h"))
 
 
 @pytest.mark.parametrize(

@@ -219,7 +219,8 @@ def _git(command: Command, found: Arguments) -> _Words:
 
 
 _PROGRAMS: dict[_Use, str] = {
-    _reader: "cat tac head tail less more bat nl od xxd hexdump strings base64 wc sort uniq cut paste diff cmp zcat",
+    _reader: "cat tac head tail less more bat nl od xxd hexdump strings base64 wc sort uniq cut paste diff cmp zcat "
+    "column comm join rev fold pr sdiff batcat",
     _writer: "rm rmdir unlink shred tee touch truncate mkdir sponge",
     _setter: "chmod chown chgrp",
     _filter: "grep rg ag sed perl awk jq yq",

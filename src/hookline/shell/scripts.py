@@ -46,6 +46,14 @@ def _from_disk(state: State, path: str, limit: int = MAX_FILE_SIZE) -> str | Non
     return UNSEEN if b"\0" in data else data.decode(errors="replace")
 
 
+def _without_secrets(path: str, text: str) -> str:
+    """The values in a `.env` file must not end up in an argv that is logged or shown."""
+    name = os.path.basename(path)
+    if not (name.startswith(".env") or name.endswith(".env")):
+        return text
+    return re.sub(r"(?m)^(\s?(?:export )?\w+=)(?!.*(?:\$\(|`)).*", lambda found: found[1] + UNSEEN, text)
+
+
 def once(state: State, what: object, argv: Sequence[str], action: Action) -> None:
     """Follow a function or a script, unless it is only calling itself."""
     call = (what, tuple(argv[1:]))
@@ -68,7 +76,7 @@ def with_files(state: State, text: str) -> str:
         path = state.holes.numbered(found[1]).file
         if path is None:
             return found[0]
-        loaded = _from_disk(state, path) or ""
+        loaded = _without_secrets(path, _from_disk(state, path) or "")
         state.texts.append(loaded)
         return loaded
 
@@ -149,12 +157,8 @@ def run_file(state: State, argv: Sequence[str], context: Context, place: int, so
     text = (context.stdin or UNSEEN) if argv[0] in _STDIN else load(state, path)
     if text is None:
         return
-    name = os.path.basename(argv[0])
-    if name.startswith(".env") or name.endswith(".env"):
-        # Its values are secrets, which must not end up in an argv that is logged or shown.
-        text = re.sub(r"(?m)^(\s?(?:export )?\w+=)(?!.*(?:\$\(|`)).*", lambda found: found[1] + UNSEEN, text)
-    state.texts.append(text)
-    script = text
+    script = _without_secrets(argv[0], text)
+    state.texts.append(script)
 
     def follow() -> None:
         # `return` leaves a sourced file. In one that is run, it is an error and the script goes on.

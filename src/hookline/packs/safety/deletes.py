@@ -11,9 +11,12 @@ from hookline import Event, Verdict, deny, hook
 from hookline.shell import Command, Unknown, arguments, emptied
 
 # Every folder at the top is the system's. In these, so are the folders one level down.
-SYSTEM = {"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/usr/local", "/var"}
+SYSTEM = {"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/var"}
 SYSTEM |= {"/Applications", "/Library", "/System", "/Users", "/private", "/private/etc", "/private/var"}
-TOP = {"/media", "/mnt", "/opt", "/proc", "/root", "/run", "/srv", "/sys", "/tmp", "/Volumes", *SYSTEM}
+TOP = {"/media", "/mnt", "/opt", "/proc", "/root", "/run", "/srv", "/sys", "/tmp", "/usr/local", "/Volumes", *SYSTEM}
+# The rest of /usr/local is single tools, which are upgraded by deleting them, as Go's instructions say.
+LOCAL = {f"/usr/local/{name}" for name in ("bin", "etc", "include", "lib", "libexec", "sbin", "share", "src", "var")}
+LOCAL |= {"/usr/local/opt", "/usr/local/Cellar", "/usr/local/Homebrew"}
 EVERYTHING = ("*", ".*", "**", ".[!.]*", ".??*")
 
 
@@ -53,8 +56,16 @@ def _folder(command: Command, event: Event) -> str | None:
     return moves[-1].cwd if moves and goes_on and not handled else command.cwd
 
 
+def _operands(rm: Command) -> list[str]:
+    """All that a plain `ls` lists, as in `rm -r $(ls)` or `ls | xargs rm -r`, is the same as `*`."""
+    plain = len(rm.fed_by) == 1 and rm.fed_by[0].cwd == rm.cwd
+    listed = plain and re.fullmatch(r"ls( -[1aA]+)*", " ".join(rm.fed_by[0].argv))
+    whole = ("…", "{}", f"$({listed[0]})", f"`{listed[0]}`") if listed else ()
+    return ["*" if word in whole else word for word in arguments(rm).operands]
+
+
 def _targets(command: Command, cwd: str | None) -> Iterator[str]:
-    for word in emptied(command) if command.program == "find" else arguments(command).operands:
+    for word in emptied(command) if command.program == "find" else _operands(command):
         if word and not isinstance(word, Unknown) and (cwd or word.startswith("/")):
             folder, name = os.path.split(os.path.join(cwd or "/", word))
             # A link is itself removed, unless a slash or a wildcard goes through it.
@@ -72,4 +83,5 @@ def _what(path: str, event: Event) -> str | None:
     if any(path == f"{project}/.git" for project in projects):
         return "the project's history"
     inside = any(path.startswith(f"{project}/") for project in projects)
-    return "a system folder" if not inside and (path in ("/", *TOP) or os.path.dirname(path) in SYSTEM) else None
+    system = path in ("/", *TOP, *LOCAL) or os.path.dirname(path) in SYSTEM
+    return "a system folder" if system and not inside else None

@@ -37,6 +37,8 @@ def _discards(given: Arguments, command: Command) -> bool:
         paths = command.argv[command.argv.index("--") + 1 :] if "--" in command.argv else operands[1:]
         from_revision = len(paths) < len(operands)
         return not (folder and from_revision and all(_is_absent(word, folder) for word in paths))
+    if any(isinstance(word, Unknown) for word in operands) and any(map(_lists_files, command.fed_by)):
+        return True
     # A lone operand is a branch, unless it can only be a path. A folder and a branch often share a name.
     return any(
         word in (".", "*", ":/")
@@ -45,6 +47,10 @@ def _discards(given: Arguments, command: Command) -> bool:
         or (folder and not isinstance(word, Unknown) and not _is_absent(word, folder) and _has_changes(word, folder))
         for word in operands
     )
+
+
+def _lists_files(command: Command) -> bool:
+    return command.program == "git" and ("--name-only" in command.argv or "ls-files" in command.argv)
 
 
 def _is_absent(word: str, folder: str) -> bool:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from itertools import dropwhile, pairwise
+import re
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile, pairwise, takewhile
 
 from hookline import Event, Globs, Verdict, deny, hook
-from hookline.shell import Command, Unknown, arguments, files
+from hookline.shell import Arguments, Command, Unknown, arguments, files
 
 SECRET = [
     *(".env", ".env.*", ".ssh/", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"),
@@ -20,6 +22,9 @@ SECRET = [
 # These use a file without showing what is in it.
 DISCREET = ("source", ".", "wc", "cmp", "stat")
 QUIET_FLAGS = ("-q", "-c", "-l", "-L", "--quiet", "--count", "--files-with-matches")
+SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
+# The parts of `while read line; do export "$line"; done < .env`.
+LOADING_LOOP = ("read", "export", "[", "[[", "test", "continue")
 # What these read goes to their standard output and nowhere else.
 FILTERS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs")
 
@@ -29,11 +34,9 @@ def declare() -> None:
 
     def shows(command: Command, event: Event) -> bool:
         reads, writes = files(command)
-        if command.program in DISCREET or (command.program in ("grep", "rg") and arguments(command).has(*QUIET_FLAGS)):
+        if _is_discreet(command, reads) or _is_in_loading_loop(command, event):
             return False
-        if command.program in FILTERS and not writes and (command.silenced or _is_loaded(command, event)):
-            return False
-        if _lists_names(command) and all(os.path.basename(path).startswith(".env") for path in reads):
+        if command.program in FILTERS and not writes and (command.silenced or _is_kept_back(command, reads, event)):
             return False
         # A copy or an edit that ends in a file which is just as guarded.
         if writes and all(secret.match(path, event.work_dir) for path in writes) and command.program != "tee":
@@ -107,20 +110,62 @@ def _names_sought(find: Command) -> list[str]:
     ]
 
 
-def _lists_names(command: Command) -> bool:
-    return command.program == "cut" and set(arguments(command).flags) - {("-s", None)} == {("-d", "="), ("-f", "1")}
+def _is_discreet(command: Command, reads: Sequence[str]) -> bool:
+    """Whether it prints no value from these files."""
+    given = arguments(command)
+    if command.program in DISCREET or (command.program in ("grep", "rg") and given.has(*QUIET_FLAGS)):
+        return True
+    if command.program == "git":
+        return given.operands[:1] == ("diff",) and given.has(*SUMMARY_FLAGS) and not given.has("-p", "-u", "--patch")
+    return _lists_names(command.program, given) and all(os.path.basename(path).startswith(".env") for path in reads)
 
 
-def _is_loaded(command: Command, event: Event) -> bool:
-    """Whether its output ends in the environment, as in `export $(cat .env | xargs)`."""
-    for later in _after(command, event):
-        if all(feeder.argv != command.argv for feeder in later.fed_by):
+def _lists_names(program: str, given: Arguments) -> bool:
+    """Whether it keeps only the left side of each `NAME=value`."""
+    flags, script = set(given.flags), given.operands[0] if given.operands else ""
+    if program == "cut":
+        return flags - {("-s", None)} == {("-d", "="), ("-f", "1")}
+    if program == "awk":
+        return flags == {("-F", "=")} and bool(re.fullmatch(r"(!?/[^/]*/)?\s*\{\s*print \$1\s*}", script))
+    if program == "sed":
+        return flags <= {("-E", None), ("-r", None)} and bool(re.fullmatch(r"s/=\.[*+]\$?/[^/&\\]*/g?", script))
+    names = r"\^(\[(\^=|[-\w]+)]|\\w|\w)+(\*|\\?\+)=?"
+    return program in ("grep", "rg") and given.has("-o") and not given.has("-e") and bool(re.fullmatch(names, script))
+
+
+def _is_in_loading_loop(command: Command, event: Event) -> bool:
+    exports = (each for each in event.commands if each.program == "export")
+    return command.program in LOADING_LOOP and any(each.redirects == command.redirects for each in exports)
+
+
+def _is_kept_back(command: Command, reads: Sequence[str], event: Event) -> bool:
+    """Whether its output ends in variables, as in `export $(cat .env | xargs)`, or in a discreet command."""
+    following = _after(command, event)
+    for stage, later in pairwise([command, *following]):
+        if any(redirect.target in ("2", "/dev/stderr", "/dev/tty") for redirect in stage.redirects):
             return False
-        if later.program in ("export", "env"):
-            substituted = any(isinstance(word, Unknown) and command.program in word for word in later.argv)
+        if not _feeds(command, later):
+            # A variable that was exported earlier is in `env` too, but it is not what this command fills.
+            assigned = _substitutes(command, (value for _, value in set(later.env) - set(command.env)))
+            if not assigned or later.program in ("env", "printenv"):
+                return False
+            rest = _after(later, event)
+            return not any(each.program in ("echo", "printf", *FILTERS) and _feeds(command, each) for each in rest)
+        if later.program in ("export", "env", "eval"):
             last = later.argv[-1]  # with no command to run, `env` prints them
             prints = last in ("env", "printenv") or "=" in last or (isinstance(last, Unknown) and last[-1] in ")`")
-            return substituted and (later.program == "export" or not prints)
+            return _substitutes(command, later.argv) and (later.program != "env" or not prints)
+        if _is_discreet(later, reads):
+            sharing = takewhile(lambda each: _feeds(command, each), _after(later, event))
+            return all(_feeds(later, each) for each in sharing if later.program not in ("source", "."))
         if later.program not in FILTERS or files(later).writes:
             return False
     return False
+
+
+def _feeds(command: Command, later: Command) -> bool:
+    return any(feeder.argv == command.argv for feeder in later.fed_by)
+
+
+def _substitutes(command: Command, words: Iterable[str]) -> bool:
+    return any(isinstance(word, Unknown) and re.search(rf"\b{command.program}[\s<]", word) for word in words)
