@@ -51,8 +51,9 @@ def _for_commands(event: Event, by_program: dict[str, Clued]) -> Iterator[int]:
     assert event.reading
     doubt = bool(event.reading.error)
     for command in event.commands:
-        doubt = doubt or command.runs_unknown_text or isinstance(command.program, Unknown)
-        if clued := by_program.get(command.program):
+        program = command.program
+        doubt = doubt or command.runs_unknown_text or isinstance(program, Unknown)
+        if clued := by_program.get(program):
             words, open_ended = {"", *command.argv}, Unknown in map(type, command.argv)
             yield from [place for clue, place in clued if clue in words or open_ended]
     for program in filter(event.reading.mentions, by_program) if doubt else ():

@@ -104,6 +104,8 @@ class Reading(NamedTuple):
 
 
 def program_name(word: str) -> str:
+    if "/" not in word and "@" not in word:
+        return word
     name = word.rpartition("/")[2]
     if isinstance(word, Unknown) and ("/" not in word or any(mark in name for mark in "$`)}…")):
         return word

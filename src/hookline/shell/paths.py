@@ -23,18 +23,21 @@ class Files(NamedTuple):
     """Created, changed or deleted."""
 
 
+_NONE = Files((), ())
+
+
 def files(command: Command) -> Files:
     """The absolute paths that a command's redirections and arguments name. An unknown word gives none."""
-    reads = _resolve([r.target for r in command.redirects if r.op in ("<", "<>")], command.cwd)
-    writes = _resolve([r.target for r in command.redirects if r.writes], command.cwd)
     program = ALIASES.get(command.program, command.program)
-    if use := _git if program == "git" else USES.get(program):
-        read, written = use(command, arguments(command))
-        folder = workdir(command)
-        reads += _resolve(read, folder)
-        writes += _resolve(written, folder)
-        if written and program in ("rm", "mv", "git"):
-            writes += _beneath(_resolve(_removed(program, arguments(command)), folder))
+    use = _git if program == "git" else USES.get(program)
+    read, written = use(command, arguments(command)) if use else ((), ())
+    if not (read or written or command.redirects):
+        return _NONE
+    folder = workdir(command)
+    reads = _resolve([r.target for r in command.redirects if r.op in ("<", "<>")], command.cwd) + _resolve(read, folder)
+    writes = _resolve([r.target for r in command.redirects if r.writes], command.cwd) + _resolve(written, folder)
+    if written and program in ("rm", "mv", "git"):
+        writes += _beneath(_resolve(_removed(program, arguments(command)), folder))
     return Files(tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes)))
 
 
