@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from hookline import git
@@ -23,7 +22,7 @@ def at(event: Event, command: Command) -> list[str]:
         return now
     top = git.top(cwd)
     made = set()
-    for earlier in takewhile(lambda each: each is not command, event.commands):
+    for earlier in event.around(command)[0]:
         if earlier.program != "git" or not top or not (folder := workdir(earlier)) or git.top(folder) != top:
             continue
         given = arguments(earlier)

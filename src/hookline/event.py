@@ -143,6 +143,11 @@ class Event:
     def commands(self) -> tuple[Command, ...]:
         return self.reading.commands if self.reading else ()
 
+    def around(self, command: Command) -> tuple[tuple[Command, ...], tuple[Command, ...]]:
+        """The commands before this very one, and those after it. A line may hold two that are equal."""
+        place = next((n for n, each in enumerate(self.commands) if each is command), len(self.commands))
+        return self.commands[:place], self.commands[place + 1 :]
+
     @property
     def paths(self) -> tuple[str, ...]:
         """The files that the call visibly reads or writes, as absolute paths."""

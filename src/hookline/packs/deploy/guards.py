@@ -70,7 +70,7 @@ def changed_first(
     event: Event, push: Command, site: Site, changes: Callable[[Command], bool] = lambda _: False
 ) -> Verdict | None:
     """The checks see the folder as it is now, so they say nothing of a line that changes it and then pushes."""
-    for command in takewhile(lambda command: command is not push, event.commands):
+    for command in event.around(push)[0]:
         if (
             changes(command)
             or _changes_the_checkout(command, site)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 from hookline import Event, Verdict, deny, hook
 from hookline.shell import Command, Unknown, arguments, emptied
@@ -42,7 +41,7 @@ def _folder(command: Command, event: Event) -> str | None:
     if not command.cwd or os.path.isdir(command.cwd):
         return command.cwd
     name = os.path.basename(command.cwd)
-    earlier = list(takewhile(lambda each: each is not command, event.commands))
+    earlier, _ = event.around(command)
     moves = [each for each in earlier if each.program == "cd"]
     # An earlier command may make the folder, and with `set -e` the shell stops.
     handled = any(

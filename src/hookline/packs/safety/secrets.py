@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
-from itertools import dropwhile, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from hookline import Event, Globs, Verdict, deny, hook
 from hookline.shell import Arguments, Command, Unknown, arguments, files
@@ -82,7 +82,7 @@ def declare() -> None:
             for name in () if "-prune" in find.argv else _names_sought(find):
                 if not (path := named_by(name, event)):
                     continue
-                for command in _after(find, event):
+                for command in event.around(find)[1]:
                     if ("find", "-exec") not in command.via and ("find", "-execdir") not in command.via:
                         break
                     argv = tuple(path if word == "{}" else word for word in command.argv)
@@ -96,10 +96,6 @@ def _refuse(name: str) -> Verdict:
         f"{name} holds secrets, which must not enter this conversation. Look at an example "
         "file, test for a key with `grep -q`, or ask the user."
     )
-
-
-def _after(command: Command, event: Event) -> list[Command]:
-    return list(dropwhile(lambda each: each is not command, event.commands))[1:]
 
 
 def _names_sought(find: Command) -> list[str]:
@@ -140,7 +136,7 @@ def _is_in_loading_loop(command: Command, event: Event) -> bool:
 
 def _is_kept_back(command: Command, reads: Sequence[str], event: Event) -> bool:
     """Whether its output ends in variables, as in `export $(cat .env | xargs)`, or in a discreet command."""
-    following = _after(command, event)
+    following = event.around(command)[1]
     for stage, later in pairwise([command, *following]):
         if any(redirect.target in ("2", "/dev/stderr", "/dev/tty") for redirect in stage.redirects):
             return False
@@ -149,14 +145,14 @@ def _is_kept_back(command: Command, reads: Sequence[str], event: Event) -> bool:
             assigned = _substitutes(command, (value for _, value in set(later.env) - set(command.env)))
             if not assigned or later.program in ("env", "printenv"):
                 return False
-            rest = _after(later, event)
+            rest = event.around(later)[1]
             return not any(each.program in ("echo", "printf", *FILTERS) and _feeds(command, each) for each in rest)
         if later.program in ("export", "env", "eval"):
             last = later.argv[-1]  # with no command to run, `env` prints them
             prints = last in ("env", "printenv") or "=" in last or (isinstance(last, Unknown) and last[-1] in ")`")
             return _substitutes(command, later.argv) and (later.program != "env" or not prints)
         if _is_discreet(later, reads):
-            sharing = takewhile(lambda each: _feeds(command, each), _after(later, event))
+            sharing = takewhile(lambda each: _feeds(command, each), event.around(later)[1])
             return all(_feeds(later, each) for each in sharing if later.program not in ("source", "."))
         if later.program not in FILTERS or files(later).writes:
             return False
