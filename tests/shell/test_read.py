@@ -144,6 +144,20 @@ def test_a_script_that_cannot_be_read_is_marked(tmp_path):
         assert commands(f"bash {name}", tmp_path)[0].runs_unknown_text
 
 
+def test_a_script_at_an_unknown_path_is_followed_but_not_trusted():
+    *_, shell, inner = commands('t=$(mktemp); echo ls >"$t"; t=$(other); sh "$t"')
+    assert shell.runs_unknown_text
+    assert inner.argv == ("ls",)
+
+
+def test_the_scripts_of_a_wildcard_share_one_bound(tmp_path):
+    for number in range(20):
+        (tmp_path / f"{number}.sh").write_text("ls\n" * 19_000)
+    found = commands('for s in *.sh; do sh "$s"; done; git push', tmp_path)
+    assert found[0].runs_unknown_text
+    assert found[-1].argv == ("git", "push")
+
+
 def test_sourced_secrets_stay_out_of_the_reading(tmp_path):
     (tmp_path / ".env").write_text("export TOKEN=hunter2\n")
     assert "hunter2" not in repr(read('. ./.env; echo "$TOKEN" $(cat .env)', str(tmp_path), home="/h"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .expand import ArrayWord, entries, forget_arithmetic
+from .expand import ArrayWord, entries, forget_arithmetic, split_words
 from .flow import jump
 from .holes import MARK, UNSEEN
 from .launch import launch
@@ -105,17 +105,18 @@ def _count(argv: list[str]) -> int | None:
 
 
 def _read(state: State, argv: list[str], context: Context, place: int) -> Status:
-    """Also `mapfile` and `getopts`. With known input, one variable may hold any line of it."""
+    """Also `mapfile` and `getopts`. With known input, one variable or array may hold any line of it."""
     found = split("read", argv, ("-a", "-d", "-n", "-N", "-p", "-t", "-u") if argv[0] == "read" else ())
     names = [*found.operands, *found.values("-a")] or ["REPLY", "MAPFILE"]
     for name in [*names, "OPTARG"]:
         if name.isidentifier():
             state.scope.set(name, None)
     text = context.stdin
-    simple = argv[0] == "read" and len(found.operands) == 1 and all(name == "-r" for name, _ in found.flags)
+    simple = argv[0] == "read" and len(names) == 1 and all(name in ("-r", "-a") for name, _ in found.flags)
     if simple and names[0].isidentifier() and text and len(text) < 2000 and MARK not in text:
-        lines = [(state.guess(line.strip()),) for line in text.split("\n") if line.strip()]
-        state.scope.set(names[0], either([*lines]) or None)
+        lines = [state.guess(line.strip()) for line in text.split("\n") if line.strip()]
+        values = [split_words(state, line) if found.has("-a") else (line,) for line in lines]
+        state.scope.set(names[0], either([*values]) or None)
         state.blind = True  # It may as well be empty, at the end of the input.
     return None
 

@@ -89,6 +89,11 @@ def pieces(state: State, parts: list[Part], context: Context) -> list[str | None
     return found
 
 
+def split_words(state: State, text: str) -> tuple[str, ...]:
+    """The words of a text, as `IFS` divides it."""
+    return tuple(filter(None, _chunks(state, text)))
+
+
 def _split(state: State, expanded: list[str | None]) -> list[str]:
     found: list[str] = []
     field: str | None = None

@@ -22,7 +22,7 @@ _TEXT_TOOLS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", 
 def launch(state: State, argv: list[str], context: Context) -> None:
     place = state.record(argv, context)
     program = program_name(argv[0])
-    if "/" in argv[0] and run_executable(state, argv, context, place):
+    if ("/" in argv[0] or MARK in argv[0]) and run_executable(state, argv, context, place):
         return
     if wrapped := unwrap(program, argv, state.wrappers):
         subshell(state, lambda: _run_wrapped(state, argv, *wrapped, context, place))

@@ -32,7 +32,7 @@ def print_output(state: State, program: str, argv: list[str], context: Context) 
 def _note_files(state: State, program: str, words: list[str], context: Context) -> None:
     names = [word for word in words if not word.startswith("-")]
     if program == "tee":
-        for path in filter(None, map(state.path, names)):
+        for path in filter(None, map(state.file, names)):
             state.write(path, context.stdin or UNSEEN, append="-a" in words or "--append" in words)
     elif len(names) == 2 and (target := state.path(names[1])):
         state.write(target, _cat(state, names[:1], context) or UNSEEN, append=False)

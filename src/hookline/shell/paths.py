@@ -67,11 +67,11 @@ def _resolve(words: Sequence[str], cwd: str | None) -> list[str]:
     for word in words:
         path = None if isinstance(word, Unknown) or word == "-" else absolute(word, cwd)
         if path and path not in _STREAMS:
-            paths += (isinstance(word, Glob) and _expand(word, cwd)) or [path]
+            paths += (isinstance(word, Glob) and expand_wildcard(word, cwd)) or [path]
     return paths
 
 
-def _expand(word: str, cwd: str | None) -> list[str]:
+def expand_wildcard(word: str, cwd: str | None) -> list[str]:
     """The matches of a wildcard. Past the bound, the wildcard itself stands for the rest."""
     from fnmatch import fnmatchcase
 

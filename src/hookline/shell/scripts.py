@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from .flow import Action, evaluate, landing, subshell
+from .flow import Action, evaluate, landing, maybe, subshell
 from .holes import HOLE, MARK, UNSEEN
-from .model import Inside, TooDeep
+from .model import Glob, Inside, TooDeep
 from .scope import ARGUMENTS, CWD, FOLDER_STACK, either
 from .state import Context, State
 from .wrappers import SHELLS
@@ -17,6 +18,7 @@ from .wrappers import SHELLS
 MAX_FILE_SIZE = 256 * 1024
 _STEPS_PER_FILE = 20_000
 _MAX_RECURSION = 4
+_MAX_MATCHES = 32
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _INHERITED = (CWD, "PWD", "HOME")
 
@@ -144,11 +146,36 @@ def run_shell(state: State, argv: list[str], context: Context, place: int) -> No
         if operands:
             shell_text(state, operands[0], (name, "-c"), context, place, operands[1:])
     elif operands and "s" not in letters and operands[0] not in _STDIN:
-        child_shell(state, operands, context, lambda: run_file(state, operands, context, place))
+        _run_matches(state, operands, context, place, _run_script)  # First: after unread text, no branch is ruled out.
+        _run_script(state, operands, context, place)
     else:
         given = operands if "s" in letters else operands[1:]
         text = UNSEEN if context.stdin is None else context.stdin
         shell_text(state, text, (name,), context.but(stdin=UNSEEN), place, [name, *given])
+
+
+def _run_matches(
+    state: State, argv: list[str], context: Context, place: int, run: Callable[[State, list[str], Context, int], object]
+) -> None:
+    """If `argv[0]` is a wildcard, follow each file that it matches, as in `for s in *.sh; do sh "$s"; done`."""
+    if isinstance(argv[0], Glob) and MARK not in argv[0] and (cwd := state.scope.text(CWD)):
+        from .paths import expand_wildcard
+
+        def follow() -> None:
+            state.scope.spend(100)
+            for path in expand_wildcard(argv[0], cwd)[:_MAX_MATCHES]:
+                maybe(state, partial(run, state, [path, *argv[1:]], context, place))
+
+        within_bounds(state, place, follow)
+
+
+def _run_script(state: State, argv: list[str], context: Context, place: int) -> None:
+    child_shell(state, argv, context, lambda: run_file(state, argv, context, place))
+
+
+def _draft(state: State, word: str) -> str | None:
+    """What the line wrote to a file whose path is unknown."""
+    return state.written.get(state.file(word) or "")
 
 
 def run_file(state: State, argv: Sequence[str], context: Context, place: int, sourced: bool = False) -> None:
@@ -157,6 +184,8 @@ def run_file(state: State, argv: Sequence[str], context: Context, place: int, so
     text = (context.stdin or UNSEEN) if argv[0] in _STDIN else load(state, path)
     if text is None:
         return
+    if path is None and (draft := _draft(state, argv[0])):
+        text = f"{UNSEEN}\n{draft}"  # The same spelling may name another file by now, so it still counts as unread.
     script = _without_secrets(argv[0], text)
     state.texts.append(script)
 
@@ -188,10 +217,11 @@ def within_bounds(state: State, place: int, action: Action) -> None:
 
 def run_executable(state: State, argv: list[str], context: Context, place: int) -> bool:
     """Follow a program that is named by its path, if it is a local shell script."""
-    path = state.path(argv[0])
-    if path is None or path.startswith(("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")):
+    _run_matches(state, argv, context, place, run_executable)
+    path = state.path(argv[0]) or ""
+    if path.startswith(("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")):
         return False
-    text = load(state, path)
+    text = load(state, path) if path else _draft(state, argv[0])
     if text is None or (text == UNSEEN and not path.endswith(".sh")):
         return False
     first = with_files(state, text).lstrip("\n").partition("\n")[0]
@@ -199,5 +229,5 @@ def run_executable(state: State, argv: list[str], context: Context, place: int) 
         return False
     if "\n'''exec' " in text[:100]:  # How pip starts a Python script whose interpreter has a long path.
         return False
-    child_shell(state, argv, context, lambda: run_file(state, argv, context, place))
+    _run_script(state, argv, context, place)
     return True

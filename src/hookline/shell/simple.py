@@ -108,7 +108,7 @@ def redirect(state: State, nodes: list[Redirection], context: Context) -> tuple[
             if MARK in stdin:
                 inner.feeders = upstream([*inner.feeders, *state.holes.feeders(stdin)])
         elif op[0] != "<" and node.descriptor in ("", "1") and target != "/dev/stdout":
-            path = state.path(target) if inner.redirects[-1].writes and target != "/dev/null" else None
+            path = state.file(target) if inner.redirects[-1].writes and target != "/dev/null" else None
             file = (path, op.endswith(">>")) if path else None
             inner.stdout, inner.silenced = [] if file else None, target == "/dev/null"
     state.scope.spend(len(nodes) * len(inner.redirects) / 100)

@@ -79,6 +79,13 @@ class State:
             return None
         return absolute(word, None if word.startswith("/") else self.scope.text(CWD))
 
+    def file(self, word: str) -> str | None:
+        """A file's key in `written`: its path, or the spelling of an unknown one, as in `>"$tmp"; sh "$tmp"`."""
+        if MARK not in word:
+            return self.path(word)
+        spelling = self.holes.spell(word).replace("{", "").replace("}", "")
+        return MARK + spelling if "$" in spelling else None
+
     def enter(self, folder: str | None) -> None:
         """Change the working folder to an absolute path, or to somewhere unknown."""
         value = (folder,) if folder else None
@@ -88,7 +95,7 @@ class State:
 
     def write(self, path: str, text: str, append: bool) -> None:
         """Remember a file's content. What was written before may survive on another branch, so it is kept then."""
-        if append and path not in self.written:
+        if append and path not in self.written and MARK not in path:
             text = f"{self.holes.new('…', file=path)}\n{text}"
         elif append or self.branches:
             text = self.written.get(path, "") + text
