@@ -19,10 +19,12 @@ SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
 
 def wait_for(condition, seconds=20):
     give_up = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < give_up, "it never happened"
+    while True:
+        late = time.monotonic() > give_up  # before the look, so that a stall is always followed by one more
+        if found := condition():
+            return found
+        assert not late, "it never happened"
         time.sleep(0.01)
-    return found
 
 
 class Reply:

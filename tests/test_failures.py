@@ -20,7 +20,9 @@ FAULTS = {
 
 
 def faulty(event, fault, options=""):
-    return f'import os, sys, time\n@hook("{event}", timeout=0.3{options})\ndef bad(event):\n    {fault}\n'
+    """Only a fault that hangs gets a short timeout: on a busy machine, any other could run into it first."""
+    options += ", timeout=0.3" * ("timed out" in FAULTS[fault])
+    return f'import os, sys, time\n@hook("{event}"{options})\ndef bad(event):\n    {fault}\n'
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -57,7 +59,17 @@ def test_a_failure_never_blocks_a_prompt_or_a_stop_and_is_never_silent(both, fau
 
 
 def test_what_a_hung_handler_started_is_stopped_with_it(both):
-    both.handlers(faulty("pre-tool", "os.system('echo $$ > pid; exec sleep 60')"))
+    both.handlers("""
+        import pathlib, subprocess
+
+        @hook("pre-tool")
+        def start(event):  # a step of its own, which the short timeout cannot cut off
+            global child
+            child = subprocess.Popen(["sleep", "60"])
+            pathlib.Path("pid").write_text(str(child.pid))
+
+        hook("pre-tool", timeout=0.3)(lambda event: child.wait())
+    """)
     assert "timed out" in both.shell("ls").reason
     wait_for(lambda: not is_running(int(both.read("pid"))))
 

@@ -84,7 +84,7 @@ def main():
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=90,
+        timeout=180,
     )
     json.dump({"code": done.returncode, "output": done.stdout, **model.requests}, sys.stdout)
 

@@ -24,6 +24,8 @@ PROGRAMS = {
     "opencode": "node_modules/opencode-linux-*64/bin/opencode",
 }
 HOSTS = list(PROGRAMS)
+# Codex does not wait for a sub-agent. The brackets keep this line from finding itself in the transcript.
+UNTIL_A_CODEX_TURN_ENDS = "timeout 30 sh -c 'until grep -rqs task_[c]omplete ~/.codex/sessions; do sleep 0.1; done'"
 
 
 def sealed(*argv):
@@ -63,7 +65,7 @@ class Agent:
 
     def shell(self, line):
         if self.host == "codex":
-            return "exec_command", {"cmd": line}
+            return "exec_command", {"cmd": line, "yield_time_ms": 30_000}  # or it goes on to the next step after 10 s
         tool = {"claude": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command"}.get(self.host, "bash")
         return tool, {"command": line, "description": "work"}
 
@@ -86,7 +88,7 @@ class Agent:
             "claude": [("Agent", {"subagent_type": general, "run_in_background": False, **work})],
             "codex": [
                 ("multi_agent_v1.spawn_agent", {"message": prompt, **({"agent_type": kind} if kind else {})}),
-                self.shell("sleep 2"),
+                self.shell(UNTIL_A_CODEX_TURN_ENDS),
             ],
             "gemini": [("invoke_agent", {"agent_name": kind or "generalist", "prompt": prompt})],
             "qwen": [("agent", {"subagent_type": general, "run_in_background": False, **work})],

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
@@ -25,9 +26,20 @@ def ran(project, name):
     return (project.root / name).exists()
 
 
+def once_warm(project, line):
+    """A line that first waits for the worker, so that the calls after it are the worker's to answer."""
+    folder = shlex.quote(str(project.worker_folder))
+    project.write("await-worker", f"until ls {folder}/*.free >/dev/null 2>&1; do sleep 0.1; done")
+    return f"timeout 20 sh await-worker; {line}"
+
+
 def test_each_seed_event_fires_once_with_the_right_values(agent, project):
     project.record(*SEED_EVENTS, "pre-compact", "subagent-start", "subagent-stop")
-    agent.run(line := f"echo out; {LINGER}; exit 3")
+    # Session-end hooks may outlast the agent, and would be killed as the seal ends.
+    project.script("session-end/01-last.sh", "touch ended")
+    wait = f'"$@" && timeout 20 sh -c \'until [ -e "$0" ]; do sleep 0.1; done\' "{project.root}/ended"'
+    through = () if "session-end" in agent.can.headless_gaps else ("sh", "-c", wait, "sh")
+    agent.run(line := f"echo out; {LINGER}; exit 3", through=through)
     rows = project.recorded()
     assert sorted(row["event"] for row in rows) == sorted(
         event for event in SEED_EVENTS if event != "session-end" or event not in agent.can.headless_gaps
@@ -58,7 +70,7 @@ def test_each_kind_of_hook_really_blocks_and_the_worker_serves(agent, project):
     project.config('[[rule]]\nname = "no-dirs"\ncommand = "mkdir"\ndeny = "Flat is better"')
     project.handlers('import sys\nhook("pre-tool")(lambda event: print("served by", sys.argv[0]))', "a")
     run = agent.run(
-        "sleep 1; touch fine",
+        once_warm(project, "touch fine"),
         "touch forbidden",
         agent.write("a.key", "x"),
         "echo hi && env A=1 mkdir d",
@@ -207,7 +219,7 @@ def test_under_an_awkward_path(host, bare):
     project = Sandbox(bare.base, "it's a $café")
     project.hookline("init")
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
-    Agent(host, project).run("sleep 1; touch fine", "touch forbidden")
+    Agent(host, project).run(once_warm(project, "touch fine"), "touch forbidden")
     assert (ran(project, "fine"), ran(project, "forbidden")) == (True, False)
 
 

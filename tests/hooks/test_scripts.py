@@ -1,9 +1,12 @@
 import json
 import os
 import shutil
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from hookline import testing
 from tests.sandbox import wait_for
 from tests.test_failures import is_running
 
@@ -170,10 +173,23 @@ def test_a_folder_with_the_wrong_name_is_never_silent(project):
 
 
 def test_a_timeout_kills_the_whole_process_group(both):
-    both.script("pre-tool/slow.sh", "trap '' TERM; sleep 60 & echo $! > pid; wait")
+    child = both.write("child", "sleep 60; true")  # known by its name, as the script may get no time to note a pid
+    both.script("pre-tool/slow.sh", f"trap '' TERM; sh '{child}' & wait")
     both.config('[hook."pre-tool/slow.sh"]\ntimeout = 0.5')
     assert "timed out after 0.5 s" in both.shell("ls").reason
-    wait_for(lambda: not is_running(int(both.read("pid"))))
+    wait_for(lambda: str(child) not in os.popen("ps -eww -o args=").read())
+
+
+def test_a_child_that_has_surely_started_dies_at_the_timeout(project, monkeypatch):
+    def once_started():
+        wait_for((project.root / "pid").exists)
+        return time.monotonic()
+
+    monkeypatch.setattr("hookline.hooks.process.time", SimpleNamespace(monotonic=once_started))
+    project.script("pre-tool/slow.sh", "trap '' TERM; sleep 60 & echo $! > draft; mv draft pid; wait")
+    project.config('[hook."pre-tool/slow.sh"]\ntimeout = 0.1')
+    assert "timed out after 0.1 s" in testing.fire(testing.event(shell="ls", project_dir=project.root)).reason
+    wait_for(lambda: not is_running(int(project.read("pid"))))
 
 
 def test_a_child_that_keeps_the_pipes_is_neither_waited_for_nor_killed(both):

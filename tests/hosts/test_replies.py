@@ -1,9 +1,10 @@
 """Each agent gets exactly the reply that it obeys, and its habits stay hidden."""
 
 import json
-import threading
 
 import pytest
+
+from tests.sandbox import wait_for
 
 NO = "No [hookline: guards.h]"
 
@@ -78,6 +79,7 @@ def test_geminis_session_ends_once_and_again_after_a_resume(both):
     both.record("session-end")
     for native in "SessionEnd", "SessionEnd", "SessionEnd", "SessionStart", "SessionEnd":
         both.event(native, "gemini")
+    wait_for(lambda: len(both.recorded()) >= 2)  # the reply does not wait long for these hooks
     assert len(both.recorded()) == 2
 
 
@@ -110,11 +112,19 @@ def test_a_patch_reaches_a_script_once_for_each_file(both):
 
 def test_codexs_exit_code_is_waited_for(both):
     both.record("on-error")
-    transcript = both.write("transcript.jsonl", '{"payload": {"type": "function_call", "call_id": "c1"}}\n{"half')
-    row = {"payload": {"type": "item_completed", "item": {"id": "c1", "exit_code": 9}}}
-    if both.warm:
-        both.warm_up()
-    threading.Timer(0.3, transcript.write_text, [json.dumps(row)]).start()
+    row = json.dumps({"payload": {"type": "item_completed", "item": {"id": "c1", "exit_code": 9}}})
+    transcript = both.write("transcript.jsonl", '{"payload": {"type": "function_call", "call_id": "c1"}}\n' + row[:20])
+    # The row is finished just before Hookline's second look at the file. A timer could be too early or too late.
+    both.handlers(f"""
+        import itertools, sys
+        looks = itertools.count(1)
+
+        @sys.addaudithook
+        def finish_the_row(action, details):
+            if action == "open" and details[:2] == ({str(transcript)!r}, "r") and next(looks) == 2:
+                with open(details[0], "a") as file:
+                    file.write({row[20:]!r})
+    """)
     both.shell("false", "codex", event="post-tool", tool_use_id="c1", transcript_path=str(transcript), tool_response="")
     assert both.recorded()[0]["exit_code"] == 9
 

@@ -11,7 +11,7 @@ import pytest
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
 from hookline.journal import store
-from tests.sandbox import HOOKLINE
+from tests.sandbox import HOOKLINE, wait_for
 
 RULE = '[[rule]]\nname = "no-publish"\ncommand = "npm publish"\ndeny = "CI publishes."\n'
 
@@ -255,7 +255,8 @@ def test_long_work_is_counted_on_a_terminal_only(project, line):
     with open(screen, "rb", 0) as shown, open(terminal, "wb") as stderr:
         subprocess.run([HOOKLINE, *line.split()], cwd=project.root, env=project.env, stderr=stderr, check=True)
         os.set_blocking(screen, False)
-        assert b"ing: 200 events" in shown.read(1000)
+        seen = bytearray()  # a terminal passes on what was written in its own time
+        wait_for(lambda: seen.extend(shown.read(1000) or b"") or b"ing: 200 events" in seen)
 
 
 def test_a_long_replay_keeps_the_order_and_loses_no_call(project):

@@ -55,6 +55,15 @@ def processes_of(project):
     return [line for line in listing.splitlines() if f"worker {project.root} " in line and not line.startswith("Z")]
 
 
+def launcher_has_its_timer():
+    """The timer is a `sleep` in a subshell of the launcher, which is a child of this process."""
+    listing = subprocess.run(["ps", "-eww", "-o", "pid=,ppid=,args="], capture_output=True, text=True).stdout
+    rows = [line.split() for line in listing.splitlines()]
+    parent = {pid: ppid for pid, ppid, *_ in rows}
+    sleepers = [ppid for _, ppid, program, *_ in rows if program.endswith("/sleep")]
+    return any(parent.get(parent.get(subshell)) == str(os.getpid()) for subshell in sleepers)
+
+
 def test_the_first_call_starts_it_and_stop_ends_it(warm):
     assert warm.hookline_json("worker", "status") == {"running": False, "workers": []}
     assert call(warm, "ls") == ""
@@ -81,7 +90,8 @@ def test_hookline_worker_0_neither_starts_nor_uses_one(project):
 
 
 def test_it_leaves_when_idle_and_cleans_up(warm):
-    warm.warm_up({"HOOKLINE_WORKER_IDLE": "1"})
+    call(warm, "ls", env={"HOOKLINE_WORKER_IDLE": "1"})
+    wait_for(lambda: "runner" in warm.read(warm.worker_folder / "0.lock"))  # which stays true after it has left
     wait_for(lambda: not processes_of(warm))
     assert [path.name for path in warm.worker_folder.iterdir()] == ["0.lock"]
 
@@ -189,7 +199,8 @@ def test_a_worker_lost_in_the_middle_of_a_call_means_retry(warm, number, shell):
     with ThreadPoolExecutor() as pool:
         lost = pool.submit(call, warm, "wait", shell=shell)
         wait_for((warm.root / "started").exists)
-        time.sleep(0.5 * (number == signal.SIGSTOP))  # until the keeper has told the launcher that the call is slow
+        if number == signal.SIGSTOP:
+            wait_for(launcher_has_its_timer)  # which it starts when the keeper tells it that the call is slow
         signal_all(worker, number)
         assert "Retry" in lost.result()
 
@@ -210,14 +221,16 @@ def test_a_launcher_killed_half_way_harms_nobody(warm, sent):
 
 
 def test_a_runner_that_is_stopped_alone_is_replaced(warm):
-    warm.handlers(WAITING.replace('name="echo"', 'name="echo", timeout=1'))
+    warm.handlers(f"""
+        import signal
+        hook("pre-tool", command="halt", timeout=0.3)(lambda event: signal.raise_signal(signal.SIGSTOP))
+        {ECHO}
+    """)
     [worker] = warm.warm_up()
-    with ThreadPoolExecutor() as pool:
-        stuck = pool.submit(call, warm, "wait")
-        wait_for((warm.root / "started").exists)
-        os.kill(worker["runner"], signal.SIGSTOP)
-        assert "timed out" in stuck.result()
+    assert "timed out" in warm.shell("halt").reason
     assert warm.shell("ls").reason.startswith("ls")
+    [after] = warm.workers()
+    assert (after["pid"], after["runner"] != worker["runner"]) == (worker["pid"], True)
 
 
 def test_a_claim_that_is_never_followed_up_is_taken_back(warm):

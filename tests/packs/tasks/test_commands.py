@@ -2,15 +2,25 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.packs.tasks.trellis import API, BILLING, LOGIN, STYLE, row
 
 POINTER = ".trellis/.runtime/sessions/claude_s1.json"
 
 
-def test_a_task_from_create_to_archive(trellis):
+@pytest.fixture
+def today(trellis):
+    """The date, in a time zone where it is about noon: a task's name has the date, which must not change in a test."""
+    now = time.gmtime()
+    trellis.env["TZ"] = f"NOON{now.tm_hour - 12:+}"
+    return now
+
+
+def test_a_task_from_create_to_archive(trellis, today):
     done = trellis.task("create", "Café search!", "--priority", "p1")
     path = done.stdout.strip()
-    assert path == f".trellis/tasks/{time.strftime('%m-%d')}-cafe-search"
+    assert path == f".trellis/tasks/{time.strftime('%m-%d', today)}-cafe-search"
     assert "It has left 01-02-login, which stays in_progress." in done.stderr
     fields = json.loads(trellis.read(f"{path}/task.json"))
     assert [fields[key] for key in ("id", "status", "priority", "assignee")] == ["cafe-search", "planning", "P1", "ada"]
@@ -24,7 +34,7 @@ def test_a_task_from_create_to_archive(trellis):
     assert json.loads(trellis.task("current", "--json").stdout)["current_task"]["status"] == "in_progress"
     trellis.point("codex_c1", LOGIN)
     archived = trellis.task("archive", "cafe-search").stdout.strip()
-    assert archived == path.replace("tasks/", f"tasks/archive/{time.strftime('%Y-%m')}/")
+    assert archived == path.replace("tasks/", f"tasks/archive/{time.strftime('%Y-%m', today)}/")
     assert [file.name for file in (trellis.root / POINTER).parent.iterdir()] == ["codex_c1.json"]
     assert trellis.task("current", "--source", code=1).stdout.startswith("Current task: (none)\n")
     assert "Findings" in trellis.task("context", "cafe-search").stdout
@@ -43,6 +53,7 @@ def test_what_is_written_stays_readable_by_trellis(trellis):
     assert pointer == {"platform": "claude", "current_task": BILLING, "current_run": None, "theirs": 1}
 
 
+@pytest.mark.usefixtures("today")
 def test_create_never_resets_a_task(trellis):
     path = trellis.task("create", "Search").stdout.strip()
     trellis.task("start", path)
