@@ -192,6 +192,16 @@ def test_checkout_of_a_folder_or_glob_with_uncommitted_work(project, says):
     assert says(shell="git checkout src") == ("",)
 
 
+@pytest.mark.parametrize("git", ["slow", "missing"])
+def test_checkout_of_a_folder_does_not_pass_for_want_of_an_answer_from_git(project, says, git):
+    project.git("add", "src")
+    project.git("commit", "-q", "-m", "start")
+    project.write("src/a.py", "changed")
+    project.write("slow/git", '#!/bin/sh\nPATH=/usr/bin:/bin\ncase $* in *diff*) sleep 3; esac\nexec git "$@"', 0o755)
+    reply = project.shell("git checkout src", options={"env": {"PATH": f"{project.root}/{git}"}})
+    assert (reply.decision, reply.reason.endswith(" [hookline: safety.discard]")) == ("deny", True)
+
+
 def test_it_is_on_after_init_and_its_examples_hold(bare):
     bare.hookline("init")
     assert bare.hookline("test").stdout.endswith(" passed, 0 failed\n")

@@ -65,13 +65,13 @@ def _has_changes(word: str, folder: str) -> bool:
 
     def status(*words: str) -> int:
         argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
-        return subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=2).returncode
+        return subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode
 
     try:
         is_path = status("rev-parse", "--verify", "--quiet", f"{word}^{{commit}}") == 1
         return is_path and status("diff", "--quiet", "--no-ext-diff", "--no-textconv", "--", word) == 1
-    except (OSError, subprocess.TimeoutExpired):
-        return False
+    except OSError:  # With no git to ask, it may.
+        return True
 
 
 RULES = (
