@@ -18,8 +18,7 @@ import termios
 from collections.abc import Callable
 from contextlib import suppress
 
-from hookline.runtime.payload import PATIENCE
-
+PATIENCE = 5.0  # seconds after which a silent launcher is taken for dead
 _SHORT = 100
 
 
