@@ -72,29 +72,31 @@ class Engine:
         verdict, allowed = SILENCE, _Allowed()
         for (together, _), group in groupby(hooks, key=lambda hook: (hook.together, hook.user)):
             for batch in [list(group)] if together else ([hook] for hook in group):
-                for hook, hit, said in self._run(batch, event, verdict):
-                    if said.decision == "allow":
-                        allowed.add(hook, hit, said, event)
-                        said = said.undecided()
-                    if said.input and not second_look:
-                        changed = {**event.tool_input, **said.input}
-                        new_input = {key: value for key, value in changed.items() if value is not None}
-                        if new_input != event.tool_input:
-                            allowed = allowed.after_rewrite(hook, event)
-                            event = event.replace(tool_input=new_input)
-                            verdict = verdict._replace(input=new_input)
-                    verdict = verdict.merge(said._replace(input=None))
+                if not (ran := self._run(batch, event, verdict)):
+                    continue
+                hook, hit, said = ran
+                if said.decision == "allow":
+                    allowed.add(hook, hit, said, event)
+                    said = said.undecided()
+                if said.input and not second_look:
+                    changed = {**event.tool_input, **said.input}
+                    new_input = {key: value for key, value in changed.items() if value is not None}
+                    if new_input != event.tool_input:
+                        allowed = allowed.after_rewrite(hook, event)
+                        event = event.replace(tool_input=new_input)
+                        verdict = verdict._replace(input=new_input)
+                verdict = verdict.merge(said._replace(input=None))
                 if verdict.decision == "deny":
                     return verdict
         return verdict.merge(allowed.verdict) if allowed.covers(event) else verdict
 
-    def _run(self, batch: list[Hook], event: Event, so_far: Verdict) -> list[tuple[Hook, Hit, Verdict]]:
+    def _run(self, batch: list[Hook], event: Event, so_far: Verdict) -> tuple[Hook, Hit, Verdict] | None:
         calls = []
         for hook in batch:
             try:
                 hit = self._match(hook, event)
             except HooklineError as error:
-                return [(hook, Hit(), self._failed(hook, event, f"matching it, {error}"))]
+                return hook, Hit(), self._failed(hook, event, f"matching it, {error}")
             if hit:
                 timeout = min(hook.timeout, self.deadline - time.monotonic())
                 room = self.room(event, so_far)
@@ -104,12 +106,12 @@ class Engine:
                 else:
                     calls.append((hook, hit, view))
         if not calls:
-            return []
+            return None
         # What one session-start hook exports, the next one sees.
         if not (variables := {**self.variables(batch[0].user), **(so_far.env or {})}):
-            return [self._call_all(calls)]
+            return self._call_all(calls)
         with system.variables(variables):
-            return [self._call_all(calls)]
+            return self._call_all(calls)
 
     def _call_all(self, calls: list[tuple[Hook, Hit, Event]]) -> tuple[Hook, Hit, Verdict]:
         hook, hit, view = calls[0]

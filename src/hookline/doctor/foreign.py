@@ -95,10 +95,11 @@ def _timeout(entry: Entry, host: Host, where: str, file: Path) -> Iterator[Findi
 
 def _paths(entry: Entry, root: str, host: Host) -> Iterator[tuple[str, str]]:
     """The command is read, never run. One that tests for its script first knows that it may be missing."""
-    if host.name == "codex" and re.search(r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\})", entry.command):
-        if "CLAUDE_PROJECT_DIR=" not in entry.command:
-            yield "fault", f"{host.title} does not set $CLAUDE_PROJECT_DIR. Use {host.settings.anchor}."
-        return
+    for name in host.settings.unset:
+        if re.search(rf"\$(?:{name}\b|\{{{name}\}})", entry.command):
+            if f"{name}=" not in entry.command:
+                yield "fault", f"{host.title} does not set ${name}. Use {host.settings.anchor}."
+            return
     line = re.sub(r"\$\(git rev-parse --show-toplevel[^)]*\)", "${GIT_PROJECT_DIR}", entry.command)
     variables = dict.fromkeys(re.findall(r"\$\{?([A-Z]+_PROJECT_DIR)\b", line), "/the-project")
     given = "".join(f"{name}={value}; " for name, value in variables.items())

@@ -13,8 +13,9 @@ from hookline.doctor.agents import BARE_PATH
 from hookline.doctor.findings import Finding, rewriting
 from hookline.errors import HooklineError
 from hookline.hooks import interpreters, script_files
-from hookline.hooks.matcher import is_kind
+from hookline.hooks.matcher import Matcher, is_kind
 from hookline.hosts.base import Host
+from hookline.layer import USER_PREFIX
 from hookline.project import Project
 from hookline.watch import Watch
 
@@ -23,7 +24,7 @@ def survey(project: Project, watch: Watch) -> dict[str, Any]:
     """The part that runs the project's code, and so happens in a process of its own."""
     runs = {rule["name"]: rule.get("run") for layer in project.layers for rule in layer.config.get("rule", ())}
     hooks = [
-        {**hook._asdict(), "matcher": hook.matcher.keys, "run": runs.get(hook.name.removeprefix("user:"))}
+        {**hook._asdict(), "matcher": hook.matcher.keys, "run": runs.get(hook.name.removeprefix(USER_PREFIX))}
         for hook in project.hooks
         if hook.enabled
     ]
@@ -88,9 +89,7 @@ def _programs(hook: dict[str, Any], root: str) -> Iterator[Finding]:
 
 
 def _reach(hook: dict[str, Any], registered: Sequence[Host]) -> Iterator[Finding]:
-    def listed(key: str) -> list[str]:
-        value = hook["matcher"].get(key, [])
-        return [value] if isinstance(value, str) else list(value)
+    listed = Matcher(hook["matcher"]).values
 
     def lacks(host: Host) -> str | None:
         tools = [] if "path" in hook["matcher"] else listed("tool")  # a path is also seen in a shell line

@@ -80,6 +80,7 @@ class Settings(NamedTuple):
     trusted: Callable[[str | None, str], bool | None] = lambda project_dir, file: None
     timeout_unit: str = "seconds"
     anchor: str = ""  # shell text for the project's root, if the agent may run a hook elsewhere
+    unset: tuple[str, ...] = ()  # variables that hooks copied from another agent rely on, and this one does not set
     chokes_on: tuple[str, ...] = ()  # of "comment", "trailing comma" and "BOM"
     faults: Callable[[Json], Iterable[str]] = lambda settings: ()  # what else in the file disables hooks
 
@@ -147,18 +148,25 @@ def native_input(incoming: Incoming, tools: Mapping[str, Tool], new: Mapping[str
     return folders | {back.get(key, key): value for key, value in new.items()}
 
 
-def before_tool(event: Event) -> list[Event]:
+def before_tool(*calls: Event) -> list[Event]:
     """A call that starts a sub-agent is also that sub-agent's start, so its context can go into its prompt."""
-    prompt = event.tool_input.get("prompt")
-    if event.tool_name != "Agent" or not isinstance(prompt, str):
-        return [event]
-    kind = str(event.tool_input.get("subagent_type") or "")
-    return [event, event.replace(name="subagent-start", prompt=prompt, agent_type=kind, agent_id="")]
+    events = []
+    for call in calls:
+        events.append(call)
+        if call.tool_name == "Agent" and isinstance(prompt := call.tool_input.get("prompt"), str):
+            kind = str(call.tool_input.get("subagent_type") or "")
+            events.append(call.replace(name="subagent-start", prompt=prompt, agent_type=kind, agent_id=""))
+    return events
 
 
-def after_tool(event: Event) -> list[Event]:
+def after_tool(*calls: Event) -> list[Event]:
     failed = {"happened": lambda event: bool(event.error or event.exit_code)}
-    return [event, event.replace(name="on-error", lazy=failed)]
+    return [event for call in calls for event in (call, call.replace(name="on-error", lazy=failed))]
+
+
+def shell_error(code: int | None, output: object) -> str:
+    """In Claude Code's words; empty if the command did not fail."""
+    return f"Exit code {code}\n{output}" if code else ""
 
 
 def shell_response(output: str) -> Json:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from hookline import git
 from hookline.event import Event
@@ -26,10 +27,9 @@ TOOLS = {
 def decode(incoming: Incoming) -> list[Event]:
     match incoming.native:
         case "PreToolUse":
-            return [each for event in _calls(incoming, "pre-tool") for each in base.before_tool(event)]
+            return base.before_tool(*_calls(incoming, "pre-tool"))
         case "PostToolUse":
-            calls = _calls(incoming, "post-tool", **_result(incoming))
-            return [each for event in calls for each in base.after_tool(event)]
+            return base.after_tool(*_calls(incoming, "post-tool", **_result(incoming)))
         case "UserPromptSubmit" if incoming.text("agent_id"):  # a sub-agent's task
             return []
         case "Stop":
@@ -51,19 +51,14 @@ def _result(incoming: Incoming) -> Json:
     response = incoming.payload.get("tool_response")
     if incoming.text("tool_name") != "Bash":
         return {"tool_response": response, "error": str(response) if dig(response, "isError") else ""}
-    found: list[int | None] = []
+    path, call_id = incoming.text("transcript_path"), incoming.text("tool_use_id")
 
-    def exit_code(event: Event) -> int | None:
-        if not found:
-            path = event.transcript_path
-            item = transcript.caught_up(path, lambda: _completed(path, event.tool_use_id), bool)
-            found.append(item.get("exit_code"))
-        return found[0]
+    @cache  # a post-tool event and its on-error wait only once between them
+    def code() -> int | None:
+        return transcript.caught_up(path, lambda: _completed(path, call_id), bool).get("exit_code")
 
-    def error(event: Event) -> str:
-        return f"Exit code {event.exit_code}\n{response}" if event.exit_code else ""
-
-    return {"tool_response": base.shell_response(str(response)), "lazy": {"exit_code": exit_code, "error": error}}
+    lazy = {"exit_code": lambda _: code(), "error": lambda _: base.shell_error(code(), response)}
+    return {"tool_response": base.shell_response(str(response)), "lazy": lazy}
 
 
 def _completed(path: str, call_id: str) -> Json:
@@ -167,6 +162,7 @@ HOST = Host(
         user_steps="start `codex`, and approve the hooks in its review. Until then it skips them without a word.",
         trusted=trusted,
         anchor='"$(git rev-parse --show-toplevel)"',
+        unset=("CLAUDE_PROJECT_DIR",),
         chokes_on=("comment", "trailing comma", "BOM"),
         faults=faults,
     ),

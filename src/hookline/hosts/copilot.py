@@ -23,10 +23,9 @@ TOOLS = {
 def decode(incoming: Incoming) -> list[Event]:
     match incoming.native:
         case "PreToolUse":
-            return [each for event in _calls(incoming, "pre-tool") for each in base.before_tool(event)]
+            return base.before_tool(*_calls(incoming, "pre-tool"))
         case "PostToolUse" | "PostToolUseFailure":
-            calls = _calls(incoming, "post-tool", **_result(incoming))
-            return [each for event in calls for each in base.after_tool(event)]
+            return base.after_tool(*_calls(incoming, "post-tool", **_result(incoming)))
         case "UserPromptSubmit" | "Stop" if incoming.text("agent_id"):  # it sends these for sub-agents too
             return []
         case "UserPromptSubmit":
@@ -58,8 +57,7 @@ def _result(incoming: Incoming) -> Json:
         return {"tool_response": text, "error": error}
     ending = re.search(r"<[^<]* exit code (\d+)>\s*\Z", text := str(text))  # a failed command is marked a success
     code, output = (int(ending[1]), text[: ending.start()]) if ending else (None, text)
-    error = f"Exit code {code}\n{output}" if code else ""
-    return {"tool_response": base.shell_response(output), "exit_code": code, "error": error}
+    return {"tool_response": base.shell_response(output), "exit_code": code, "error": base.shell_error(code, output)}
 
 
 def _turn(incoming: Incoming) -> Turn:

@@ -95,7 +95,7 @@ def _result(incoming: Incoming) -> Event:
     status = re.search(ending, trailer if found else text[-2000:])
     code = int(status[2]) if status and status[1] == "Exit Code" else None
     if status:
-        error = f"Exit code {code}\n{output}" if code else f"Killed by signal {status[2]}\n{output}"
+        error = base.shell_error(code, output) or f"Killed by signal {status[2]}\n{output}"
     elif not error and "Process Group PGID: " in text[-2000:]:
         code = 0
     return _tool_event(incoming, "post-tool", tool_response=base.shell_response(output), error=error, exit_code=code)

@@ -44,12 +44,11 @@ def decode(incoming: Incoming) -> list[Event]:
     payload = incoming.payload
     match incoming.native:
         case "tool.execute.before":
-            return [each for event in _calls(incoming, "pre-tool") for each in base.before_tool(event)]
+            return base.before_tool(*_calls(incoming, "pre-tool"))
         case "message.part.updated" if not dig(payload, "properties", "part", "state", "error"):
             return []
         case "tool.execute.after" | "message.part.updated":
-            calls = _calls(incoming, "post-tool", **_result(payload))
-            return [each for event in calls for each in base.after_tool(event)]
+            return base.after_tool(*_calls(incoming, "post-tool", **_result(payload)))
         case "chat.message":
             return base.unless_feedback(incoming, _typed(payload["output"]))
         case "session.idle":
@@ -81,8 +80,7 @@ def _result(payload: Json) -> Json:
     output, code = dig(payload, "output", "output"), dig(payload, "output", "metadata", "exit")
     if dig(payload, "input", "tool") != "bash":
         return {"tool_response": output, "error": dig(payload, "properties", "part", "state", "error") or ""}
-    error = f"Exit code {code}\n{output}" if code else ""
-    return {"tool_response": base.shell_response(output), "exit_code": code, "error": error}
+    return {"tool_response": base.shell_response(output), "exit_code": code, "error": base.shell_error(code, output)}
 
 
 def _typed(message: Json) -> str:

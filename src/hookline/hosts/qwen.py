@@ -49,7 +49,7 @@ def _result(incoming: Incoming) -> Event:
         report = re.match(_SHELL_REPORT, error or str(dig(response, "llmContent")))
         if report:
             output, code = report[1].removesuffix("(empty)"), int(report[2])
-            response, error = base.shell_response(output), f"Exit code {code}\n{output}" if code else error
+            response, error = base.shell_response(output), base.shell_error(code, output) or error
     told = {"tool_response": response, "error": error, "exit_code": code}
     return base.tool_event(incoming, "post-tool", TOOLS, duration_ms=incoming.payload.get("duration_ms"), **told)
 

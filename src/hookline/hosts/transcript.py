@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from hookline.event import Event
@@ -48,16 +49,15 @@ def caught_up(path: str, look: Callable[[], T], ready: Callable[[T], bool]) -> T
 def turn_facts(read: Callable[[Incoming], Turn], incoming: Incoming) -> dict[str, Callable[[Event], object]]:
     """The lazy values of a post-response event."""
     ended = time.time()
-    found: list[Turn] = []
 
+    @cache
     def turn() -> Turn:
-        if not found:
-            # After a denied stop the transcript may still end where it did then, and so look complete.
-            stale, path = incoming.memory.read().get("turn"), incoming.text("transcript_path")
-            found.append(caught_up(path, lambda: read(incoming), lambda now: now.complete and list(now[:2]) != stale))
-            if found[0].started:
-                incoming.remember("turn", found[0][:2])
-        return found[0]
+        # After a denied stop the transcript may still end where it did then, and so look complete.
+        stale, path = incoming.memory.read().get("turn"), incoming.text("transcript_path")
+        found = caught_up(path, lambda: read(incoming), lambda now: now.complete and list(now[:2]) != stale)
+        if found.started:
+            incoming.remember("turn", found[:2])
+        return found
 
     def duration(event: Event) -> int | None:
         from datetime import datetime

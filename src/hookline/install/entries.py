@@ -126,11 +126,8 @@ def _append(text: str, path: tuple[str, ...], key: str | None, value: Any, memo:
 
 
 def _ours(text: str, native: str) -> Iterator[tuple[Item, Item]]:
-    """Each of our handlers, after the item of the event's list that is it or holds it."""
-    event = _at(text, "hooks").get(native)
-    for entry in event.node.items if event else ():
-        group = entry.node.get("hooks")
-        yield from ((entry, each) for each in (group.node.items if group else [entry]) if is_ours(each.node.value))
+    if event := _at(text, "hooks").get(native):
+        yield from ((entry, each) for entry, each in foreign.handlers_in(event.node) if is_ours(each.node.value))
 
 
 def _drop(text: str, native: str, entry: Item, handler: Item) -> str:

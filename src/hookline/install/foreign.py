@@ -57,7 +57,7 @@ def put_back(text: str, receipt: dict[str, Any]) -> str:
             jsonc.append(text, parent, receipt["event"] if hooks else "hooks", [] if hooks else {}), receipt
         )
     value = jsonc.parse(receipt["text"]).root.value
-    for group, handler in _handlers(event.node):
+    for group, handler in handlers_in(event.node):
         if value == group.node.value or (value == handler.node.value and _matcher(group) == receipt.get("matcher")):
             return text
     if "index" not in receipt:
@@ -71,12 +71,13 @@ def put_back(text: str, receipt: dict[str, Any]) -> str:
 def _located(text: str, file: str, host: str) -> Iterator[tuple[Entry, Node, Item, Item]]:
     hooks = jsonc.parse(text).root.get("hooks") if text.lstrip("\ufeff").strip() else None
     for event in hooks.node.items if hooks else ():
-        for group, handler in _handlers(event.node):
+        for group, handler in handlers_in(event.node):
             if isinstance(value := handler.node.value, dict) and not is_ours(value):
                 yield Entry(file, host, str(event.key), _matcher(group), value), event.node, group, handler
 
 
-def _handlers(entries: Node) -> Iterator[tuple[Item, Item]]:
+def handlers_in(entries: Node) -> Iterator[tuple[Item, Item]]:
+    """Each handler in an event's list, after the item that is it or holds it."""
     for group in entries.items if isinstance(entries.value, list) else ():
         handlers = group.node.get("hooks")
         yield from ((group, each) for each in (handlers.node.items if handlers else [group]))

@@ -26,7 +26,7 @@ class Query(NamedTuple):
     until: float | None = None
 
     def among(self, records: Iterable[Record]) -> Iterable[Record]:
-        return filter(self._fits, records) if any(each is not None for each in self) else records
+        return filter(self._fits, records) if any(self) else records
 
     def _fits(self, record: Record) -> bool:
         hooks = [each for each in record.get("hooks", ()) if fnmatchcase(each["name"], self.hook or "*")]

@@ -54,8 +54,7 @@ def run_interpreter(state: State, name: str, argv: list[str], context: Context, 
         words = argv[: at - 1] if argv[at - 1] == modules[0] else [*argv[: at - 1], argv[at - 1][: -len(modules[0])]]
         launch_through(state, tuple(words), [modules[0], *argv[at:]], context)
         return
-    if context.stdout is not None:
-        context.stdout.append(UNSEEN + "\n")
+    context.print_unknown()
     if texts := own.values(*inline):
         text = texts[0]
     elif own.has("--version", "-V", "--help", "-h") or (not python and own.has("-v")):

@@ -140,5 +140,4 @@ def _find(state: State, argv: list[str], context: Context) -> None:
             action = ""
         else:
             command.append(word)
-    if context.stdout is not None:
-        context.stdout.append(UNSEEN + "\n")
+    context.print_unknown()

@@ -107,8 +107,7 @@ class Makefile:
 
 def run_make(state: State, argv: list[str], context: Context, place: int) -> None:
     found = split("make", argv)
-    if context.stdout is not None:
-        context.stdout.append(UNSEEN + "\n")
+    context.print_unknown()
     if found.has(*_INERT):
         return
     for folder in found.values("-C", "--directory"):

@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from .flow import subshell
-from .holes import UNSEEN
 from .launch import launch_through, quote
 from .options import split
 from .scope import CWD
@@ -21,8 +20,7 @@ _OWN_COMMANDS = ("install", "i", "add", "remove", "update", "publish", "why", "l
 
 def run_package_script(state: State, program: str, argv: list[str], context: Context, place: int) -> None:
     found = split(program, argv)
-    if context.stdout is not None:
-        context.stdout.append(UNSEEN + "\n")
+    context.print_unknown()
     name, *rest = found.operands or ("",)
     if name in ("run", "run-script") and rest:
         name, *rest = rest

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from .holes import MARK, Holes, upstream
+from .holes import MARK, UNSEEN, Holes, upstream
 from .model import Command, Glob, Redirect
 from .scope import CWD, Changes, Scope
 from .syntax import Node
@@ -32,6 +32,10 @@ class Context:
         context = Context()
         context.__dict__ = self.__dict__ | changes
         return context
+
+    def print_unknown(self) -> None:
+        if self.stdout is not None:
+            self.stdout.append(UNSEEN + "\n")
 
 
 class State:

@@ -16,6 +16,7 @@ from hookline.packs.cxas import CONFIG, Options, callbacks, lines
 from hookline.packs.cxas.lines import Runner
 from hookline.packs.deploy import TIMEOUT, running, trees
 from hookline.packs.deploy.record import Site
+from hookline.shell import Command
 
 MANIFESTS = ("app.json", "app.yaml")
 # What `cxas push` sends. It sends .github/workflows too, which is no part of an export.
@@ -82,6 +83,11 @@ def find(workspace: str, starts: Iterable[str | Path | None], env: Mapping[str, 
     active = [root / pointer.read_text("utf-8-sig").strip()] if pointer.is_file() else []
     found = [folder for folder in [root, *active] if (folder / CONFIG).is_file()][:1] or every(workspace)
     return load(found[0]) if len(found) == 1 else None
+
+
+def of_command(workspace: str, command: Command, folder: Path | None) -> Project | None:
+    """The project of a cxas command that works on `folder`."""
+    return find(workspace, [folder, command.cwd], os.environ | dict(command.env))
 
 
 def export(app: Sequence[str], runner: Runner, options: Options, timeout: float) -> tuple[str, trees.Tree]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -176,7 +175,7 @@ def drift(push: Push) -> Verdict | None:
 
 def _changed_first(push: Push) -> Verdict | None:
     def changes(command: Command) -> bool:
-        pulls = command.program in writes.PROGRAMS and lines.parse(command).action == "pull"
+        pulls = lines.does(command, "pull")
         return writes.writes(command) or (
             pulls and push.app is not None and lines.folder(command, "--target-dir") == push.app.parent
         )
@@ -200,7 +199,7 @@ def _pull(event: Event, command: Command, options: Options) -> Verdict | None:
     local_apps = list(filter(apps.is_app, folder.glob("*"))) if folder else []
     if folder and not local_apps:
         return None
-    project = apps.find(event.work_dir, [folder, command.cwd], os.environ | dict(command.env))
+    project = apps.of_command(event.work_dir, command, folder)
     if not folder:  # it may well be the project's own
         if not project:
             return ask("Where this pulls to cannot be known until it runs, and it may overwrite local edits.")

@@ -40,9 +40,9 @@ def _sites(event: Event, options: Options) -> Iterator[tuple[Site, bool | None]]
     if event.name == "pre-tool":
         return
     for command in event.commands:
-        if command.program in writes.PROGRAMS and lines.parse(command).action == "pull":
+        if lines.does(command, "pull"):
             folder = lines.folder(command, "--target-dir")
-            pulled = apps.find(event.work_dir, [folder, command.cwd], os.environ | dict(command.env))
+            pulled = apps.of_command(event.work_dir, command, folder)
             if pulled and folder == pulled.app_dir:
                 runner = lines.runner(options, [str(pulled.folder), event.work_dir], command, event.commands)
                 if site := apps.own_site(event.project_dir, pulled, runner, options, event.timeout):

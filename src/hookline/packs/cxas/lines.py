@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hookline.packs.cxas import Options
+from hookline.packs.cxas import Options, writes
 from hookline.packs.deploy import running
 from hookline.shell import Command, Inside, Unknown
 
@@ -69,6 +69,10 @@ def parse(command: Command) -> Line:
         name = names[0] if len(names) == 1 else given
         line.flags[name] = type(word)(value) if equals else next(words, "") if name in valued else ""
     return line
+
+
+def does(command: Command, action: str) -> bool:
+    return command.program in writes.PROGRAMS and parse(command).action == action
 
 
 def folder(command: Command, flag: str) -> Path | None:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import copy
-import os
 import threading
 
 from hookline import Event, HooklineError
-from hookline.packs.cxas import Options, apps, lines, writes
+from hookline.packs.cxas import Options, apps, lines
 from hookline.packs.deploy.record import Site
 from hookline.packs.deploy.trees import Tree
 from hookline.shell import Command, Unknown
@@ -18,8 +17,7 @@ class Push:
         self.event, self.command, self.options = event, command, options
         self.line = lines.parse(command)
         self.app_dir = lines.folder(command, "--app-dir")
-        starts = [self.app_dir, command.cwd]
-        self.project = apps.find(event.work_dir, starts, os.environ | dict(command.env))
+        self.project = apps.of_command(event.work_dir, command, self.app_dir)
         folders = [str(self.project.folder)] if self.project else []
         self.runner = lines.runner(options, [*folders, event.work_dir], command, event.commands)
         # Given a folder with no app in it, cxas uploads nothing. The project's app is then what was meant.
@@ -103,10 +101,6 @@ def pushes(event: Event, options: Options) -> list[Push]:
     global _latest
     with _finding:
         if _latest[0] is not event.reading:
-            found = [
-                each
-                for each in event.commands
-                if each.program in writes.PROGRAMS and lines.parse(each).action == "push"
-            ]
+            found = [each for each in event.commands if lines.does(each, "push")]
             _latest = event.reading, [Push(event, command, options) for command in found]
         return [push.seen_by(event) for push in _latest[1]]

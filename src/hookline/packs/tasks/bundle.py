@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hookline import HooklineError
 from hookline.packs.tasks import files, manifest, settings
 from hookline.packs.tasks.manifest import Wanted
-from hookline.packs.tasks.room import Section, size
+from hookline.packs.tasks.room import Section, fitting, size
 from hookline.packs.tasks.tasks import Task
 
 # Trellis's agent files skip their own reading when they see this, so it is sent only with a whole bundle.
@@ -38,12 +38,7 @@ class Bundle(NamedTuple):
         said += [missing.text(room // 4)] if self.problems else []
         left = Section("Left out here:", [f"- {path}" for path in self.parts], f"`{pull}`")
         for_list = min(size(left.text()), room // 4)
-        room -= sum(size(text) + 2 for text in said) + for_list
-        kept = {}
-        for path, part in self.parts.items():
-            if size(part) + 2 <= room:
-                kept[path] = part
-                room -= size(part) + 2
+        kept = fitting(self.parts, room - sum(size(text) + 2 for text in said) - for_list)
         left = left._replace(lines=[f"- {path}" for path in self.parts if path not in kept])
         return "\n\n".join([*said, *[left.text(for_list)] * bool(left.lines), *kept.values()])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from hookline import Event, HooklineError, Store, Verdict, agent, context, session_state
 from hookline.packs.tasks import settings, specs, telling, workspace
-from hookline.packs.tasks.room import Section, size
+from hookline.packs.tasks.room import Section, fitting, size
 from hookline.packs.tasks.workspace import Workspace
 
 _UNNAMED = "a sub-agent with no id"
@@ -107,12 +107,6 @@ def _fitted(texts: dict[str, str], space: Workspace, room: int | None) -> str:
     title = "These specs are for the file that you have just touched, and do not fit here. Read them now:"
     left = Section(title, [f"- {os.path.join(space.root, name)}" for name in texts], f"see {space.name}/spec/")
     for_list = min(size(left.text()), room)
-    room -= for_list
-    kept, lines = [], []
-    for text, line in zip(texts.values(), left.lines, strict=True):
-        if size(text) + 2 <= room:
-            kept.append(text)
-            room -= size(text) + 2
-        else:
-            lines.append(line)
-    return "\n\n".join([*kept, left._replace(lines=lines).text(for_list)])
+    kept = fitting(texts, room - for_list)
+    lines = [line for name, line in zip(texts, left.lines, strict=True) if name not in kept]
+    return "\n\n".join([*kept.values(), left._replace(lines=lines).text(for_list)])

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
 def size(text: str) -> int:
     """No agent counts more than this: one counts bytes, and some escape angle brackets."""
     return len(text.encode(errors="replace")) + 3 * (text.count("<") + text.count(">"))
+
+
+def fitting(texts: Mapping[str, str], room: int) -> dict[str, str]:
+    """In order, each whole text that there is still room for, with a blank line after it."""
+    kept = {}
+    for name, text in texts.items():
+        if (needed := size(text) + 2) <= room:
+            kept[name] = text
+            room -= needed
+    return kept
 
 
 class Section(NamedTuple):
