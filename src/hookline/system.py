@@ -65,6 +65,15 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int = 0o60
         raise
 
 
+def remove_drafts(path: str) -> None:
+    """What killed writers of a file have left. One that is still at work then fails, so this is only for a cache."""
+    folder, name = os.path.split(os.path.realpath(path))
+    for entry in os.listdir(folder):
+        if entry.startswith(f"{name}.") and entry.endswith(".tmp"):
+            with suppress(FileNotFoundError):
+                os.unlink(f"{folder}/{entry}")
+
+
 @contextmanager
 def variables(values: Mapping[str, str]) -> Iterator[None]:
     """Set environment variables while the block runs."""

@@ -257,6 +257,13 @@ def test_a_loose_state_folder_is_made_private_before_use(warm):
     assert state.stat().st_mode & 0o777 == 0o700
 
 
+def test_the_draft_of_a_writer_that_was_killed_does_not_stay(both):
+    both.shell("ls")
+    draft = both.write(both.worker_folder.parent / "config.cache.123-456.tmp", "[")
+    both.config('[[rule]]\nname = "r"\ndeny = "No"')
+    assert (both.shell("ls").decision, draft.exists()) == ("deny", False)
+
+
 def test_32_callers_while_the_worker_is_killed_and_the_config_is_edited(warm):
     """Each call must be denied: with its own words, or with "retry"."""
     warm.handlers(ECHO)

@@ -37,4 +37,5 @@ def load(path: str) -> dict[str, Any]:
     with suppress(Exception):  # without a cache, calls are only slower
         places.make(os.path.dirname(cache))
         system.write_atomically(cache, json.dumps([key, config]).encode())
+        system.remove_drafts(cache)
     return config
