@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from hookline import hosts
-from hookline.install import jsonc
+from hookline.base import jsonc
 from hookline.runtime import channel, note, slots
 
 HOOKLINE = Path(sys.executable).with_name("hookline")
@@ -25,6 +25,10 @@ def wait_for(condition, seconds=20):
             return found
         assert not late, "it never happened"
         time.sleep(0.01)
+
+
+def is_running(pid):
+    return bool((state := os.popen(f"ps -o stat= -p {pid}").read().strip()) and not state.startswith("Z"))
 
 
 class Reply:

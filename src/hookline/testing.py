@@ -11,14 +11,15 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from hookline import facts, project
-from hookline.dispatch import judge
-from hookline.engine import Engine
-from hookline.errors import HooklineError, suggest
-from hookline.event import TOOL_EVENTS, Event, Field
-from hookline.hooks import mistakes
-from hookline.verdict import Verdict
-from hookline.watch import Watch
+from hookline.base.errors import HooklineError, suggest
+from hookline.config import match_keys
+from hookline.dispatch.call import judge
+from hookline.engine.chain import Engine
+from hookline.engine.deadlines import Deadlines
+from hookline.model import derived
+from hookline.model.event import TOOL_EVENTS, Event, Field
+from hookline.model.verdict import Verdict
+from hookline.policy import project
 
 __all__ = ["event", "fire"]
 
@@ -41,7 +42,7 @@ def event(
     Any other field of `Event` can be given too, such as `prompt`, `branch` or `host`. The project is by default the
     one that the current folder is in.
     """
-    problems = [*mistakes.in_event(name)]
+    problems = [*match_keys.in_event(name)]
     problems += [f'an event has no "{key}". {suggest(key, _FIELDS)}' for key in fields if key not in _FIELDS]
     if problems:
         raise HooklineError(" ".join(problems))
@@ -59,12 +60,12 @@ def event(
         given["source"] = "startup"
     if "tool_name" in given and name not in TOOL_EVENTS:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
-    return facts.complete(Event(name, project_dir=root, cwd=cwd, **given | fields))
+    return derived.complete(Event(name, project_dir=root, cwd=cwd, **given | fields))
 
 
 def fire(event: Event) -> Verdict:
     """What all the hooks of the event's project say to it, combined. Background hooks are left out."""
     if not os.path.isdir(f"{event.project_dir}/.hookline"):
         raise HooklineError(f"{event.project_dir} has no .hookline/. Pass project_dir= to event().")
-    watch = Watch()
-    return judge([event], project.Project(event.project_dir, watch, None), Engine(watch))[0].verdict
+    deadlines = Deadlines()
+    return judge([event], project.Project(event.project_dir, deadlines, None), Engine(deadlines))[0].verdict

@@ -7,8 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from hookline import testing
-from tests.sandbox import wait_for
-from tests.test_failures import is_running
+from tests.sandbox import is_running, wait_for
 
 DENY = '{"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": "No"}}'
 
@@ -185,7 +184,7 @@ def test_a_child_that_has_surely_started_dies_at_the_timeout(project, monkeypatc
         wait_for((project.root / "pid").exists)
         return time.monotonic()
 
-    monkeypatch.setattr("hookline.hooks.process.time", SimpleNamespace(monotonic=once_started))
+    monkeypatch.setattr("hookline.base.process.time", SimpleNamespace(monotonic=once_started))
     project.script("pre-tool/slow.sh", "trap '' TERM; sleep 60 & echo $! > draft; mv draft pid; wait")
     project.config('[hook."pre-tool/slow.sh"]\ntimeout = 0.1')
     assert "timed out after 0.1 s" in testing.fire(testing.event(shell="ls", project_dir=project.root)).reason

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from hookline import facts, hosts
+from hookline import hosts
+from hookline.base.store import Store
 from hookline.hooks import scripts
 from hookline.hosts.base import Incoming
-from hookline.state import Store
+from hookline.model import derived
 
 PAYLOADS = Path(__file__).with_name("payloads")
 BEFORE, AFTER, FAILED, SPAWN = "pre-tool", "post-tool", "post-tool on-error", "pre-tool subagent-start"
@@ -74,7 +75,7 @@ def decode(bare, monkeypatch):
         if native not in host.events:
             return []
         incoming = Incoming(native, payload, host.name, "/project", "s", Store(f"{bare.home}/memory.json"))
-        return [event for each in host.decode(incoming) if (event := facts.complete(each)).happened]
+        return [event for each in host.decode(incoming) if (event := derived.complete(each)).happened]
 
     return decode
 

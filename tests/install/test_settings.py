@@ -7,8 +7,9 @@ import re
 import pytest
 
 from hookline import hosts
-from hookline.install import entries, jsonc
-from hookline.install.command import command
+from hookline.base import jsonc
+from hookline.hosts.registration import command
+from hookline.install import entries
 
 THEIRS = '{"hooks": [{"type": "command", "command": "echo \\"// not a comment\\""}]}'
 SETTINGS = {

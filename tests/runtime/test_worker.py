@@ -16,8 +16,7 @@ from pathlib import Path
 import pytest
 
 import hookline
-from tests.sandbox import wait_for
-from tests.test_failures import is_running
+from tests.sandbox import is_running, wait_for
 
 ECHO = 'hook("pre-tool", name="echo")(lambda event: deny(event.command))'
 WAITING = """
@@ -155,7 +154,7 @@ def test_an_upgrade_applies_to_the_very_next_call_and_removal_ends_it(warm):
     subprocess.run([venv / "bin/python", "-m", "hookline", "--version"], env=warm.env, check=True)
     warm.handlers(ECHO)
     assert warm.shell("ls").reason == "ls [hookline: guards.echo]"
-    file = site / "hookline/delivery.py"
+    file = site / "hookline/dispatch/delivery.py"
     file.write_text(file.read_text().replace("[hookline: ", "[upgraded hookline: "))
     assert call(warm, "ls") == "ls [upgraded hookline: guards.echo]"
     wait_for(lambda: call(warm, "ls") and any(worker.get("calls") for worker in warm.workers()))

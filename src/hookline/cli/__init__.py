@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from hookline import __version__
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
+from hookline.base.version import __version__
 from hookline.runtime import note
 
 # Each command, and the module and name where it is.

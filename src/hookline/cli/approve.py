@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
-from hookline import approvals
 from hookline.cli.common import project_dir, say, say_table
+from hookline.dispatch import approvals
 
 
 @click.command()

@@ -11,12 +11,13 @@ from typing import Any
 
 import click
 
-from hookline import places, project
-from hookline.errors import HooklineError
-from hookline.project import Project
+from hookline.base import paths
+from hookline.base.errors import HooklineError
+from hookline.engine.deadlines import Deadlines
+from hookline.policy import project
+from hookline.policy.project import Project
 from hookline.runtime import keeper
 from hookline.runtime.trail import Trail
-from hookline.watch import Watch
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 COLOURS = {"deny": "red", "ask": "yellow", "allow": "green", "pass": "green", "off": "yellow"}
@@ -31,10 +32,10 @@ def project_dir() -> str:
 
 def cautious_entry() -> str | None:
     """For commands that only look. Loading handlers runs them, which with a user-level install takes trust."""
-    return "user" if os.path.exists(places.user_launcher()) else None
+    return "user" if os.path.exists(paths.user_launcher()) else None
 
 
-def inspect(folder: str, look: Callable[[Project, Watch], Any], entry: str | None = None) -> Any:
+def inspect(folder: str, look: Callable[[Project, Deadlines], Any], entry: str | None = None) -> Any:
     """Load the project as a call from an agent would, deadlines included, and return the JSON that `look` makes."""
 
     def work(trail: Trail) -> None:

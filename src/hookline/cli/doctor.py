@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from hookline import places
+from hookline.base import paths
 from hookline.cli.common import cautious_entry, inspect, json_option, project_dir, say, say_json, say_table
 from hookline.doctor import agents, hooks
 from hookline.doctor.findings import Finding
@@ -45,7 +45,7 @@ def doctor(fix: bool, as_json: bool) -> None:
 
 def _examine(folder: str) -> tuple[list[dict[str, Any]], list[Finding]]:
     found = inspect(folder, hooks.survey, cautious_entry())
-    untrusted, off = found["standing"] in ("unknown", "changed"), os.path.exists(places.off_switch(folder))
+    untrusted, off = found["standing"] in ("unknown", "changed"), os.path.exists(paths.off_switch(folder))
     setups = [Setup(Path(folder))] * os.path.isdir(f"{folder}/.hookline")
     setups += [Setup(Path.home(), user=True)] if cautious_entry() else []
     findings: list[Finding] = []

@@ -9,17 +9,18 @@ from typing import Any
 
 import click
 
-from hookline import config, places
+from hookline import config
+from hookline.base import paths
+from hookline.base.errors import HooklineError, suggest
+from hookline.base.file_changes import FileChanges
 from hookline.cli.common import inspect, project_dir, say
-from hookline.errors import HooklineError, suggest
+from hookline.engine.deadlines import Deadlines
 from hookline.hooks import packs, script_files
 from hookline.hooks.script_files import OFF
-from hookline.inputs import Inputs
 from hookline.install import toml
 from hookline.install.plan import Plan
-from hookline.layer import USER_PREFIX, names_of
-from hookline.project import Project
-from hookline.watch import Watch
+from hookline.policy.layer import USER_PREFIX, names_of
+from hookline.policy.project import Project
 
 
 def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -27,7 +28,7 @@ def _names(context: click.Context, parameter: click.Parameter, typed: str) -> li
     with suppress(HooklineError, OSError):
         folder = project_dir()
         loaded = config.load(file := f"{folder}/{config.FILE}")
-        found = script_files.find({f"{folder}/.hookline/hooks": ""}, folder, Inputs(), lambda notice: None)
+        found = script_files.find({f"{folder}/.hookline/hooks": ""}, folder, FileChanges(), lambda notice: None)
         found += [
             each for name, table in packs.wanted(loaded).items() for each in packs.load(name, table, folder, file)
         ]
@@ -68,12 +69,12 @@ def enable(name: str) -> None:
 def _config_of(name: str) -> tuple[str, str]:
     """The config that has the say over a hook, and what the hook is called there."""
     if name.startswith(USER_PREFIX):
-        return f"{places.user()}/config.toml", name.removeprefix(USER_PREFIX)
+        return f"{paths.user()}/config.toml", name.removeprefix(USER_PREFIX)
     return f"{project_dir()}/{config.FILE}", name
 
 
 def _called(name: str, required: bool = True) -> list[dict[str, Any]]:
-    def look(project: Project, watch: Watch) -> list[dict[str, Any]]:
+    def look(project: Project, deadlines: Deadlines) -> list[dict[str, Any]]:
         return [{"names": names_of(hook), "file": hook.file} for hook in project.hooks]
 
     hooks = inspect(project_dir(), look, "user" if name.startswith(USER_PREFIX) else None)

@@ -8,16 +8,17 @@ from typing import Any
 
 import click
 
-from hookline import hosts, places, testing
+from hookline import hosts, testing
+from hookline.base import paths
+from hookline.base.errors import HooklineError
 from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json, say_table
-from hookline.dispatch import judge
-from hookline.engine import Engine
-from hookline.errors import HooklineError
-from hookline.event import EVENTS, TOOL_EVENTS, Event
-from hookline.project import Project
+from hookline.dispatch.call import judge
+from hookline.engine.chain import Engine
+from hookline.engine.deadlines import Deadlines
+from hookline.model.event import EVENTS, TOOL_EVENTS, Event
+from hookline.model.verdict import Verdict
+from hookline.policy.project import Project
 from hookline.shell import Unknown
-from hookline.verdict import Verdict
-from hookline.watch import Watch
 
 
 @click.command()
@@ -42,17 +43,17 @@ def fire(name: str | None, as_json: bool, **given: Any) -> None:
     )
     if event.name in TOOL_EVENTS and not event.tool_name:
         raise HooklineError(f"{event.name} is about a tool. Give --shell, --file or --read.")
-    found = inspect(folder, lambda project, watch: _fire(event, project, watch))
+    found = inspect(folder, lambda project, deadlines: _fire(event, project, deadlines))
     if as_json:
         say_json(found)
     else:
         _show(found)
-    if os.path.exists(places.off_switch(folder)):
+    if os.path.exists(paths.off_switch(folder)):
         complain("Hookline is off in this project, so an agent would get none of this. `hookline on` ends that.")
 
 
-def _fire(event: Event, project: Project, watch: Watch) -> dict[str, Any]:
-    engine = Engine(watch)
+def _fire(event: Event, project: Project, deadlines: Deadlines) -> dict[str, Any]:
+    engine = Engine(deadlines)
     [(event, verdict, _)] = judge([event], project, engine)
     for hook, seen in engine.background:
         engine.call(hook, seen)

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import click
 
-from hookline import git, hosts, places, project
+from hookline import hosts
+from hookline.base import git, paths
+from hookline.base.errors import HooklineError
 from hookline.cli.common import complain, say, say_table
-from hookline.errors import HooklineError
 from hookline.hosts.base import Host
 from hookline.install import setup
 from hookline.install.plan import Plan
+from hookline.policy import project
 from hookline.runtime import slots
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -56,7 +58,7 @@ def uninstall(user: bool, dry_run: bool) -> None:
     finish(work, dry_run, "Hookline is not set up here; nothing changed.")
     if not dry_run:
         slots.stop(str(work.root))  # those of a user-level install, in any project, leave by themselves
-        Path(places.off_switch(str(work.root))).unlink(missing_ok=True)
+        Path(paths.off_switch(str(work.root))).unlink(missing_ok=True)
         if work.plan.changes():
             say("Restart any agent that is running, as it may still have the old settings.")
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from hookline import places
+from hookline.base import paths
+from hookline.base.errors import HooklineError
 from hookline.cli.common import cautious_entry, complain, inspect, json_option, project_dir, say, say_json, say_table
-from hookline.errors import HooklineError
-from hookline.event import EVENTS
-from hookline.project import Project
-from hookline.watch import Watch
+from hookline.engine.deadlines import Deadlines
+from hookline.model.event import EVENTS
+from hookline.policy.project import Project
 
 
 @click.command("list")
@@ -38,7 +38,7 @@ def listing(as_json: bool) -> None:
         raise HooklineError("\n".join(found["problems"]))
 
 
-def survey(project: Project, watch: Watch) -> dict[str, Any]:
+def survey(project: Project, deadlines: Deadlines) -> dict[str, Any]:
     hooks = [
         {
             "name": hook.name,
@@ -58,8 +58,8 @@ def survey(project: Project, watch: Watch) -> dict[str, Any]:
     return {
         "project": project.folder,
         "standing": project.standing,
-        "off": os.path.exists(places.off_switch(project.folder)),
-        "log": places.log(project.folder),
+        "off": os.path.exists(paths.off_switch(project.folder)),
+        "log": paths.log(project.folder),
         "hooks": hooks,
         "problems": project.problems(),
         "notices": project.notices,

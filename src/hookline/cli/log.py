@@ -12,13 +12,14 @@ from typing import Any
 
 import click
 
-from hookline import hosts, places
+from hookline import hosts
+from hookline.base import paths, redact
+from hookline.base.errors import HooklineError
 from hookline.cli.common import COLOURS, complain, printable, project_dir, say
-from hookline.errors import HooklineError
-from hookline.event import EVENTS
-from hookline.journal import mask, query, store
+from hookline.journal import query, store
 from hookline.journal.query import Query
 from hookline.journal.store import Record
+from hookline.model.event import EVENTS
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
@@ -48,10 +49,10 @@ def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool,
     if (otlp or prints) and any(wanted):
         raise HooklineError("--otlp and --prints take no filters.")
     if prints:
-        with open(places.make(places.project(folder)) + "/hooks.log", "a+", errors="replace") as file:
+        with open(paths.make(paths.project(folder)) + "/hooks.log", "a+", errors="replace") as file:
             file.seek(0)
             text = file.read().rstrip()  # a handler's child process writes to it unmasked
-            say(mask.secrets(text, len(text)) or "The hooks have printed nothing.")
+            say(redact.secrets(text, len(text)) or "The hooks have printed nothing.")
         return
     if otlp:
         _ship(folder, follow)

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from hookline.base.errors import HooklineError
 from hookline.cli.common import cautious_entry, inspect, json_option, project_dir, say, say_json, say_table
 from hookline.cli.log import counted, session_option, since_option
-from hookline.errors import HooklineError
+from hookline.doctor import replay as replaying
+from hookline.engine.deadlines import Deadlines
 from hookline.journal import query, store
-from hookline.journal import replay as replaying
-from hookline.project import Project
-from hookline.watch import Watch
+from hookline.policy.project import Project
 
 
 @click.command()
@@ -23,11 +23,11 @@ def replay(as_json: bool, **filters: Any) -> None:
     """Run the recorded tool calls past today's command and path rules, and show which verdicts would change."""
     folder = project_dir()
 
-    def look(project: Project, watch: Watch) -> dict[str, Any]:
+    def look(project: Project, deadlines: Deadlines) -> dict[str, Any]:
         if problems := project.problems():
             raise HooklineError("\n".join(problems))
         records = counted(store.read(folder), "Replaying")
-        return replaying.replay(query.Query(**filters).among(records), project, watch)
+        return replaying.replay(query.Query(**filters).among(records), project, deadlines)
 
     found = inspect(folder, look, cautious_entry())
     if as_json:

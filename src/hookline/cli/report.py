@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hookline import places, system
+from hookline.base import paths, system
 from hookline.cli.common import cautious_entry, inspect, project_dir, say
 from hookline.cli.listing import survey
 from hookline.cli.log import counted, session_option, since_option
@@ -26,6 +26,6 @@ def report(output: str | None, **filters: Any) -> None:
     if output in ("-", "/dev/stdout"):
         click.echo(text)
         return
-    output = output or f"{places.make(places.project(folder))}/report.html"  # in the work tree it might get committed
+    output = output or f"{paths.make(paths.project(folder))}/report.html"  # in the work tree it might get committed
     system.write_atomically(output, text)
     say(f"Wrote {output}")

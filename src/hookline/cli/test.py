@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import click
 
-from hookline import examples
 from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json
+from hookline.doctor import rule_examples
 
 
 @click.command()
 @json_option
 def test(as_json: bool) -> None:
     """Check that the hooks load, and that each gets its `matches` and `ignores` right."""
-    found = inspect(project_dir(), examples.check)
+    found = inspect(project_dir(), rule_examples.check)
     wrong = [example for example in found["examples"] if not example["ok"]]
     if as_json:
         say_json(found)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from hookline import trust
+from hookline.base.errors import HooklineError
+from hookline.base.file_changes import FileChanges
 from hookline.cli.common import json_option, project_dir, say, say_json, say_table
-from hookline.errors import HooklineError
-from hookline.inputs import Inputs
-from hookline.install.command import LAUNCHER
+from hookline.hosts.registration import LAUNCHER
+from hookline.policy import trust
 
 
 @click.command("trust")
@@ -22,7 +22,7 @@ from hookline.install.command import LAUNCHER
 def trust_project(yes: bool, revoke: bool, listing: bool, as_json: bool) -> None:
     """Look at this project's hooks, and let your user-level install run them."""
     if listing or as_json:
-        found = [{"project": each, "standing": trust.standing(each, Inputs())} for each in trust.store().read()]
+        found = [{"project": each, "standing": trust.standing(each, FileChanges())} for each in trust.store().read()]
         if as_json:
             say_json(found)
         else:
@@ -33,7 +33,7 @@ def trust_project(yes: bool, revoke: bool, listing: bool, as_json: bool) -> None
         with trust.store().edit() as trusted:
             say(f"{folder} is no longer trusted." if trusted.pop(folder, None) is not None else "It was not trusted.")
         return
-    now, before = trust.files(folder, Inputs()), trust.store().read().get(folder)
+    now, before = trust.files(folder, FileChanges()), trust.store().read().get(folder)
     if "" in now:
         raise HooklineError(f"there are more than {trust.MOST_FILES} files among this project's hooks.")
     if now == (before or {}):

@@ -7,8 +7,8 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from hookline import places, system
-from hookline.inputs import stamp
+from hookline.base import paths, system
+from hookline.base.file_changes import stamp
 
 FILE = ".hookline/config.toml"
 VERSION = 1
@@ -25,7 +25,7 @@ def load(path: str) -> dict[str, Any]:
     except FileNotFoundError:
         return {}
     key = [raw.decode("latin-1"), str(stamp(__file__))]
-    cache = f"{places.project(os.path.dirname(os.path.dirname(path)))}/config.cache"
+    cache = f"{paths.project(os.path.dirname(os.path.dirname(path)))}/config.cache"
     with suppress(OSError, ValueError), open(cache, "rb") as file:
         cached_key, cached = json.loads(file.read())
         if cached_key == key:
@@ -35,7 +35,7 @@ def load(path: str) -> dict[str, Any]:
 
     config = parse(raw)
     with suppress(Exception):  # without a cache, calls are only slower
-        places.make(os.path.dirname(cache))
+        paths.make(os.path.dirname(cache))
         system.write_atomically(cache, json.dumps([key, config]).encode())
         system.remove_drafts(cache)
     return config

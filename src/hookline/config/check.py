@@ -10,13 +10,12 @@ from typing import Any
 
 import msgspec
 
-from hookline.config import FILE, VERSION, schema
-from hookline.errors import HooklineError, suggest
-from hookline.event import EVENTS
-from hookline.hooks import mistakes
-from hookline.hooks.matcher import KEYS
-from hookline.hooks.placeholders import shell_line
+from hookline.base.errors import HooklineError, suggest
+from hookline.base.placeholders import shell_line
+from hookline.config import FILE, VERSION, match_keys, schema
+from hookline.engine.matcher import KEYS
 from hookline.hooks.rules import SAYINGS
+from hookline.model.event import EVENTS
 
 _TOML_WORDS = {"`str`": "a string", "`int`": "a whole number", "`float`": "a number", "`bool`": "true or false"}
 _TOML_WORDS |= {"`array`": "a list", "`object`": "a table", "`bool | str`": "a string"}
@@ -84,7 +83,7 @@ def _in_config(config: dict[str, Any]) -> Mistakes:
 
 def _in_rule(rule: dict[str, Any]) -> Mistakes:
     event = str(rule.get("on", "pre-tool"))
-    yield from (("on", text) for text in mistakes.in_event(event))
+    yield from (("on", text) for text in match_keys.in_event(event))
     yield from _in_hook(rule, schema.Rule, event)
     actions = [key for key in (*SAYINGS, "run") if rule.get(key, False) is not False]
     decisions = [key for key in actions if key in ("deny", "ask", "allow")]
@@ -107,12 +106,12 @@ def _in_rule(rule: dict[str, Any]) -> Mistakes:
 
 def _in_imported(table: dict[str, Any]) -> Mistakes:
     yield from _in_table(table, schema.Imported)
-    yield from (("on", text) for text in mistakes.in_event(table.get("on", "pre-tool")))
+    yield from (("on", text) for text in match_keys.in_event(table.get("on", "pre-tool")))
 
 
 def _in_deploy(table: dict[str, Any]) -> Mistakes:
     yield from _in_table(table, schema.Deploy, skip=("push",))
-    yield from (("push", text) for _, text in mistakes.in_keys({"command": table.get("push", "x")}, "pre-tool"))
+    yield from (("push", text) for _, text in match_keys.in_keys({"command": table.get("push", "x")}, "pre-tool"))
     if not table.keys() & {"lint", "pull", "target"}:
         yield "", "it checks nothing. Give it lint, pull or target."
     if "{dir}" not in str(table.get("pull", "{dir}")):
@@ -124,7 +123,7 @@ _LISTS = {"rule": _in_rule, "deploy": _in_deploy, "imported": _in_imported}
 
 def _in_hook(table: dict[str, Any], shape: type, event: str | None) -> Mistakes:
     yield from _in_table(table, shape, skip=(*KEYS, "on") if event else KEYS)
-    yield from mistakes.in_keys({key: value for key, value in table.items() if key in KEYS}, event)
+    yield from match_keys.in_keys({key: value for key, value in table.items() if key in KEYS}, event)
 
 
 def _in_table(table: Mapping[str, Any], shape: type | None, skip: tuple[str, ...] = ()) -> Mistakes:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from hookline.event import EVENTS
+from hookline.model.event import EVENTS
 
 Text = Annotated[str, Meta(min_length=1)]
 Choices = Text | Annotated[list[Text], Meta(min_length=1)] | UnsetType

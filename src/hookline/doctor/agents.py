@@ -11,13 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hookline.base import jsonc, process
+from hookline.base.errors import HooklineError
 from hookline.doctor import foreign
 from hookline.doctor.findings import Finding, rewriting
-from hookline.errors import HooklineError
-from hookline.hooks import process
 from hookline.hosts.base import PROBE, Host
-from hookline.install import entries, jsonc
-from hookline.install.command import command, launcher_text, mentions_us
+from hookline.hosts.registration import command, launcher_text, mentions_us
+from hookline.install import entries
 from hookline.install.setup import Setup
 from hookline.journal import store
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from hookline import system
+from hookline.base import system
 
 
 class Finding(NamedTuple):

@@ -8,19 +8,20 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hookline import examples, shell
+from hookline import shell
+from hookline.base.errors import HooklineError
+from hookline.doctor import rule_examples
 from hookline.doctor.agents import BARE_PATH
 from hookline.doctor.findings import Finding, rewriting
-from hookline.errors import HooklineError
+from hookline.engine.deadlines import Deadlines
+from hookline.engine.matcher import Matcher, is_kind
 from hookline.hooks import interpreters, script_files
-from hookline.hooks.matcher import Matcher, is_kind
 from hookline.hosts.base import Host
-from hookline.layer import USER_PREFIX
-from hookline.project import Project
-from hookline.watch import Watch
+from hookline.policy.layer import USER_PREFIX
+from hookline.policy.project import Project
 
 
-def survey(project: Project, watch: Watch) -> dict[str, Any]:
+def survey(project: Project, deadlines: Deadlines) -> dict[str, Any]:
     """The part that runs the project's code, and so happens in a process of its own."""
     runs = {rule["name"]: rule.get("run") for layer in project.layers for rule in layer.config.get("rule", ())}
     hooks = [
@@ -28,7 +29,7 @@ def survey(project: Project, watch: Watch) -> dict[str, Any]:
         for hook in project.hooks
         if hook.enabled
     ]
-    return examples.check(project, watch) | {"hooks": hooks, "standing": project.standing}
+    return rule_examples.check(project, deadlines) | {"hooks": hooks, "standing": project.standing}
 
 
 def check(found: dict[str, Any], root: str, registered: Sequence[Host]) -> Iterator[Finding]:

@@ -9,10 +9,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
+from hookline.base.process import Finished
 from hookline.hooks.interpreters import interpreter
-from hookline.hooks.process import Finished
-from hookline.verdict import SILENCE, Verdict, export, warn
+from hookline.model.verdict import SILENCE, Verdict, export, warn
 
 # A shell's own book-keeping, and HOME, which Hookline finds its state by.
 NOT_CARRIED = {"_", "PWD", "OLDPWD", "SHLVL", "HOME"}

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from hookline.errors import HooklineError
-from hookline.event import Event
-from hookline.hooks import mistakes
-from hookline.hooks.hook import DEFAULT_TIMEOUT, Hook
-from hookline.hooks.matcher import Matcher
-from hookline.verdict import SILENCE, Verdict
+from hookline.base.errors import HooklineError
+from hookline.config import match_keys
+from hookline.engine.hook import DEFAULT_TIMEOUT, Hook
+from hookline.engine.matcher import Matcher
+from hookline.model.event import Event
+from hookline.model.verdict import SILENCE, Verdict
 
 Answer = Verdict | Sequence[Verdict | None] | None
 Handler = TypeVar("Handler", bound=Callable[[Event], Answer])
@@ -45,7 +45,7 @@ def hook(
     """
     if callable(event):
         raise HooklineError('@hook needs an event, as in @hook("pre-tool")')
-    problems = [*mistakes.in_event(event), *(f"{key}: {text}" for key, text in mistakes.in_keys(match, event))]
+    problems = [*match_keys.in_event(event), *(f"{key}: {text}" for key, text in match_keys.in_keys(match, event))]
     if on_failure not in ("deny", "warn"):
         problems.append('on_failure: expected "deny" or "warn".')
     if not isinstance(timeout, int | float) or timeout <= 0:

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from hookline.errors import HooklineError
-from hookline.event import TOOL_EVENTS, Event
-from hookline.hooks.hook import OPTIONS, Hook
-from hookline.verdict import SILENCE, Verdict, deny
+from hookline.base.errors import HooklineError
+from hookline.engine.hook import OPTIONS, Hook
+from hookline.model.event import TOOL_EVENTS, Event
+from hookline.model.verdict import SILENCE, Verdict, deny
 
 # Claude waits ten minutes, and runs the tool if a hook fails.
 DEFAULTS: dict[str, Any] = {"timeout": 560, "on_failure": "warn"}

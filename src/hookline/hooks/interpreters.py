@@ -6,7 +6,7 @@ import os
 import re
 import sys
 
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
 # The first that is on the PATH, or else the last. bash comes before sh, under which `[[ … ]] && exit 2` would pass.

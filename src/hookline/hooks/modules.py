@@ -10,7 +10,7 @@ import sys
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
-from hookline.inputs import Inputs, is_installed
+from hookline.base.file_changes import FileChanges, is_installed
 
 _active: list[Modules] = []
 
@@ -18,7 +18,7 @@ _active: list[Modules] = []
 class Modules:
     """Makes the modules in `folders` importable, in place of those of any project loaded before."""
 
-    def __init__(self, folders: list[str], inputs: Inputs) -> None:
+    def __init__(self, folders: list[str], inputs: FileChanges) -> None:
         self.folders = folders
         self.inputs = inputs
         self.names: set[str] = set()
@@ -68,7 +68,7 @@ class Modules:
 
 
 class _FromSource(SourceFileLoader):
-    def __init__(self, name: str, file: str, inputs: Inputs) -> None:
+    def __init__(self, name: str, file: str, inputs: FileChanges) -> None:
         super().__init__(name, file)
         self.inputs = inputs
 

@@ -8,9 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hookline import config
-from hookline.errors import HooklineError, suggest
+from hookline.base.errors import HooklineError, suggest
+from hookline.engine.hook import Hook
 from hookline.hooks import handlers
-from hookline.hooks.hook import Hook
 
 if TYPE_CHECKING:
     import click

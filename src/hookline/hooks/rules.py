@@ -7,12 +7,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from hookline import verdict
-from hookline.errors import HooklineError
-from hookline.event import Event
-from hookline.hooks.hook import OPTIONS, Hook
-from hookline.hooks.matcher import KEYS, Matcher
-from hookline.verdict import SILENCE, Verdict
+from hookline.base.errors import HooklineError
+from hookline.engine.hook import OPTIONS, Hook
+from hookline.engine.matcher import KEYS, Matcher
+from hookline.model import verdict
+from hookline.model.event import Event
+from hookline.model.verdict import SILENCE, Verdict
 
 SAYINGS = {
     "deny": verdict.deny,
@@ -48,8 +48,9 @@ def load(rule: Mapping[str, Any], file: str) -> Hook:
 
 
 def _check(line: str, event: Event) -> Verdict:
-    from hookline.hooks import process, scripts
-    from hookline.hooks.placeholders import shell_line
+    from hookline.base import process
+    from hookline.base.placeholders import shell_line
+    from hookline.hooks import scripts
 
     paths = event.matched_paths or event.paths
     if event.name != "pre-tool":

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 
-from hookline.errors import closest
-from hookline.event import EVENTS, Event
-from hookline.hooks.hook import Hook, broken
-from hookline.inputs import Inputs
-from hookline.verdict import Verdict
+from hookline.base.errors import closest
+from hookline.base.file_changes import FileChanges
+from hookline.engine.hook import Hook, broken
+from hookline.model.event import EVENTS, Event
+from hookline.model.verdict import Verdict
 
 SCORPIOX = ".scorpiox/"  # what the names of the hooks in .scorpiox/hooks/ start with
 OFF = ".disabled"
@@ -22,7 +22,9 @@ ALIASES = {"pretooluse": "pre-tool", "posttooluse": "post-tool", "userpromptsubm
 _BY_LETTERS = {name.replace("-", ""): name for name in EVENTS} | ALIASES
 
 
-def find(folders: Mapping[str, str], project_dir: str, inputs: Inputs, notice: Callable[[str], None]) -> list[Hook]:
+def find(
+    folders: Mapping[str, str], project_dir: str, inputs: FileChanges, notice: Callable[[str], None]
+) -> list[Hook]:
     """The script hooks under `folders`, which has a prefix for the names in each, in name order.
 
     `notice` hears of files that look like hooks and will never run.
@@ -31,7 +33,9 @@ def find(folders: Mapping[str, str], project_dir: str, inputs: Inputs, notice: C
     return sorted(found, key=lambda hook: os.path.basename(hook.file).lower())
 
 
-def _under(path: str, prefix: str, project_dir: str, inputs: Inputs, notice: Callable[[str], None]) -> Iterator[Hook]:
+def _under(
+    path: str, prefix: str, project_dir: str, inputs: FileChanges, notice: Callable[[str], None]
+) -> Iterator[Hook]:
     top = path.removeprefix(f"{project_dir}/")
     for entry in filter(_counts, inputs.listdir(path)):
         folder = f"{path}/{entry}"

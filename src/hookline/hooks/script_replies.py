@@ -8,9 +8,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from hookline.errors import HooklineError
-from hookline.event import Event
-from hookline.verdict import SILENCE, Verdict, context, warn
+from hookline.base.errors import HooklineError
+from hookline.model.event import Event
+from hookline.model.verdict import SILENCE, Verdict, context, warn
 
 TEXT_IS_CONTEXT = ("session-start", "pre-prompt", "subagent-start")
 REPLY_KEYS = {

@@ -7,12 +7,13 @@ import os
 import re
 from typing import Any
 
-from hookline.errors import HooklineError
-from hookline.event import STOP_EVENTS, TOOL_EVENTS, Event
-from hookline.hooks import process, script_replies
+from hookline.base import process
+from hookline.base.errors import HooklineError
+from hookline.base.process import Finished
+from hookline.hooks import script_replies
 from hookline.hooks.interpreters import interpreter, is_shell
-from hookline.hooks.process import Finished
-from hookline.verdict import SILENCE, Verdict, deny, warn
+from hookline.model.event import STOP_EVENTS, TOOL_EVENTS, Event
+from hookline.model.verdict import SILENCE, Verdict, deny, warn
 
 # Scripts are spoken to in Claude Code's terms, so that the many written for it run on every agent.
 EVENT_NAMES = {

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hookline.errors import HooklineError
-from hookline.event import Event
-from hookline.state import Store
-from hookline.verdict import Verdict
+from hookline.base.errors import HooklineError
+from hookline.base.store import Store
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 Json = dict[str, Any]
 TIMEOUT = 600  # seconds

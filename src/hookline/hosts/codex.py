@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from hookline import git
-from hookline.event import Event
+from hookline.base import git
 from hookline.hosts import base, claude, patch, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool
 from hookline.hosts.transcript import Turn, dig
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 EVENTS = {key: name for key, name in claude.EVENTS.items() if key not in ("PostToolUseFailure", "Notification")}
 _SPAWN = Tool("Agent", {"message": "prompt", "agent_type": "subagent_type"})

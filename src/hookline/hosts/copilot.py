@@ -6,11 +6,11 @@ import os
 import re
 from collections.abc import Mapping
 
-from hookline.event import Event
 from hookline.hosts import base, claude, patch, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 TOOLS = {
     "Read": Tool("Read", {"path": "file_path"}),

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from contextlib import suppress
 
-from hookline.event import Event
 from hookline.hosts import base
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import dig
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 EVENTS = {
     "sessionStart": "session-start",

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from hookline.event import Event
 from hookline.hosts import base, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 EVENTS = {
     "SessionStart": "session-start",

@@ -7,11 +7,11 @@ import os
 import time
 from collections.abc import Mapping
 
-from hookline.event import Event
 from hookline.hosts import base, claude, patch
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, present
 from hookline.hosts.transcript import dig
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 EVENTS = {
     "session.created": "session-start",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from hookline.event import Event
+from hookline.model.event import Event
 
 # As lenient as Codex, which trims each line before it looks for these.
 _HEADER = r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from hookline.event import Event
 from hookline.hosts import base, claude, gemini, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool
 from hookline.hosts.transcript import Turn, dig
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 TOOLS = gemini.TOOLS | {
     "run_shell_command": Tool("Bash", folder_keys=("directory",)),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
 
 
 def read(path: str) -> Any:
@@ -17,7 +17,7 @@ def read(path: str) -> Any:
             import tomllib
 
             return tomllib.loads(text)
-        from hookline.install import jsonc
+        from hookline.base import jsonc
 
         return jsonc.parse(text).root.value
     except (OSError, ValueError, HooklineError):

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from hookline.event import Event
 from hookline.hosts.base import Incoming
+from hookline.model.event import Event
 
 T = TypeVar("T")
 PATIENCE = 1.0  # seconds

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from hookline.errors import HooklineError
+from hookline.base import jsonc
+from hookline.base.errors import HooklineError
+from hookline.base.jsonc import Item, Node
 from hookline.hosts.base import Host
-from hookline.install import foreign, jsonc
-from hookline.install.command import command, is_ours, mentions_us
-from hookline.install.jsonc import Item, Node
+from hookline.hosts.registration import command, is_ours, mentions_us
+from hookline.install import foreign
 
 # What `remove` cannot tell from the text, so that it gives back the very bytes that were there:
 #   "blank": the text of a file that had no JSON in it, or None if there was no file

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hookline.install import jsonc
-from hookline.install.command import is_ours
-from hookline.install.jsonc import Item, Node
+from hookline.base import jsonc
+from hookline.base.jsonc import Item, Node
+from hookline.hosts.registration import is_ours
 
 
 class Entry(NamedTuple):

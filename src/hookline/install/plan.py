@@ -6,8 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from hookline import system
-from hookline.errors import HooklineError
+from hookline.base import system
+from hookline.base.errors import HooklineError
 
 
 class Plan:

@@ -12,16 +12,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hookline import git, hosts
+from hookline import hosts
+from hookline.base import git
+from hookline.base.errors import HooklineError
+from hookline.base.store import project_state
 from hookline.config.check import parse
-from hookline.errors import HooklineError
 from hookline.hooks import packs
 from hookline.hosts.base import Host
+from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
 from hookline.install import entries, foreign, toml
-from hookline.install.command import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
 from hookline.install.foreign import Entry
 from hookline.install.plan import Plan
-from hookline.state import project_state
 
 RECORD_VERSION = 1
 ATTRIBUTES = ".hookline/.gitattributes"

@@ -12,12 +12,13 @@ from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.sdk.logs.export import InMemoryLogRecordExporter, LogRecordExportResult, SimpleLogRecordProcessor
 from opentelemetry.sdk.resources import Resource
 
-from hookline import __version__, places, system
-from hookline.errors import HooklineError
+from hookline.base import paths, system
+from hookline.base.errors import HooklineError
+from hookline.base.store import project_state
+from hookline.base.version import __version__
 from hookline.journal import store
 from hookline.journal.query import subject
 from hookline.journal.store import Record
-from hookline.state import project_state
 
 BATCH = 500
 
@@ -42,7 +43,7 @@ class Shipper:
     def ship(self) -> int:
         """Send what has not been sent yet, and return how many records that was."""
         kept, count = project_state(self.project_dir, "otlp"), 0
-        with system.locked(f"{places.make(places.project(self.project_dir))}/shipping.lock"):
+        with system.locked(f"{paths.make(paths.project(self.project_dir))}/shipping.lock"):
             cursor = kept.read()
             records = store.read(self.project_dir, cursor)
             while batch := list(islice(records, BATCH)):

@@ -9,7 +9,7 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
 from hookline.journal.store import Record
 
 VERDICTS = ("deny", "ask", "allow", "rewrite", "warn", "context", "pass", "error")

@@ -7,11 +7,12 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hookline.engine import Judgement, Step
-from hookline.event import Event
-from hookline.journal import mask, store
+from hookline.base import redact
+from hookline.engine.chain import Judgement, Step
+from hookline.journal import store
 from hookline.journal.store import Record
-from hookline.verdict import Verdict
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 COMMAND_LIMIT, REASON_LIMIT, MOST_PATHS = 8000, 400, 20
 
@@ -31,8 +32,8 @@ def _record(judged: Judgement) -> Record:
     told = {
         "agent": event.agent_id,
         "tool": event.tool_name,
-        "command": mask.secrets(mask.heredocs(event.command), COMMAND_LIMIT),
-        "paths": () if event.command else [mask.secrets(path, 1000) for path in event.paths[:MOST_PATHS]],
+        "command": redact.secrets(redact.heredocs(event.command), COMMAND_LIMIT),
+        "paths": () if event.command else [redact.secrets(path, 1000) for path in event.paths[:MOST_PATHS]],
         "cwd": event.tool_name and event.cwd,
         "branch": event.tool_name and event.branch,
         "reason": _gist(verdict.reason, event),
@@ -67,5 +68,5 @@ def _gist(text: str, event: Event) -> str:
     line = text.strip().partition("\n")[0]
     for private in (event.prompt, event.content, event.response) if line else ():
         for piece in filter(lambda piece: len(piece) >= 8, map(str.strip, private.split("\n", 2000)[:2000])):
-            line = line.replace(piece, mask.MASK)
-    return mask.secrets(line, REASON_LIMIT)
+            line = line.replace(piece, redact.MASK)
+    return redact.secrets(line, REASON_LIMIT)

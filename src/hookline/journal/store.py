@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from hookline import places, system
-from hookline.errors import HooklineError
+from hookline.base import paths, system
+from hookline.base.errors import HooklineError
 
 VERSION = 1
 SEGMENT_SIZE, SEGMENTS = 4 << 20, 16
@@ -21,7 +21,7 @@ Cursor = dict[str, int]  # how far each file has been read, by the start of its 
 
 
 def folder(project_dir: str) -> str:
-    return f"{places.project(project_dir)}/journal"
+    return f"{paths.project(project_dir)}/journal"
 
 
 def append(project_dir: str, records: Sequence[Record]) -> None:
@@ -31,7 +31,7 @@ def append(project_dir: str, records: Sequence[Record]) -> None:
     try:
         fd = os.open(current, flags, 0o600)
     except FileNotFoundError:
-        places.make(folder(project_dir))
+        paths.make(folder(project_dir))
         fd = os.open(current, flags, 0o600)
     try:
         os.write(fd, data)

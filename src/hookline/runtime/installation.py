@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from hookline.inputs import stamp
+from hookline.base.file_changes import stamp
 from hookline.runtime import note
 
 

@@ -12,9 +12,9 @@ from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
-from hookline import system
+from hookline.base import system
+from hookline.engine.deadlines import Deadlines
 from hookline.runtime.trail import Trail
-from hookline.watch import Watch
 
 TICK = 0.05  # seconds between looks at a busy child
 LAST_RESORT = 590  # seconds after which the kernel ends a call whose keeper has been killed
@@ -59,7 +59,7 @@ def supervise(work: Callable[[Trail], None]) -> Trail:
     return trail
 
 
-def detach(jobs: Sequence[Callable[[Watch], None]], wait: float = 0) -> None:
+def detach(jobs: Sequence[Callable[[Deadlines], None]], wait: float = 0) -> None:
     """Start each job in a session of its own, and give them all up to `wait` seconds to finish."""
     done, running = os.pipe()
     if not (child := os.fork()):
@@ -73,7 +73,7 @@ def detach(jobs: Sequence[Callable[[Watch], None]], wait: float = 0) -> None:
     os.close(done)
 
 
-def _detached(job: Callable[[Watch], None], running: int) -> None:
+def _detached(job: Callable[[Deadlines], None], running: int) -> None:
     os.setsid()
     # An agent waits for whoever holds its pipes, and a worker's slot is taken while anybody holds its lock.
     os.closerange(3, running)

@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from hookline import places
-from hookline.errors import HooklineError
+from hookline.base import paths
+from hookline.base.errors import HooklineError
 
 LIMIT = 1 << 20
 
@@ -18,10 +18,10 @@ class _Log(io.FileIO):
     line = ""  # what has been written of this line: `print` sends a secret's name and its value apart
 
     def write(self, data: Any, /) -> int:
-        from hookline.journal import mask
+        from hookline.base import redact
 
         text = self.line + bytes(data).decode(errors="surrogateescape")
-        before, masked = mask.secrets(self.line, len(text)), mask.secrets(text, len(text))
+        before, masked = redact.secrets(self.line, len(text)), redact.secrets(text, len(text))
         new = masked[len(os.path.commonprefix([before, masked])) :]  # noqa: RUF071
         self.line = text.rpartition("\n")[2][-200:]
         with suppress(OSError):  # on a full disk, a handler that prints must not fail for it
@@ -32,8 +32,8 @@ class _Log(io.FileIO):
 def capture(project_dir: str) -> None:
     nothing = log = os.open(os.devnull, os.O_RDWR)
     with suppress(OSError, HooklineError):  # a read-only home is no reason to fail a call
-        path = places.log(project_dir)
-        places.make(os.path.dirname(path))
+        path = paths.log(project_dir)
+        paths.make(os.path.dirname(path))
         if os.path.exists(path) and os.path.getsize(path) > LIMIT:
             os.replace(path, path + ".1")
         log = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)

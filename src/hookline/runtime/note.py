@@ -7,15 +7,15 @@ import shlex
 import sys
 from contextlib import suppress
 
-from hookline import places, system
-from hookline.errors import HooklineError
+from hookline.base import paths, system
+from hookline.base.errors import HooklineError
 from hookline.runtime import PYTHON_FLAGS
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 
 
 def path() -> str:
-    return f"{places.root()}/launch.sh"
+    return f"{paths.root()}/launch.sh"
 
 
 def refresh() -> None:
@@ -23,7 +23,7 @@ def refresh() -> None:
     with open(f"{HERE}/launch.sh", encoding="utf-8") as file:
         text = "".join(line.lstrip() for line in file if not line.lstrip().startswith("#"))  # less for sh to read
     text = text.replace("@FLAGS@", " ".join(PYTHON_FLAGS))
-    values = {"PYTHON": sys.executable, "ENTRY": f"{HERE}/oneshot.py", "ROOT": places.root()}
+    values = {"PYTHON": sys.executable, "ENTRY": f"{HERE}/oneshot.py", "ROOT": paths.root()}
     values |= {name.upper(): _program(name) for name in ("cat", "env", "sleep")}
     for name, value in values.items():
         text = text.replace(f"@{name}@", shlex.quote(value))
@@ -31,7 +31,7 @@ def refresh() -> None:
         if old.read() == os.fsencode(text):
             return
     with suppress(OSError, HooklineError):
-        places.make(places.root())
+        paths.make(paths.root())
         system.write_atomically(path(), os.fsencode(text))
 
 

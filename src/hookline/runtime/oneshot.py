@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
 from hookline.runtime import keeper, log, payload
 from hookline.runtime.trail import Trail
 
@@ -21,8 +21,8 @@ def main(*arguments: str) -> NoReturn:
     log.capture(project_dir)
 
     def work(trail: Trail) -> None:
-        from hookline.dispatch import Call, dispatch
-        from hookline.project import Project
+        from hookline.dispatch.call import Call, dispatch
+        from hookline.policy.project import Project
 
         call = Call(project_dir, host, native, entry, given)
         answer = dispatch(call, lambda: Project(project_dir, trail, entry), trail)

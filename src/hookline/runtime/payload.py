@@ -7,7 +7,7 @@ import os
 import select
 from typing import Any
 
-from hookline.errors import HooklineError
+from hookline.base.errors import HooklineError
 
 LIMIT = 64 << 20
 PATIENCE = 20.0  # seconds of silence; on a machine that is swapping, an agent can stall for many

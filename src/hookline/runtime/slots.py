@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from itertools import product
 from typing import Any
 
-from hookline import places, system
+from hookline.base import paths, system
 from hookline.runtime import PYTHON_FLAGS, channel
 
 MOST = 8
@@ -19,12 +19,12 @@ ENTRIES = ("project", "user")  # an agent starts both at once, so each has worke
 
 
 def folder(project_dir: str, entry: str) -> str:
-    return f"{places.project(project_dir)}/{entry}-workers"
+    return f"{paths.project(project_dir)}/{entry}-workers"
 
 
 def start(project_dir: str, entry: str) -> None:
     """Start one more worker without waiting for it, unless one is free or already starting."""
-    here = places.make(folder(project_dir, entry))
+    here = paths.make(folder(project_dir, entry))
     if any(channel.is_on_offer(f"{here}/{name}") for name in os.listdir(here) if name.endswith(".free")):
         return
     for slot in range(MOST):

@@ -13,9 +13,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from hookline.errors import HooklineError
-from hookline.verdict import SILENCE, Verdict
-from hookline.watch import Watch
+from hookline.base.errors import HooklineError
+from hookline.engine.deadlines import Deadlines
+from hookline.model.verdict import SILENCE, Verdict
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ _SIZE = 160 << 20  # address space, for the largest payload and its answers; onl
 _DEADLINE, _BUSY, _STARTED, _END, _RECORDS = 0, 1, 2, 3, 32
 
 
-class Trail(Watch):
+class Trail(Deadlines):
     def __init__(self) -> None:
         self._memory = mmap.mmap(-1, _SIZE)
         self._numbers = memoryview(self._memory)[:_RECORDS].cast("d")

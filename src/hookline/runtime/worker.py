@@ -17,8 +17,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hookline import places
-from hookline.inputs import stamp
+from hookline.base import paths
+from hookline.base.file_changes import stamp
 from hookline.runtime import channel, keeper, log, payload, slots
 from hookline.runtime.channel import Channel
 from hookline.runtime.installation import Installation
@@ -26,8 +26,8 @@ from hookline.runtime.payload import Payload
 from hookline.runtime.trail import OWN_TIME, Trail
 
 if TYPE_CHECKING:
-    from hookline.dispatch import Answer
-    from hookline.project import Project
+    from hookline.dispatch.call import Answer
+    from hookline.policy.project import Project
 
 IDLE_LIMIT = 15 * 60.0
 SPARE_IDLE_LIMIT = 10.0  # for the workers that were started because the first was busy
@@ -55,7 +55,8 @@ class Runner:
         self.calls = 0
 
     def serve(self) -> None:
-        from hookline import dispatch, shell  # noqa: F401 - now, and not during the first call
+        import hookline.dispatch.call  # noqa: F401 - now, and not during the first call
+        from hookline import shell  # noqa: F401 - now, and not during the first call
 
         if self.trail.busy:
             self._resume()
@@ -87,7 +88,7 @@ class Runner:
         present = (
             self.project_dir,
             __file__,
-            places.user_launcher() if self.entry == "user" else f"{self.project_dir}/.hookline",
+            paths.user_launcher() if self.entry == "user" else f"{self.project_dir}/.hookline",
         )
         return os.getppid() == self.keeper and os.fstat(slots.LOCK_FD).st_nlink > 0 and all(map(stamp, present))
 
@@ -130,7 +131,7 @@ class Runner:
             self.project = None
 
     def _answer(self, reply: Callable[[str], None], host: str, native: str, given: Payload) -> None:
-        from hookline.dispatch import Call, dispatch
+        from hookline.dispatch.call import Call, dispatch
 
         answer = dispatch(Call(self.project_dir, host, native, self.entry, given), self._load, self.trail)
         if answer.jobs and answer.wait:
@@ -144,7 +145,7 @@ class Runner:
             self.idle_limit = min(self.idle_limit, LOOK_ROUND)
 
     def _load(self) -> Project:
-        from hookline.project import Project
+        from hookline.policy.project import Project
 
         if self.project is None:
             gc.unfreeze()

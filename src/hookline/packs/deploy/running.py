@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hookline import HooklineError, run
 
 if TYPE_CHECKING:
-    from hookline.hooks.process import Finished
+    from hookline import Finished
 
 
 def attempt(what: str, argv: Sequence[str], cwd: str, timeout: float, env: Mapping[str, str] | None = None) -> Finished:

@@ -1,0 +1,1 @@
+"""Handle one call from an agent, from its payload to the reply."""

@@ -1,0 +1,1 @@
+"""Decide which hooks match an event, run them, and combine their verdicts."""

@@ -1,0 +1,1 @@
+"""Events and verdicts, in terms that are the same for every agent."""
