@@ -1,0 +1,3 @@
+"""The programs that read POSIX shell syntax."""
+
+SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
