@@ -14,40 +14,36 @@ if TYPE_CHECKING:
 
 def at(event: Event, command: Command) -> list[str]:
     """The branches that a command may run on, the likeliest last."""
-    from hookline.shell import Unknown, arguments, workdir
+    from hookline.shell import Unknown, arguments, checkout, workdir
 
     cwd = workdir(command) or event.cwd
     now = before = [event.view(matched_commands=(), cwd=cwd).branch]
     if not (event.reading and any("checkout" in text or "switch" in text for text in event.reading.texts)):
         return now
     top = git.top(cwd)
-    made = set()
+    made: set[str] = set()
     for earlier in event.around(command)[0]:
         if earlier.program != "git" or not top or not (folder := workdir(earlier)) or git.top(folder) != top:
             continue
-        given = arguments(earlier)
-        action, *names = given.operands or ("",)
-        if action == "branch":
-            made.update(names[:1])
-        if action not in ("checkout", "switch") or given.has("-h", "--help", "-p", "--patch", "--ours", "--theirs"):
+        operands = arguments(earlier).operands
+        if operands[:1] == ("branch",):
+            made.update(operands[1:2])
+        change = checkout(earlier)
+        if change is None or change.target is None:
             continue
-        own = arguments(earlier._replace(argv=("git", *earlier.argv[earlier.argv.index(action) :])))
-        new = own.values("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
-        if not new and action == "checkout" and (len(names) > 1 or "--" in earlier.argv[:-1]):
-            continue  # it restores files
-        name = (new or names or [""])[0]
-        if own.has("-d", "--detach"):
+        name, is_new = change.target, change.new_branch is not None
+        if change.detaches:
             before, now = now, [""]
         elif name == "-":
             before, now = now, before
         elif not name or isinstance(name, Unknown):
             continue
-        elif not new and own.has("-t", "--track"):
+        elif change.tracks and not is_new:
             before, now = now, [name.partition("/")[2] or name]
-        elif new or name in made or _is_branch(top, name):
+        elif is_new or name in made or _is_branch(top, name):
             made.add(name)
             before, now = now, [name]
-        elif action == "switch" or not os.path.lexists(os.path.join(folder, name)):
+        elif change.action == "switch" or not os.path.lexists(os.path.join(folder, name)):
             before, now = now, [*now, name]  # a branch that is yet to be fetched, or no branch at all
     return now
 

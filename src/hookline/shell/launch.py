@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import partial
 
+from hookline.base.shells import SHELLS
+
 from .flow import subshell
 from .holes import MARK, UNSEEN
 from .model import Glob, Inside, program_name
@@ -13,7 +15,7 @@ from .output import print_output
 from .scripts import run_executable, run_shell, shell_text
 from .state import Context, State
 from .syntax import check_depth
-from .wrappers import INTERPRETERS, PACKAGE_MANAGERS, SCRIPT_RUNNERS, SHELLS, Wrapper, unwrap
+from .wrappers import INTERPRETERS, PACKAGE_MANAGERS, SCRIPT_RUNNERS, Wrapper, unwrap
 
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _TEXT_TOOLS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs", "jq", "yq")

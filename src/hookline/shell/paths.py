@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeAlias
 
 from .fetchers import saves
+from .git import checkout
 from .model import Command, Glob, Unknown
 from .options import ALIASES, Arguments, arguments, is_option, workdir
 from .state import absolute
@@ -216,7 +217,10 @@ def _git(command: Command, found: Arguments) -> _Words:
     if subcommand in ("show", "cat-file"):  # `REVISION:PATH`
         return [type(word)(word.rpartition(":")[2]) for word in operands if ":" in word], ()
     if subcommand == "checkout":
-        return (), command.argv[command.argv.index("--") + 1 :] if "--" in command.argv else ()
+        change = checkout(command)
+        if change and change.has_separator:
+            return (), change.paths
+        return (), ()
     only_index = found.has("--cached", "--staged", "-S") and not found.has("--worktree", "-W")
     return (), operands if subcommand in ("rm", "mv", "restore") and not only_index else ()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
+from hookline.base.fit import Fit
 
 from .model import Command, Unknown, holds_word
 from .options import ALIASES, VALUES, Arguments, arguments, is_option, split
@@ -11,13 +11,6 @@ from .paths import USES
 # How many leading operands are subcommands, where that is not one.
 _SUBCOMMANDS = {"gh": 2, "aws": 2, "gcloud": 3, "az": 3, "docker": 2, "terraform": 2, "hookline": 2}
 _NESTED_SUBCOMMANDS = ("stash", "remote", "worktree", "submodule", "reflog")
-
-
-class Fit(IntEnum):
-    NO = 0
-    MAYBE = 1
-    """An unknown program or subcommand could complete the match."""
-    YES = 2
 
 
 class Pattern:

@@ -8,12 +8,13 @@ import stat
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from hookline.base.shells import SHELLS
+
 from .flow import Action, evaluate, landing, maybe, subshell
 from .holes import HOLE, MARK, UNSEEN
 from .model import Glob, Inside, TooDeep
 from .scope import ARGUMENTS, CWD, FOLDER_STACK, either
 from .state import Context, State
-from .wrappers import SHELLS
 
 MAX_FILE_SIZE = 256 * 1024
 _STEPS_PER_FILE = 20_000

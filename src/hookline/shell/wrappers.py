@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hookline.base.shells import SHELLS
+
 from .options import Arguments, is_option, take_option
 from .state import UserWrappers
 
@@ -108,7 +110,6 @@ WRAPPERS = {
     **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "chronic", "unbuffer", "cross-env", "corepack"), _PLAIN),
     **dict.fromkeys(("pipenv run", "rye run", "bundle exec", "pyenv exec", "rbenv exec", "asdf exec"), _PLAIN),
 }
-SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish")
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all")
