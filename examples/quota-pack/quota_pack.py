@@ -1,4 +1,4 @@
-"""Lets the agent run a command only so many times in a session."""
+"""Limits how many times the agent can run a command in one session."""
 
 import os
 from dataclasses import dataclass
@@ -17,11 +17,15 @@ def hooks(project_dir: str, options: Options) -> None:
     def limit(event: Event) -> Verdict | None:
         with session_state(event, "quota").edit() as state:
             state["used"] = state.get("used", 0) + 1
-        return deny(f"`{options.command}` has run {options.limit} times.") if state["used"] > options.limit else None
+        if state["used"] > options.limit:
+            return deny(f"`{options.command}` has run {options.limit} times.")
+        return None
 
 
 def checks(project_dir: str, options: Options) -> list[str]:
-    return ["limit is below 1, so the command can never run. Raise it."] if options.limit < 1 else []
+    if options.limit < 1:
+        return ["limit is below 1, so the command can never run. Raise it."]
+    return []
 
 
 def commands() -> list:
@@ -38,7 +42,7 @@ def commands() -> list:
 pack = Pack(
     hooks,
     Options,
-    detect=lambda project_dir: os.path.exists(f"{project_dir}/main.tf"),
+    detect=lambda project_dir: os.path.exists(os.path.join(project_dir, "main.tf")),
     checks=checks,
     commands=commands,
 )

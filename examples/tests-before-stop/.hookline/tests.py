@@ -1,4 +1,4 @@
-"""The agent may not stop while the tests fail. A turn in which it has run and written nothing is left alone."""
+"""Keep the agent working while the tests fail. The tests run only after it has run a command or written a file."""
 
 from hookline import Event, deny, hook, run, session_state
 
@@ -6,7 +6,7 @@ TESTS = ["make", "test"]
 
 
 @hook("post-tool", tool=["write", "shell"])
-def note_work(event: Event):
+def mark_untested(event: Event):
     with session_state(event, "tests").edit() as state:
         state["untested"] = True
 
