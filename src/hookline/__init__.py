@@ -1,39 +1,77 @@
 """Write a hook for an AI coding agent once. These names, `hookline.shell` and `hookline.testing` are the public API."""
 
-from __future__ import annotations
-
-# Each name is imported when it is first used, since some of Hookline's own processes need none of them.
-_HOMES = {
-    "cli.common": ("printable", "project_dir"),
-    "base.version": ("__version__",),
-    "base.errors": ("HooklineError",),
-    "model.event": ("Event",),
-    "base.git": ("work_dir",),
-    "base.globs": ("Globs",),
-    "hooks.handlers": ("hook",),
-    "hooks.packs": ("Pack", "pack_options"),
-    "base.placeholders": ("shell_line",),
-    "base.process": ("Finished", "run"),
-    "hosts": ("Agent", "agent", "agents"),
-    "install.foreign": ("Entry",),
-    "install.setup": ("Setup",),
-    "base.store": ("Store", "project_state"),
-    "hooks.state": ("session_state",),
-    "base.system": ("is_inside", "locked", "relative_path", "write_atomically"),
-    "model.verdict": ("Verdict", "allow", "ask", "context", "deny", "export", "rewrite", "warn"),
+# Where each public name is defined. It is imported when it is first used, since most calls need only a few of them.
+_EXPORTS = {
+    "Agent": "hosts:Agent",
+    "Entry": "install.foreign:Entry",
+    "Event": "model.event:Event",
+    "Finished": "base.process:Finished",
+    "Globs": "base.globs:Globs",
+    "HooklineError": "base.errors:HooklineError",
+    "Pack": "hooks.packs:Pack",
+    "Setup": "install.setup:Setup",
+    "Store": "base.store:Store",
+    "Verdict": "model.verdict:Verdict",
+    "__version__": "base.version:__version__",
+    "agent": "hosts:agent",
+    "agents": "hosts:agents",
+    "allow": "model.verdict:allow",
+    "ask": "model.verdict:ask",
+    "clean_session_id": "base.session_id:clean_session_id",
+    "complain": "cli.common:complain",
+    "context": "model.verdict:context",
+    "deny": "model.verdict:deny",
+    "export": "model.verdict:export",
+    "file_stamp": "base.file_changes:stamp",
+    "git_root": "base.git:top",
+    "hook": "hooks.handlers:hook",
+    "is_inside": "base.system:is_inside",
+    "json_option": "cli.common:json_option",
+    "lazy": "base.lazy:lazy",
+    "locked": "base.system:locked",
+    "pack_options": "hooks.packs:pack_options",
+    "printable": "cli.common:printable",
+    "project_dir": "cli.common:project_dir",
+    "project_state": "base.store:project_state",
+    "relative_path": "base.system:relative_path",
+    "rewrite": "model.verdict:rewrite",
+    "run": "base.process:run",
+    "say": "cli.common:say",
+    "say_json": "cli.common:say_json",
+    "say_table": "cli.common:say_table",
+    "session_state": "hooks.state:session_state",
+    "shell_line": "base.placeholders:shell_line",
+    "warn": "model.verdict:warn",
+    "work_dir": "base.git:work_dir",
+    "write_atomically": "base.system:write_atomically",
 }
-# What a handler needs. The other names are for packs, and some are slow to import.
-__all__ = ["Event", "Verdict", "allow", "ask", "context", "deny", "export", "hook", "rewrite", "warn"]
-__all__ += ["project_state", "session_state"]
+# `from hookline import *` gives what a handler needs. The other names are for packs, and some are slow to import.
+__all__ = [
+    "Event",
+    "Verdict",
+    "allow",
+    "ask",
+    "context",
+    "deny",
+    "export",
+    "hook",
+    "project_state",
+    "rewrite",
+    "session_state",
+    "warn",
+]
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Type checkers take this name to be true, and it saves importing `typing`.
 if TYPE_CHECKING:
+    from hookline.base import file_changes, git
     from hookline.base.errors import HooklineError as HooklineError
     from hookline.base.git import work_dir as work_dir
     from hookline.base.globs import Globs as Globs
+    from hookline.base.lazy import lazy as lazy
     from hookline.base.placeholders import shell_line as shell_line
     from hookline.base.process import Finished as Finished
     from hookline.base.process import run as run
+    from hookline.base.session_id import clean_session_id as clean_session_id
     from hookline.base.store import Store as Store
     from hookline.base.store import project_state
     from hookline.base.system import is_inside as is_inside
@@ -41,8 +79,13 @@ if TYPE_CHECKING:
     from hookline.base.system import relative_path as relative_path
     from hookline.base.system import write_atomically as write_atomically
     from hookline.base.version import __version__ as __version__
+    from hookline.cli.common import complain as complain
+    from hookline.cli.common import json_option as json_option
     from hookline.cli.common import printable as printable
     from hookline.cli.common import project_dir as project_dir
+    from hookline.cli.common import say as say
+    from hookline.cli.common import say_json as say_json
+    from hookline.cli.common import say_table as say_table
     from hookline.hooks.handlers import hook
     from hookline.hooks.packs import Pack as Pack
     from hookline.hooks.packs import pack_options as pack_options
@@ -54,10 +97,15 @@ if TYPE_CHECKING:
     from hookline.install.setup import Setup as Setup
     from hookline.model.event import Event
     from hookline.model.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
+
+    file_stamp = file_changes.stamp
+    git_root = git.top
 else:
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(__import__(f"hookline.{home}", fromlist=names), name)
-        raise AttributeError(f"module 'hookline' has no attribute {name!r}")
+        if name not in _EXPORTS:
+            raise AttributeError(f"module 'hookline' has no attribute {name!r}")
+        from hookline.base.lazy import import_name
+
+        module, _, attribute = _EXPORTS[name].partition(":")
+        return import_name(f"hookline.{module}", attribute)

@@ -1,9 +1,10 @@
 """The agents. Each is one module that defines a `HOST`, and no other part of Hookline knows their habits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hookline.base.lazy import import_name
 
 if TYPE_CHECKING:
     from hookline.hosts.base import Host
@@ -15,7 +16,7 @@ BORROWERS = {"claude": ("cursor", "copilot")}
 
 @cache
 def load(name: str) -> "Host":
-    host: Host = import_module(f"{__name__}.{name}").HOST
+    host: Host = import_name(f"{__name__}.{name}", "HOST")
     return host
 
 
@@ -30,6 +31,7 @@ class Agent(NamedTuple):
     names_subagents: bool  # a sub-agent's tool calls carry its id
     exports: bool  # what a session-start hook exports reaches the agent's shell
     settings_files: tuple[str, ...]  # where it is told of hooks, relative to a project or to the home folder
+    size: Callable[[str], int]  # how it measures a text against its caps
 
 
 def agent(name: str) -> Agent:
@@ -38,7 +40,9 @@ def agent(name: str) -> Agent:
     cap = next(cap for native, cap in host.context_caps.items() if host.events[native] == "session-start")
     subagent_cap = None if host.rewrites else min(host.context_caps.values())
     files = tuple(dict.fromkeys(filter(None, (own.file, own.user_file, own.local_file, *own.also_reads))))
-    return Agent(name, host.title, host.session_variable, cap, subagent_cap, host.names_subagents, host.exports, files)
+    return Agent(
+        name, host.title, host.session_variable, cap, subagent_cap, host.names_subagents, host.exports, files, host.size
+    )
 
 
 def agents() -> list[Agent]:
