@@ -1,32 +1,61 @@
-"""Locks, atomic writes, variables and process groups: the calls that differ between operating systems.
+"""Hookline's one way to the operating system: locks, atomic writes, pipes, processes and paths.
 
-Apart from runtime/, this is the only module that a port to Windows has to replace.
+This module is the interface, and holds the code that is the same on every system. The calls that differ are in
+posix.py, and those that only the warm worker needs are in posix_worker.py. A port replaces those two files.
 """
 
 from __future__ import annotations
 
 import _thread
-import fcntl
 import os
-import signal
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from hookline.base.errors import HooklineError
+from hookline.base.system.posix import (
+    BARE_PATH,
+    DEFAULT_SHELL,
+    FORK_START_METHOD,
+    IGNORES_CASE,
+    OWN_PROCESS_GROUP,
+    READ_WITHOUT_BLOCKING,
+    cancel_kill_timer,
+    close_descriptors_except,
+    copy_permissions,
+    fork,
+    fork_detached,
+    is_executable,
+    is_read_only_open,
+    kill_child,
+    kill_group,
+    lock,
+    make_private,
+    mirror_path,
+    poll_child,
+    set_kill_timer,
+    set_nonblocking,
+    shell_argv,
+    standard_program,
+    start_process_group,
+    wait_for_child,
+    wait_for_pipes,
+    wait_readable,
+    write_at_start,
+)
 
-
-def lock(fd: int) -> bool:
-    """Lock a file for as long as it is open, unless somebody else has."""
-    try:
-        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+__all__ = [
+    "BARE_PATH", "DEFAULT_SHELL", "FORK_START_METHOD", "IGNORES_CASE", "OWN_PROCESS_GROUP", "READ_WITHOUT_BLOCKING",
+    "cancel_kill_timer", "close_descriptors_except", "fork", "fork_detached", "is_executable", "is_inside",
+    "is_read_only_open", "kill_child", "kill_group", "lock", "locked", "make_private", "mirror_path", "poll_child",
+    "relative_path", "remove_drafts", "set_kill_timer", "set_nonblocking", "shell_argv", "standard_program",
+    "start_process_group", "try_lock", "variables", "wait_for_child", "wait_for_pipes", "wait_readable",
+    "write_at_start", "write_atomically",
+]  # fmt: skip
 
 
 def try_lock(path: str) -> int | None:
-    """A descriptor that holds the lock, or None if somebody else has it."""
+    """Open and lock a file. Returns the descriptor that holds the lock, or None if another process has the lock."""
     fd = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     if lock(fd):
         return fd
@@ -36,10 +65,11 @@ def try_lock(path: str) -> int | None:
 
 @contextmanager
 def locked(path: str, patience: float = 20) -> Iterator[int]:
-    give_up = time.monotonic() + patience
+    """Hold the lock on a file while the block runs. Waits up to `patience` seconds to get it."""
+    deadline = time.monotonic() + patience
     while (fd := try_lock(path)) is None:
-        if time.monotonic() > give_up:
-            raise HooklineError(f"another process has held {path} for {patience:g} s. Try again.")
+        if time.monotonic() > deadline:
+            raise HooklineError(f"another process has kept {path} locked for {patience:g} s. Try again.")
         time.sleep(0.002)
     try:
         yield fd
@@ -54,9 +84,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int = 0o60
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             with suppress(FileNotFoundError, PermissionError):
-                old = os.stat(target)
-                os.fchmod(file.fileno(), old.st_mode & 0o7777)
-                os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                copy_permissions(target, file.fileno())
             file.write(data)
         os.replace(draft, target)
     except BaseException:
@@ -66,12 +94,15 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int = 0o60
 
 
 def remove_drafts(path: str) -> None:
-    """What killed writers of a file have left. One that is still at work then fails, so this is only for a cache."""
+    """Remove the temporary files that write_atomically left beside `path` when its process was killed.
+
+    A write that is still in progress then fails, so use this only for a cache.
+    """
     folder, name = os.path.split(os.path.realpath(path))
     for entry in os.listdir(folder):
         if entry.startswith(f"{name}.") and entry.endswith(".tmp"):
             with suppress(FileNotFoundError):
-                os.unlink(f"{folder}/{entry}")
+                os.unlink(os.path.join(folder, entry))
 
 
 @contextmanager
@@ -90,16 +121,11 @@ def variables(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ[name] = value
 
 
-def kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
-
-
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies under it. Both are absolute and normalised; links are not followed."""
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def relative_path(path: str, folder: str) -> str:
     """`path` as seen from `folder`, if it lies under it. Any other path is returned as it is."""
-    return path.removeprefix(folder.rstrip("/") + "/")
+    return path.removeprefix(folder.rstrip(os.sep) + os.sep)
