@@ -32,7 +32,7 @@ FILTERS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "hea
 def declare() -> None:
     secret = Globs(SECRET)
 
-    def shows(command: Command, event: Event) -> bool:
+    def shows(command: Command, event: Event, secret_paths: Sequence[str]) -> bool:
         reads, writes = files(command)
         if _is_discreet(command, reads) or _is_in_loading_loop(command, event):
             return False
@@ -41,7 +41,7 @@ def declare() -> None:
         # A copy or an edit that ends in a file which is just as guarded.
         if writes and all(secret.match(path, event.work_dir) for path in writes) and command.program != "tee":
             return False
-        return not set(reads).isdisjoint(event.matched_paths)
+        return not set(reads).isdisjoint(secret_paths)
 
     @hook(
         "pre-tool",
@@ -53,7 +53,7 @@ def declare() -> None:
     )
     def guard(event: Event) -> Verdict | None:
         if event.command:
-            shown = any(shows(command, event) for command in event.matched_commands)
+            shown = any(shows(command, event, event.matched_paths) for command in event.matched_commands)
         else:
             shown = event.tool_kind != "write" and event.tool_name not in ("Glob", "LS")
         return _refuse(event.matched_paths[0]) if shown else None
@@ -86,7 +86,7 @@ def declare() -> None:
                     if ("find", "-exec") not in command.via and ("find", "-execdir") not in command.via:
                         break
                     argv = tuple(path if word == "{}" else word for word in command.argv)
-                    if shows(command._replace(argv=argv), event.view(matched_paths=(path,))):
+                    if shows(command._replace(argv=argv), event, [path]):
                         return _refuse(name)
         return None
 
