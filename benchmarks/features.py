@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.timing import Case, against_floor, race, table
 from benchmarks.workload import FORBIDDEN, HARMLESS, Workload, is_denial, is_pass
-from hookline.model.event import EVENTS
+from hookline.model.event_types import EVENTS
 from tests.sandbox import HOOKLINE
 
 RESULT = {"stdout": "ok\n" * 40, "stderr": "", "interrupted": False}

@@ -3,13 +3,13 @@
 # Where each public name is defined. It is imported when it is first used, since most calls need only a few of them.
 _EXPORTS = {
     "Agent": "hosts:Agent",
-    "Entry": "install.foreign:Entry",
-    "Event": "model.event:Event",
+    "Entry": "hooks.pack_setup:Entry",
+    "Event": "model.event:HookEvent",
     "Finished": "base.process:Finished",
     "Globs": "base.globs:Globs",
     "HooklineError": "base.errors:HooklineError",
     "Pack": "hooks.packs:Pack",
-    "Setup": "install.setup:Setup",
+    "Setup": "hooks.pack_setup:PackSetup",
     "Store": "base.store:Store",
     "Verdict": "model.verdict:Verdict",
     "__version__": "base.version:__version__",
@@ -87,17 +87,19 @@ if TYPE_CHECKING:
     from hookline.cli.common import say_json as say_json
     from hookline.cli.common import say_table as say_table
     from hookline.hooks.handlers import hook
+    from hookline.hooks.pack_setup import Entry as Entry
+    from hookline.hooks.pack_setup import PackSetup
     from hookline.hooks.packs import Pack as Pack
     from hookline.hooks.packs import pack_options as pack_options
     from hookline.hooks.state import session_state
     from hookline.hosts import Agent as Agent
     from hookline.hosts import agent as agent
     from hookline.hosts import agents as agents
-    from hookline.install.foreign import Entry as Entry
-    from hookline.install.setup import Setup as Setup
-    from hookline.model.event import Event
+    from hookline.model.event import HookEvent
     from hookline.model.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 
+    Event = HookEvent
+    Setup = PackSetup
     file_stamp = file_changes.stamp
     git_root = git.top
 else:

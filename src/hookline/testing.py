@@ -6,66 +6,69 @@ def test_force_push_is_denied():
     assert fire(event(shell="git push -f")).decision == "deny"
 """
 
-from __future__ import annotations
-
 import os
-from typing import Any
+from typing import Any, cast
 
 from hookline.base.errors import HooklineError, suggest
-from hookline.config import match_keys
-from hookline.dispatch.call import judge
+from hookline.config.match_keys import check_event_name
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
 from hookline.model import derived
-from hookline.model.event import TOOL_EVENTS, Event, Field
+from hookline.model.event import Event, HookEvent
+from hookline.model.event_types import TOOL_EVENTS, EventName
 from hookline.model.verdict import Verdict
-from hookline.policy import project
+from hookline.policy.discovery import find_project, is_set_up
+from hookline.policy.project import Project
 
 __all__ = ["event", "fire"]
 
-Folder = str | os.PathLike[str]
-_FIELDS = [name for name, value in vars(Event).items() if isinstance(value, Field)]
+PathLike = str | os.PathLike[str]
+_EXIT_CODES = {"post-tool": 0, "on-error": 1}
 
 
 def event(
     name: str = "pre-tool",
     *,
     shell: str | None = None,
-    file: Folder | None = None,
-    read: Folder | None = None,
+    file: PathLike | None = None,
+    read: PathLike | None = None,
     content: str = "",
-    project_dir: Folder | None = None,
+    project_dir: PathLike | None = None,
     **fields: Any,
-) -> Event:
+) -> HookEvent:
     """An event for running the line `shell`, writing `content` to `file`, or reading `read`.
 
     Any other field of `Event` can be given too, such as `prompt`, `branch` or `host`. The project is by default the
     one that the current folder is in.
     """
-    problems = [*match_keys.in_event(name)]
-    problems += [f'an event has no "{key}". {suggest(key, _FIELDS)}' for key in fields if key not in _FIELDS]
-    if problems:
-        raise HooklineError(" ".join(problems))
-    root = os.path.realpath(project_dir or project.find(".") or ".")
+    _check_names(name, fields)
+    root = os.path.realpath(project_dir or find_project(".") or ".")
     cwd = os.path.join(root, fields.pop("cwd", root))
-    given: dict[str, Any] = {"host": "claude", "session_id": f"test-{os.urandom(4).hex()}"}
+    values: dict[str, Any] = {"host": "claude", "session_id": f"test-{os.urandom(4).hex()}"}
     if shell is not None:
-        given |= {"tool_name": "Bash", "tool_input": {"command": shell}}
-        given |= {"exit_code": {"post-tool": 0, "on-error": 1}.get(name)}
+        values.update(tool_name="Bash", tool_input={"command": shell}, exit_code=_EXIT_CODES.get(name))
     elif file is not None:
-        given |= {"tool_name": "Write", "tool_input": {"file_path": os.path.join(cwd, file), "content": content}}
+        values.update(tool_name="Write", tool_input={"file_path": os.path.join(cwd, file), "content": content})
     elif read is not None:
-        given |= {"tool_name": "Read", "tool_input": {"file_path": os.path.join(cwd, read)}}
+        values.update(tool_name="Read", tool_input={"file_path": os.path.join(cwd, read)})
     elif name == "session-start":
-        given["source"] = "startup"
-    if "tool_name" in given and name not in TOOL_EVENTS:
+        values.update(source="startup")
+    if "tool_name" in values and name not in TOOL_EVENTS:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
-    return derived.complete(Event(name, project_dir=root, cwd=cwd, **given | fields))
+    return derived.complete(HookEvent(cast(EventName, name), project_dir=root, cwd=cwd, **(values | fields)))
 
 
 def fire(event: Event) -> Verdict:
     """What all the hooks of the event's project say to it, combined. Background hooks are left out."""
-    if not os.path.isdir(f"{event.project_dir}/.hookline"):
+    if not is_set_up(event.project_dir):
         raise HooklineError(f"{event.project_dir} has no .hookline/. Pass project_dir= to event().")
     deadlines = Deadlines()
-    return judge([event], project.Project(event.project_dir, deadlines, None), Engine(deadlines))[0].verdict
+    return Project(event.project_dir, deadlines).judge(event, Engine(deadlines)).verdict
+
+
+def _check_names(name: str, fields: dict[str, Any]) -> None:
+    known = sorted(HookEvent.field_names)
+    mistakes = list(check_event_name(name))
+    mistakes += [f'an event has no "{key}". {suggest(key, known)}' for key in fields if key not in known]
+    if mistakes:
+        raise HooklineError(" ".join(mistakes))

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 RULE = '[[rule]]\nname = "r"\ncommand = "make"\ndeny = """No,\nnever"""\n'
-SCHEMA = Path(__file__).parents[1] / "docs/config.schema.json"
+SCHEMA = Path(__file__).parents[2] / "docs/config.schema.json"
 
 
 def test_all_mistakes_are_reported_at_once(project):

@@ -8,7 +8,7 @@ import pytest
 
 from hookline import hosts
 from hookline.base.store import Store
-from hookline.hooks import scripts
+from hookline.hooks import script_input
 from hookline.hosts.base import Incoming
 from hookline.model import derived
 
@@ -85,7 +85,7 @@ def test_each_payload_gives_its_events(decode, name):
     events = decode(name)
     assert " ".join(event.name for event in events) == next((v for k, v in EXPECTED.items() if fnmatch(name, k)), "")
     for event in events:
-        assert json.loads(json.dumps(scripts.payload(event)))["cwd"].startswith("/project")
+        assert json.loads(json.dumps(script_input.payload(event)))["cwd"].startswith("/project")
 
 
 WRITE = {"tool_name": "Write", "writes": ("/project/a.txt",), "content": "one\n"}

@@ -1,39 +1,46 @@
-"""The one kind of error that Hookline raises on purpose, and help for wording it."""
-
-from __future__ import annotations
+"""The one kind of error that Hookline raises on purpose, and help with the wording of errors."""
 
 from collections.abc import Iterable
+from typing import Literal
+
+# Code that has to treat one kind of problem differently tests the code, and never the English text.
+Code = Literal[
+    "other",
+    "config",  # each line of the text is "FILE: what is wrong"
+    "misspelt-event-folder",
+    "script-encoding",  # a byte order mark or CRLF line ends in a shell script
+    "script-never-runs",
+    "handler-file-without-hooks",
+    "unknown-hook-name",
+]
 
 
 class HooklineError(Exception):
     """Its message says what happened, where, and what to do. It is shown as it is, with no traceback."""
 
-
-def describe(error: BaseException, under: str = "") -> str:
-    """One line about any exception. For one that was not meant, it names the last line run in the folder `under`."""
-    if isinstance(error, HooklineError):
-        return str(error)
-    where = ""
-    frame = error.__traceback__
-    while frame:
-        file = frame.tb_frame.f_code.co_filename
-        if under and file.startswith(under + "/") and "-packages/" not in file:
-            where = f" ({file.removeprefix(under + '/')}, line {frame.tb_lineno})"
-        frame = frame.tb_next
-    return f"{type(error).__name__}: {error}{where}"
+    def __init__(self, *message: object, code: Code = "other", file: str = "") -> None:
+        super().__init__(*message)
+        self.code = code
+        self.file = file
 
 
 def closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    import difflib
+    """The choice that `word` is most likely a misspelling of."""
+    import difflib  # slow to import, and needed only after a mistake
 
     by_lower = {choice.lower(): choice for choice in choices}
     found = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=cutoff)
-    return by_lower[found[0]] if found else None
+    if not found:
+        return None
+    return by_lower[found[0]]
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence to follow a complaint about `word`."""
+    """A sentence to follow a message that `word` is not known."""
     choices = list(choices)
-    if near := closest(word, choices):
-        return f'Did you mean "{near}"?'
-    return f"Choose from: {', '.join(choices[:30])}." if choices else "There are none."
+    if not choices:
+        return "There are none."
+    nearest = closest(word, choices)
+    if nearest:
+        return f'Did you mean "{nearest}"?'
+    return f"Choose from: {', '.join(choices[:30])}."

@@ -14,7 +14,7 @@ import click
 from hookline.base import paths
 from hookline.base.errors import HooklineError
 from hookline.engine.deadlines import Deadlines
-from hookline.policy import project
+from hookline.policy.discovery import find_project
 from hookline.policy.project import Project
 from hookline.runtime import keeper
 from hookline.runtime.trail import Trail
@@ -25,7 +25,7 @@ COLOURS |= {"fault": "red", "warning": "yellow", "fixed": "green"}
 
 
 def project_dir() -> str:
-    if found := project.find("."):
+    if found := find_project("."):
         return found
     raise HooklineError("there is no .hookline/ here or above. Run `hookline init` in your project.")
 

@@ -12,10 +12,11 @@ from hookline import hosts, testing
 from hookline.base import paths
 from hookline.base.errors import HooklineError
 from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json, say_table
-from hookline.dispatch.call import judge
+from hookline.engine.calls import call_hook
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
-from hookline.model.event import EVENTS, TOOL_EVENTS, Event
+from hookline.model.event import Event
+from hookline.model.event_types import EVENTS, TOOL_EVENTS
 from hookline.model.verdict import Verdict
 from hookline.policy.project import Project
 from hookline.shell import Unknown
@@ -53,10 +54,9 @@ def fire(name: str | None, as_json: bool, **given: Any) -> None:
 
 
 def _fire(event: Event, project: Project, deadlines: Deadlines) -> dict[str, Any]:
-    engine = Engine(deadlines)
-    [(event, verdict, _)] = judge([event], project, engine)
-    for hook, seen in engine.background:
-        engine.call(hook, seen)
+    judgement = project.judge(event, Engine(deadlines))
+    event, verdict = judgement.event, judgement.verdict
+    judgement.steps += [call_hook(call, deadlines) for call in judgement.background]
     commands = [
         {"argv": each.argv, "cwd": each.cwd, "unknown": [word for word in each.argv if isinstance(word, Unknown)]}
         for each in event.commands
@@ -70,14 +70,16 @@ def _fire(event: Event, project: Project, deadlines: Deadlines) -> dict[str, Any
         "unreadable": event.reading and event.reading.error,
         "paths": event.paths,
         "hooks": [
-            {"name": step.hook, "ms": round(step.seconds * 1e3, 2), **_plain(step.verdict)} for step in engine.steps
+            {"name": step.hook, "ms": round(step.seconds * 1e3, 2), **_plain(step.verdict)} for step in judgement.steps
         ],
-        "notices": project.notices,
+        "notices": [notice.text for notice in project.notices],
     }
 
 
 def _plain(verdict: Verdict) -> dict[str, Any]:
-    return {**verdict._asdict(), "decision": verdict.decision or "pass"}
+    fields = verdict._asdict()
+    changes = fields.pop("input_changes")
+    return {**fields, "input": verdict.input or changes, "decision": verdict.decision or "pass"}
 
 
 def _show(found: dict[str, Any]) -> None:

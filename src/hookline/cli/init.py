@@ -9,13 +9,12 @@ from pathlib import Path
 import click
 
 from hookline import hosts
-from hookline.base import git, paths
-from hookline.base.errors import HooklineError
+from hookline.base import paths
 from hookline.cli.common import complain, say, say_table
 from hookline.hosts.base import Host
 from hookline.install import setup
 from hookline.install.plan import Plan
-from hookline.policy import project
+from hookline.policy.discovery import find_root_to_set_up
 from hookline.runtime import slots
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -64,15 +63,7 @@ def uninstall(user: bool, dry_run: bool) -> None:
 
 
 def project_root() -> Path:
-    here, home = os.getcwd(), os.path.realpath(Path.home())
-    top, found = git.top(here), project.find(here)
-    if top == home:  # a repository of dotfiles
-        top = None
-    inside = found and os.path.isdir(f"{found}/.hookline") and f"{found}/".startswith(f"{top or ''}/")
-    root = found if found and inside else top or here
-    if root in (home, "/"):
-        raise HooklineError(f"{root} is not a project. Run this in one, or add --user for all your projects.")
-    return Path(root)
+    return Path(find_root_to_set_up(os.getcwd()))
 
 
 def finish(work: setup.Setup, dry_run: bool, if_nothing: str) -> None:

@@ -12,7 +12,7 @@ from hookline.base import paths
 from hookline.base.errors import HooklineError
 from hookline.cli.common import cautious_entry, complain, inspect, json_option, project_dir, say, say_json, say_table
 from hookline.engine.deadlines import Deadlines
-from hookline.model.event import EVENTS
+from hookline.model.event_types import EVENTS
 from hookline.policy.project import Project
 
 
@@ -57,12 +57,12 @@ def survey(project: Project, deadlines: Deadlines) -> dict[str, Any]:
     ]
     return {
         "project": project.folder,
-        "standing": project.standing,
+        "standing": project.trust_status,
         "off": os.path.exists(paths.off_switch(project.folder)),
         "log": paths.log(project.folder),
         "hooks": hooks,
         "problems": project.problems(),
-        "notices": project.notices,
+        "notices": [notice.text for notice in project.notices],
     }
 
 

@@ -19,7 +19,7 @@ from hookline.cli.common import COLOURS, complain, printable, project_dir, say
 from hookline.journal import query, store
 from hookline.journal.query import Query
 from hookline.journal.store import Record
-from hookline.model.event import EVENTS
+from hookline.model.event_types import EVENTS
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:

@@ -22,7 +22,7 @@ from hookline.policy import trust
 def trust_project(yes: bool, revoke: bool, listing: bool, as_json: bool) -> None:
     """Look at this project's hooks, and let your user-level install run them."""
     if listing or as_json:
-        found = [{"project": each, "standing": trust.standing(each, FileChanges())} for each in trust.store().read()]
+        found = [{"project": each, "standing": trust.status(each, FileChanges())} for each in trust.store().read()]
         if as_json:
             say_json(found)
         else:
@@ -33,7 +33,7 @@ def trust_project(yes: bool, revoke: bool, listing: bool, as_json: bool) -> None
         with trust.store().edit() as trusted:
             say(f"{folder} is no longer trusted." if trusted.pop(folder, None) is not None else "It was not trusted.")
         return
-    now, before = trust.files(folder, FileChanges()), trust.store().read().get(folder)
+    now, before = trust.digests(folder, FileChanges()), trust.store().read().get(folder)
     if "" in now:
         raise HooklineError(f"there are more than {trust.MOST_FILES} files among this project's hooks.")
     if now == (before or {}):
@@ -49,7 +49,7 @@ def trust_project(yes: bool, revoke: bool, listing: bool, as_json: bool) -> None
     say(f"{folder} is trusted, until its hooks change.")
 
 
-def _show(root: Path, now: trust.Files, before: trust.Files) -> None:
+def _show(root: Path, now: trust.Digests, before: trust.Digests) -> None:
     """The text itself, since loading it to list the hooks would run it."""
     for name in sorted(before.keys() - now.keys()):
         say(f"== {name} (removed)", bold=True)

@@ -1,91 +1,120 @@
-"""Find every mistake in a config at once, each with its place and a way to mend it."""
-
-from __future__ import annotations
+"""Find every mistake in a config at once, each with its place and a way to fix it."""
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NamedTuple, get_type_hints
 
 import msgspec
 
 from hookline.base.errors import HooklineError, suggest
+from hookline.base.lazy import import_name
 from hookline.base.placeholders import shell_line
-from hookline.config import FILE, VERSION, match_keys, schema
-from hookline.engine.matcher import KEYS
-from hookline.hooks.rules import SAYINGS
-from hookline.model.event import EVENTS
+from hookline.config import match_keys, schema
+from hookline.config.match_keys import KEY_NAMES, Mistakes
+from hookline.config.values import ACTIONS, DEFAULT_EVENT, PACK_SECTIONS, VERSION, Table
+from hookline.model.event_types import EVENTS
 
-_TOML_WORDS = {"`str`": "a string", "`int`": "a whole number", "`float`": "a number", "`bool`": "true or false"}
-_TOML_WORDS |= {"`array`": "a list", "`object`": "a table", "`bool | str`": "a string"}
+TableCheck = Callable[[Table], Mistakes]
 
-Mistakes = Iterator[tuple[str, str]]  # the key, and what is wrong with it
+# msgspec's names for types, and what someone who writes TOML calls them.
+_TYPE_NAMES = {
+    "`str`": "a string",
+    "`bool | str`": "a string",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "a table",
+}
 
 
-def parse(raw: bytes) -> dict[str, Any]:
+def parse(raw: bytes, label: str = ".hookline/config.toml") -> dict[str, Any]:
+    """The tables of a config that has no mistakes. `label` is what messages call the file."""
     try:
-        config = tomllib.loads(raw.decode("utf-8-sig"))
+        tables = tomllib.loads(raw.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise HooklineError(f"{FILE}: line {line} is not UTF-8. Save the file as UTF-8.") from None
+        raise _error(label, [f"line {line} is not UTF-8. Save the file as UTF-8."]) from None
     except tomllib.TOMLDecodeError as error:
-        hint = " Put a regular expression in 'single quotes'." if "'\\'" in str(error) else ""
-        raise HooklineError(f"{FILE}: not valid TOML: {error}.{hint}") from None
-    if isinstance(version := config.get("version"), int) and version > VERSION:
-        raise HooklineError(f"{FILE}: version: format {version} is from a newer Hookline. Upgrade Hookline.")
-    _refuse(_in_config(config))
-    return config
+        message = f"not valid TOML: {error}."
+        if "'\\'" in str(error):  # tomllib has no error codes
+            message += " Put a regular expression in 'single quotes'."
+        raise _error(label, [message]) from None
+    version = tables.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise _error(label, [f"version: format {version} is from a newer Hookline. Upgrade Hookline."])
+    raise_mistakes(label, "", _check_config(tables))
+    return tables
 
 
-def convert(table: Mapping[str, Any], shape: type | None, place: str) -> Any:
+def convert(table: Table, shape: type | None, label: str, place: str) -> Any:
     """A pack's table as an instance of its options type."""
-    _refuse(_at(place, _in_table(table, shape)))
+    raise_mistakes(label, place, _check_table(table, shape))
     try:
         return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:  # from the type's own __post_init__
-        raise HooklineError(f"{FILE}: {place}: {error}") from None
+        raise _error(label, [f"{place}: {error}"]) from None
 
 
-def _refuse(found: Mistakes) -> None:
-    if lines := [f"{FILE}: {key}: {text}" for key, text in found]:
-        raise HooklineError("\n".join(lines))
+def raise_mistakes(label: str, place: str, mistakes: Mistakes) -> None:
+    """Raise one error that lists all the mistakes, if there are any."""
+    messages = [f"{key}: {text}" for key, text in _under(place, mistakes)]
+    if messages:
+        raise _error(label, messages)
 
 
-def _at(place: str, found: Mistakes) -> Mistakes:
-    return ((f"{place} {key}".strip(), text) for key, text in found)
+def _error(label: str, messages: list[str]) -> HooklineError:
+    return HooklineError("\n".join(f"{label}: {message}" for message in messages), code="config")
 
 
-def _in_config(config: dict[str, Any]) -> Mistakes:
-    tables = {key: config.get(key, {}) for key in ("hook", "wrappers")}
-    yield from _in_table(config, schema.Config, skip=(*_LISTS, *tables))
-    seen = set()
-    for key, check in _LISTS.items():
-        listed = config.get(key, [])
-        if not (isinstance(listed, list) and all(isinstance(table, dict) for table in listed)):
-            yield key, f"start each with [[{key}]], in double brackets."
+def _under(place: str, mistakes: Mistakes) -> Mistakes:
+    return ((f"{place} {key}".strip(), text) for key, text in mistakes)
+
+
+def _check_config(tables: Table) -> Mistakes:
+    yield from _check_table(tables, schema.Config, skip=(*_LISTS_OF_TABLES, *_NAMED_TABLES))
+    names_seen: set[str] = set()
+    for key, check in _LISTS_OF_TABLES.items():
+        yield from _check_list_of_tables(key, tables.get(key, []), check, names_seen)
+    for key, check in _NAMED_TABLES.items():
+        yield from _check_named_tables(key, tables.get(key, {}), check)
+
+
+def _check_list_of_tables(key: str, value: object, check: TableCheck, names_seen: set[str]) -> Mistakes:
+    if not (isinstance(value, list) and all(isinstance(table, dict) for table in value)):
+        yield key, f"start each with [[{key}]], in double brackets."
+        return
+    for number, table in enumerate(value, 1):
+        name = str(table.get("name", ""))
+        if not name:
+            yield from _under(f"[[{key}]] number {number}", check(table))
             continue
-        for number, table in enumerate(listed, 1):
-            name = str(table.get("name", ""))
-            place = f'[[{key}]] "{name}"' if name else f"[[{key}]] number {number}"
-            yield from _at(place, check(table))
-            if name and name in seen:
-                yield f"{place} name", "an earlier rule has this name. Give each its own."
-            seen.add(name)
-    for key, shape in ("hook", schema.HookOptions), ("wrappers", schema.Wrapper):
-        if not (isinstance(tables[key], dict) and all(isinstance(each, dict) for each in tables[key].values())):
-            yield key, f'write each as a table, [{key}."NAME"].'
-            continue
-        for name, table in tables[key].items():
-            found = _in_hook(table, shape, None) if key == "hook" else _in_table(table, shape)
-            yield from _at(f'[{key}."{name}"]', found)
+        yield from _under(f'[[{key}]] "{name}"', check(table))
+        if name in names_seen:
+            yield f'[[{key}]] "{name}" name', "an earlier rule has this name. Give each its own."
+        names_seen.add(name)
 
 
-def _in_rule(rule: dict[str, Any]) -> Mistakes:
-    event = str(rule.get("on", "pre-tool"))
-    yield from (("on", text) for text in match_keys.in_event(event))
-    yield from _in_hook(rule, schema.Rule, event)
-    actions = [key for key in (*SAYINGS, "run") if rule.get(key, False) is not False]
+def _check_named_tables(key: str, value: object, check: TableCheck) -> Mistakes:
+    if not (isinstance(value, dict) and all(isinstance(table, dict) for table in value.values())):
+        yield key, f'write each as a table, [{key}."NAME"].'
+        return
+    for name, table in value.items():
+        yield from _under(f'[{key}."{name}"]', check(table))
+
+
+def _check_rule(rule: Table) -> Mistakes:
+    event = str(rule.get("on", DEFAULT_EVENT))
+    yield from (("on", text) for text in match_keys.check_event_name(event))
+    yield from _check_table(rule, schema.Rule, skip=(*KEY_NAMES, "on"))
+    yield from match_keys.check_keys(match_keys.keys_in(rule), event)
+    yield from _check_actions(rule, event)
+
+
+def _check_actions(rule: Table, event: str) -> Mistakes:
+    actions = [key for key in (*ACTIONS, "run") if rule.get(key, False) is not False]
     decisions = [key for key in actions if key in ("deny", "ask", "allow")]
     if not actions:
         yield "", "it does nothing. Give it deny, ask, allow, context, warn or run."
@@ -98,61 +127,70 @@ def _in_rule(rule: dict[str, Any]) -> Mistakes:
     except HooklineError as error:
         yield "run", str(error)
     for decision in decisions:
-        if event in EVENTS and decision not in EVENTS[event]:
+        if event in EVENTS and decision not in EVENTS[event].decisions:
             yield decision, f"a hook cannot {decision} at {event}. Use context or warn."
         elif rule.get("background") is True:
             yield decision, f"a hook in the background cannot {decision}. Remove background."
 
 
-def _in_imported(table: dict[str, Any]) -> Mistakes:
-    yield from _in_table(table, schema.Imported)
-    yield from (("on", text) for text in match_keys.in_event(table.get("on", "pre-tool")))
+def _check_imported(table: Table) -> Mistakes:
+    yield from _check_table(table, schema.Imported)
+    yield from (("on", text) for text in match_keys.check_event_name(table.get("on", DEFAULT_EVENT)))
 
 
-def _in_deploy(table: dict[str, Any]) -> Mistakes:
-    yield from _in_table(table, schema.Deploy, skip=("push",))
-    yield from (("push", text) for _, text in match_keys.in_keys({"command": table.get("push", "x")}, "pre-tool"))
-    if not table.keys() & {"lint", "pull", "target"}:
-        yield "", "it checks nothing. Give it lint, pull or target."
-    if "{dir}" not in str(table.get("pull", "{dir}")):
-        yield "pull", "it must copy into {dir}, or it would overwrite the local folder."
+def _check_pack_section(name: str, table: Table) -> Mistakes:
+    yield from _check_table(table, schema.pack_section_shape(name))
+    yield from import_name(PACK_SECTIONS[name], "mistakes")(table)
 
 
-_LISTS = {"rule": _in_rule, "deploy": _in_deploy, "imported": _in_imported}
+def _check_hook_settings(table: Table) -> Mistakes:
+    yield from _check_table(table, schema.HookOptions, skip=KEY_NAMES)
+    yield from match_keys.check_keys(match_keys.keys_in(table), None)
 
 
-def _in_hook(table: dict[str, Any], shape: type, event: str | None) -> Mistakes:
-    yield from _in_table(table, shape, skip=(*KEYS, "on") if event else KEYS)
-    yield from match_keys.in_keys({key: value for key, value in table.items() if key in KEYS}, event)
+def _check_wrapper(table: Table) -> Mistakes:
+    return _check_table(table, schema.Wrapper)
 
 
-def _in_table(table: Mapping[str, Any], shape: type | None, skip: tuple[str, ...] = ()) -> Mistakes:
-    """msgspec stops at the first mistake, so it is given one key at a time."""
+_LISTS_OF_TABLES: dict[str, TableCheck] = {
+    "rule": _check_rule,
+    **{name: partial(_check_pack_section, name) for name in PACK_SECTIONS},
+    "imported": _check_imported,
+}
+_NAMED_TABLES = {"hook": _check_hook_settings, "wrappers": _check_wrapper}
+
+
+def _check_table(table: Table, shape: type | None, skip: tuple[str, ...] = ()) -> Mistakes:
+    """Check the keys and their types. msgspec stops at the first mistake, so it is given one key at a time."""
     fields = _fields(shape)
     for key, value in table.items():
         if key not in fields:
-            yield key, f"unknown key. {_hint(key, value, shape)}"
+            yield key, f"unknown key. {_hint_for_unknown_key(key, value, shape)}"
         elif key not in skip:
             try:
-                msgspec.convert(value, fields[key][0])
+                msgspec.convert(value, fields[key].annotation)
             except msgspec.ValidationError as error:
-                yield key, _reword(str(error), value, fields[key][0])
-    yield from ((key, "it is missing.") for key, (_, required) in fields.items() if required and key not in table)
+                yield key, _reword(str(error), value, fields[key].annotation)
+    for key, field in fields.items():
+        if field.required and key not in table:
+            yield key, "it is missing."
+
+
+class _Field(NamedTuple):
+    annotation: Any
+    required: bool
 
 
 @cache
-def _fields(shape: type | None) -> dict[str, tuple[Any, bool]]:
-    """The type of each key, and whether it is required."""
+def _fields(shape: type | None) -> dict[str, _Field]:
     if shape is None:
         return {}
-    from typing import get_type_hints
-
     hints = get_type_hints(shape, include_extras=True)
     info: Any = msgspec.inspect.type_info(shape)
-    return {field.encode_name: (hints[field.name], field.required) for field in info.fields}
+    return {field.encode_name: _Field(hints[field.name], field.required) for field in info.fields}
 
 
-def _hint(key: str, value: object, shape: type | None) -> str:
+def _hint_for_unknown_key(key: str, value: object, shape: type | None) -> str:
     if shape is not schema.Config and key in ("disabled", "version"):
         return "Move it to the top of the file, above the first [table]."
     if shape is schema.HookOptions and isinstance(value, dict):
@@ -160,8 +198,10 @@ def _hint(key: str, value: object, shape: type | None) -> str:
     return suggest(key, _fields(shape))
 
 
-def _reword(message: str, value: object, expected: Any) -> str:
-    if message.startswith("Invalid enum value") and (choices := getattr(expected, "__args__", ())):
+def _reword(message: str, value: object, annotation: Any) -> str:
+    """msgspec's message, in the words of someone who writes TOML. Its errors have no codes to go by."""
+    choices = getattr(annotation, "__args__", ())
+    if choices and message.startswith("Invalid enum value"):
         return f'"{value}" is not a choice. {suggest(str(value), map(str, choices))}'
-    message = re.sub("`[^`]+`", lambda word: _TOML_WORDS.get(word[0], word[0]), message)
+    message = re.sub("`[^`]+`", lambda name: _TYPE_NAMES.get(name[0], name[0]), message)
     return f"{message[0].lower()}{message[1:]}."

@@ -1,67 +1,155 @@
-"""What can be wrong with match keys. A key that could never match is a guard that never fires, so it is refused."""
+"""The match keys. A new key is a row in MATCH_KEYS and a class in engine/conditions.py.
 
-from __future__ import annotations
+A key that could never match would be a guard that never fires, so it is refused as a mistake.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
 
 from hookline import hosts
 from hookline.base.errors import closest, suggest
 from hookline.base.globs import Globs
-from hookline.engine.matcher import KEYS, is_kind
-from hookline.model.event import EVENTS, STOP_EVENTS, TOOL_EVENTS, TOOL_KINDS
+from hookline.engine import conditions
+from hookline.engine.matcher import Matcher
+from hookline.model.event_types import EVENTS, PROMPT_EVENTS, STOP_EVENTS, TOOL_EVENTS, EventName
+from hookline.model.tools import TOOL_KINDS
 
-_ONLY_AT = {
-    "tool": TOOL_EVENTS,
-    "command": TOOL_EVENTS,
-    "path": TOOL_EVENTS,
-    "content": TOOL_EVENTS + STOP_EVENTS,
-    "prompt": ("pre-prompt", "subagent-start"),
+Mistakes = Iterator[tuple[str, str]]  # each key that is wrong, and what is wrong with it
+ExampleKind = Literal["shell line", "file", "content", "tool name", "prompt", "assumed to match"]
+
+
+class MatchKey(NamedTuple):
+    condition: type[conditions.Condition]
+    description: str
+    """For the JSON Schema."""
+    events: tuple[EventName, ...]
+    """Where it can match."""
+    example: ExampleKind
+    """What `hookline test` takes a hook's `matches` and `ignores` to be."""
+    check: Callable[[str], str | None] = lambda value: None
+    """What is wrong with one of its values, if anything."""
+
+
+def _check_host(value: str) -> str | None:
+    if value not in hosts.NAMES:
+        return f'there is no agent "{value}". {suggest(value, hosts.NAMES)}'
+    return None
+
+
+def _check_tool(value: str) -> str | None:
+    if value.isalpha() and value.lower() not in TOOL_KINDS:
+        kind = closest(value, TOOL_KINDS, cutoff=0.8)
+        if kind:
+            return f'there is no kind of tool "{value}". Did you mean "{kind}"?'
+    if "|" in value or "," in value:
+        return f'"{value}" is not the name of a tool. Give alternatives as a list, such as ["Write", "Edit"].'
+    return None
+
+
+def _check_command(value: str) -> str | None:
+    from hookline.shell import Pattern  # a one-shot call imports the shell reader only if it needs it
+
+    try:
+        Pattern(value)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _check_glob(value: str) -> str | None:
+    if "[" not in value:  # only a set of characters can be invalid, and compiling a glob is slow
+        return None
+    try:
+        Globs([value]).match("/file", "/")
+    except re.error as error:
+        return f'"{value}" is not a valid glob: {error}.'
+    return None
+
+
+def _check_regex(value: str) -> str | None:
+    try:
+        re.compile(value)
+    except re.error as error:
+        return f'"{value}" is not a valid regular expression: {error}.'
+    return None
+
+
+# In the order in which they are tested, the cheapest first.
+MATCH_KEYS = {
+    "host": MatchKey(conditions.HostCondition, "The agent", tuple(EVENTS), "assumed to match", _check_host),
+    "tool": MatchKey(
+        conditions.ToolCondition,
+        f"{', '.join(TOOL_KINDS)}, or a glob on the name",
+        TOOL_EVENTS,
+        "tool name",
+        _check_tool,
+    ),
+    "command": MatchKey(
+        conditions.CommandCondition,
+        "A program, its subcommands, then flags: git push --force|-f",
+        TOOL_EVENTS,
+        "shell line",
+        _check_command,
+    ),
+    "path": MatchKey(conditions.PathCondition, "Globs as in .gitignore", TOOL_EVENTS, "file", _check_glob),
+    "prompt": MatchKey(
+        conditions.PromptCondition, "A regular expression on the prompt", PROMPT_EVENTS, "prompt", _check_regex
+    ),
+    "content": MatchKey(
+        conditions.ContentCondition,
+        "A regular expression on the text being written",
+        TOOL_EVENTS + STOP_EVENTS,
+        "content",
+        _check_regex,
+    ),
+    "branch": MatchKey(conditions.BranchCondition, "A glob on the git branch", tuple(EVENTS), "assumed to match"),
 }
+# `unless` has no row, since it holds a table of the other keys.
+KEY_NAMES = (*MATCH_KEYS, "unless")
 
 
-def in_event(event: object) -> Iterator[str]:
+def keys_in(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The match keys of a table that has other keys too."""
+    return {key: value for key, value in table.items() if key in KEY_NAMES}
+
+
+def build_matcher(keys: Mapping[str, Any]) -> Matcher:
+    """The matcher for keys that have no mistakes."""
+    by_key = {key: row.condition(_as_list(keys[key]), keys) for key, row in MATCH_KEYS.items() if key in keys}
+    if keys.get("unless"):
+        return Matcher(keys, by_key, build_matcher(keys["unless"]))
+    return Matcher(keys, by_key, None)
+
+
+def _as_list(value: Any) -> list[str]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [value]
+
+
+def check_event_name(event: object) -> Iterator[str]:
     if not isinstance(event, str) or event not in EVENTS:
         yield f'there is no event "{event}". {suggest(str(event), EVENTS)}'
 
 
-def in_keys(keys: Mapping[str, Any], event: str | None) -> Iterator[tuple[str, str]]:
-    """Each key that is wrong, with what is wrong. `event` is None where it is not known."""
+def check_keys(keys: Mapping[str, Any], event: str | None) -> Mistakes:
+    """The mistakes in the match keys of a hook for `event`, which is None where it is not known."""
     for key, value in keys.items():
-        values = [value] if isinstance(value, str) else value
-        if key not in KEYS:
-            yield key, f"unknown key. {suggest(key, KEYS)}"
-        elif key == "unless" and isinstance(value, Mapping):
-            yield from ((f"unless.{inner}", text) for inner, text in in_keys(value, event))
-        elif key == "unless":
-            yield key, 'expected a table of match keys, such as { branch = "dev" }.'
-        elif not (isinstance(values, list | tuple) and values and all(v and isinstance(v, str) for v in values)):
-            yield key, "expected a string or a list of strings, and none of them empty."
-        elif event in EVENTS and event not in _ONLY_AT.get(key, EVENTS):
-            yield key, f"can never match at {event}. It works at {', '.join(_ONLY_AT[key])}."
+        if key in MATCH_KEYS:
+            yield from ((key, text) for text in _check_values(MATCH_KEYS[key], _as_list(value), event))
+        elif key != "unless":
+            yield key, f"unknown key. {suggest(key, KEY_NAMES)}"
+        elif isinstance(value, Mapping):
+            yield from ((f"unless.{inner_key}", text) for inner_key, text in check_keys(value, event))
         else:
-            yield from ((key, text) for each in values if (text := _in_value(key, each)))
+            yield key, 'expected a table of match keys, such as { branch = "dev" }.'
 
 
-def _in_value(key: str, value: str) -> str | None:
-    if key == "host" and value not in hosts.NAMES:
-        return f'there is no agent "{value}". {suggest(value, hosts.NAMES)}'
-    if key == "tool" and not is_kind(value) and value.isalpha() and (kind := closest(value, TOOL_KINDS, 0.8)):
-        return None if value.lower() == kind else f'there is no kind of tool "{value}". Did you mean "{kind}"?'
-    if key == "tool" and re.search("[|,]", value):
-        return f'"{value}" is not the name of a tool. Give alternatives as a list, such as ["Write", "Edit"].'
-    try:
-        if key in ("content", "prompt"):
-            re.compile(value)
-        elif key == "path" and "[" in value:
-            Globs([value]).match("/file", "/")
-        elif key == "command":
-            from hookline.shell import Pattern
-
-            Pattern(value)
-    except re.error as error:
-        return f'"{value}" is not a valid {"glob" if key == "path" else "regular expression"}: {error}.'
-    except ValueError as error:
-        return str(error)
-    return None
+def _check_values(row: MatchKey, values: list[str], event: str | None) -> Iterator[str]:
+    if not values or not all(value and isinstance(value, str) for value in values):
+        yield "expected a string or a list of strings, and none of them empty."
+    elif event in EVENTS and event not in row.events:
+        yield f"can never match at {event}. It works at {', '.join(row.events)}."
+    else:
+        yield from filter(None, map(row.check, values))

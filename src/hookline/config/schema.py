@@ -1,55 +1,67 @@
 """The shape of config.toml. Both its checks and its JSON Schema come from these types."""
 
+from types import GenericAlias
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from hookline.model.event import EVENTS
+from hookline.base.lazy import import_name
+from hookline.config.match_keys import MATCH_KEYS
+from hookline.config.values import DEFAULT_EVENT, MAX_TIMEOUT, PACK_SECTIONS
+from hookline.engine.hook import DEFAULT_TIMEOUT, OnFailure
+from hookline.model.event_types import EVENTS
 
 Text = Annotated[str, Meta(min_length=1)]
 Choices = Text | Annotated[list[Text], Meta(min_length=1)] | UnsetType
-Saying = str | bool | UnsetType
+Reason = str | bool | UnsetType
 
 
 def _doc(text: str, **more: Any) -> Meta:
     return Meta(description=text, extra_json_schema=more or None)
 
 
-class Match(Struct, kw_only=True, forbid_unknown_fields=True):
+Seconds = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT), _doc("Seconds")]
+
+
+class _NoOtherKeys(Struct, kw_only=True, forbid_unknown_fields=True):
     """Which events a hook is for. All the keys must hold; a list gives alternatives."""
 
-    tool: Annotated[Choices, _doc("shell, read, write, search, web, agent, mcp, other, or a glob on the name")] = UNSET
-    command: Annotated[Choices, _doc("A program, its subcommands, then flags: git push --force|-f")] = UNSET
-    path: Annotated[Choices, _doc("Globs as in .gitignore")] = UNSET
-    content: Annotated[Choices, _doc("A regular expression on the text being written")] = UNSET
-    prompt: Annotated[Choices, _doc("A regular expression on the prompt")] = UNSET
-    branch: Annotated[Choices, _doc("A glob on the git branch")] = UNSET
-    host: Annotated[Choices, _doc("The agent")] = UNSET
-    unless: "Match | UnsetType" = UNSET
 
-
-class HookOptions(Match, kw_only=True, forbid_unknown_fields=True):
+class _HookOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     """Options for one hook. A match key here takes the place of the same key in the hook."""
 
-    timeout: Annotated[float, Meta(gt=0, le=560), _doc("Seconds")] = 30
-    on_failure: Literal["deny", "warn"] = "deny"
+    timeout: Seconds = DEFAULT_TIMEOUT
+    on_failure: OnFailure = "deny"
     background: Annotated[bool, _doc("Do not wait for it; it cannot block")] = False
 
 
-class Rule(HookOptions, kw_only=True, forbid_unknown_fields=True):
+class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     """A hook that needs no code."""
 
     name: Text
-    on: Annotated[str, _doc("The event", enum=list(EVENTS))] = "pre-tool"
-    deny: Annotated[Saying, _doc("Block, with this reason")] = UNSET
-    ask: Annotated[Saying, _doc("Put the call to the user, with this reason")] = UNSET
-    allow: Annotated[Saying, _doc("Skip the agent's own permission prompt")] = UNSET
+    on: Annotated[str, _doc("The event", enum=list(EVENTS))] = DEFAULT_EVENT
+    deny: Annotated[Reason, _doc("Block, with this reason")] = UNSET
+    ask: Annotated[Reason, _doc("Ask the user to approve the call, with this reason")] = UNSET
+    allow: Annotated[Reason, _doc("Skip the agent's own permission prompt")] = UNSET
     context: Annotated[Text | UnsetType, _doc("Tell the model this")] = UNSET
     warn: Annotated[Text | UnsetType, _doc("Tell the user this")] = UNSET
     run: Annotated[Text | UnsetType, _doc("A shell line whose failure is a denial; {paths} are the files")] = UNSET
     matches: Annotated[list[str], _doc("Examples that `hookline test` expects to match")] = []
     ignores: Annotated[list[str], _doc("Examples that `hookline test` expects not to match")] = []
+
+
+def _with_match_keys(name: str, base: type[Struct]) -> Any:
+    fields: list[Any] = [(key, Annotated[Choices, _doc(row.description)], UNSET) for key, row in MATCH_KEYS.items()]
+    fields.append(("unless", "Match | UnsetType", UNSET))
+    return msgspec.defstruct(
+        name, fields, bases=(base,), module=__name__, namespace={"__doc__": base.__doc__}, kw_only=True
+    )
+
+
+Match = _with_match_keys("Match", _NoOtherKeys)
+HookOptions = _with_match_keys("HookOptions", _HookOptions)
+Rule = _with_match_keys("Rule", _Rule)
 
 
 class Imported(Struct, forbid_unknown_fields=True):
@@ -59,22 +71,9 @@ class Imported(Struct, forbid_unknown_fields=True):
     on: Annotated[str, _doc("The event", enum=list(EVENTS))]
     command: Text
     matcher: str = ""
-    timeout: Annotated[float, Meta(gt=0, le=560), _doc("Seconds")] = 560
-    on_failure: Literal["deny", "warn"] = "warn"
+    timeout: Seconds = MAX_TIMEOUT
+    on_failure: OnFailure = "warn"
     background: bool = False
-
-
-class Deploy(Struct, forbid_unknown_fields=True):
-    """Guards for a tool that pushes a folder somewhere."""
-
-    name: Text
-    push: Annotated[Text | Annotated[list[Text], Meta(min_length=1)], _doc("A command pattern for the push")]
-    folder: Annotated[Text, _doc("What it pushes, relative to the project")]
-    lint: Annotated[Text | UnsetType, _doc("A shell line that must succeed first; {dir} is the folder")] = UNSET
-    pull: Annotated[Text | UnsetType, _doc("A shell line that copies what is deployed into {dir}")] = UNSET
-    target: Annotated[Text | UnsetType, _doc("An argument that the push must have, or a flag and its value")] = UNSET
-    ignore: Annotated[list[Text], _doc("Globs for what is not deployed, relative to the folder")] = []
-    timeout: Annotated[float, Meta(gt=0, le=560), _doc("Seconds")] = 120
 
 
 class Wrapper(Struct, forbid_unknown_fields=True):
@@ -84,17 +83,30 @@ class Wrapper(Struct, forbid_unknown_fields=True):
     operands: Annotated[int, Meta(ge=0), _doc("How many operands come before the command")] = 0
 
 
-class Config(Struct, forbid_unknown_fields=True):
-    """Hookline's .hookline/config.toml."""
+class CoreConfig(Struct, forbid_unknown_fields=True):
+    """The keys of the config that do not belong to a pack."""
 
     version: Literal[1] = 1
     disabled: Annotated[list[Text], _doc("Hooks to switch off, by the names that `hookline list` shows")] = []
-    rule: list[Rule] = []
-    deploy: list[Deploy] = []
+    rule: list[Rule] = []  # type: ignore[valid-type]
     imported: list[Imported] = []
-    hook: dict[str, HookOptions] = {}
+    hook: dict[str, HookOptions] = {}  # type: ignore[valid-type]
     packs: dict[str, dict[str, Any]] = {}
     wrappers: dict[str, Wrapper] = {}
+
+
+def pack_section_shape(name: str) -> Any:
+    return import_name(PACK_SECTIONS[name], "SHAPE")
+
+
+Config = msgspec.defstruct(
+    "Config",
+    [(name, GenericAlias(list, pack_section_shape(name)), []) for name in PACK_SECTIONS],
+    bases=(CoreConfig,),
+    namespace={"__doc__": "Hookline's .hookline/config.toml."},
+    module=__name__,
+    forbid_unknown_fields=True,
+)
 
 
 def json_schema() -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -12,22 +11,21 @@ from typing import Any, NamedTuple
 
 from hookline import hosts
 from hookline.base import paths, store, system
-from hookline.base.errors import describe
+from hookline.base.problems import Problem, describe
+from hookline.base.session_id import clean_session_id
 from hookline.dispatch import delivery
 from hookline.dispatch.session import Session
 from hookline.engine import failures
-from hookline.engine.chain import TIME_LIMIT, Engine, Judgement, Step
-from hookline.engine.deadlines import Deadlines
-from hookline.engine.hook import Hook
+from hookline.engine.calls import HookCall, Step, call_hook
+from hookline.engine.chain import Engine, Judgement
+from hookline.engine.deadlines import TIME_LIMIT, Deadlines
 from hookline.hosts.base import PROBE, Host, Incoming
-from hookline.model import derived
 from hookline.model.event import Event
-from hookline.model.verdict import Verdict, deny, warn
+from hookline.model.verdict import Verdict, deny, warn, warn_user_and_model
 from hookline.policy.project import Project
 
 # Codex waits only a second for a session's end. Hooks that take longer go on without it.
 SESSION_END_WAIT = 0.7
-_UNSAFE = re.compile(r"[^A-Za-z0-9_-]")
 
 
 class Call(NamedTuple):
@@ -72,12 +70,12 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
             return Answer(_encoded(host, incoming, incoming.event("pre-tool"), deny(payload[PROBE])))
         return _once(call, incoming, host, None if off else load(), deadlines)
     except Exception as error:
-        print(f"{incoming.native}: {describe(error)}", file=sys.stderr)
+        print(f"{incoming.native}: {describe(error).text}", file=sys.stderr)
         return _failure(incoming, host, hosts.load(call.host).events.get(call.native, ""), describe(error))
 
 
 def _once(call: Call, incoming: Incoming, host: Host, project: Project | None, deadlines: Deadlines) -> Answer:
-    shared, borrowed = bool(project and project.shared), host.name != call.host
+    shared, borrowed = bool(project and project.runs_all_sources), host.name != call.host
     # Until the project is trusted, the two installs work apart, and each has to remember for itself.
     session = Session(
         call.project_dir, incoming.session_id, "user" if call.entry == "user" and not shared else "session"
@@ -100,11 +98,10 @@ def judge(events: list[Event], project: Project, engine: Engine) -> list[Judgeme
     """Each event of a call, with what the project's hooks say to it."""
     judged = []
     for event in events:
-        event = derived.complete(event, project.wrappers)
-        engine.steps = []
-        verdict = engine.judge(event, project.index[event.name])
-        judged.append(Judgement(event, verdict, engine.steps))
-        if event.name == "pre-tool" and verdict.decision == "deny":
+        event = project.complete(event)
+        index = project.index[event.name]
+        judged.append(engine.judge(event, index) if index.hooks and event.happened else Judgement(event))
+        if event.name == "pre-tool" and judged[-1].verdict.decision == "deny":
             break
     return judged
 
@@ -129,12 +126,12 @@ def _answer(incoming: Incoming, host: Host, session: Session, project: Project |
     if starting:
         said.append((event, _announcements(event, project)))
         for step in judged[0].steps:
-            if step.user and step.verdict.env:
-                session.export(step.verdict.env, user=True)
+            if step.verdict.env and not step.source.in_repository:
+                session.export(step.verdict.env, step.source)
     verdict = delivery.deliver(said, host, incoming.native, session)
     return Answer(
         _encoded(host, incoming, event, verdict),
-        tuple(partial(_background, hook, seen, session) for hook, seen in engine.background),
+        tuple(partial(_background, call, session) for each in judged for call in each.background),
         blocks=verdict.decision in ("deny", "ask"),
         after=(partial(_journal, judged, verdict, time.monotonic() - deadlines.started()),),
     )
@@ -147,7 +144,7 @@ def _journal(judged: list[Judgement], replied: Verdict | None = None, seconds: f
 
 
 def _announcements(event: Event, project: Project) -> Verdict:
-    notices = list(project.notices)
+    notices = [notice.text for notice in project.notices]
     if os.path.isdir(f"{project.folder}/.hookline") and not os.path.isdir(f"{event.work_dir}/.hookline"):
         notices.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
     left = store.project_state(project.folder, "unreported")
@@ -157,26 +154,30 @@ def _announcements(event: Event, project: Project) -> Verdict:
     return Verdict(warnings=tuple(f"Hookline: {text.removeprefix('Hookline: ')}" for text in notices))
 
 
-def _background(hook: Hook, event: Event, session: Session, deadlines: Deadlines) -> None:
-    with system.variables(session.variables(hook.user)):
-        said = (engine := Engine(deadlines)).call(hook, event)
-    _journal([Judgement(event, said.undecided(), engine.steps)])
+def _background(call: HookCall, session: Session, deadlines: Deadlines) -> None:
+    hook, event = call.hook, call.event
+    with system.variables(session.variables(hook.source)):
+        step = call_hook(call, deadlines)
+    said = step.verdict
+    _journal([Judgement(event, said.undecided(), [step])])
     if said.decision == "deny":
-        said = said.merge(failures.aloud(f"Hookline: {hook.name} objected, in the background: {said.reason}"))
+        said = said.merge(warn_user_and_model(f"Hookline: {hook.name} objected, in the background: {said.reason}"))
     if said.env:
-        session.export(said.env, hook.user)
+        session.export(said.env, hook.source)
     if said.context or said.warnings:
-        session.hold(said, event.replace(name="background"))
+        session.hold(said, event.replace(name="notification"))
 
 
 def _end(events: list[Event], session: Session, project: Project, deadlines: Deadlines) -> None:
     """Nobody is listening any more, so what there is to say is kept for the next session."""
     engine = Engine(deadlines, variables=session.variables)
-    [(event, verdict, steps)] = judge(events, project, engine)
-    for hook, seen in engine.background:
-        with system.variables(session.variables(hook.user)):
-            verdict = verdict.merge(engine.call(hook, seen))
-    _journal([Judgement(event, verdict, steps)])
+    [judgement] = judge(events, project, engine)
+    for call in judgement.background:
+        with system.variables(session.variables(call.hook.source)):
+            judgement.steps.append(call_hook(call, deadlines))
+        judgement.verdict = judgement.verdict.merge(judgement.steps[-1].verdict)
+    _journal([judgement])
+    verdict = judgement.verdict
     if verdict.warnings:
         with store.project_state(project.folder, "unreported").edit() as unreported:
             unreported["notices"] = [f"as the last session ended: {text}" for text in verdict.warnings]
@@ -186,10 +187,10 @@ def _end(events: list[Event], session: Session, project: Project, deadlines: Dea
 def _session_id(host: Host, payload: Mapping[str, Any]) -> str:
     """Safe as a file name, and unquoted in a script."""
     given = next(filter(None, map(payload.get, host.session_keys)), "")
-    return _UNSAFE.sub("_", str(given)[:128])
+    return clean_session_id(str(given))
 
 
-def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) -> Answer:
+def _failure(incoming: Incoming, host: Host, registered_for: str, cause: Problem) -> Answer:
     """A reply that needs no state, since the state may be what is at fault."""
     event = incoming.event(host.events.get(incoming.native, registered_for))
     verdict = failures.of_hookline(event, cause)
@@ -197,7 +198,7 @@ def _failure(incoming: Incoming, host: Host, registered_for: str, cause: str) ->
         with suppress(Exception):
             Session(incoming.project_dir, incoming.session_id).hold(Verdict(context=verdict.context), event)
         verdict = verdict._replace(context=())
-    judged = [Judgement(event, verdict, [Step("hookline", verdict, 0, cause)])]
+    judged = [Judgement(event, verdict, [Step("hookline", verdict, 0, cause.text)])]
     return Answer(_encoded(host, incoming, event, verdict), after=(partial(_journal, judged, verdict),))
 
 

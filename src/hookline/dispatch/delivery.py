@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from hookline.dispatch import context_limit
 from hookline.dispatch.session import Session
 from hookline.hosts.base import Host
-from hookline.model.event import STOP_EVENTS, Event
+from hookline.model.event import Event
+from hookline.model.event_types import STOP_EVENTS
 from hookline.model.verdict import SILENCE, Verdict
 
 MAX_STOP_DENIALS = 3

@@ -7,10 +7,9 @@ from typing import Any
 
 from hookline.base import paths
 from hookline.base.store import Store
+from hookline.engine.sources import PROJECT, Source, reached_by_exports
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict
-
-_VARIABLES = {False: "variables", True: "user_variables"}
 
 
 class Session:
@@ -19,14 +18,15 @@ class Session:
         self.store = Store(f"{self.folder}/{name}.json")
         self.known = self.store.read()  # as the call began; most calls find nothing here to change
 
-    def variables(self, user: bool) -> Mapping[str, str]:
+    def variables(self, source: Source) -> Mapping[str, str]:
         """What has been exported. The user's hooks get only their own, or a project's PATH could disarm them."""
-        exported: Mapping[str, str] = self.known.get(_VARIABLES[user], {})
+        exported: Mapping[str, str] = self.known.get(source.variables_key, {})
         return exported
 
-    def export(self, variables: Mapping[str, str], user: bool = False) -> None:
+    def export(self, variables: Mapping[str, str], source: Source = PROJECT) -> None:
         with self.store.edit() as memory:
-            for key in _VARIABLES[False], _VARIABLES[user]:
+            for reached in reached_by_exports(source):
+                key = reached.variables_key
                 memory[key] = {**memory.get(key, {}), **variables}
 
     def hold(self, verdict: Verdict, event: Event) -> None:

@@ -12,9 +12,9 @@ from pathlib import Path
 from hookline import shell
 from hookline.doctor.findings import Finding, rewriting
 from hookline.hooks.interpreters import BY_EXTENSION
+from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.install import foreign
-from hookline.install.foreign import Entry
 from hookline.install.setup import Setup
 
 _BUILT_INS = {

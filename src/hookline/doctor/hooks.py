@@ -10,26 +10,26 @@ from typing import Any
 
 from hookline import shell
 from hookline.base.errors import HooklineError
+from hookline.config.match_keys import build_matcher
 from hookline.doctor import rule_examples
 from hookline.doctor.agents import BARE_PATH
 from hookline.doctor.findings import Finding, rewriting
 from hookline.engine.deadlines import Deadlines
-from hookline.engine.matcher import Matcher, is_kind
 from hookline.hooks import interpreters, script_files
 from hookline.hosts.base import Host
-from hookline.policy.layer import USER_PREFIX
+from hookline.model.tools import is_kind
 from hookline.policy.project import Project
 
 
 def survey(project: Project, deadlines: Deadlines) -> dict[str, Any]:
     """The part that runs the project's code, and so happens in a process of its own."""
-    runs = {rule["name"]: rule.get("run") for layer in project.layers for rule in layer.config.get("rule", ())}
+    runs = {layer.source.prefix + rule.name: rule.run for layer in project.layers for rule in layer.config.rules}
     hooks = [
-        {**hook._asdict(), "matcher": hook.matcher.keys, "run": runs.get(hook.name.removeprefix(USER_PREFIX))}
+        {**hook._asdict(), "matcher": hook.matcher.keys, "run": runs.get(hook.name), "source": hook.source.name}
         for hook in project.hooks
         if hook.enabled
     ]
-    return rule_examples.check(project, deadlines) | {"hooks": hooks, "standing": project.standing}
+    return rule_examples.check(project, deadlines) | {"hooks": hooks, "standing": project.trust_status}
 
 
 def check(found: dict[str, Any], root: str, registered: Sequence[Host]) -> Iterator[Finding]:
@@ -66,7 +66,7 @@ def _programs(hook: dict[str, Any], root: str) -> Iterator[Finding]:
     if hook["run"]:
         commands = shell.read(hook["run"], root, home=str(Path.home())).commands[:1]
         programs = [each.argv[0] for each in commands if each.argv and each.program not in ("cd", "exit", "[[", ".")]
-    elif hook["kind"] == "script" and not hook["file"].endswith(("config.toml", script_files.OFF)):
+    elif hook["kind"] == "script" and not hook["file"].endswith(("config.toml", script_files.DISABLED_SUFFIX)):
         try:
             words = interpreters.interpreter(hook["file"])
         except (HooklineError, OSError) as error:
@@ -90,7 +90,7 @@ def _programs(hook: dict[str, Any], root: str) -> Iterator[Finding]:
 
 
 def _reach(hook: dict[str, Any], registered: Sequence[Host]) -> Iterator[Finding]:
-    listed = Matcher(hook["matcher"]).values
+    listed = build_matcher(hook["matcher"]).values
 
     def lacks(host: Host) -> str | None:
         tools = [] if "path" in hook["matcher"] else listed("tool")  # a path is also seen in a shell line

@@ -18,7 +18,6 @@ from hookline.engine.hook import Hook
 from hookline.engine.index import Index
 from hookline.journal.record import COMMAND_LIMIT
 from hookline.journal.store import Record
-from hookline.model import derived
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict, deny
 from hookline.policy.project import Project
@@ -56,7 +55,7 @@ class _Rules:
         told = {"host": record["host"], "cwd": record["cwd"], "tool_name": record["tool"], "tool_input": given}
         event = Event("pre-tool", project_dir=self.project.folder, branch=record.get("branch", ""), **told)
         try:
-            return Engine(Deadlines()).judge(derived.complete(event, self.project.wrappers), self.index)
+            return Engine(Deadlines()).judge(self.project.complete(event), self.index).verdict
         except ValueError as error:  # the line is past the shell reader's limits
             return deny(str(error))
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from hookline import testing
+from hookline.config.match_keys import build_matcher
+from hookline.engine.calls import HookCall
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook
-from hookline.engine.matcher import Matcher
 from hookline.hooks import packs
-from hookline.model import derived
-from hookline.model.event import TOOL_EVENTS, Event
+from hookline.model.event import Event
+from hookline.model.event_types import TOOL_EVENTS
 from hookline.policy.project import Project
 
 
@@ -24,20 +25,20 @@ def check(project: Project, deadlines: Deadlines) -> dict[str, Any]:
         for text in texts
     ]
     problems = project.problems() or [
-        text for layer in project.layers for text in packs.check(packs.wanted(layer.config), project.folder)
+        text for layer in project.layers for text in packs.check(layer.config, project.folder)
     ]
-    return {"examples": examples, "problems": problems, "notices": project.notices}
+    return {"examples": examples, "problems": problems, "notices": [notice.text for notice in project.notices]}
 
 
 def _fires(hook: Hook, text: str, project: Project, deadlines: Deadlines) -> bool:
     """An example tries the hook's patterns. Its branch and host are taken to be right, wherever the test runs."""
-    matcher = Matcher(_anywhere(hook.matcher.keys))
-    event = derived.complete(_example(hook, text, project.folder), project.wrappers)
+    matcher = build_matcher(_anywhere(hook.matcher.keys))
+    event = project.complete(_example(hook, text, project.folder))
     if not (hit := matcher.match(event)):
         return False
     if hook.kind == "rule":  # which is not run, since its `run` could do anything
         return True
-    seen = event.view(matched_commands=hit.commands, matched_paths=hit.paths, timeout=hook.timeout)
+    seen = HookCall(hook, event, hit, hook.timeout).event
     return any(deadlines.once(hook.name, hook.timeout, lambda: hook.run(seen)))
 
 

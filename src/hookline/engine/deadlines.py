@@ -1,6 +1,4 @@
-"""How the engine runs code that may hang or crash. This plain watch only calls it; runtime/ has the real one."""
-
-from __future__ import annotations
+"""How the engine runs code that may hang or crash."""
 
 import time
 from collections.abc import Callable
@@ -10,19 +8,24 @@ from hookline.model.verdict import Verdict
 
 T = TypeVar("T")
 
+# Agents are told to wait 600 s for a hook, and then run the tool. So Hookline gives up first.
+TIME_LIMIT = 570.0
+
 
 class Deadlines:
+    """This class only calls the code, which is enough for tests. Its subclass in runtime/ enforces the timeouts."""
+
     def started(self) -> float:
         """When the call began, by the monotonic clock."""
         return time.monotonic()
 
     def check(self) -> None:
-        """Raises HooklineError if this call has been tried before, and died outside any step."""
+        """Raises HooklineError if an earlier try at this call crashed in Hookline's own code."""
 
     def guard(self, step: str, timeout: float, work: Callable[[], T]) -> T:
-        """What `work` returns. Raises HooklineError if it overruns or takes the interpreter down."""
+        """What `work` returns. Raises HooklineError if it takes too long or crashes the interpreter."""
         return work()
 
     def once(self, step: str, timeout: float, work: Callable[[], Verdict]) -> Verdict:
-        """The same, for work that must not be repeated when a crash makes the call start over."""
+        """Like `guard`, for work that must not be repeated when a crash makes the call start again."""
         return work()

@@ -1,65 +1,66 @@
-"""What it means when something breaks: tool calls are denied, all else goes on aloud, and repair stays possible."""
+"""What it means when something breaks. Tool calls are denied, other events go on with a warning.
 
-from __future__ import annotations
+The agent must still be able to repair the hook, so it may read the broken file and propose an edit to it.
+"""
 
 import os
 from collections.abc import Callable
 
-from hookline.base import paths
+from hookline.base import system
+from hookline.base.problems import Problem
 from hookline.engine.hook import Hook
 from hookline.model.event import Event
-from hookline.model.verdict import Verdict
+from hookline.model.verdict import Verdict, warn_user_and_model
 
 # Some agents have no tool for reading, only a shell.
-READERS = {"cat", "head", "tail", "nl", "wc", "sed", "grep", "rg", "ls", "cd", "pwd"}
-WAY_OUT = "The user can turn all hooks off with `hookline off`."
+READING_PROGRAMS = {"cat", "head", "tail", "nl", "wc", "sed", "grep", "rg", "ls", "cd", "pwd"}
+DIAGNOSTIC_COMMANDS = (("hookline", "doctor"), ("hookline", "list"))
+HOW_TO_TURN_OFF = "The user can turn all hooks off with `hookline off`."
 
 
-def of_hook(hook: Hook, event: Event, cause: str) -> Verdict:
-    file = hook.file.removeprefix(f"{event.project_dir}/")
-    news = f"Hookline: {hook.name} {'could not be loaded' if hook.problem else 'failed'}: {cause.rstrip('.')}."
-    if event.name != "pre-tool" or hook.on_failure == "warn" or hook.background:
-        return aloud(f"{news} Fix {file}.")
+def of_hook(hook: Hook, event: Event, cause: Problem) -> Verdict:
+    """The verdict of a hook that failed or could not be loaded."""
+    file = system.relative_path(hook.file, event.project_dir)
+    what_happened = "could not be loaded" if hook.problem else "failed"
+    message = f"Hookline: {hook.name} {what_happened}: {cause.text.rstrip('.')}."
+    if not event.event_type.fails_closed or hook.on_failure == "warn" or hook.background:
+        return warn_user_and_model(f"{message} Fix {file}.")
 
-    def mends(path: str) -> bool:
-        if path.endswith(".py") and f"{os.path.basename(path)}, line " in cause:  # a module that the hook imports
-            return True
-        own = paths.user() if hook.user else f"{event.project_dir}/.hookline"
-        return f"{os.path.realpath(path)}/".startswith(tuple(f"{os.path.realpath(each)}/" for each in (hook.file, own)))
+    # The file at fault may be a module that the hook imports.
+    places = (hook.file, hook.source.folder(event.project_dir), cause.file)
+    suspects = [os.path.realpath(place) for place in places if place]
 
-    if any(map(mends, event.writes)):
-        return Verdict("ask", f"{news} This edit may be the repair.", (hook.name,))
-    if _only_diagnoses(event) or (event.paths and all(map(mends, event.paths)) and _only_reads(event)):
-        return aloud(news)
-    fix = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it. {WAY_OUT}"
-    return Verdict("deny", f"{news}\n{fix}", (hook.name,))
+    def is_suspect(path: str) -> bool:
+        return any(system.is_inside(os.path.realpath(path), suspect) for suspect in suspects)
 
-
-def of_hookline(event: Event, cause: str) -> Verdict:
-    """For a fault that is no single hook's, such as a payload that cannot be read."""
-    news = f"Hookline could not check this {event.name} event: {cause.rstrip('.')}."
-    return Verdict("deny", f"{news} {WAY_OUT}") if event.name == "pre-tool" else aloud(news)
+    if any(map(is_suspect, event.writes)):
+        return Verdict("ask", f"{message} This edit may be the repair.", (hook.name,))
+    reads_a_suspect = bool(event.paths) and all(map(is_suspect, event.paths)) and _only_reads(event)
+    if reads_a_suspect or _only_runs(event, lambda argv: argv in DIAGNOSTIC_COMMANDS):
+        return warn_user_and_model(message)
+    advice = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it."
+    return Verdict("deny", f"{message}\n{advice} {HOW_TO_TURN_OFF}", (hook.name,))
 
 
-def aloud(news: str) -> Verdict:
-    return Verdict(context=(news,), warnings=(news,))
+def of_hookline(event: Event, cause: Problem) -> Verdict:
+    """The verdict after a fault that is no single hook's, such as a payload that cannot be read."""
+    message = f"Hookline could not check this {event.name} event: {cause.text.rstrip('.')}."
+    if event.event_type.fails_closed:
+        return Verdict("deny", f"{message} {HOW_TO_TURN_OFF}")
+    return warn_user_and_model(message)
 
 
 def _only_reads(event: Event) -> bool:
     if event.reading:
-        return _only_runs(event, lambda argv: argv[0] in READERS)
+        return _only_runs(event, lambda argv: argv[0] in READING_PROGRAMS)
     return event.tool_kind in ("read", "search")
 
 
-def _only_diagnoses(event: Event) -> bool:
-    return _only_runs(event, lambda argv: argv in (("hookline", "doctor"), ("hookline", "list")))
-
-
-def _only_runs(event: Event, harmless: Callable[[tuple[str, ...]], bool]) -> bool:
+def _only_runs(event: Event, is_harmless: Callable[[tuple[str, ...]], bool]) -> bool:
     if not event.reading or event.reading.error or not event.commands:
         return False
-    commands = (
-        each._replace(redirects=tuple(to for to in each.redirects if to.target != "/dev/null"))
-        for each in event.commands
-    )
-    return all(each.bare and harmless(each.argv) for each in commands)
+    for command in event.commands:
+        redirects = tuple(redirect for redirect in command.redirects if redirect.target != "/dev/null")
+        if not (command._replace(redirects=redirects).bare and is_harmless(command.argv)):
+            return False
+    return True

@@ -1,40 +1,58 @@
 """A hook as the engine sees it, whichever way it was written."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
-from hookline.base.errors import HooklineError
-from hookline.engine.matcher import ANYTHING, Matcher
-from hookline.model.event import EVENTS, Event
+from hookline.base.problems import Problem
+from hookline.engine.matcher import MATCH_EVERYTHING, Matcher
+from hookline.engine.sources import PROJECT, Source
+from hookline.model.event import HookEvent
+from hookline.model.event_types import EVENTS, EventName
 from hookline.model.verdict import Verdict
 
-OPTIONS = ("timeout", "on_failure", "background")
-DEFAULT_TIMEOUT = 30.0
+HookKind = Literal["rule", "pack", "handler", "script"]
+OnFailure = Literal["deny", "warn"]
+
+DEFAULT_TIMEOUT = 30
 
 
 class Hook(NamedTuple):
     name: str
-    event: str
-    kind: str  # "rule", "pack", "handler" or "script"
-    run: Callable[[Event], Verdict]
-    file: str  # what to edit when it fails
-    matcher: Matcher = ANYTHING
-    timeout: float = DEFAULT_TIMEOUT
-    on_failure: str = "deny"
+    event: EventName
+    kind: HookKind
+    run: Callable[[HookEvent], Verdict]
+    file: str
+    """What to edit when it fails."""
+    matcher: Matcher = MATCH_EVERYTHING
+    timeout: float = float(DEFAULT_TIMEOUT)
+    on_failure: OnFailure = "deny"
     background: bool = False
     together: bool = False
-    pure: bool = False  # it only looks at the event, so it can be replayed
-    user: bool = False  # it is from the user-level install
+    """It runs in parallel with its neighbours that have this set too."""
+    pure: bool = False
+    """It only looks at the event, so it can be replayed."""
+    source: Source = PROJECT
     enabled: bool = True
-    problem: str = ""  # why it could not be loaded
+    problem: Problem | None = None
+    """Why it could not be loaded."""
     matches: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ()
 
+    @property
+    def config_names(self) -> list[str]:
+        """What a config may call it: the name of its pack or handler file, if it has one, and its own name."""
+        group, dot, _ = self.name.partition(".")
+        if dot and self.kind in ("pack", "handler"):
+            return [group, self.name]
+        return [self.name]
 
-def broken(name: str, kind: str, file: str, problem: str, events: tuple[str, ...] = tuple(EVENTS)) -> list[Hook]:
-    """Stand-ins that fail, so that what could not be loaded is never taken for an empty set of hooks."""
 
-    def fail(event: Event) -> Verdict:
-        raise HooklineError(problem)
+def broken_hooks(
+    name: str, kind: HookKind, file: str, problem: Problem, events: Iterable[EventName] = EVENTS
+) -> list[Hook]:
+    """Hooks that always fail. They stand in for what could not be loaded, so that it never passes for "no hooks"."""
+
+    def fail(event: HookEvent) -> Verdict:
+        raise problem.as_error()
 
     return [Hook(name, event, kind, fail, file, problem=problem) for event in events]

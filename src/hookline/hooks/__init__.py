@@ -1,1 +1,1 @@
-"""The kinds of hook (rules, packs, Python handlers and scripts) and the one matcher that they share."""
+"""The ways to write a hook: rules, packs, Python handlers and scripts. Each is loaded as an engine `Hook`."""

@@ -1,97 +1,98 @@
 """Packs: named sets of hooks that a project turns on with `[packs.NAME]`."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hookline import config
 from hookline.base.errors import HooklineError, suggest
+from hookline.base.lazy import import_name, lazy
+from hookline.config.files import load_config
+from hookline.config.values import Config
 from hookline.engine.hook import Hook
+from hookline.engine.sources import PROJECT
 from hookline.hooks import handlers
 
 if TYPE_CHECKING:
     import click
 
-    from hookline.install.setup import Setup
+    from hookline.hooks.pack_setup import PackSetup
 
-# Found without importlib.metadata, whose import alone would double the cost of a cold call.
-BUILT_IN = {name: f"hookline.packs.{name}" for name in ("safety", "deploy", "cxas", "tasks")}
+ENTRY_POINT_GROUP = "hookline.packs"
+BUILT_IN = ("safety", "deploy", "cxas", "tasks")
+
+# Importing either of these would add half to the time of a one-shot call, and most calls need neither.
+_entry_points = lazy("importlib.metadata", "entry_points")
+_convert = lazy("hookline.config.check", "convert")
 
 
 class Pack(NamedTuple):
-    """What a package offers under the `hookline.packs` entry point.
-
-    `hooks(project_dir, options)` declares the hooks, with `@hook`. `options` is a dataclass, TypedDict or
-    msgspec Struct, of which the pack's table in the config is made into an instance.
-    """
+    """What a package offers under the `hookline.packs` entry point."""
 
     hooks: Callable[[str, Any], None]
+    """Declares the hooks with `@hook`, given the project's folder and the options."""
     options: type | None = None
-    detect: Callable[[str], bool] = lambda project_dir: False  # whether `init` should turn it on
-    install: Callable[[Setup], None] = lambda setup: None  # its part in each `init`, while it is on
-    checks: Callable[[str, Any], Iterable[str]] = lambda project_dir, options: ()  # what is amiss, with the fix
-    commands: Callable[[], Iterable[click.Command]] = tuple
+    """A dataclass, TypedDict or msgspec Struct. The pack's table in the config is made into an instance of it."""
+    detect: Callable[[str], bool] = lambda project_dir: False
+    """Whether `init` should turn the pack on."""
+    install: "Callable[[PackSetup], None]" = lambda setup: None
+    """The pack's part in each `init`, while it is on."""
+    checks: Callable[[str, Any], Iterable[str]] = lambda project_dir, options: ()
+    """The problems in the project, each with its fix, for `hookline test` and `hookline doctor`."""
+    commands: "Callable[[], Iterable[click.Command]]" = tuple
 
 
 def names() -> list[str]:
-    from importlib.metadata import entry_points
-
-    return list(dict.fromkeys([*BUILT_IN, *sorted(entry_points(group="hookline.packs").names)]))
-
-
-def wanted(loaded: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
-    """The packs that a config turns on, each with its table."""
-    guards = {"deploy": {"guards": loaded["deploy"]}} if loaded.get("deploy") else {}
-    return {**loaded.get("packs", {}), **guards}
+    """All the packs that are installed."""
+    return list(dict.fromkeys([*BUILT_IN, *sorted(_entry_points(group=ENTRY_POINT_GROUP).names)]))
 
 
 def find(name: str) -> Pack:
     if name in BUILT_IN:
-        pack = import_module(BUILT_IN[name]).pack
+        pack = import_name(f"hookline.packs.{name}", "pack")
     else:
-        from importlib.metadata import entry_points
-
-        entries = entry_points(group="hookline.packs")
-        if name not in entries.names:
+        installed = _entry_points(group=ENTRY_POINT_GROUP)
+        if name not in installed.names:
             raise HooklineError(f'no pack "{name}" is installed beside Hookline. {suggest(name, names())}')
-        pack = entries[name].load()
+        pack = installed[name].load()
     if not isinstance(pack, Pack):
         raise HooklineError(f'the entry point of the pack "{name}" is not a hookline.Pack')
     return pack
 
 
-def options(name: str, pack: Pack, table: Mapping[str, Any]) -> Any:
-    if pack.options is dict:
-        return dict(table)
-    if not table and not getattr(pack.options, "__required_keys__", None):
-        with suppress(TypeError):  # with nothing to check, there is no need to import the checker
-            return pack.options and pack.options()
-    from hookline.config.check import convert
+def load(name: str, config: Config, project_dir: str) -> list[Hook]:
+    """The hooks of a pack that the config turns on, each named `pack.function`."""
+    pack = find(name)
+    options = _options(name, pack, config)
+    with handlers.collecting() as hooks:
+        pack.hooks(project_dir, options)
+    return [hook._replace(name=f"{name}.{hook.name}", kind="pack", file=config.file) for hook in hooks]
 
-    return convert(table, pack.options, f"[packs.{name}]")
+
+def check(config: Config, project_dir: str) -> list[str]:
+    """The problems that the packs which are on find in the project."""
+    problems = []
+    for name in config.packs:
+        pack = find(name)
+        problems += [f"{name}: {text}" for text in pack.checks(project_dir, _options(name, pack, config))]
+    return problems
 
 
 def pack_options(project_dir: str, name: str) -> Any:
     """For a pack's commands: its options in this project, or None if it is not on."""
-    tables = wanted(config.load(f"{project_dir}/{config.FILE}"))
-    return options(name, find(name), tables[name]) if name in tables else None
+    config = load_config(PROJECT, project_dir)
+    if name not in config.packs:
+        return None
+    return _options(name, find(name), config)
 
 
-def load(name: str, table: Mapping[str, Any], project_dir: str, config_file: str) -> list[Hook]:
-    pack = find(name)
-    chosen = options(name, pack, table)
-    with handlers.collecting() as found:
-        pack.hooks(project_dir, chosen)
-    return [each._replace(name=f"{name}.{each.name}", kind="pack", file=config_file) for each in found]
-
-
-def check(tables: Mapping[str, Mapping[str, Any]], project_dir: str) -> list[str]:
-    """What the packs that are on find amiss in the project."""
-    found = []
-    for name, table in tables.items():
-        pack = find(name)
-        found += [f"{name}: {text}" for text in pack.checks(project_dir, options(name, pack, table))]
-    return found
+def _options(name: str, pack: Pack, config: Config) -> Any:
+    table = config.packs[name]
+    if pack.options is dict:
+        return dict(table)
+    if not table:  # then the defaults will do, unless some option is required
+        if pack.options is None:
+            return None
+        if not getattr(pack.options, "__required_keys__", None):
+            with suppress(TypeError):
+                return pack.options()
+    return _convert(table, pack.options, config.label, f"[packs.{name}]")

@@ -1,136 +1,75 @@
-"""Run a script hook: what it is given, and what its exit status means."""
-
-from __future__ import annotations
+"""Run a script hook or an imported command, and turn its exit status into a verdict."""
 
 import json
-import os
 import re
-from typing import Any
+from contextlib import suppress
 
-from hookline.base import process
+from hookline.base import process, system
 from hookline.base.errors import HooklineError
 from hookline.base.process import Finished
-from hookline.hooks import script_replies
+from hookline.hooks import script_input, script_replies
 from hookline.hooks.interpreters import interpreter, is_shell
-from hookline.model.event import STOP_EVENTS, TOOL_EVENTS, Event
+from hookline.model.event import HookEvent
 from hookline.model.verdict import SILENCE, Verdict, deny, warn
 
-# Scripts are spoken to in Claude Code's terms, so that the many written for it run on every agent.
-EVENT_NAMES = {
-    "session-start": "SessionStart",
-    "pre-prompt": "UserPromptSubmit",
-    "pre-tool": "PreToolUse",
-    "post-tool": "PostToolUse",
-    "on-error": "PostToolUseFailure",
-    "post-response": "Stop",
-    "subagent-start": "SubagentStart",
-    "subagent-stop": "SubagentStop",
-    "pre-compact": "PreCompact",
-    "notification": "Notification",
-    "session-end": "SessionEnd",
-}
-SOURCE_KEYS = {
-    "session-start": "source",
-    "pre-compact": "trigger",
-    "notification": "notification_type",
-    "session-end": "reason",
-}
+DENY_STATUS = 2
 
 
-def run(file: str, event: Event, scorpiox: bool) -> Verdict:
+def run_script(file: str, scorpiox: bool, event: HookEvent) -> Verdict:
+    env = script_input.scorpiox_environment(event) if scorpiox else script_input.environment(event)
     words = interpreter(file)
-    done, exported = start([*words, file], event, scorpiox, is_shell(words))
-    stderr = done.stderr.strip()
-    if done.code == 0:
-        return script_replies.read(done.stdout, event).merge(warn(stderr)).merge(exported)
-    if done.code == 2 and not _is_accident(stderr, file):
-        return deny(stderr or done.stdout.strip())
-    raise failure(done)
+    finished, exported = _start([*words, file], event, env, is_shell(words))
+    stderr = finished.stderr.strip()
+    if finished.code == 0:
+        return script_replies.read(finished.stdout, event).merge(warn(stderr)).merge(exported)
+    if finished.code == DENY_STATUS and not _is_interpreter_error(stderr, file):
+        return deny(stderr or finished.stdout.strip())
+    raise _failure(finished)
 
 
-def start(
-    argv: list[str], event: Event, scorpiox: bool = False, shell_script: bool = False
-) -> tuple[Finished, Verdict]:
-    """Run a program on the event, and return also a verdict that holds what it exported."""
-    env = environment(event, scorpiox)
-    stdin = json.dumps(payload(event), ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+def run_imported(command: str, event: HookEvent) -> Verdict:
+    """The exit status means what it does in Claude Code, which honours a denial in the output after any status."""
+    finished, exported = _start(system.shell_argv(command), event, script_input.environment(event), False)
+    if finished.code == 0:
+        return script_replies.read(finished.stdout, event).merge(exported)
+    if finished.code == DENY_STATUS:
+        return deny(finished.stderr.strip())
+    with suppress(HooklineError):
+        verdict = script_replies.read(finished.stdout, event)
+        if verdict.decision == "deny":
+            return verdict
+    raise _failure(finished)
+
+
+def _start(argv: list[str], event: HookEvent, env: dict[str, str], is_shell_script: bool) -> tuple[Finished, Verdict]:
+    """Run a program on the event. Returns how it ended, and a verdict that holds what it exported."""
+    payload = json.dumps(script_input.payload(event), ensure_ascii=False, separators=(",", ":"))
+    stdin = payload.encode(errors="replace") + b"\n"
 
     def execute(argv: list[str]) -> Finished:
         return process.run(argv, cwd=event.work_dir, env=env, stdin=stdin, timeout=event.timeout)
 
-    if event.name != "session-start":
+    if not event.event_type.can_export:
         return execute(argv), SILENCE
-    from hookline.hooks import exports
+    from hookline.hooks import exports  # it imports tempfile and pathlib, which are slow to import
 
-    return exports.capture(execute, argv, shell_script, env)
-
-
-def payload(event: Event) -> dict[str, Any]:
-    told: dict[str, Any] = {
-        "hook_event_name": EVENT_NAMES[event.name],
-        "session_id": event.session_id,
-        "transcript_path": event.transcript_path,
-        "cwd": event.cwd,
-    }
-    optional = ("agent_id", "agent_type", "prompt", "message", "error")
-    told |= {key: value for key in optional if (value := getattr(event, key))}
-    if "permission_mode" in event.raw:
-        told["permission_mode"] = event.raw["permission_mode"]
-    if event.name in SOURCE_KEYS:
-        told[SOURCE_KEYS[event.name]] = event.source
-    if event.name in STOP_EVENTS:
-        told |= {"stop_hook_active": event.repeated, "last_assistant_message": event.response}
-    if event.name in TOOL_EVENTS:
-        told |= {"tool_name": event.tool_name, "tool_input": event.tool_input, "tool_use_id": event.tool_use_id}
-    if event.name in ("post-tool", "on-error"):
-        told["tool_response"] = event.tool_response
-    return told | {
-        "event": event.name,
-        "host": event.host,
-        "project_dir": event.project_dir,
-        "tool_kind": event.tool_kind,
-        "commands": [{"argv": command.argv, "cwd": command.cwd} for command in event.commands if command.argv],
-        "paths": event.paths,
-        "exit_code": event.exit_code,
-        "response_tokens": event.response_tokens,
-        "duration_ms": event.duration_ms,
-        "raw": event.raw,
-    }
+    return exports.capture(execute, argv, is_shell_script, env)
 
 
-def environment(event: Event, scorpiox: bool = False) -> dict[str, str]:
-    values = {
-        "EVENT": event.name,
-        "HOST": event.host,
-        "SESSION_ID": event.session_id,
-        "PROJECT_DIR": event.project_dir,
-        "TOOL_NAME": event.tool_name,
-        "EXIT_CODE": event.exit_code,
-        "RESPONSE_TOKENS": event.response_tokens,
-        "DURATION_MS": event.duration_ms,
-    }
-    texts = {name: "" if value is None else str(value) for name, value in values.items()}
-    env = {"PYTHONUTF8": "1", **os.environ, "CLAUDE_PROJECT_DIR": event.project_dir, "PWD": event.work_dir}
-    env |= {f"HOOKLINE_{name}": text for name, text in texts.items()}
-    if scorpiox:
-        texts |= {"CWD": event.cwd, "HOOKS_DIR": f"{event.project_dir}/.scorpiox/hooks"}
-        if event.tool_kind == "shell":
-            texts["TOOL_NAME"] = "scorpiox-bash"
-        env |= {f"SX_{name}": text for name, text in texts.items()}
-    return env
+def _failure(finished: Finished) -> HooklineError:
+    message = f"it exited with {finished.code}"
+    if finished.code < 0:
+        message = f"it was killed by signal {-finished.code}"
+    output = finished.stderr.strip() or finished.stdout.strip()
+    if output:
+        message += f": {output[-2000:]}"
+    return HooklineError(message)
 
 
-def failure(done: Finished) -> HooklineError:
-    ending = f"exited with {done.code}" if done.code > 0 else f"was killed by signal {-done.code}"
-    said = (done.stderr.strip() or done.stdout.strip())[-2000:]
-    return HooklineError(f"it {ending}: {said}" if said else f"it {ending}")
-
-
-def _is_accident(stderr: str, file: str) -> bool:
+def _is_interpreter_error(stderr: str, file: str) -> bool:
     """Shells, Python and argparse all exit with 2 on their own errors. As a denial, that would block every prompt."""
-    last = stderr.rpartition("\n")[2]
-    return bool(
-        (last.startswith(f"{file}:") and re.match(r": ?(line )?\d+: ", last[len(file) :]))
-        or ": can't open file " in last
-        or (stderr.startswith("usage: ") and ": error: " in last)
-    )
+    last_line = stderr.rpartition("\n")[2]
+    shell_syntax_error = bool(re.match(rf"{re.escape(file)}: ?(line )?\d+: ", last_line))
+    python_file_missing = ": can't open file " in last_line
+    argparse_error = stderr.startswith("usage: ") and ": error: " in last_line
+    return shell_syntax_error or python_file_missing or argparse_error

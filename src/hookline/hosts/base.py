@@ -28,7 +28,7 @@ class Incoming(NamedTuple):
         value = self.payload.get(key)
         return value if isinstance(value, str) else ""
 
-    def event(self, name: str, **fields: Any) -> Event:
+    def event(self, name: Any, **fields: Any) -> Event:
         common: Json = {
             "host": self.host,
             "project_dir": self.project_dir,

@@ -7,30 +7,30 @@ import re
 import shlex
 from typing import Any
 
-from hookline.hooks.imported import DEFAULTS
-from hookline.hooks.scripts import EVENT_NAMES
-from hookline.install.foreign import Entry
+from hookline.config.values import MAX_TIMEOUT, Imported
+from hookline.hooks.pack_setup import Entry
 from hookline.install.setup import Setup
 from hookline.install.toml import array_table
+from hookline.model.event_types import EVENTS as EVENT_TYPES
 
 SOURCE = "claude"  # the agent whose terms all scripts are spoken to in
-EVENTS = {native: name for name, native in EVENT_NAMES.items()}
+EVENTS = {event_type.script_name: name for name, event_type in EVENT_TYPES.items()}
 CARRIED = {"type", "command", "args", "timeout", "async", "onFailure", "statusMessage", "description"}
 
 
 def adopt(work: Setup, file: str) -> list[dict[str, Any]]:
     """Plan the import of what is in `file`, and say for each entry what becomes of it."""
-    have = list(work.config().get("imported", []))
+    have = list(work.config().imported)
     report = []
     for entry in [each for each in work.entries() if each.file == file]:
         said = {"event": entry.event, "command": entry.command, "name": None, "left": _obstacle(entry)}
         if not said["left"]:
             table = _table(entry)
-            same = next((old for old in have if old == {"name": old["name"], **table}), None)
-            said["name"] = same["name"] if same else _name(entry, {old["name"] for old in have})
+            same = next((old for old in have if old == Imported(old.name, **table)), None)
+            said["name"] = name = same.name if same else _name(entry, {old.name for old in have})
             if not same:
-                have.append({"name": said["name"], **table})
-                work.append_config(array_table("imported", have[-1]))
+                have.append(Imported(name, **table))
+                work.append_config(array_table("imported", {"name": name, **table}))
             work.unregister(entry)
         report.append(said)
     return report
@@ -63,7 +63,7 @@ def _table(entry: Entry) -> dict[str, Any]:
         command = words.replace("${CLAUDE_PROJECT_DIR}", """'"$CLAUDE_PROJECT_DIR"'""")
     table: dict[str, Any] = {"on": EVENTS[entry.event], "matcher": entry.matcher, "command": command}
     if "timeout" in handler:
-        table["timeout"] = min(handler["timeout"], DEFAULTS["timeout"])
+        table["timeout"] = min(handler["timeout"], MAX_TIMEOUT)
     table |= {"background": handler.get("async") is True, "on_failure": handler.get("onFailure") == "block" and "deny"}
     return {key: value for key, value in table.items() if value}
 

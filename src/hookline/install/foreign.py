@@ -3,25 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from hookline.base import jsonc
 from hookline.base.jsonc import Item, Node
+from hookline.hooks.pack_setup import Entry
 from hookline.hosts.registration import is_ours
-
-
-class Entry(NamedTuple):
-    """One handler in an agent's settings."""
-
-    file: str
-    host: str
-    event: str  # the agent's name for it
-    matcher: str
-    handler: dict[str, Any]
-
-    @property
-    def command(self) -> str:
-        return str(self.handler.get("command") or self.handler.get("bash") or "")
 
 
 def listed(text: str, file: str, host: str) -> list[Entry]:

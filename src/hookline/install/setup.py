@@ -17,11 +17,12 @@ from hookline.base import git
 from hookline.base.errors import HooklineError
 from hookline.base.store import project_state
 from hookline.config.check import parse
+from hookline.config.values import Config
 from hookline.hooks import packs
+from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
 from hookline.install import entries, foreign, toml
-from hookline.install.foreign import Entry
 from hookline.install.plan import Plan
 
 RECORD_VERSION = 1
@@ -75,7 +76,7 @@ class Setup:
     def install(self, chosen: Sequence[Host], wanted_packs: Sequence[str]) -> None:
         self._add_packs(wanted_packs, first=self.plan.read(self._record) is None)
         self.register(chosen)
-        for name in () if self.user else packs.wanted(self.config()):
+        for name in () if self.user else self.config().packs:
             packs.find(name).install(self)
         self._write_record()
 
@@ -123,8 +124,9 @@ class Setup:
         files = self.settings_files(every_host())
         return list({host.name: host for host, name, _ in files if mentions_us(self.plan.read(name) or "")}.values())
 
-    def config(self) -> dict[str, Any]:
-        return parse((self.plan.read(self._config) or "").encode())
+    def config(self) -> Config:
+        tables = parse((self.plan.read(self._config) or "").encode())
+        return Config(tables, str(self.root / self._config), self.shown(self._config))
 
     def append_config(self, text: str) -> None:
         self._append(self._config, text, self._shared)
@@ -183,7 +185,7 @@ class Setup:
     def _add_packs(self, wanted: Sequence[str], first: bool) -> None:
         if self.plan.read(self._config) is None:
             self._append(self._config, CONFIG_TEXT, self._shared)
-        have = packs.wanted(self.config())
+        have = self.config().packs
         for name in wanted:
             packs.find(name)
         detected = [] if self.user else [name for name in packs.names() if packs.find(name).detect(str(self.root))]

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from hookline.base import redact
-from hookline.engine.chain import Judgement, Step
+from hookline.engine.calls import Step
+from hookline.engine.chain import Judgement
 from hookline.journal import store
 from hookline.journal.store import Record
 from hookline.model.event import Event
@@ -28,7 +29,7 @@ def write(judged: Sequence[Judgement], replied: Verdict | None = None, seconds: 
 
 
 def _record(judged: Judgement) -> Record:
-    event, verdict, steps = judged
+    event, verdict, steps = judged.event, judged.verdict, judged.steps
     told = {
         "agent": event.agent_id,
         "tool": event.tool_name,
@@ -59,7 +60,7 @@ def _step(step: Step, event: Event) -> Record:
 
 def kind(verdict: Verdict) -> str:
     """The strongest thing that a verdict says, in a word."""
-    said = {"rewrite": verdict.input, "warn": verdict.warnings, "context": verdict.context}
+    said = {"rewrite": verdict.input or verdict.input_changes, "warn": verdict.warnings, "context": verdict.context}
     return verdict.decision or next((word for word, value in said.items() if value), "pass")
 
 

@@ -1,62 +1,41 @@
-"""What happened in an agent, in words that are the same for every agent."""
+"""What happened in an agent, in terms that are the same for every agent."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
+
+from hookline.base import git
+from hookline.model.event_types import EVENTS, EventName, EventType
+from hookline.model.tools import ToolKind, kind_of
 
 if TYPE_CHECKING:
     from hookline.shell import Command, Files, Reading
 
 T = TypeVar("T")
-
-# Each event, and the decisions that a hook may take at it.
-EVENTS: dict[str, tuple[str, ...]] = {
-    "session-start": (),
-    "pre-prompt": ("deny",),
-    "pre-tool": ("deny", "ask", "allow"),
-    "post-tool": ("deny",),
-    "on-error": (),
-    "post-response": ("deny",),
-    "subagent-start": (),
-    "subagent-stop": ("deny",),
-    "pre-compact": (),
-    "notification": (),
-    "session-end": (),
-}
-TOOL_EVENTS = ("pre-tool", "post-tool", "on-error")
-STOP_EVENTS = ("post-response", "subagent-stop")
-
-# Tools go by Claude Code's names on every agent, because most existing hooks are written for those.
-TOOL_KINDS = {
-    "shell": ("Bash",),
-    "read": ("Read",),
-    "write": ("Write", "Edit", "MultiEdit", "NotebookEdit"),
-    "search": ("Grep", "Glob", "LS"),
-    "web": ("WebFetch", "WebSearch"),
-    "agent": ("Agent",),
-    "mcp": (),
-    "other": (),
-}
-_KIND_OF = {tool: kind for kind, tools in TOOL_KINDS.items() for tool in tools}
+LazyFields = Mapping[str, Callable[["Event"], Any]]
 
 
 class Field(Generic[T]):
-    """An attribute of `Event` that is given, or else worked out on first use, or else has its default."""
+    """An attribute of `Event`. It has the value that was given, or else a lazy value, or else its default.
 
-    def __init__(self, default: T, keep: bool = True) -> None:
+    Python looks in the instance first, so `__get__` runs only for a value that was not given.
+    """
+
+    def __init__(self, default: T, cached: bool = True) -> None:
         self.default = default
-        self.keep = keep
+        self.cached = cached
 
-    def __set_name__(self, owner: type, name: str) -> None:
+    def __set_name__(self, owner: type[Event], name: str) -> None:
         self.name = name
+        owner.field_names = owner.field_names | {name}
 
     def __get__(self, event: Event, owner: type | None = None) -> T:
         if event is None or self.name not in event._lazy:
             return self.default
-        if self.name not in event._found or not self.keep:
-            event._found[self.name] = event._lazy[self.name](event)
-        value: T = event._found[self.name]
+        if self.name not in event._computed or not self.cached:
+            event._computed[self.name] = event._lazy[self.name](event)
+        value: T = event._computed[self.name]
         return value
 
 
@@ -67,7 +46,9 @@ class Event:
     event, so that only a hook that looks at them pays for them.
     """
 
-    name: str
+    field_names: frozenset[str] = frozenset()  # each Field adds its own
+
+    name: EventName
     host = Field("")
     session_id = Field("")
     agent_id = Field("")  # empty in the main agent
@@ -75,7 +56,7 @@ class Event:
     project_dir = Field("")  # the folder that holds .hookline/
     work_dir = Field("")  # the same, or its counterpart in the git worktree where the agent is working
     cwd = Field("")
-    branch = Field("", keep=False)  # not kept, as it follows the command that a hook matched
+    branch = Field("", cached=False)  # it depends on the command that a hook matched, so it differs between hooks
     transcript_path = Field("")
     raw = Field[Mapping[str, Any]]({})
 
@@ -95,39 +76,39 @@ class Event:
     error = Field("")
     exit_code = Field[int | None](None)
     content = Field("")  # the text that a write puts into its file
-    reading: Field[Reading | None] = Field(None)
-    touched: Field[tuple[Files, ...]] = Field(())  # by each of `commands`
+    reading: Field[Reading | None] = Field(None)  # what the shell reader found in `command`
+    touched: Field[tuple[Files, ...]] = Field(())  # the files of each of `commands`
     reads = Field[tuple[str, ...]](())
     writes = Field[tuple[str, ...]](())
     spellings = Field[Mapping[str, set[str]]]({})  # each path, as written and with its symlinks followed
-
-    # Particular to the hook that is being called.
-    matched_commands: Field[tuple[Command, ...]] = Field(())
-    matched_paths = Field[tuple[str, ...]](())
-    room = Field[int | None](None)  # how much more context fits in this reply; None where there is no cap
-    timeout = Field(0.0)
 
     # Between an adapter and the engine.
     happened = Field(True)  # an adapter may have to look in the transcript to know
     rewritable = Field(True)
 
-    _lazy: Mapping[str, Callable[[Event], Any]]
-    _found: dict[str, Any]
+    _lazy: LazyFields
+    _computed: dict[str, Any]
 
-    def __init__(self, name: str, lazy: Mapping[str, Callable[[Event], Any]] | None = None, **fields: Any) -> None:
-        self.__dict__.update(fields, name=name, _lazy=lazy or {}, _found={})
+    def __init__(self, name: EventName, lazy: LazyFields | None = None, **fields: Any) -> None:
+        self._check_names(fields)
+        self.__dict__.update(fields, name=name, _lazy=lazy or {}, _computed={})
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"an event is read-only, so {name} cannot be set; return rewrite(...) to change a call")
 
     def __repr__(self) -> str:
-        given = (f"{key}={value!r}" for key, value in vars(self).items() if key[0] != "_" and key != "raw")
+        given = (f"{key}={value!r}" for key, value in vars(self).items() if not key.startswith("_") and key != "raw")
         return f"Event({', '.join(given)})"
 
     @property
-    def tool_kind(self) -> str:
-        name = self.tool_name
-        return name and _KIND_OF.get(name, "mcp" if name.startswith("mcp__") else "other")
+    def event_type(self) -> EventType:
+        return EVENTS[self.name]
+
+    @property
+    def tool_kind(self) -> ToolKind | Literal[""]:
+        if not self.tool_name:
+            return ""
+        return kind_of(self.tool_name)
 
     @property
     def certain(self) -> bool:
@@ -137,28 +118,79 @@ class Event:
     @property
     def command(self) -> str:
         """The shell line as the model wrote it. `commands` has what it would execute."""
-        return str(self.tool_input.get("command", "")) if self.tool_name == "Bash" else ""
+        if self.tool_kind != "shell":
+            return ""
+        return str(self.tool_input.get("command", ""))
 
     @property
     def commands(self) -> tuple[Command, ...]:
-        return self.reading.commands if self.reading else ()
-
-    def around(self, command: Command) -> tuple[tuple[Command, ...], tuple[Command, ...]]:
-        """The commands before this very one, and those after it. A line may hold two that are equal."""
-        place = next((n for n, each in enumerate(self.commands) if each is command), len(self.commands))
-        return self.commands[:place], self.commands[place + 1 :]
+        reading = self.reading
+        if reading is None:
+            return ()
+        return reading.commands
 
     @property
     def paths(self) -> tuple[str, ...]:
         """The files that the call visibly reads or writes, as absolute paths."""
         return tuple(dict.fromkeys(self.writes + self.reads))
 
-    def replace(self, lazy: Mapping[str, Callable[[Event], Any]] | None = None, **changes: Any) -> Event:
-        """A copy with other values, whose lazy values are worked out afresh."""
-        return self.view(_lazy={**self._lazy, **(lazy or {})}, _found={}, **changes)
+    def around(self, command: Command) -> tuple[tuple[Command, ...], tuple[Command, ...]]:
+        """The commands before this one, and those after it. It is found by identity, as a line may repeat a command."""
+        commands = self.commands
+        for position, candidate in enumerate(commands):
+            if candidate is command:
+                return commands[:position], commands[position + 1 :]
+        return commands, ()
 
-    def view(self, **changes: Any) -> Event:
-        """A copy that shares its lazy values with this event, for changes that do not bear on them."""
-        copy = object.__new__(Event)
+    def branch_in(self, folder: str) -> str:
+        """The branch that is checked out in a folder. A branch that was given, as in a test, holds everywhere."""
+        if "branch" in self.__dict__:
+            return self.branch
+        return git.branch(folder)
+
+    def replace(self, lazy: LazyFields | None = None, name: EventName | None = None, **changes: Any) -> Self:
+        """A copy with other values. Its lazy values are computed again."""
+        self._check_names(changes)
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **changes)
+        copy.__dict__.update(name=name or self.name, _lazy={**self._lazy, **(lazy or {})}, _computed={})
+        return copy
+
+    def view(self, **changes: Any) -> Self:
+        copy = object.__new__(type(self))
         copy.__dict__.update(self.__dict__, **changes)
         return copy
+
+    def _check_names(self, fields: Mapping[str, Any]) -> None:
+        if not self.field_names.issuperset(fields):
+            raise TypeError(f"an event has no field {', '.join(sorted(fields.keys() - self.field_names))}")
+
+
+class HookEvent(Event):
+    """An event as one hook is given it, with what is particular to that hook. Users import it as `hookline.Event`."""
+
+    matched_commands: Field[tuple[Command, ...]] = Field(())
+    matched_paths = Field[tuple[str, ...]](())
+    room = Field[int | None](None)  # how much more context fits in this reply; None where there is no cap
+    timeout = Field(0.0)
+
+    @classmethod
+    def of(
+        cls,
+        event: Event,
+        matched_commands: tuple[Command, ...],
+        matched_paths: tuple[str, ...],
+        timeout: float,
+        room: int | None = None,
+    ) -> HookEvent:
+        """The lazy values are shared with `event`, so each is computed once for all hooks."""
+        hook_event = object.__new__(cls)
+        hook_event.__dict__.update(
+            event.__dict__,
+            matched_commands=matched_commands,
+            matched_paths=matched_paths,
+            timeout=timeout,
+            room=room,
+            tool_input=dict(event.tool_input),  # a handler that changes it must not affect the next hook
+        )
+        return hook_event

@@ -1,40 +1,69 @@
 """What a hook says about an event, and how two answers become one."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
 
-_STRENGTH = {"": 0, "allow": 1, "ask": 2, "deny": 3}
+Decision = Literal["", "allow", "ask", "deny"]
+
+_STRENGTH: dict[Decision, int] = {"": 0, "allow": 1, "ask": 2, "deny": 3}
 
 
 class Verdict(NamedTuple):
     """An answer. The empty one means no objection, which is not the same as `allow`."""
 
-    decision: str = ""  # "deny", "ask", "allow" or nothing
+    decision: Decision = ""
     reason: str = ""
-    by: tuple[str, ...] = ()  # the hooks that took the decision
-    context: tuple[str, ...] = ()  # for the model
-    warnings: tuple[str, ...] = ()  # for the user
-    input: Mapping[str, Any] | None = None  # from a hook, the fields to change; from the engine, the whole new input
+    by: tuple[str, ...] = ()
+    """The hooks that took the decision."""
+    context: tuple[str, ...] = ()
+    """For the model."""
+    warnings: tuple[str, ...] = ()
+    """For the user."""
+    input: Mapping[str, Any] | None = None
+    """The tool's whole new input. The engine makes it by applying the hooks' `input_changes`."""
     env: Mapping[str, str] | None = None
+    input_changes: Mapping[str, Any] | None = None
+    """The fields of the tool's input that a hook wants to change. A value of None removes the field."""
 
     def merge(self, later: "Verdict") -> "Verdict":
         """Deny beats ask beats allow. Everything else adds up, and what is said twice is kept once."""
-        if self is SILENCE or later is SILENCE:
-            return later if self is SILENCE else self
+        if later is SILENCE:
+            return self
+        if self is SILENCE:
+            return later
         decision = max(self.decision, later.decision, key=_STRENGTH.__getitem__)
-        winners = [each for each in (self, later) if each.decision == decision]
+        winners = [verdict for verdict in (self, later) if verdict.decision == decision]
         return Verdict(
-            decision,
-            "\n\n".join(dict.fromkeys(each.reason for each in winners if each.reason)),
-            tuple(dict.fromkeys(name for each in winners for name in each.by)),
-            tuple(dict.fromkeys(self.context + later.context)),
-            tuple(dict.fromkeys(self.warnings + later.warnings)),
-            {**(self.input or {}), **(later.input or {})} or None,
-            {**(self.env or {}), **(later.env or {})} or None,
+            decision=decision,
+            reason="\n\n".join(_unique(winner.reason for winner in winners if winner.reason)),
+            by=_unique(name for winner in winners for name in winner.by),
+            context=_unique(self.context + later.context),
+            warnings=_unique(self.warnings + later.warnings),
+            input=later.input or self.input,
+            env=_combined(self.env, later.env),
+            input_changes=_combined(self.input_changes, later.input_changes),
         )
 
     def undecided(self) -> "Verdict":
+        """The same context, warnings and changes, without the decision."""
         return self._replace(decision="", reason="", by=())
+
+
+def _unique(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))
+
+
+def _combined(first: Mapping[str, Any] | None, second: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    if first and second:
+        return {**first, **second}
+    return first or second or None
+
+
+def merge_all(verdicts: Iterable[Verdict]) -> Verdict:
+    merged = SILENCE
+    for verdict in verdicts:
+        merged = merged.merge(verdict)
+    return merged
 
 
 SILENCE = Verdict()
@@ -46,7 +75,7 @@ def deny(reason: str = "") -> Verdict:
 
 
 def ask(reason: str = "") -> Verdict:
-    """Put the tool call to the user."""
+    """Ask the user whether the tool call may run."""
     return Verdict("ask", str(reason))
 
 
@@ -57,17 +86,25 @@ def allow(reason: str = "") -> Verdict:
 
 def context(text: str) -> Verdict:
     """Tell the model something."""
-    return Verdict(context=(str(text),)) if text else SILENCE
+    if not text:
+        return SILENCE
+    return Verdict(context=(str(text),))
 
 
 def warn(text: str) -> Verdict:
     """Tell the user something."""
-    return Verdict(warnings=(str(text),)) if text else SILENCE
+    if not text:
+        return SILENCE
+    return Verdict(warnings=(str(text),))
+
+
+def warn_user_and_model(text: str) -> Verdict:
+    return Verdict(context=(text,), warnings=(text,))
 
 
 def rewrite(changes: Mapping[str, Any] | None = None, /, **fields: Any) -> Verdict:
     """Change fields of the tool's input, as in `rewrite(command="ls -a")`. `None` removes a field."""
-    return Verdict(input={**(changes or {}), **fields})
+    return Verdict(input_changes={**(changes or {}), **fields})
 
 
 def export(**variables: str) -> Verdict:

@@ -1,23 +1,24 @@
-"""One folder of config and hooks, loaded and put in order: a project's .hookline/, or the user's own."""
-
-from __future__ import annotations
+"""The config and hooks of one source, such as a project's .hookline/, loaded and put in order."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from hookline import config
 from hookline.base import paths
-from hookline.base.errors import HooklineError, describe, suggest
+from hookline.base.errors import suggest
 from hookline.base.file_changes import FileChanges
+from hookline.base.lazy import lazy
+from hookline.base.problems import Problem, describe
 from hookline.config import match_keys
+from hookline.config.files import FILE_NAME, empty_config, load_config
+from hookline.config.values import HookSettings
 from hookline.engine.deadlines import Deadlines
-from hookline.engine.hook import DEFAULT_TIMEOUT, OPTIONS, Hook, broken
-from hookline.engine.matcher import KEYS, Matcher
-from hookline.hooks import imported, packs, rules, script_files
+from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, HookKind, broken_hooks
+from hookline.engine.sources import Source
+from hookline.hooks import handlers, imported, packs, rules
+from hookline.hooks.script_files import ScriptFinder
 
-USER_PREFIX = "user:"
+_raise_mistakes = lazy("hookline.config.check", "raise_mistakes")  # it imports msgspec
 
 
 class Layer:
@@ -26,89 +27,109 @@ class Layer:
     A layer's config reaches only its own hooks, so a project cannot switch off or loosen the user's.
     """
 
-    def __init__(self, project_dir: str, user: bool, inputs: FileChanges, deadlines: Deadlines) -> None:
-        self.project_dir, self.user, self.inputs, self.deadlines = project_dir, user, inputs, deadlines
-        self.folder = paths.user() if user else f"{project_dir}/.hookline"
-        self.label = self.folder if user else ".hookline"
-        self.config_file = f"{self.folder}/config.toml"
-        self.config: dict[str, Any] = {}
-        self.notices: list[str] = []  # what is probably a mistake, and does not stop anything from running
-        self.hooks = self._loading("config.toml", "rule", self.config_file, self._load)
-        if user:
-            self.hooks = [hook._replace(name=USER_PREFIX + hook.name, user=True) for hook in self.hooks]
+    def __init__(self, source: Source, project_dir: str, changes: FileChanges, deadlines: Deadlines) -> None:
+        self.source = source
+        self.project_dir = project_dir
+        self.changes = changes
+        self.deadlines = deadlines
+        self.folder = source.folder(project_dir)
+        self.config = empty_config(source, project_dir)
+        self.label = os.path.dirname(self.config.label)  # what messages call the folder
+        self.notices: list[Problem] = []  # likely mistakes that do not stop anything from running
+        self.hooks = self._try_loading(FILE_NAME, "rule", self.config.file, self._load_all)
+        for position, hook in enumerate(self.hooks):
+            if hook.source is not source:
+                self.hooks[position] = hook._replace(name=source.prefix + hook.name, source=source)
 
-    def _load(self) -> list[Hook]:
-        self.inputs.note(self.config_file)
-        self.config = config.load(self.config_file)
-        found = [rules.load(rule, self.config_file) for rule in self.config.get("rule", ())]
-        for name, table in packs.wanted(self.config).items():
-            load = partial(packs.load, name, table, self.project_dir, self.config_file)
-            found += self._loading(name, "pack", self.config_file, load)
-        found += self._handlers()
-        folders = {f"{self.folder}/hooks": ""}
-        if not self.user:
-            folders[f"{self.project_dir}/.scorpiox/hooks"] = script_files.SCORPIOX
-        found += script_files.find(folders, self.project_dir, self.inputs, self.notices.append)
-        found += [imported.load(each, self.config_file) for each in self.config.get("imported", ())]
-        self._check_names(found)
-        return [self._configured(hook) for hook in found]
+    def _load_all(self) -> list[Hook]:
+        self.changes.note(self.config.file)
+        self.config = load_config(self.source, self.project_dir)
+        hooks = [rules.load(rule, self.config.file) for rule in self.config.rules]
+        hooks += self._load_packs()
+        hooks += self._load_handlers()
+        hooks += self._load_scripts()
+        hooks += [imported.load(table, self.config.file) for table in self.config.imported]
+        if not (self.config.hook_settings or self.config.disabled):
+            return hooks
+        self._check_names(hooks)
+        return [self._configured(hook) for hook in hooks]
 
-    def _handlers(self) -> Iterator[Hook]:
-        listed = self.inputs.listdir(self.folder)
-        if not (names := [name for name in listed if name.endswith(".py") and name[0] not in "_.#"]):
-            return
-        from hookline.hooks import handlers
-        from hookline.hooks.modules import Modules
+    def _load_packs(self) -> list[Hook]:
+        hooks = []
+        for name in self.config.packs:
+            load = partial(packs.load, name, self.config, self.project_dir)
+            hooks += self._try_loading(name, "pack", self.config.file, load)
+        return hooks
 
-        # The user's handlers run in projects that are not trusted, and so must import nothing from there.
-        modules = Modules([self.folder] if self.user else [self.folder, self.project_dir, paths.user()], self.inputs)
+    def _load_handlers(self) -> list[Hook]:
+        names = [name for name in self.changes.listdir(self.folder) if is_handler_file(name)]
+        if not names:
+            return []
+        from hookline.hooks.modules import Modules  # a one-shot call in a project with no handlers does not need it
+
+        modules = Modules(self._import_folders(), self.changes)
+        hooks = []
         for name in names:
-            file = f"{self.folder}/{name}"
-            with self.inputs.recording():
-                found = self._loading(name[:-3], "handler", file, partial(handlers.load, file, modules.execute))
+            file = os.path.join(self.folder, name)
+            load = partial(handlers.load, file, modules.execute)
+            with self.changes.recording():
+                found = self._try_loading(name.removesuffix(".py"), "handler", file, load)
             if not found:
-                self.notices.append(f"{self.label}/{name} has no @hook. If it is a plain module, call it _{name}.")
-            yield from found
+                text = f"{self.label}/{name} has no @hook. If it is a plain module, call it _{name}."
+                self.notices.append(Problem("handler-file-without-hooks", text, file))
+            hooks += found
+        return hooks
 
-    def _loading(self, name: str, kind: str, file: str, load: Callable[[], list[Hook]]) -> list[Hook]:
-        timeout = self.config.get("hook", {}).get(name, {}).get("timeout", DEFAULT_TIMEOUT)
+    def _import_folders(self) -> list[str]:
+        if self.source.in_repository:
+            return [self.folder, self.project_dir, paths.user()]
+        return [self.folder]  # these handlers run in projects that are not trusted, so they import nothing from there
+
+    def _load_scripts(self) -> list[Hook]:
+        finder = ScriptFinder(self.project_dir, self.changes)
+        hooks = finder.find(self.source)
+        self.notices += finder.notices
+        return hooks
+
+    def _try_loading(self, name: str, kind: HookKind, file: str, load: Callable[[], list[Hook]]) -> list[Hook]:
+        settings = self.config.hook_settings.get(name)
+        timeout = (settings and settings.timeout) or DEFAULT_TIMEOUT
         try:
             return self.deadlines.guard(f"loading {self.label} {kind} {name}", timeout, load)
         except BaseException as error:  # a handler file may call sys.exit()
-            problem = describe(error, os.path.dirname(self.folder))
-            return broken(name, kind, file, problem.replace(config.FILE, f"{self.label}/config.toml"))
+            return broken_hooks(name, kind, file, describe(error, os.path.dirname(self.folder)))
 
     def _configured(self, hook: Hook) -> Hook:
-        """Apply what the config says of the hook itself, and of its whole pack or file."""
-        tables, disabled = self.config.get("hook", {}), self.config.get("disabled", ())
-        for name in names_of(hook) if tables or disabled else ():
-            if table := tables.get(name):
-                hook = hook._replace(**{key: value for key, value in table.items() if key in OPTIONS})
-                keys = {key: value for key, value in table.items() if key in KEYS}
-                wrong = [
-                    f'{config.FILE}: [hook."{name}"] {k}: {text}' for k, text in match_keys.in_keys(keys, hook.event)
-                ]
-                if wrong and name == hook.name and not hook.problem:
-                    raise HooklineError("\n".join(wrong))
-                if keys and not wrong:  # of a whole file's keys, each hook takes those that fit its event
-                    hook = hook._replace(matcher=Matcher({**hook.matcher.keys, **keys}))
-            if name in disabled:
+        """Apply what the config says about the hook's whole pack or file, and then about the hook itself."""
+        for name in hook.config_names:
+            if name in self.config.hook_settings:
+                settings = self.config.hook_settings[name]
+                hook = self._with_match_keys(settings.apply_options(hook), name, settings)
+            if name in self.config.disabled:
                 hook = hook._replace(enabled=False)
         return hook
 
+    def _with_match_keys(self, hook: Hook, name: str, settings: HookSettings) -> Hook:
+        """The keys can be checked against the hook's event only now that the hook has been loaded."""
+        if not settings.match_keys:
+            return hook
+        mistakes = list(match_keys.check_keys(settings.match_keys, hook.event))
+        if not mistakes:
+            return hook._replace(matcher=match_keys.build_matcher({**hook.matcher.keys, **settings.match_keys}))
+        if name == hook.name and not hook.problem:
+            _raise_mistakes(self.config.label, f'[hook."{name}"]', iter(mistakes))
+        return hook  # keys for a whole pack or file apply only to those of its hooks whose event they fit
+
     def _check_names(self, hooks: list[Hook]) -> None:
-        named: Mapping[str, Any] = {"disabled": self.config.get("disabled", ()), "hook": self.config.get("hook", ())}
-        if any(named.values()) and not any(hook.problem for hook in hooks):
-            known = dict.fromkeys(name for hook in hooks for name in names_of(hook))
-            self.notices += [
-                f'{self.label}/config.toml: {key}: there is no hook "{name}". {suggest(name, known)}'
-                for key, names in named.items()
-                for name in names
-                if name not in known
-            ]
+        if any(hook.problem for hook in hooks):  # the name may be that of a hook which could not be loaded
+            return
+        known = dict.fromkeys(name for hook in hooks for name in hook.config_names)
+        for key, names in ("disabled", self.config.disabled), ("hook", self.config.hook_settings):
+            for name in names:
+                if name not in known:
+                    text = f'{self.config.label}: {key}: there is no hook "{name}". {suggest(name, known)}'
+                    self.notices.append(Problem("unknown-hook-name", text, self.config.file))
 
 
-def names_of(hook: Hook) -> list[str]:
-    """What the config may call a hook: the name of its pack or file, and its own."""
-    group, dot, _ = hook.name.partition(".")
-    return [group, hook.name] if dot and hook.kind in ("pack", "handler") else [hook.name]
+def is_handler_file(name: str) -> bool:
+    return name.endswith(".py") and not name.startswith(("_", ".", "#"))

@@ -1,52 +1,90 @@
-"""Which projects' hooks the user has seen, and lets their user-level install run. Trust is by content."""
-
-from __future__ import annotations
+"""Which projects' hooks the user has read, and lets their user-level install run. Trust is by content."""
 
 import hashlib
 import os
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 from hookline.base import paths
 from hookline.base.file_changes import FileChanges
+from hookline.base.problems import describe
 from hookline.base.store import Store
+from hookline.engine.hook import Hook, broken_hooks
+from hookline.engine.sources import PROJECT_FOLDER
+from hookline.hooks.script_files import SCORPIOX_FOLDER
+from hookline.model.event import Event
+from hookline.model.event_types import EventName
+from hookline.model.verdict import Verdict, ask, warn, warn_user_and_model
 
-FOLDERS = (".hookline", ".scorpiox/hooks")
-LITTER = ("/__pycache__", "/.DS_Store", ".log", ".swp", "~", ".hookline/installed.json")  # never run, often changed
+FOLDERS = (PROJECT_FOLDER, SCORPIOX_FOLDER)
+# These never run and often change.
+IGNORED_ENDINGS = ("/__pycache__", "/.DS_Store", ".log", ".swp", "~", ".hookline/installed.json")
 MOST_FILES = 2000
 
-Files = dict[str, str]  # the digest of each, by its path in the project
-Standing = Literal["no hooks", "unknown", "trusted", "changed"]
+Digests = dict[str, str]  # of each file, by its path in the project, with forward slashes
+Status = Literal["no hooks", "unknown", "trusted", "changed"]
+
+_NOT_TRUSTED = "Hookline: your user-level install runs none of this project's hooks until you run `hookline trust`."
+_CHANGED = "This project's hooks have changed, and do not run until the user has run `hookline trust` again."
+# What is said in place of the hooks of a project that is not trusted.
+_VERDICTS: dict[Status, dict[EventName, Verdict]] = {
+    "unknown": {"session-start": warn(_NOT_TRUSTED)},
+    "changed": {
+        "session-start": warn_user_and_model(f"Hookline: {_CHANGED}"),
+        "pre-prompt": warn_user_and_model(f"Hookline: {_CHANGED}"),
+        "pre-tool": ask(_CHANGED),
+    },
+}
 
 
 def store() -> Store:
-    """The trusted files of each project."""
-    return Store(f"{paths.root()}/trusted.json")
+    """The digests of each trusted project, by its folder."""
+    return Store(os.path.join(paths.root(), "trusted.json"))
 
 
-def standing(project_dir: str, inputs: FileChanges) -> Standing:
-    inputs.note(store().path)
+def status(project_dir: str, changes: FileChanges) -> Status:
+    changes.note(store().path)
     trusted = store().read().get(project_dir)
-    if trusted is None:  # nothing of a stranger's project is even read
-        return "unknown" if any(inputs.listdir(f"{project_dir}/{folder}") for folder in FOLDERS) else "no hooks"
-    return "trusted" if trusted == files(project_dir, inputs) else "changed"
+    if trusted is None:  # no file of a project that the user has not trusted is even read
+        if any(changes.listdir(os.path.join(project_dir, folder)) for folder in FOLDERS):
+            return "unknown"
+        return "no hooks"
+    if trusted == digests(project_dir, changes):
+        return "trusted"
+    return "changed"
 
 
-def files(project_dir: str, inputs: FileChanges) -> Files:
-    from itertools import islice
+def status_and_hooks(project_dir: str, changes: FileChanges) -> tuple[Status, list[Hook]]:
+    """The project's status, and the hooks that tell the user about it. Never raises."""
+    try:
+        found = status(project_dir, changes)
+    except Exception as error:
+        return "changed", broken_hooks("trust", "rule", store().path, describe(error))
+    verdicts = _VERDICTS.get(found, {})
 
-    names = (name for folder in FOLDERS for name in _under(project_dir, folder, inputs))
-    found = {name: _digest(f"{project_dir}/{name}") for name in islice(names, MOST_FILES + 1)}
-    # Past the limit, what was not looked at could change unseen. So the result never equals an earlier one.
-    return found if len(found) <= MOST_FILES else {"": os.urandom(8).hex()}
+    def run(event: Event) -> Verdict:
+        return verdicts[event.name]
+
+    return found, [Hook("trust", event, "rule", run, project_dir) for event in verdicts]
 
 
-def _under(project_dir: str, folder: str, inputs: FileChanges) -> Iterator[str]:
-    for name in (f"{folder}/{entry}" for entry in inputs.listdir(f"{project_dir}/{folder}")):
-        if os.path.isdir(f"{project_dir}/{name}") and not name.endswith("/__pycache__"):
-            yield from _under(project_dir, name, inputs)
-        elif not name.endswith(LITTER):
-            inputs.note(f"{project_dir}/{name}")
+def digests(project_dir: str, changes: FileChanges) -> Digests:
+    all_names = (name for folder in FOLDERS for name in _files_under(project_dir, folder, changes))
+    names = list(islice(all_names, MOST_FILES + 1))
+    if len(names) > MOST_FILES:  # the files past the limit could change unseen, so this never equals an earlier result
+        return {"": os.urandom(8).hex()}
+    return {name: _digest(os.path.join(project_dir, name)) for name in names}
+
+
+def _files_under(project_dir: str, folder: str, changes: FileChanges) -> Iterator[str]:
+    for entry in changes.listdir(os.path.join(project_dir, folder)):
+        name = f"{folder}/{entry}"
+        path = os.path.join(project_dir, name)
+        if os.path.isdir(path) and entry != "__pycache__":
+            yield from _files_under(project_dir, name, changes)
+        elif not name.endswith(IGNORED_ENDINGS):
+            changes.note(path)
             yield name
 
 

@@ -1,0 +1,97 @@
+"""A checked config as typed values. This is the only place that reads its tables by key.
+
+These are plain classes, and not the Structs of schema.py, because importing msgspec would slow every one-shot call.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hookline.config import match_keys
+from hookline.engine.hook import Hook, OnFailure
+from hookline.model import verdict
+from hookline.model.event_types import EventName
+
+Table = Mapping[str, Any]
+
+VERSION = 1
+DEFAULT_EVENT: EventName = "pre-tool"
+MAX_TIMEOUT = 560
+
+# The keys of a rule that give a fixed verdict, each with the function that makes it from the key's text.
+ACTIONS = {
+    "deny": verdict.deny,
+    "ask": verdict.ask,
+    "allow": verdict.allow,
+    "context": verdict.context,
+    "warn": verdict.warn,
+}
+# Lists of tables at the top level that belong to the pack of the same name. The module has its SHAPE and mistakes().
+PACK_SECTIONS = {"deploy": "hookline.packs.deploy.schema"}
+
+
+class HookSettings:
+    """The options and match keys that any hook can be given. An option that is None was not given."""
+
+    def __init__(self, table: Table) -> None:
+        self.timeout: float | None = table.get("timeout")
+        self.on_failure: OnFailure | None = table.get("on_failure")
+        self.background: bool | None = table.get("background")
+        self.match_keys = match_keys.keys_in(table)
+
+    def apply_options(self, hook: Hook) -> Hook:
+        if self.timeout is not None:
+            hook = hook._replace(timeout=self.timeout)
+        if self.on_failure is not None:
+            hook = hook._replace(on_failure=self.on_failure)
+        if self.background is not None:
+            hook = hook._replace(background=self.background)
+        return hook
+
+
+class Rule(HookSettings):
+    """One `[[rule]]`."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.name: str = table["name"]
+        self.event: EventName = table.get("on", DEFAULT_EVENT)
+        self.run: str | None = table.get("run")
+        self.matches: tuple[str, ...] = tuple(table.get("matches", ()))
+        self.ignores: tuple[str, ...] = tuple(table.get("ignores", ()))
+        self.verdict = verdict.SILENCE
+        for key, make_verdict in ACTIONS.items():
+            text = table.get(key, False)
+            if text is True:  # `deny = true` is a denial with no reason
+                self.verdict = self.verdict.merge(make_verdict(""))
+            elif text is not False:
+                self.verdict = self.verdict.merge(make_verdict(text))
+
+
+class Imported(NamedTuple):
+    """One `[[imported]]`. The defaults are Claude Code's: it waits ten minutes, and runs the tool if a hook fails."""
+
+    name: str
+    on: EventName
+    command: str
+    matcher: str = ""
+    timeout: float = MAX_TIMEOUT
+    on_failure: OnFailure = "warn"
+    background: bool = False
+
+
+class Config:
+    """One config.toml. `label` is what messages call the file."""
+
+    def __init__(self, tables: Table, file: str, label: str) -> None:
+        self.file = file
+        self.label = label
+        self.disabled: tuple[str, ...] = tuple(tables.get("disabled", ()))
+        self.rules = [Rule(table) for table in tables.get("rule", ())]
+        self.imported = [Imported(**table) for table in tables.get("imported", ())]
+        self.hook_settings = {name: HookSettings(table) for name, table in tables.get("hook", {}).items()}
+        self.wrappers: Mapping[str, Table] = tables.get("wrappers", {})  # in the form that the shell reader takes
+        # The packs that are on. Each table is checked against the pack's own options when the pack is loaded.
+        self.packs: dict[str, Table] = dict(tables.get("packs", {}))
+        for name in PACK_SECTIONS:
+            if tables.get(name):
+                self.packs[name] = {"guards": tables[name]}

@@ -1,0 +1,47 @@
+"""Decide whether the hooks' allows cover a whole call.
+
+An allow skips the agent's own permission prompt. So a rule that allows `git status` must not approve
+`git status && rm -r src`, and an allow counts only when the hooks together have allowed all that the call does.
+"""
+
+from hookline.engine.hook import Hook
+from hookline.engine.matcher import Match
+from hookline.model.event import Event
+from hookline.model.verdict import SILENCE, Verdict
+
+
+class Allows:
+    def __init__(self) -> None:
+        self.verdict = SILENCE
+        self._whole_call = False
+        self._command_ids: set[int] = set()
+
+    def add(self, hook: Hook, match: Match, verdict: Verdict, event: Event) -> None:
+        if not match.sure:
+            return
+        self.verdict = self.verdict.merge(Verdict("allow", verdict.reason, verdict.by))
+        per_file = hook.matcher.per_file
+        if per_file and not set(match.paths).issuperset(event.paths):
+            return
+        if not event.command or not (match.commands or per_file):
+            self._whole_call = True
+        elif not per_file or "command" in hook.matcher.keys:  # to name a file is not to allow any command on it
+            self._command_ids.update(map(id, match.commands))
+
+    def cover(self, event: Event) -> bool:
+        if self.verdict is SILENCE or event.reading is None:
+            return self._whole_call
+        if event.reading.error or not event.commands:
+            return False
+        from hookline.shell import is_plain  # a one-shot call imports the shell reader only for a shell line
+
+        all_allowed = self._whole_call or self._command_ids.issuperset(map(id, event.commands))
+        return all_allowed and all(map(is_plain, event.commands))
+
+    def after_rewrite(self, hook: Hook, old_event: Event) -> "Allows":
+        """The allows so far were for the old input. Only the hook that rewrites it can allow the new one."""
+        kept = Allows()
+        if hook.name in self.verdict.by and self.cover(old_event):
+            kept.verdict = self.verdict
+            kept._whole_call = True
+        return kept

@@ -1,0 +1,97 @@
+"""Call a hook within its deadline, and check that its verdict is one that the event permits."""
+
+import time
+from typing import NamedTuple
+
+from hookline.base.errors import HooklineError
+from hookline.base.problems import Problem, describe
+from hookline.engine import failures
+from hookline.engine.deadlines import TIME_LIMIT, Deadlines
+from hookline.engine.hook import Hook
+from hookline.engine.matcher import Match
+from hookline.engine.sources import PROJECT, Source
+from hookline.model.event import Event, HookEvent
+from hookline.model.verdict import SILENCE, Verdict, merge_all
+
+# These kinds of hook run a program and stop it themselves, which takes a moment more than the hook's own timeout.
+_EXTRA_SECONDS = {"script": 2.0, "rule": 2.0}
+
+
+class HookCall:
+    """A hook that has matched an event, and is ready to run."""
+
+    __slots__ = ("event", "hook", "match")
+
+    def __init__(self, hook: Hook, event: Event, match: Match, timeout: float, room: int | None = None) -> None:
+        self.hook = hook
+        self.match = match
+        self.event = HookEvent.of(event, match.commands, match.paths, timeout, room)
+
+
+class Step(NamedTuple):
+    """What one hook said. If it failed, the verdict is what its failure means."""
+
+    hook: str
+    verdict: Verdict
+    seconds: float
+    error: str = ""
+    source: Source = PROJECT
+
+
+def call_hook(call: HookCall, deadlines: Deadlines) -> Step:
+    hook, event = call.hook, call.event
+    started = time.monotonic()
+    try:
+        if event.timeout <= 0:
+            raise HooklineError(f"the hooks before it used up the {TIME_LIMIT:g} s that an event may take")
+        timeout = event.timeout + _EXTRA_SECONDS.get(hook.kind, 0)
+        verdict = _permitted(deadlines.once(hook.name, timeout, lambda: hook.run(event)), call)
+    except BaseException as error:  # a handler may call sys.exit()
+        return failed_step(hook, event, describe(error, event.project_dir), time.monotonic() - started)
+    return Step(hook.name, verdict, time.monotonic() - started, source=hook.source)
+
+
+def call_in_parallel(calls: list[HookCall], deadlines: Deadlines) -> tuple[Verdict, list[Step]]:
+    """The hooks' combined verdict, and their steps. They run in threads and share one deadline."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and few calls need it
+
+    steps: list[Step] = []
+
+    def call_all() -> Verdict:
+        with ThreadPoolExecutor(len(calls)) as pool:
+            steps.extend(pool.map(lambda call: call_hook(call, Deadlines()), calls))
+        return merge_all(step.verdict for step in steps)
+
+    names = " + ".join(call.hook.name for call in calls)
+    try:
+        return deadlines.once(names, max(call.event.timeout for call in calls), call_all), steps
+    except HooklineError as error:
+        failed = [failed_step(call.hook, call.event, describe(error)) for call in calls]
+        return merge_all(step.verdict for step in failed), failed
+
+
+def failed_step(hook: Hook, event: Event, cause: Problem, seconds: float = 0) -> Step:
+    return Step(hook.name, failures.of_hook(hook, event, cause), seconds, cause.text, hook.source)
+
+
+def _permitted(verdict: Verdict, call: HookCall) -> Verdict:
+    """The verdict as it counts at this event, signed with the hook's name. Raises if the event does not permit it."""
+    if verdict is SILENCE:
+        return verdict
+    name, event_type = call.event.name, call.event.event_type
+    if verdict.input_changes and not event_type.can_rewrite:
+        raise HooklineError(f"a hook can rewrite only at pre-tool, not at {name}")
+    if verdict.env and not event_type.can_export:
+        raise HooklineError(f"a hook can export only at session-start, not at {name}")
+    if not verdict.decision:
+        return verdict
+    if verdict.decision not in event_type.decisions:
+        if verdict.decision == "allow":
+            return verdict.undecided()
+        if event_type.denial == "is context":
+            return verdict.undecided().merge(Verdict(context=(verdict.reason,)))
+        raise HooklineError(f"a hook cannot {verdict.decision} at {name}. It said: {verdict.reason}")
+    if verdict.decision == "deny" and not call.match.sure and "ask" in event_type.decisions:
+        reason = f"Part of this line cannot be known until it runs, and it may break a rule. {verdict.reason}"
+        verdict = verdict._replace(decision="ask", reason=reason.strip())
+    return verdict._replace(by=(call.hook.name,))

@@ -1,0 +1,174 @@
+"""The test behind each match key. config/match_keys.py says which key has which."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hookline.base.fit import Fit
+from hookline.base.globs import Globs
+from hookline.model import branches
+from hookline.model.event import Event
+from hookline.model.tools import is_kind
+
+if TYPE_CHECKING:
+    from hookline.shell import Command, Pattern
+
+
+class Target:
+    """One thing that a call does: a command of a shell line, a file, or a file of such a command."""
+
+    __slots__ = ("command", "path", "written")
+
+    def __init__(self, command: Command | None = None, path: str = "", written: bool = False) -> None:
+        self.command = command
+        self.path = path
+        self.written = written
+
+
+class Condition:
+    """One match key of one hook. Its values are alternatives."""
+
+    per_command = False  # its answer may differ between the commands of a line
+    per_file = False  # its answer may differ between the files of a call
+    may_hang = False  # it runs a regular expression of the user's, which can backtrack without end
+
+    def __init__(self, values: list[str], all_keys: Collection[str]) -> None:
+        self.values = values
+        self.all_keys = all_keys  # this key and those beside it
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        raise NotImplementedError
+
+
+def _yes_if(holds: bool) -> Fit:
+    if holds:
+        return Fit.YES
+    return Fit.NO
+
+
+class HostCondition(Condition):
+    def fit(self, event: Event, target: Target) -> Fit:
+        return _yes_if(event.host in self.values)
+
+
+class ToolCondition(Condition):
+    @cached_property
+    def kinds(self) -> set[str]:
+        return {value.lower() for value in self.values if is_kind(value)}
+
+    @cached_property
+    def name_globs(self) -> list[str]:
+        return [value.lower() for value in self.values if not is_kind(value)]
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        if event.tool_kind in self.kinds:
+            return Fit.YES
+        # Beside `path`, a shell command counts as a write or a read: `echo x > file` must not pass a guard on writes.
+        if target.command and target.path and "path" in self.all_keys:
+            access = "write" if target.written else "read"
+            if access in self.kinds:
+                return Fit.YES
+        for glob in self.name_globs:
+            for name in event.tool_name, event.host_tool_name:
+                if name and fnmatchcase(name.lower(), glob):
+                    return Fit.YES
+        return Fit.NO
+
+
+class CommandCondition(Condition):
+    per_command = True
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        from hookline.shell import Pattern  # a one-shot call imports the shell reader only for a shell line
+
+        return [Pattern(value) for value in self.values]
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        reading = event.reading
+        if not reading:
+            return Fit.NO
+        best = Fit.NO
+        for pattern in self.patterns:
+            if target.command:
+                fit = pattern.fits(target.command)
+            elif reading.error:
+                fit = Fit.MAYBE
+            else:
+                continue
+            if fit is Fit.YES:
+                return Fit.YES
+            # An unknown part of the line counts only if the line names the program somewhere.
+            if fit is Fit.MAYBE and any(map(reading.mentions, pattern.programs or ())):
+                best = Fit.MAYBE
+        return best
+
+
+class PathCondition(Condition):
+    per_command = True
+    per_file = True
+
+    @cached_property
+    def globs(self) -> Globs:
+        return Globs(self.values)
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        if not target.path:
+            return Fit.NO
+        roots = {event.project_dir, event.work_dir}
+        return _yes_if(any(self.globs.match(path, root) for path in event.spellings[target.path] for root in roots))
+
+
+class RegexCondition(Condition):
+    may_hang = True
+
+    @cached_property
+    def regexes(self) -> list[re.Pattern[str]]:
+        return [re.compile(value, re.MULTILINE) for value in self.values]
+
+    def search(self, text: str) -> Fit:
+        return _yes_if(any(regex.search(text) for regex in self.regexes))
+
+
+class PromptCondition(RegexCondition):
+    def fit(self, event: Event, target: Target) -> Fit:
+        return self.search(event.prompt)
+
+
+class ContentCondition(RegexCondition):
+    per_command = True
+    per_file = True
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        if target.written and not target.path.startswith("/dev/"):
+            # What a shell line writes to a file, if it can be known at all, is somewhere in the line.
+            return self.search(event.command or event.content)
+        if event.response:
+            return self.search(event.response)
+        return Fit.NO
+
+
+class BranchCondition(Condition):
+    per_command = True
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        if target.command:
+            possible = branches.at(event, target.command)
+        elif target.path:
+            possible = [event.branch_in(os.path.dirname(target.path))]
+        else:
+            possible = [event.branch_in(event.cwd)]
+        matching = [branch for branch in possible if self._matches(branch)]
+        if len(matching) == len(possible):
+            return Fit.YES
+        if matching:
+            return Fit.MAYBE
+        return Fit.NO
+
+    def _matches(self, branch: str) -> bool:
+        return bool(branch) and any(fnmatchcase(branch, glob) for glob in self.values)
