@@ -11,7 +11,7 @@ from unittest import mock
 
 from hookline import hosts
 from hookline.base import jsonc
-from hookline.runtime import channel, note, slots
+from hookline.runtime import channel, launch_script, worker_pool
 
 HOOKLINE = Path(sys.executable).with_name("hookline")
 SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
@@ -186,7 +186,7 @@ class Sandbox:
 
     def note_installation(self):
         with self._at_home():
-            note.refresh()
+            launch_script.refresh()
 
     @property
     def worker_folder(self):
@@ -207,11 +207,11 @@ class Sandbox:
 
     def workers(self):
         with self._at_home():
-            return slots.status(str(self.root))
+            return worker_pool.status(str(self.root))
 
     def worker_is_free(self, user=False):
         folder = self.worker_folder.with_name("user-workers") if user else self.worker_folder
-        return any(channel.is_on_offer(str(pipe)) for pipe in folder.glob("*.free"))
+        return folder.is_dir() and channel.any_on_offer(str(folder))
 
     def warm_up(self, env=None, user=False):
         if not any((each["entry"] == "user") == user for each in self.workers()):
@@ -224,4 +224,4 @@ class Sandbox:
         top = self.home / ".local/state/hookline/projects"
         with self._at_home():
             for folder in list(top.glob("**/@/*-workers")):
-                slots.stop(f"/{folder.parent.parent.relative_to(top)}")
+                worker_pool.stop(f"/{folder.parent.parent.relative_to(top)}")

@@ -12,6 +12,8 @@ from typing import Any
 # A file's time stamps may be this coarse. Until they are that old, a second edit could leave them as they are.
 _SETTLED_NS = 3 * 10**9
 
+Stamp = tuple[int, int, int, int]  # a plain tuple, since a warm call makes one for every file that it depends on
+
 _recording: list[FileChanges] = []
 _auditing = False
 
@@ -74,12 +76,18 @@ class FileChanges:
             _recording.pop()
 
 
-def stamp(path: str) -> tuple[int, ...] | None:
+def stamp(path: str) -> Stamp | None:
     try:
         found = os.stat(path)
     except OSError:
         return None
     return found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino
+
+
+def changed_at(file_stamp: Stamp) -> int:
+    """When the file was last changed in any way, in nanoseconds: its ctime."""
+    ctime, _mtime, _size, _inode = file_stamp
+    return ctime
 
 
 def _content(path: str) -> object:

@@ -10,7 +10,7 @@ import click
 
 from hookline.base.errors import HooklineError
 from hookline.base.version import __version__
-from hookline.runtime import note
+from hookline.runtime import launch_script
 
 # Each command, and the module and name where it is.
 COMMANDS = {
@@ -70,6 +70,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    note.refresh()
+    launch_script.refresh()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="hookline")

@@ -16,8 +16,7 @@ from hookline.base.errors import HooklineError
 from hookline.engine.deadlines import Deadlines
 from hookline.policy.discovery import find_project
 from hookline.policy.project import Project
-from hookline.runtime import keeper
-from hookline.runtime.trail import Trail
+from hookline.runtime import supervisor
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 COLOURS = {"deny": "red", "ask": "yellow", "allow": "green", "pass": "green", "off": "yellow"}
@@ -38,20 +37,13 @@ def cautious_entry() -> str | None:
 def inspect(folder: str, look: Callable[[Project, Deadlines], Any], entry: str | None = None) -> Any:
     """Load the project as a call from an agent would, deadlines included, and return the JSON that `look` makes."""
 
-    def work(trail: Trail) -> None:
+    def work(deadlines: Deadlines) -> Any:
         os.dup2(2, 1)  # what hooks print is no part of the command's output
         os.chdir(folder)
-        try:
-            trail.check()
-            trail.write("found", json.dumps(look(Project(folder, trail, entry), trail)), "")
-        except (HooklineError, ValueError) as error:
-            trail.write("found", "", str(error))
+        return look(Project(folder, deadlines, entry), deadlines)
 
     sys.stdout.flush()
-    found, error = keeper.supervise(work).find("found") or ("", "the hooks could not be run.")
-    if error:
-        raise HooklineError(error)
-    return json.loads(found)
+    return supervisor.run_for_result(work)
 
 
 def printable(text: str) -> str:

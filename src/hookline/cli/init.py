@@ -15,7 +15,7 @@ from hookline.hosts.base import Host
 from hookline.install import setup
 from hookline.install.plan import Plan
 from hookline.policy.discovery import find_root_to_set_up
-from hookline.runtime import slots
+from hookline.runtime import worker_pool
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 user_option = click.option("--user", is_flag=True, help="For you in every project, and not for this project.")
@@ -56,7 +56,7 @@ def uninstall(user: bool, dry_run: bool) -> None:
     work.uninstall()
     finish(work, dry_run, "Hookline is not set up here; nothing changed.")
     if not dry_run:
-        slots.stop(str(work.root))  # those of a user-level install, in any project, leave by themselves
+        worker_pool.stop(str(work.root))  # those of a user-level install, in any project, leave by themselves
         Path(paths.off_switch(str(work.root))).unlink(missing_ok=True)
         if work.plan.changes():
             say("Restart any agent that is running, as it may still have the old settings.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from hookline.cli.common import json_option, project_dir, say, say_json, say_table
-from hookline.runtime import slots
+from hookline.runtime import worker_pool
 
 
 @click.group()
@@ -17,7 +17,7 @@ def worker() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the workers, and how many calls each has served."""
-    workers = slots.status(project_dir())
+    workers = worker_pool.status(project_dir())
     if as_json:
         say_json({"running": bool(workers), "workers": workers})
     elif workers:
@@ -30,5 +30,5 @@ def status(as_json: bool) -> None:
 @worker.command()
 def stop() -> None:
     """Stop the workers. The next call starts one again."""
-    count = slots.stop(project_dir())
+    count = worker_pool.stop(project_dir())
     say(f"Stopped {count} worker{'s' * (count > 1)}." if count else "No worker was running.")

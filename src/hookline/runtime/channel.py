@@ -1,152 +1,213 @@
 """The worker's end of the named pipes for one call. launch.sh has the other end.
 
-A channel is used once and has a name of its own, so no caller can ever read another's answer:
+A channel is used once and has a name of its own, so no caller can ever read another's answer. It has four files:
 
-    NAME.free   holds one newline while the worker is free. The launcher that reads it has the channel.
-                The worker removes it to show that it is awake.
-    NAME.in     the agent, the event and `export -p`; then the payload; then, if asked for, `env -0`.
-    NAME.out    lines: perhaps `env`, empty ones if it is slow, then `=REPLY`, `file`, or `again` and the payload.
-    NAME.reply  a longer reply, as shell text to be sourced: the shell's `read` takes a byte at a time.
+    NAME.free   holds one newline while the channel is on offer. The launcher that reads it has claimed the channel.
+                The worker then removes the file, to show that it is awake.
+    NAME.in     from the launcher: the agent, the event and the output of `export -p`, each ended by a NUL; then
+                the payload; then, if the worker asks for it, the output of `env -0` and one more NUL.
+    NAME.out    from the worker, in lines:
+                    env       send the environment
+                    (empty)   a heartbeat: the call is slow, but the worker is alive
+                    =REPLY    the reply
+                    file      the reply is in NAME.reply
+                    again     answer this call with the one-shot path; the payload follows
+                    lost      the call cannot be finished
+    NAME.reply  a longer reply, as shell text to be sourced, because the shell's `read` takes one byte at a time.
 """
 
 from __future__ import annotations
 
-import fcntl
 import os
-import select
-import termios
 from collections.abc import Callable
 from contextlib import suppress
 
-PATIENCE = 5.0  # seconds after which a silent launcher is taken for dead
-_SHORT = 100
+from hookline.base import system
+from hookline.base.system import posix_worker
+
+LAUNCHER_TIMEOUT = 5.0  # seconds after which a launcher that sends nothing counts as dead
+_MAX_REPLY_IN_PIPE = 100  # characters; a longer reply goes into the file
+_HEADER_FIELDS = 3
 
 
-class Gone(Exception):
-    """The launcher went away."""
+class NoCaller(Exception):
+    """There is no call to answer: the launcher has gone, or the worker was only woken up."""
+
+
+class Header:
+    """What the launcher sends before the payload."""
+
+    def __init__(self, data: bytes) -> None:
+        host, native, exports, payload_start = data.split(b"\0", _HEADER_FIELDS)
+        self.host = host.decode()
+        self.native = native.decode()  # the agent's name for the event
+        self.exports = exports  # the output of `export -p`
+        self.payload_start = payload_start  # as much of the payload as came in the same read
 
 
 class Channel:
     def __init__(self, folder: str, slot: int) -> None:
-        self.name = f"{folder}/{slot}-{os.urandom(6).hex()}"
-        for end in "in", "out", "free":
-            os.mkfifo(f"{self.name}.{end}", 0o600)
-        self._free = os.open(f"{self.name}.free", os.O_RDONLY | os.O_NONBLOCK)
-        self.fd = os.open(f"{self.name}.in", os.O_RDONLY | os.O_NONBLOCK)
-        # Until a launcher has come, some systems would report the end of a pipe that has no writer.
-        self._held = os.open(f"{self.name}.in", os.O_WRONLY)
-        # Held, so that the launcher sees the pipe end if this process dies.
-        self._out = os.open(f"{self.name}.out", os.O_RDWR | os.O_NONBLOCK)
-        self._reply = os.open(f"{self.name}.reply", os.O_WRONLY | os.O_CREAT, 0o600)
-        self.filed = False
-        with suppress(OSError, AttributeError):  # Linux only; a large payload then needs fewer trips
-            fcntl.fcntl(self.fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+        self.name = os.path.join(folder, f"{slot}-{os.urandom(6).hex()}")
+        self.used_reply_file = False
+        for suffix in "in", "out", "free":
+            posix_worker.make_pipe(f"{self.name}.{suffix}")
+        self._free_fd = posix_worker.open_reader(f"{self.name}.free")
+        self.input_fd = posix_worker.open_reader(f"{self.name}.in")
+        # Some systems report the end of a pipe that has no writer, so the worker is one until a launcher has come.
+        self._input_writer_fd: int | None = posix_worker.open_writer(f"{self.name}.in")
+        # This stays open, so that the launcher sees the pipe end if this process dies.
+        self._output_fd: int | None = posix_worker.open_both_ends(f"{self.name}.out")
+        self._reply_fd = os.open(f"{self.name}.reply", os.O_WRONLY | os.O_CREAT, 0o600)
+        posix_worker.enlarge_pipe(self.input_fd)
 
     def offer(self) -> None:
+        """Let one launcher claim the channel."""
         _send(f"{self.name}.free", b"\n")
 
     def withdraw(self) -> bool:
-        """Take the offer back, unless a launcher has taken it."""
-        with suppress(BlockingIOError):
-            return bool(os.read(self._free, 1))
-        return False
+        """Take the offer back. Returns False if a launcher has already claimed the channel."""
+        try:
+            return bool(os.read(self._free_fd, 1))
+        except BlockingIOError:
+            return False
 
-    def on_offer(self) -> bool:
-        return _has_token(self._free)
-
-    def called(self, within: float) -> bool:
-        return bool(select.select([self.fd], [], [], within)[0])
+    def wait_for_claim(self, timeout: float) -> bool:
+        """Returns whether a launcher has claimed the channel, even if it has sent nothing yet."""
+        return system.wait_readable(self.input_fd, timeout) or not posix_worker.has_data(self._free_fd)
 
     def acknowledge(self) -> None:
-        with suppress(FileNotFoundError):
-            os.unlink(f"{self.name}.free")
+        """Show the launcher that the worker is awake, so that it need not start its timer."""
+        _remove(f"{self.name}.free")
 
-    def header(self) -> list[bytes]:
-        """The agent, the event, the listing of the variables, and as much of the payload as has come with them."""
-        os.close(self._held)  # so that the pipe ends when the launcher is done with it
-        self._held = -1
-        return self._read(lambda data: data.count(b"\0") >= 3).split(b"\0", 3)
+    def read_header(self) -> Header:
+        _close(self._input_writer_fd)  # so that the pipe ends when the launcher is done with it
+        self._input_writer_fd = None
+        header = Header(self._read_until(lambda data: data.count(b"\0") >= _HEADER_FIELDS))
+        if not header.host:  # see wake_all
+            raise NoCaller
+        return header
 
-    def environment(self) -> dict[str, str]:
-        self._held = os.open(f"{self.name}.in", os.O_WRONLY)
-        say(self.name, "env")
-        # The newline after the payload may come late.
-        listed = self._read(lambda data: data.endswith(b"\0\0")).lstrip().split(b"\0")
-        return {name: value for name, _, value in (os.fsdecode(entry).partition("=") for entry in listed) if name}
+    def request_environment(self) -> dict[str, str]:
+        """Ask the launcher for its environment variables. The payload must have been read first."""
+        self._input_writer_fd = posix_worker.open_writer(f"{self.name}.in")
+        _send_line(self.name, "env")
+        listing = self._read_until(lambda data: data.endswith(b"\0\0"))
+        listing = listing.lstrip()  # the newline after the payload may have come late
+        variables = {}
+        for assignment in listing.split(b"\0"):
+            name, _, value = os.fsdecode(assignment).partition("=")
+            if name:
+                variables[name] = value
+        return variables
 
     def reply(self, text: str) -> None:
-        self.filed = _reply(text, self._out, self._reply)
+        assert self._output_fd is not None
+        self.used_reply_file = _write_reply(text, self._output_fd, self._reply_fd)
 
     def hand_back(self, payload: bytes) -> None:
-        with suppress(OSError), open(os.open(f"{self.name}.out", os.O_WRONLY | os.O_NONBLOCK), "wb") as pipe:
-            os.close(self._out)  # as a reader of its own pipe, this process would wait for ever for a dead launcher
-            self._out = -1
-            os.set_blocking(pipe.fileno(), True)
+        """Return the call to the launcher, which then answers it with the one-shot path."""
+        with suppress(OSError), open(posix_worker.open_writer(f"{self.name}.out"), "wb") as pipe:
+            # As a reader of its own pipe, this process would wait for ever if the launcher had died.
+            _close(self._output_fd)
+            self._output_fd = None
+            posix_worker.set_blocking(pipe.fileno())
             pipe.write(b"again\n" + payload)
 
-    def _read(self, complete: Callable[[bytes], bool]) -> bytes:
+    def close(self) -> None:
+        """Remove the channel. A reply file that has been used stays, since the launcher may not have read it yet."""
+        for suffix in "free", "in", "out":
+            _remove(f"{self.name}.{suffix}")
+        if not self.used_reply_file:
+            remove_reply_file(self.name)
+        for fd in self.input_fd, self._free_fd, self._input_writer_fd, self._output_fd, self._reply_fd:
+            _close(fd)
+
+    def _read_until(self, is_complete: Callable[[bytes], bool]) -> bytes:
         data = b""
-        while not complete(data):
-            if not (self.called(PATIENCE) and (chunk := os.read(self.fd, 1 << 16))):
-                raise Gone
+        while not is_complete(data):
+            if not system.wait_readable(self.input_fd, LAUNCHER_TIMEOUT):
+                raise NoCaller
+            chunk = os.read(self.input_fd, 1 << 16)
+            if not chunk:
+                raise NoCaller
             data += chunk
         return data
 
-    def close(self) -> None:
-        """A reply file that has been used stays, to be removed when the launcher has had time to read it."""
-        for end in ("free", "in", "out", "reply")[: 4 - self.filed]:
-            with suppress(FileNotFoundError):
-                os.unlink(f"{self.name}.{end}")
-        for fd in self.fd, self._free, self._held, self._out, self._reply:
-            if fd >= 0:
-                os.close(fd)
+
+# For a process that has only the channel's name: the supervisor, or a runner that takes over from one that died.
 
 
-def say(name: str, line: str) -> None:
-    _send(f"{name}.out", f"{line}\n".encode())
+def send_heartbeat(name: str) -> None:
+    _send_line(name, "")
 
 
-def reply_to(name: str, text: str) -> None:
-    """For the channel of a runner that has died."""
+def send_lost(name: str) -> None:
+    _send_line(name, "lost")
+
+
+def send_reply(name: str, text: str) -> None:
     with suppress(OSError), open(f"{name}.reply", "wb") as file:
-        out = os.open(f"{name}.out", os.O_WRONLY | os.O_NONBLOCK)
-        _reply(text, out, file.fileno())
-        os.close(out)
+        output_fd = posix_worker.open_writer(f"{name}.out")
+        _write_reply(text, output_fd, file.fileno())
+        os.close(output_fd)
 
 
-def _reply(text: str, out: int, file: int) -> bool:
-    """Returns whether the file was used."""
-    if len(text) > _SHORT or not text.isascii():
-        source = b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n"
-        with suppress(OSError):  # with the disk full, the pipe has to do
-            if os.write(file, source) == len(source):
-                os.write(out, b"file\n")
+def remove_reply_file(name: str) -> None:
+    _remove(f"{name}.reply")
+
+
+# For all the channels in a workers' folder.
+
+
+def any_on_offer(folder: str) -> bool:
+    """Whether a worker is free."""
+    for path in _pipes(folder, ".free"):
+        with suppress(OSError), open(posix_worker.open_reader(path), "rb") as pipe:
+            if posix_worker.has_data(pipe.fileno()):
                 return True
-    os.write(out, f"={text}\n".encode())
     return False
 
 
-def is_on_offer(free: str) -> bool:
-    with suppress(OSError), open(os.open(free, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
-        return _has_token(pipe.fileno())
+def wake_all(folder: str) -> None:
+    """Send each idle worker an empty header, so that it checks at once whether it should exit."""
+    for path in _pipes(folder, ".in"):
+        _send(path, b"\0" * _HEADER_FIELDS)
+
+
+def _pipes(folder: str, suffix: str) -> list[str]:
+    return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(suffix)]
+
+
+def _write_reply(text: str, output_fd: int, reply_fd: int) -> bool:
+    """Returns whether the reply went into the file."""
+    if len(text) > _MAX_REPLY_IN_PIPE or not text.isascii():
+        script = b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n"
+        with suppress(OSError):  # if the disk is full, the reply goes through the pipe after all
+            if os.write(reply_fd, script) == len(script):
+                os.write(output_fd, b"file\n")
+                return True
+    os.write(output_fd, f"={text}\n".encode())
     return False
 
 
-def wake(folder: str) -> None:
-    """Make each idle worker look up."""
-    for name in os.listdir(folder):
-        if name.endswith(".in"):
-            _send(f"{folder}/{name}", b"\0\0\0")
-
-
-def _has_token(fd: int) -> bool:
-    return any(fcntl.ioctl(fd, termios.FIONREAD, bytes(4)))
+def _send_line(name: str, line: str) -> None:
+    _send(f"{name}.out", f"{line}\n".encode())
 
 
 def _send(pipe: str, data: bytes) -> None:
     with suppress(OSError):  # nobody is listening any more
-        fd = os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+        fd = posix_worker.open_writer(pipe)
         try:
             os.write(fd, data)
         finally:
             os.close(fd)
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def _close(fd: int | None) -> None:
+    if fd is not None:
+        os.close(fd)

@@ -5,37 +5,55 @@ from __future__ import annotations
 import os
 import sys
 
-from hookline.base.file_changes import stamp
-from hookline.runtime import note
+from hookline.base.file_changes import Stamp, changed_at, stamp
+from hookline.runtime import launch_script
+
+_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 class Installation:
-    """Make it before importing the code. It is asked on every call, so it looks only at the modules that are loaded."""
+    """Hookline's files as they were when this object was made, which must be before the engine is imported.
+
+    `changed` runs in every call, so it looks only at the modules that have been loaded.
+    """
 
     def __init__(self) -> None:
-        package = os.path.dirname(note.HERE)
-        note.refresh()
-        # A pack that is installed changes the folder that holds the packages.
-        self._places = {path: stamp(path) for path in (os.path.dirname(package), note.path())}
-        files = (f"{folder}/{name}" for folder, _, names in os.walk(package) for name in names if name.endswith(".py"))
-        self._unopened = {file: stamp(file) for file in files}
-        self._opened: list[tuple[int, int]] = []
-        self._modules = 0
+        launch_script.refresh()
+        # Installing a pack changes site-packages, and running another installation changes the launch script.
+        site_packages = os.path.dirname(_PACKAGE_FOLDER)
+        self._stamps = {path: stamp(path) for path in (site_packages, launch_script.path())}
+        self._not_loaded = _stamp_source_files()
+        self._loaded_ctimes: dict[int, int] = {}  # by the descriptor of the module's file
+        self._module_count = 0
 
     def changed(self) -> bool:
-        try:
-            if self._modules != len(sys.modules):
-                self._open_loaded()
-        except OSError:
-            return True
-        # Writing, replacing, moving and deleting a file all change its ctime, and a descriptor saves the path walk.
-        for fd, ctime in self._opened:
+        if self._module_count != len(sys.modules):
+            try:
+                self._open_loaded_modules()
+            except OSError:
+                return True
+        # Writing, replacing, moving and deleting a file all change its ctime. A descriptor saves looking up the path.
+        for fd, ctime in self._loaded_ctimes.items():
             if os.fstat(fd).st_ctime_ns != ctime:
                 return True
-        return any(stamp(path) != old for path, old in self._places.items())
+        return any(stamp(path) != old for path, old in self._stamps.items())
 
-    def _open_loaded(self) -> None:
-        self._modules = len(sys.modules)
+    def _open_loaded_modules(self) -> None:
+        self._module_count = len(sys.modules)
         for name, module in list(sys.modules.items()):
-            if name.startswith("hookline") and (old := self._unopened.pop(file := str(module.__file__), None)):
-                self._opened.append((os.open(file, os.O_RDONLY), old[0]))
+            if not name.startswith("hookline"):
+                continue
+            path = str(module.__file__)
+            original = self._not_loaded.pop(path, None)
+            if original:
+                self._loaded_ctimes[os.open(path, os.O_RDONLY)] = changed_at(original)
+
+
+def _stamp_source_files() -> dict[str, Stamp | None]:
+    stamps = {}
+    for folder, _, names in os.walk(_PACKAGE_FOLDER):
+        for name in names:
+            if name.endswith(".py"):
+                path = os.path.join(folder, name)
+                stamps[path] = stamp(path)
+    return stamps

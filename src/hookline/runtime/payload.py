@@ -1,27 +1,33 @@
-"""Read an agent's payload without relying on its end: some agents leave standard input open."""
+"""Read an agent's payload without waiting for the end of the input: some agents leave standard input open."""
 
 from __future__ import annotations
 
 import json
 import os
-import select
 from typing import Any
 
+from hookline.base import system
 from hookline.base.errors import HooklineError
 
-LIMIT = 64 << 20
-PATIENCE = 20.0  # seconds of silence; on a machine that is swapping, an agent can stall for many
+SIZE_LIMIT = 64 << 20
+SILENCE_TIMEOUT = 20.0  # seconds; on a machine that is swapping, an agent can stall for a long time
+_PAUSE = 0.05  # seconds without input after which the payload is probably complete
+_FIRST_READ_SIZE = 1 << 16  # most payloads are small, and a smaller buffer is quicker to allocate
+_READ_SIZE = 1 << 20
 
 
 class Payload:
-    def __init__(self, data: bytes = b"", problem: str = "") -> None:
+    """The bytes that the agent sent, or the error that came of reading them."""
+
+    def __init__(self, data: bytes = b"", error: str = "") -> None:
         self.data = data
-        self.problem = problem
+        self.error = error
         self._parsed: dict[str, Any] | None = None
 
-    def __call__(self) -> dict[str, Any]:
-        if self.problem:
-            raise HooklineError(self.problem)
+    def parse(self) -> dict[str, Any]:
+        """The JSON object. Raises HooklineError if there is none."""
+        if self.error:
+            raise HooklineError(self.error)
         if self._parsed is None:
             try:
                 parsed = json.loads(self.data.decode("utf-8-sig", "replace"))
@@ -32,28 +38,45 @@ class Payload:
             self._parsed = parsed
         return self._parsed
 
+    def is_valid(self) -> bool:
+        try:
+            self.parse()
+        except HooklineError:
+            return False
+        return True
 
-def read(fd: int, chunk: bytes = b"") -> Payload:
-    """`chunk` is what has been read already."""
+
+def read_payload(fd: int, already_read: bytes = b"") -> Payload:
+    """Read until there is a whole JSON object, or the input ends."""
     chunks: list[bytes] = []
-    size, tries, last = 0, 0, b""
+    size = 0
+    ends_with_brace = False
+    tried_to_parse = False
     while True:
-        if chunks or not chunk:
-            if not select.select([fd], [], [], PATIENCE)[0]:
-                return Payload(problem=f"the agent sent no whole payload, and then nothing for {PATIENCE:g} s")
-            if not (chunk := os.read(fd, 1 << 20 if chunks else 1 << 16)):
-                return Payload(b"".join(chunks))
+        if already_read and not chunks:
+            chunk = already_read
+        elif system.wait_readable(fd, SILENCE_TIMEOUT):
+            chunk = os.read(fd, _READ_SIZE if chunks else _FIRST_READ_SIZE)
+        else:
+            return Payload(error=f"the agent's payload is incomplete: it sent nothing for {SILENCE_TIMEOUT:g} s")
+        if not chunk:
+            return Payload(b"".join(chunks))
+
         chunks.append(chunk)
-        if (size := size + len(chunk)) > LIMIT:
-            return Payload(problem=f"the agent's payload is over the limit of {LIMIT >> 20} MiB")
-        if (last := chunk[-64:].rstrip()[-1:] or last) != b"}":
+        size += len(chunk)
+        if size > SIZE_LIMIT:
+            return Payload(error=f"the agent's payload is over the limit of {SIZE_LIMIT >> 20} MiB")
+
+        tail = chunk[-64:].rstrip()
+        if tail:
+            ends_with_brace = tail.endswith(b"}")
+        if not ends_with_brace:
             continue
-        # A brace may end a chunk by chance. After a false end, a pause is needed too, or this would be quadratic.
-        if not (tries and select.select([fd], [], [], 0.05)[0]):
-            tries += 1
-            payload = Payload(b"".join(chunks))
-            try:
-                payload()
-            except HooklineError:
-                continue
+        # A chunk may end with a brace by chance. Parsing after each such chunk would take quadratic time, so after
+        # one failed try, the agent must also have paused.
+        if tried_to_parse and system.wait_readable(fd, _PAUSE):
+            continue
+        tried_to_parse = True
+        payload = Payload(b"".join(chunks))
+        if payload.is_valid():
             return payload

@@ -134,13 +134,13 @@ def _run_and_exit(work: Callable[[], None]) -> NoReturn:
         os._exit(status)
 
 
-def fork_detached(jobs: Sequence[Callable[[], None]], keep_open: int) -> None:
+def fork_detached(jobs: Sequence[Callable[[], object]], keep_open: int) -> None:
     """Run each job in a copy of this process that has a session of its own, and that nobody has to wait for.
 
     The copies keep only the standard streams and the descriptor `keep_open`.
     """
 
-    def in_own_session(job: Callable[[], None]) -> None:
+    def in_own_session(job: Callable[[], object]) -> None:
         os.setsid()
         close_descriptors_except(keep_open)
         job()

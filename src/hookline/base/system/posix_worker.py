@@ -1,0 +1,80 @@
+"""The calls that only the warm worker needs, as Linux and macOS make them: named pipes and a background process."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import termios
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+# Named pipes. Opening one never blocks here, and neither does reading or writing it, unless a function says so.
+
+
+def make_pipe(path: str) -> None:
+    """Create a named pipe for this user only. Raises OSError on a file system that has none."""
+    os.mkfifo(path, 0o600)
+
+
+def open_reader(path: str) -> int:
+    return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+
+
+def open_writer(path: str) -> int:
+    """Raises OSError if nobody has the pipe open for reading."""
+    return os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+
+
+def open_both_ends(path: str) -> int:
+    return os.open(path, os.O_RDWR | os.O_NONBLOCK)
+
+
+def set_blocking(fd: int) -> None:
+    """Make each write to a pipe wait until the reader has made room for it."""
+    os.set_blocking(fd, True)
+
+
+def enlarge_pipe(fd: int) -> None:
+    """Let a pipe hold 1 MiB, so that a large payload takes fewer reads. Only Linux can do that."""
+    with suppress(OSError, AttributeError):
+        fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+
+def has_data(fd: int) -> bool:
+    """Whether there are bytes in a pipe. They stay there."""
+    count = fcntl.ioctl(fd, termios.FIONREAD, bytes(4))
+    return count != bytes(4)
+
+
+# The worker's process
+
+
+def spawn_in_new_session(argv: Sequence[str], fd: int, fd_in_child: int) -> None:
+    """Start a program that outlives this process and its terminal. It gets the open file `fd` as `fd_in_child`."""
+    # The copy matters when the two numbers are equal: some systems would then close the file at the exec.
+    pass_file = (os.POSIX_SPAWN_DUP2, os.dup(fd), fd_in_child)
+    os.posix_spawn(argv[0], list(argv), os.environ, file_actions=[pass_file], setsid=True)
+
+
+def is_in_session(pid: int, leader: int) -> bool:
+    """Whether a process exists, and is in the session that `leader` started."""
+    try:
+        return os.getsid(pid) == leader
+    except ProcessLookupError:
+        return False
+
+
+def parent_pid() -> int:
+    """The parent's process id, which changes when the parent ends."""
+    return os.getppid()
+
+
+def is_deleted(fd: int) -> bool:
+    """Whether an open file has been removed from its folder."""
+    return os.fstat(fd).st_nlink == 0
+
+
+def reload_time_zone() -> None:
+    """Make local time follow the TZ variable, after it may have changed."""
+    time.tzset()

@@ -1,0 +1,149 @@
+"""Run hooks in a child process, and enforce their deadlines from outside it."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from hookline.base import system
+from hookline.base.errors import HooklineError
+from hookline.engine.deadlines import Deadlines
+from hookline.runtime.call_record import CallRecord
+
+POLL_INTERVAL = 0.05  # seconds between two checks on a child that is in a call
+HEARTBEAT_INTERVAL = 1.0
+ORPHAN_TIMEOUT = 590  # seconds after which the system ends a call, in case its supervisor has been killed
+
+
+def run_once(work: Callable[[CallRecord], None]) -> CallRecord:
+    """Run `work` in a supervised child. If the record is still in progress afterwards, the work could not finish."""
+    record = CallRecord()
+    record.begin()
+
+    def in_child(wakeup_fd: int) -> None:
+        system.set_kill_timer(ORPHAN_TIMEOUT)
+        work(record)
+        record.finish()
+
+    supervise(record, in_child)
+    return record
+
+
+def run_for_result(work: Callable[[Deadlines], Any]) -> Any:
+    """Run `work` in a supervised child, and return its result, which must be fit for JSON.
+
+    A HooklineError or a ValueError in the child is raised here as a HooklineError.
+    """
+
+    def in_child(record: CallRecord) -> None:
+        try:
+            record.check()
+            record.save("result", json.dumps(work(record)))
+        except (HooklineError, ValueError) as error:
+            record.save("error", str(error))
+
+    record = run_once(in_child)
+    result = record.load("result")
+    if result is None:
+        raise HooklineError(record.load("error") or "the hooks could not be run.")
+    return json.loads(result)
+
+
+def run_in_background(jobs: Sequence[Callable[[Deadlines], None]], wait: float = 0) -> None:
+    """Start each job in a supervised process that outlives this one. Wait up to `wait` seconds for all to finish."""
+    # Each job holds the writing end, so the pipe ends when the last job does. The jobs close every other descriptor:
+    # an agent waits for whoever holds its pipes, and a worker's slot stays taken while any process holds its lock.
+    reader, writer = os.pipe()
+    system.fork_detached([partial(run_once, job) for job in jobs], keep_open=writer)
+    os.close(writer)
+    system.wait_readable(reader, wait)
+    os.close(reader)
+
+
+def supervise(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None = None) -> None:
+    """Run `work` in a child. Each time that the child is lost during a call, run it in a new one to finish the call.
+
+    `work` gets a descriptor to pass to `wake_up`. `heartbeat` is called as soon as a call is slow, then every second.
+    """
+    while True:
+        exit_code = _run_child(record, work, heartbeat)
+        if not record.in_progress:
+            return
+        try_again = record.record_crash(_describe_exit(exit_code))
+        if not try_again:
+            return
+
+
+def wake_up(wakeup_fd: int) -> None:
+    """In a child that has been idle: tell the supervisor that a call has begun, which has an earlier deadline."""
+    with suppress(BlockingIOError):
+        os.write(wakeup_fd, b"!")
+
+
+def _run_child(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None) -> int | None:
+    """Returns the child's exit code, or None if it was killed for passing its deadline."""
+    reader, writer = os.pipe()
+
+    def in_child() -> None:
+        os.close(reader)
+        system.start_process_group()  # so that the programs that a hung handler has started are killed with it
+        system.set_nonblocking(writer)
+        work(writer)
+
+    child = system.fork(in_child)
+    os.close(writer)
+    try:
+        return _watch_child(child, reader, record, heartbeat)
+    except BaseException:
+        system.kill_group(child)
+        raise
+    finally:
+        os.close(reader)
+
+
+def _watch_child(child: int, wakeup_fd: int, record: CallRecord, heartbeat: Callable[[], None] | None) -> int | None:
+    pipe_is_open = True  # the wake-up pipe ends when the child exits, unless a handler has closed or passed it on
+    last_heartbeat = 0.0
+    while pipe_is_open or record.in_progress:
+        exit_code = system.poll_child(child)
+        if exit_code is not None:
+            return exit_code
+
+        now = time.monotonic()
+        if now > record.deadline:
+            system.kill_child(child)
+            return None
+        if heartbeat and record.in_progress and now > _next_heartbeat(record.started(), last_heartbeat):
+            last_heartbeat = now
+            heartbeat()
+
+        timeout = POLL_INTERVAL
+        if not record.in_progress:
+            timeout = max(POLL_INTERVAL, record.deadline - now)
+        if not pipe_is_open:
+            time.sleep(timeout)
+        elif system.wait_readable(wakeup_fd, timeout):
+            if os.read(wakeup_fd, 4096):
+                time.sleep(POLL_INTERVAL)  # most calls are over by then, and need not wake this process one by one
+            else:
+                pipe_is_open = False
+    return system.wait_for_child(child)
+
+
+def _next_heartbeat(call_started: float, last_heartbeat: float) -> float:
+    if last_heartbeat > call_started:
+        return last_heartbeat + HEARTBEAT_INTERVAL
+    return call_started + POLL_INTERVAL
+
+
+def _describe_exit(exit_code: int | None) -> str | None:
+    if exit_code is None:
+        return None
+    if exit_code < 0:
+        return f"Python was killed by signal {-exit_code}"
+    return f"it ended Python with status {exit_code}"
