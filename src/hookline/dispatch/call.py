@@ -140,7 +140,8 @@ def _answer(incoming: Incoming, host: Host, session: Session, project: Project |
 def _journal(judged: list[Judgement], replied: Verdict | None = None, seconds: float = 0) -> None:
     from hookline.journal import record
 
-    record.write(judged, replied, seconds)
+    # An event that may not have happened is left out, unless some hook ran.
+    record.write([each for each in judged if each.steps or each.event.certain], replied, seconds)
 
 
 def _announcements(event: Event, project: Project) -> Verdict:

@@ -20,10 +20,11 @@ COMMAND_LIMIT, REASON_LIMIT, MOST_PATHS = 8000, 400, 20
 
 def write(judged: Sequence[Judgement], replied: Verdict | None = None, seconds: float = 0) -> None:
     """`replied` is what the agent was told. A full disk is no error: there is nobody to tell."""
+    if not judged:
+        return
     with suppress(OSError):
-        # An event that may not have happened is left out, unless some hook has had the trouble of finding out.
-        records = [_record(each) for each in judged if each.steps or each.event.certain]
-        if records and replied is not None:
+        records = [_record(each) for each in judged]
+        if replied is not None:
             records[0] |= {"reply": replied.decision or "pass", "ms": round(seconds * 1000, 3)}
         store.append(judged[0].event.project_dir, records)
 
