@@ -12,6 +12,9 @@ Code = Literal[
     "script-never-runs",
     "handler-file-without-hooks",
     "unknown-hook-name",
+    "hooks-disabled",  # "disableAllHooks" in an agent's settings
+    "settings-syntax",  # a byte order mark or trailing comma in an agent's settings, which is safe to remove
+    "settings-invalid",  # anything else in an agent's settings that keeps its hooks from running
 ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hookline.base.errors import HooklineError
+from hookline.base.problems import Problem
 from hookline.base.store import Store
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -82,7 +83,7 @@ class Settings(NamedTuple):
     anchor: str = ""  # shell text for the project's root, if the agent may run a hook elsewhere
     unset: tuple[str, ...] = ()  # variables that hooks copied from another agent rely on, and this one does not set
     chokes_on: tuple[str, ...] = ()  # of "comment", "trailing comma" and "BOM"
-    faults: Callable[[Json], Iterable[str]] = lambda settings: ()  # what else in the file disables hooks
+    faults: Callable[[Json], Iterable[Problem]] = lambda settings: ()  # what else in the file disables hooks
 
 
 class Host(NamedTuple):

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from hookline.base.problems import Problem
 from hookline.hosts import base, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
@@ -137,16 +138,19 @@ def handler(native: str, command: str) -> Json:
     return {"type": "command", "command": command, "timeout": base.TIMEOUT, **backstop}
 
 
-def faults(settings: Json) -> Iterator[str]:
+def faults(settings: Json) -> Iterator[Problem]:
     if settings.get("disableAllHooks") is True:
-        yield '"disableAllHooks" is true, so no hook runs. Remove it.'
+        yield Problem("hooks-disabled", '"disableAllHooks" is true, so no hook runs. Remove it.')
     yield from ungrouped(settings)
 
 
-def ungrouped(settings: Json) -> Iterator[str]:
+def ungrouped(settings: Json) -> Iterator[Problem]:
     for native, groups in settings.get("hooks", {}).items():
         if isinstance(groups, list) and not all(isinstance(dig(group, "hooks"), list) for group in groups):
-            yield f'an entry under {native} is not of the form {{"hooks": [...]}}, which can void the file. Wrap it.'
+            yield Problem(
+                "settings-invalid",
+                f'an entry under {native} is not of the form {{"hooks": [...]}}, which can void the file. Wrap it.',
+            )
 
 
 def trusted(project_dir: str | None, file: str) -> bool | None:

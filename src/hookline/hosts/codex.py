@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from hookline.base import git
+from hookline.base.problems import Problem
 from hookline.hosts import base, claude, patch, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool
 from hookline.hosts.transcript import Turn, dig
@@ -102,19 +103,24 @@ def handler(native: str, command: str) -> Json:
     return claude.handler(native, command) | ({"timeout": 3} if native == "SessionEnd" else {})  # its maximum there
 
 
-def faults(settings: Json) -> Iterator[str]:
+def faults(settings: Json) -> Iterator[Problem]:
     void = "Codex drops the whole file for that."
     for key in settings.keys() - {"hooks", "description"}:
-        yield f'it has the top-level key "{key}". {void} Remove it.'
+        yield Problem("settings-invalid", f'it has the top-level key "{key}". {void} Remove it.')
     yield from claude.ungrouped(settings)
     for native, groups in settings.get("hooks", {}).items():
         for group in groups if isinstance(groups, list) else ():
             handlers = dig(group, "hooks") or []
             for each in handlers if isinstance(handlers, list) else [handlers]:
                 if dig(each, "type") not in ("command", "mcp_tool", "prompt", "agent"):
-                    yield f'a handler under {native} has the type "{dig(each, "type")}". {void} Remove it.'
+                    yield Problem(
+                        "settings-invalid",
+                        f'a handler under {native} has the type "{dig(each, "type")}". {void} Remove it.',
+                    )
                 if not isinstance(dig(each, "timeout") or 0, int):
-                    yield f"a timeout under {native} is not a whole number. {void} Round it."
+                    yield Problem(
+                        "settings-invalid", f"a timeout under {native} is not a whole number. {void} Round it."
+                    )
 
 
 def trusted(project_dir: str | None, file: str) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from hookline.base.problems import Problem
 from hookline.hosts import base, settings_file, transcript
 from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
 from hookline.hosts.transcript import Turn, dig
@@ -158,12 +159,12 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     return top | present(hookSpecificOutput=specific and {"hookEventName": incoming.native, **specific})
 
 
-def faults(settings: Json) -> Iterator[str]:
+def faults(settings: Json) -> Iterator[Problem]:
     for keys in ("hooksConfig", "enabled"), ("tools", "enableHooks"), ("hooks", "enabled"):
         if dig(settings, *keys) is False:
-            yield f"{'.'.join(keys)} is false, so no hook runs. Remove it."
+            yield Problem("settings-invalid", f"{'.'.join(keys)} is false, so no hook runs. Remove it.")
     if "hookline" in (dig(settings, "hooksConfig", "disabled") or ()):
-        yield 'hooksConfig.disabled lists "hookline". Remove it.'
+        yield Problem("settings-invalid", 'hooksConfig.disabled lists "hookline". Remove it.')
 
 
 def trusted(project_dir: str | None, file: str) -> bool:

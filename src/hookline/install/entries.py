@@ -85,7 +85,7 @@ def faults(text: str, host: Host) -> Iterator[str]:
         if oddity in settings.chokes_on:
             yield f"{jsonc.position(text, at)}: a {oddity} can make {host.title} ignore the whole file. Remove it."
     _check_shape(text, host)
-    yield from settings.faults(document.root.value)
+    yield from (problem.text for problem in settings.faults(document.root.value))
 
 
 def _entry(host: Host, native: str, user: bool) -> dict[str, Any]:
