@@ -8,6 +8,7 @@ from typing import Any
 from hookline.base import jsonc
 from hookline.base.errors import HooklineError
 from hookline.base.jsonc import Item, Node
+from hookline.base.problems import Problem
 from hookline.hosts.base import Host
 from hookline.hosts.registration import command, is_ours, mentions_us
 from hookline.install import foreign
@@ -76,16 +77,25 @@ def remove(text: str, host: Host, memo: Memo) -> str | None:
     return blank if "blank" in memo and text == f"{blank or ''}{{}}\n" else text
 
 
-def faults(text: str, host: Host) -> Iterator[str]:
-    """What in the file would make the agent ignore its hooks."""
+def problems(text: str, host: Host) -> Iterator[Problem]:
+    """What in the file would make the agent ignore its hooks. `jsonc.tidied` fixes each "settings-syntax" problem."""
     if host.settings.plugin:
         return
-    settings, document = host.settings, jsonc.parse(text)
+    document = jsonc.parse(text)
     for oddity, at in document.oddities.items():
-        if oddity in settings.chokes_on:
-            yield f"{jsonc.position(text, at)}: a {oddity} can make {host.title} ignore the whole file. Remove it."
+        if oddity not in host.settings.chokes_on:
+            continue
+        message = f"{jsonc.position(text, at)}: a {oddity} can make {host.title} ignore the whole file. Remove it."
+        if oddity == "comment":
+            yield Problem("settings-invalid", message)
+        else:
+            yield Problem("settings-syntax", message)
     _check_shape(text, host)
-    yield from (problem.text for problem in settings.faults(document.root.value))
+    yield from host.settings.faults(document.root.value)
+
+
+def faults(text: str, host: Host) -> Iterator[str]:
+    return (problem.text for problem in problems(text, host))
 
 
 def _entry(host: Host, native: str, user: bool) -> dict[str, Any]:
