@@ -12,7 +12,7 @@ from tests.sandbox import HOOKLINE, Sandbox
 NO = "echo No >&2; exit 2"
 
 
-def note(project):
+def launch_script(project):
     return project.home / ".local/state/hookline/launch.sh"
 
 
@@ -30,7 +30,7 @@ def test_each_shell(both, shell):
     for line, reason in ("short", "%s \\n"), ("long", long), ("env", odd):
         reply = both.shell(line, "codex", options=options)
         assert (reply.reason, reply.stderr) == (f"{reason} [hookline: guards.h]", "")
-    note(both).unlink()
+    launch_script(both).unlink()
     assert "not installed" in both.run("codex", "PreToolUse", b"{}", shell=shell).reason
 
 
@@ -84,7 +84,7 @@ def test_a_missing_launcher_fails_closed(project):
 
 
 def test_a_missing_engine_denies_tools_and_says_so_elsewhere(project):
-    note(project).write_text(note(project).read_text().replace("oneshot.py", "gone.py"))
+    launch_script(project).write_text(launch_script(project).read_text().replace("oneshot.py", "gone.py"))
     for host in "claude", "codex", "gemini", "cursor":
         assert "Hookline is not installed" in project.shell("ls", host).reason
     prompt, stop = project.prompt(), project.event("AfterAgent", "gemini")
@@ -94,14 +94,14 @@ def test_a_missing_engine_denies_tools_and_says_so_elsewhere(project):
 
 @pytest.mark.parametrize("place", ["PATH", "~/.local/bin"])
 def test_a_fresh_clone_finds_hookline(project, place):
-    note(project).unlink()
+    launch_script(project).unlink()
     project.script("pre-tool/a.sh", NO)
     if place != "PATH":
         (project.home / ".local/bin").mkdir()
         (project.home / ".local/bin/hookline").symlink_to(HOOKLINE)
     env = {"PATH": f"{HOOKLINE.parent}:/usr/bin:/bin"} if place == "PATH" else {}
     assert project.shell("ls", options={"env": env}).reason.startswith("No")
-    assert note(project).exists()
+    assert launch_script(project).exists()
 
 
 def test_a_home_that_cannot_be_written_to_still_guards(project):

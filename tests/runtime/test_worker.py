@@ -199,7 +199,7 @@ def test_a_worker_lost_in_the_middle_of_a_call_means_retry(warm, number, shell):
         lost = pool.submit(call, warm, "wait", shell=shell)
         wait_for((warm.root / "started").exists)
         if number == signal.SIGSTOP:
-            wait_for(launcher_has_its_timer)  # which it starts when the keeper tells it that the call is slow
+            wait_for(launcher_has_its_timer)  # which it starts when the supervisor tells it that the call is slow
         signal_all(worker, number)
         assert "Retry" in lost.result()
 

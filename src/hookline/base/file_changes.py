@@ -1,4 +1,4 @@
-"""What a project's hooks were loaded from, so that a process that keeps them can tell when they are out of date."""
+"""Track what a project's hooks were loaded from, so that a worker can tell when it has to load them again."""
 
 from __future__ import annotations
 
@@ -9,29 +9,42 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-# A file's time stamps may be this coarse. Until they are that old, a second edit could leave them as they are.
-_SETTLED_NS = 3 * 10**9
+from hookline.base import system
 
 Stamp = tuple[int, int, int, int]  # a plain tuple, since a warm call makes one for every file that it depends on
 
-_recording: list[FileChanges] = []
-_auditing = False
+# A file system's times may be this coarse. Until a file's time is that old, a second edit could leave it the same.
+_TIME_RESOLUTION_NS = 3 * 10**9
+
+_HOOKLINE_FOLDER = os.path.dirname(os.path.dirname(__file__))
+_INSTALLED_PREFIXES = (
+    os.path.dirname(os.__file__) + os.sep,
+    os.path.join(sys.base_prefix, "lib"),  # also lib64
+    _HOOKLINE_FOLDER + os.sep,
+)
+
+_recorders: list[FileChanges] = []  # those whose `recording` block is running, innermost last
+_listeners_installed = False
 
 
 class FileChanges:
+    """The files, folders and environment variables that were read, and how each looked at the time."""
+
     def __init__(self) -> None:
-        self._stamps: dict[str, object] = {}
-        self._recent: dict[str, object] = {}
+        self._stamps: dict[str, Stamp | None] = {}
+        self._recent_contents: dict[str, object] = {}  # of the files that are too new for their stamp to be trusted
         self._variables: dict[str, str | None] = {}
 
     def note(self, path: str) -> None:
-        """Call this before reading a file or folder. It need not exist."""
-        if path not in self._stamps:
-            self._stamps[path] = found = stamp(path)
-            if found and found[0] > time.time_ns() - _SETTLED_NS:
-                self._recent[path] = _content(path)
+        """Start tracking a file or folder. Call this before reading it. It need not exist."""
+        if path in self._stamps:
+            return
+        self._stamps[path] = stamp(path)
+        if _is_recent(self._stamps[path]):
+            self._recent_contents[path] = _content(path)
 
     def listdir(self, folder: str) -> list[str]:
+        """Track a folder, and return the names in it in alphabetical order. A missing folder is empty."""
         self.note(folder)
         try:
             return sorted(os.listdir(folder), key=lambda name: (name.lower(), name))
@@ -39,49 +52,48 @@ class FileChanges:
             return []
 
     def changed(self) -> bool:
-        for path, old in self._stamps.items():
-            if stamp(path) != old:
+        for path, old_stamp in self._stamps.items():
+            if stamp(path) != old_stamp:
                 return True
-        for path, old in list(self._recent.items()):
-            settled = (stamp(path) or (0,))[0] < time.time_ns() - _SETTLED_NS
-            if _content(path) != old:
+        for path, old_content in list(self._recent_contents.items()):
+            # The age is taken before the content, so that no edit can fall between the two.
+            still_recent = _is_recent(stamp(path))
+            if _content(path) != old_content:
                 return True
-            if settled:
-                del self._recent[path]
+            if not still_recent:
+                del self._recent_contents[path]
         return any(os.environ.get(name) != value for name, value in self._variables.items())
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        """Note the modules, files and variables that user code reads as it loads, such as a list of blocked hosts."""
-        global _auditing
-        if not _auditing:
-            _auditing = True
-            sys.addaudithook(_on_audit)
-            sys.meta_path.append(_Missed)
-        plain: Any = type(os.environ)
+        """Track the modules, files and variables that the block reads, such as a handler's list of blocked hosts."""
+        _install_listeners()
+        original_class: Any = type(os.environ)
         variables = self._variables
 
-        class Noting(plain):  # type: ignore[misc]
+        class RecordingEnviron(original_class):  # type: ignore[misc]
             def __getitem__(self, name: str) -> str:
-                variables.setdefault(name, None)
-                variables[name] = value = str(super().__getitem__(name))
+                variables.setdefault(name, None)  # this stays if the variable is not set, and the next line raises
+                value = str(super().__getitem__(name))
+                variables[name] = value
                 return value
 
-        _recording.append(self)
-        os.environ.__class__ = Noting
+        _recorders.append(self)
+        os.environ.__class__ = RecordingEnviron
         try:
             yield
         finally:
-            os.environ.__class__ = plain
-            _recording.pop()
+            os.environ.__class__ = original_class
+            _recorders.pop()
 
 
 def stamp(path: str) -> Stamp | None:
+    """A value that changes when the file does, or None if there is no such file."""
     try:
-        found = os.stat(path)
+        status = os.stat(path)
     except OSError:
         return None
-    return found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def changed_at(file_stamp: Stamp) -> int:
@@ -90,7 +102,18 @@ def changed_at(file_stamp: Stamp) -> int:
     return ctime
 
 
+def is_installed(path: str) -> bool:
+    """Whether a file belongs to Python, to a package or to Hookline, and so is not edited along with the hooks."""
+    in_site_packages = f"-packages{os.sep}" in path  # or in Debian's dist-packages
+    return in_site_packages or path.startswith(_INSTALLED_PREFIXES)
+
+
+def _is_recent(file_stamp: Stamp | None) -> bool:
+    return file_stamp is not None and changed_at(file_stamp) > time.time_ns() - _TIME_RESOLUTION_NS
+
+
 def _content(path: str) -> object:
+    """A file's bytes or a folder's names, or None if it cannot be read."""
     with suppress(OSError):
         if not os.path.isfile(path):
             return set(os.listdir(path))
@@ -99,29 +122,48 @@ def _content(path: str) -> object:
     return None
 
 
-def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if _recording and event == "open" and isinstance(arguments[0], str | os.PathLike):
-        path = os.path.abspath(arguments[0])
-        if arguments[2] & os.O_ACCMODE != os.O_RDONLY:
-            return
-        if not path.endswith((".py", ".pyc")):
-            _recording[-1].note(path)
-        elif not is_installed(path):
-            folder, cache, name = path.rpartition("/__pycache__/")
-            _recording[-1].note(f"{folder}/{name.partition('.')[0]}.py" if cache else path)
+def _install_listeners() -> None:
+    """Python cannot remove an audit hook, so these are added once, and do nothing while nobody is recording."""
+    global _listeners_installed
+    if not _listeners_installed:
+        _listeners_installed = True
+        sys.addaudithook(_on_audit_event)
+        sys.meta_path.append(_MissingModuleFinder)
 
 
-class _Missed:
-    """The last of Python's finders. A module that was not found is an input too, since it may be created."""
+def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
+    """Track each file that is opened for reading."""
+    if not _recorders or event != "open":
+        return
+    file, _mode, flags = arguments
+    if not isinstance(file, str | os.PathLike) or not system.is_read_only_open(flags):
+        return
+    path = os.path.abspath(file)
+    if not path.endswith((".py", ".pyc")):
+        _recorders[-1].note(path)
+    elif not is_installed(path):
+        _recorders[-1].note(_source_file(path))
+
+
+def _source_file(path: str) -> str:
+    """app/util.py for app/__pycache__/util.cpython-311.pyc. Any other path is returned as it is."""
+    folder, cache_folder, name = path.rpartition(f"{os.sep}__pycache__{os.sep}")
+    if not cache_folder:
+        return path
+    module, _, _ = name.partition(".")
+    return f"{folder}{os.sep}{module}.py"
+
+
+class _MissingModuleFinder:
+    """Python asks this finder last. It tracks the places where a module was not found, since it may be created."""
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> None:
-        for folder in map(os.path.abspath, path or sys.path) if _recording else ():
-            for ending in () if is_installed(f"{folder}/") else (".py", ""):
-                _recording[-1].note(f"{folder}/{name.rpartition('.')[2]}{ending}")
-
-
-def is_installed(path: str) -> bool:
-    """Whether it belongs to Python, to a package or to Hookline, and so is not edited along with the hooks."""
-    python, own = os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__))
-    return "-packages/" in path or path.startswith((f"{python}/", f"{sys.base_prefix}/lib", f"{own}/"))
+        if not _recorders:
+            return
+        _, _, module = name.rpartition(".")
+        for search_folder in path or sys.path:
+            folder = os.path.abspath(search_folder)
+            if not is_installed(folder + os.sep):
+                _recorders[-1].note(os.path.join(folder, f"{module}.py"))
+                _recorders[-1].note(os.path.join(folder, module))

@@ -1,17 +1,19 @@
-"""Run another program with a deadline and a bound on its output."""
+"""Run another program with a timeout and a limit on its output."""
 
 import os
-import select
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
 
 OUTPUT_LIMIT = 8 << 20
+
+# Seconds between two checks on whether the program has ended.
+_SHORTEST_POLL = 0.00002
+_LONGEST_POLL = 0.02
 
 
 class Finished(NamedTuple):
@@ -23,55 +25,73 @@ class Finished(NamedTuple):
 def run(
     argv: Sequence[str], *, cwd: str, timeout: float, env: Mapping[str, str] | None = None, stdin: bytes = b""
 ) -> Finished:
-    """Run `argv` in a process group of its own, all of which is killed if it overruns.
+    """Run `argv` in a process group of its own. If it times out, the whole group is killed.
 
     This waits for the program, not for its pipes to close: a child that it leaves in the background holds those.
     """
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(
-            argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
+            argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, **system.OWN_PROCESS_GROUP
         )
     except OSError as error:
         raise HooklineError(f"could not start {error.filename or argv[0]}: {error.strerror}") from None
     with child:
         try:
-            stdout, stderr = _exchange(child, memoryview(stdin), timeout)
+            stdout, stderr = _communicate(child, stdin, timeout)
         except BaseException:
             system.kill_group(child.pid)
             raise
     return Finished(child.returncode, stdout.decode("utf-8-sig", "replace"), stderr.decode("utf-8", "replace"))
 
 
-def _exchange(child: subprocess.Popen[bytes], unsent: memoryview, timeout: float) -> list[bytearray]:
+def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -> tuple[bytearray, bytearray]:
+    """Feed the program and collect its standard output and standard error, until it ends."""
     assert child.stdin
     assert child.stdout
     assert child.stderr
     deadline = time.monotonic() + timeout
-    output = {child.stdout: bytearray(), child.stderr: bytearray()}
-    readers, writers = list(output), [child.stdin]
-    os.set_blocking(child.stdin.fileno(), False)
-    nap = 0.00002
+    stdout, stderr = bytearray(), bytearray()
+    open_outputs = {child.stdout.fileno(): stdout, child.stderr.fileno(): stderr}
+    open_inputs = [child.stdin.fileno()]
+    unsent = memoryview(stdin)
+    system.set_nonblocking(child.stdin.fileno())
+    exit_poll = _SHORTEST_POLL
     while True:
         ended = child.poll() is not None
-        # With both pipes closed, the exit is nearly always microseconds away.
-        nap = 0.02 if readers else min(nap * 2, 0.02)
-        readable, writable, _ = select.select(readers, writers, [], 0 if ended else nap)
-        for stream in readable:
-            chunk = stream.read(1 << 20)
-            output[stream] += chunk
-            if not chunk:
-                readers.remove(stream)
-                nap = 0.00002
+        if ended:
+            wait = 0.0  # only read what it has left in the pipes
+        elif open_outputs:
+            wait = _LONGEST_POLL
+        else:  # both pipes are closed, so the exit is nearly always microseconds away
+            exit_poll = min(exit_poll * 2, _LONGEST_POLL)
+            wait = exit_poll
+        readable, writable = system.wait_for_pipes(list(open_outputs), open_inputs, wait)
+
+        for fd in readable:
+            chunk = os.read(fd, 1 << 20)
+            if chunk:
+                open_outputs[fd].extend(chunk)
+            else:
+                del open_outputs[fd]
         if writable:
-            sent = len(unsent)
-            with suppress(BrokenPipeError):  # a script need not read its input
-                sent = child.stdin.write(unsent) or 0
-            if not (unsent := unsent[sent:]):
-                writers.pop().close()
-        if sum(map(len, output.values())) > OUTPUT_LIMIT:
+            unsent = _send_some(child.stdin, unsent)
+            if not unsent:
+                open_inputs.clear()
+                child.stdin.close()
+
+        if len(stdout) + len(stderr) > OUTPUT_LIMIT:
             raise HooklineError(f"it wrote more than {OUTPUT_LIMIT >> 20} MiB of output, and was stopped")
         if ended:
-            return list(output.values())
+            return stdout, stderr
         if time.monotonic() > deadline:
             raise HooklineError(f"it timed out after {timeout:g} s, and was stopped")
+
+
+def _send_some(pipe: IO[bytes], data: memoryview) -> memoryview:
+    """Write as much as the pipe takes without blocking, and return the rest."""
+    try:
+        sent = pipe.write(data) or 0
+    except BrokenPipeError:  # a script need not read its input
+        sent = len(data)
+    return data[sent:]

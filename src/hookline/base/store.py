@@ -1,4 +1,4 @@
-"""What Hookline keeps between calls: owner-only files under the user's home, outside the work tree."""
+"""State that Hookline keeps between calls, in files under the home folder that only the user can read."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 
 VERSION = 1
-SESSION_LIFETIME = 30 * 24 * 3600
+SESSION_LIFETIME = 30 * 24 * 3600  # seconds
 
 
 class Store:
@@ -23,43 +23,50 @@ class Store:
         self.path = path
 
     def read(self) -> dict[str, Any]:
-        if not os.access(self.path, os.F_OK):  # the usual case, and much quicker to find out this way
+        if not os.access(self.path, os.F_OK):  # the usual case, and this is much quicker than a failed open
             return {}
         try:
             with open(self.path, "rb", buffering=0) as file:
                 stored = json.loads(file.read())
-            version, data = stored["version"], dict(stored["data"])
+            version = stored["version"]
+            data = dict(stored["data"])
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (ValueError, LookupError, TypeError):
+            backup = self.path + ".damaged"
             with suppress(FileNotFoundError):
-                os.replace(self.path, self.path + ".damaged")
-            raise HooklineError(f"{self.path} was damaged. It is set aside as .damaged, so try again.") from None
+                os.replace(self.path, backup)
+            raise HooklineError(
+                f"{self.path} was damaged, and has been renamed to {os.path.basename(backup)}. Try again."
+            ) from None
         if version != VERSION:
             raise HooklineError(f"{self.path} has format {version}, from a newer Hookline. Upgrade Hookline.")
         return data
 
     @contextmanager
     def edit(self) -> Iterator[dict[str, Any]]:
-        """Lock the object, and save what the block has made of it."""
+        """Lock the file and yield its object. If the block changes the object, it is saved afterwards."""
         paths.make(os.path.dirname(self.path))
         with system.locked(self.path + ".lock"):
             data = self.read()
             before = json.dumps(data)
             yield data
-            if (after := json.dumps(data)) != before:
+            after = json.dumps(data)
+            if after != before:
                 system.write_atomically(self.path, f'{{"version": {VERSION}, "data": {after}}}\n'.encode())
 
 
 def project_state(project_dir: str | os.PathLike[str], name: str) -> Store:
     """State called `name` that lasts as long as the project does, on this machine."""
-    return Store(f"{paths.project(os.path.realpath(project_dir))}/{name}.json")
+    folder = paths.project(os.path.realpath(project_dir))
+    # os.path.join would drop the folder if the name began with a slash.
+    return Store(os.path.join(folder, f"{name.lstrip(os.sep)}.json"))
 
 
 def forget_old_sessions(project_dir: str) -> None:
-    import shutil
+    import shutil  # slow to import, and most calls do not come here
 
     with suppress(OSError):
-        for entry in os.scandir(f"{paths.project(project_dir)}/sessions"):
-            if entry.stat().st_mtime < time.time() - SESSION_LIFETIME:
-                shutil.rmtree(entry.path)
+        for session in os.scandir(paths.sessions(project_dir)):
+            if session.stat().st_mtime < time.time() - SESSION_LIFETIME:
+                shutil.rmtree(session.path)

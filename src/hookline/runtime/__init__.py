@@ -1,4 +1,14 @@
-"""The processes that a call passes through: the launcher, the one-shot entry and the warm worker."""
+"""The processes that a call passes through, between the agent and `dispatch`.
+
+The agent sources run.sh, the project's launcher, which sources launch.sh (installed by launch_script.py). From there:
+
+- Warm: launch.sh hands the call to a free worker through named pipes (channel.py). worker.py and runner.py are the
+  worker's two processes, and worker_pool.py starts and stops them.
+- One-shot: with no free worker, launch.sh starts Python on oneshot.py, which answers and then starts a worker.
+
+On both paths the hooks run in a child process. Its parent (supervisor.py) enforces their deadlines, and uses the
+record of the call (call_record.py) to have a new child finish the call if a hook hangs or crashes.
+"""
 
 # Neither the agent's PYTHON… variables, nor a json.py in the project, nor the locale may change how Hookline runs.
 PYTHON_FLAGS = ("-E", "-P", "-X", "utf8")

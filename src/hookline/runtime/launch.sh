@@ -1,60 +1,88 @@
 # shellcheck shell=sh disable=SC1090,SC2154,SC2094,SC3067
-# Where Hookline is installed, and how to hand it a call. Each run of `hookline` keeps a copy of this file up to date,
-# and .hookline/run sources that. It only moves bytes; runtime/channel.py has the other end.
+# Hands a call to a free worker, or else to a new Python process. It only moves bytes.
+#
+# This is a template. Each run of `hookline` fills in the @NAMES@, drops the comment lines and saves the result as
+# ~/.local/state/hookline/launch.sh (see launch_script.py). A project's launcher (run.sh) sources that copy, and provides
+# $hookline_entry, hookline_fail, the agent as $1 and the agent's name for the event as $3.
+#
+# channel.py has the worker's end of the pipes, and describes what goes through them. The descriptors here are:
+#   3     the agent's standard input
+#   4, 5  NAME.in, to the worker
+#   6, 7  NAME.out, from the worker
+# 4 and 7 are opened first, and both ways, only so that opening 5 and 6 never blocks.
 
+# If this installation is gone, return to the launcher, which then searches the PATH.
 [ -x @PYTHON@ ] && [ -f @ENTRY@ ] || return 0
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 
-# `read` has no timeout in sh, so this says "lost" after 3 s. Starting it costs a fifth of a call, so it is started
-# only on a sign of delay. The keeper gives one for any call that is slow, and takes over from a runner that dies.
+# `read` has no timeout in sh, so this writes "lost" into the worker's pipe after 3 s. Starting it would add a fifth to
+# a call's time, so it is started only on a sign of delay: a worker that has not woken up yet, or a heartbeat.
 hookline_start_timer() {
-    { { @SLEEP@ 3 & trap 'kill "$!"; wait; exit' TERM; wait; echo lost; } >&7 3<&- 6<&- & } 7<>"$hookline_slot.out"
+    { { @SLEEP@ 3 & trap 'kill "$!"; wait; exit' TERM; wait; echo lost; } >&7 3<&- 6<&- & } 7<>"$hookline_channel.out"
     hookline_timer=$!
 }
 
-hookline_talk() {
+# Sends the call to the worker, and leaves the worker's answer in $hookline_line.
+hookline_call_worker() {
     { printf '%s\0' "$1" "$3"; export -p; printf '\0'; } >&4
-    LC_ALL=C @CAT@ <&3 >&5 4<&- 6<&- 7<&- & # in the background, as some agents never close standard input
+    # `cat` runs in the background, because some agents never close standard input.
+    LC_ALL=C @CAT@ <&3 >&5 4<&- 6<&- 7<&- &
     exec 4<&- 5>&- 7<&-
     hookline_timer=
-    [ ! -p "$hookline_slot.free" ] || hookline_start_timer # a worker that is awake has removed it by now
+    # A worker that is awake has removed NAME.free by now.
+    if [ -p "$hookline_channel.free" ]; then
+        hookline_start_timer
+    fi
     while :; do
+        # If the pipe ends, the worker has died. Its supervisor has until the timer runs out to start a new runner.
         IFS= read -r hookline_line <&6 || hookline_line=${hookline_timer:+lost}
         if [ "$hookline_line" = env ]; then
-            { @ENV@ -0 && printf '\0'; } 1<>"$hookline_slot.in"
+            { @ENV@ -0 && printf '\0'; } 1<>"$hookline_channel.in"
             continue
         fi
-        [ -z "$hookline_timer" ] || { kill "$hookline_timer"; wait "$hookline_timer"; }
+        if [ -n "$hookline_timer" ]; then
+            kill "$hookline_timer"
+            wait "$hookline_timer"
+        fi
+        # An empty line is a heartbeat: the call is slow, and the worker gets 3 s more.
         [ -z "$hookline_line" ] || return 0
         hookline_start_timer
     done
 }
 
-# A worker that is free leaves one newline in its pipe. Opening the pipe both ways first means never blocking.
-# It takes `exec` to close that again: for any other command, bash would keep a copy.
+# Claims a free worker's channel by reading the one newline in NAME.free, and leaves NAME in $hookline_channel.
+# Descriptor 4 keeps the open from blocking. It is closed before the read, so that an empty pipe ends the read at once.
+# That takes `exec`: for any other command, bash would keep a copy of the descriptor.
 hookline_claim() {
-    for hookline_slot in "$hookline_workers"/*.in; do
-        hookline_slot=${hookline_slot%.in}
-        [ -p "$hookline_slot.free" ] &&
-            { exec 4<&-; read -r hookline_line; } 4<>"$hookline_slot.free" <"$hookline_slot.free" && return 0
+    for hookline_channel in "$hookline_workers"/*.in; do
+        hookline_channel=${hookline_channel%.in}
+        [ -p "$hookline_channel.free" ] &&
+            { exec 4<&-; read -r hookline_line; } 4<>"$hookline_channel.free" <"$hookline_channel.free" && return 0
     done
     return 1
 }
 
 hookline_workers=@ROOT@/projects$PWD/@/$hookline_entry-workers hookline_line=''
 if [ "${HOOKLINE_WORKER-}" != 0 ] && [ -O "$hookline_workers" ]; then
-    if hookline_claim || { [ -p "$hookline_slot.in" ] && @SLEEP@ 0.002 && hookline_claim; }; then
+    # A busy worker is usually free a moment later, so try twice.
+    if hookline_claim || { [ -p "$hookline_channel.in" ] && @SLEEP@ 0.002 && hookline_claim; }; then
         {
-            hookline_talk "$@"
-            [ "$hookline_line" != again ] || exec <&6 # Hookline has been upgraded, and the old worker hands the call back
-        } 3<&0 4<>"$hookline_slot.in" 5>"$hookline_slot.in" 7<>"$hookline_slot.out" 6<"$hookline_slot.out"
+            hookline_call_worker "$@"
+            # After an upgrade the old worker hands the payload back, to be the standard input of the one-shot path.
+            [ "$hookline_line" != again ] || exec <&6
+        } 3<&0 4<>"$hookline_channel.in" 5>"$hookline_channel.in" 7<>"$hookline_channel.out" 6<"$hookline_channel.out"
     fi
 fi 2>/dev/null
 
+# hookline_fail puts "Hookline " before its message, and the message must be fit for a JSON string.
 case $hookline_line in
-    =*) printf %s "${hookline_line#=}"; exit 0 ;;
-    '' | again) @PYTHON@ @FLAGS@ -c 'import gc; gc.disable(); from hookline.runtime.oneshot import main; main()' "$1" "$3" "$hookline_entry" && exit 0
-        hookline_fail "could not run, so no hook has. Retry, and if it goes on, reinstall it or start the agent with HOOKLINE=0 set." ;;
-    file) [ -f "$hookline_slot.reply" ] && . "$hookline_slot.reply" && exit 0 ;;
+    =*)
+        printf %s "${hookline_line#=}"
+        exit 0 ;;
+    file)
+        [ -f "$hookline_channel.reply" ] && . "$hookline_channel.reply" && exit 0 ;;
+    '' | again)
+        @PYTHON@ @FLAGS@ -c 'import gc; gc.disable(); from hookline.runtime.oneshot import main; main()' "$1" "$3" "$hookline_entry" && exit 0
+        hookline_fail "failed, so the hooks did not run. Retry. If it fails again, reinstall Hookline, or start the agent with HOOKLINE=0 set to work without hooks." ;;
 esac
-hookline_fail "lost its worker in the middle of this call, so the hooks may not have run. Retry."
+hookline_fail "lost its worker process during this call, so the hooks may not have run. Retry the call."

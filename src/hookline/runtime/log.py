@@ -1,4 +1,7 @@
-"""Send whatever hooks print to the project's log, at the level of descriptors: a stray line would void a reply."""
+"""Send whatever hooks print to the project's log. A stray line on standard output would make the reply invalid.
+
+This replaces the file descriptors, so it also catches the output of C code and of programs that a hook starts.
+"""
 
 from __future__ import annotations
 
@@ -11,38 +14,56 @@ from typing import Any
 from hookline.base import paths
 from hookline.base.errors import HooklineError
 
-LIMIT = 1 << 20
+SIZE_LIMIT = 1 << 20  # a larger log is renamed to hooks.log.1
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
+_CONTEXT_LENGTH = 200
 
 
-class _Log(io.FileIO):
-    line = ""  # what has been written of this line: `print` sends a secret's name and its value apart
+class _RedactingFile(io.FileIO):
+    """Masks secrets in what Python code prints."""
+
+    # The end of the line so far. `print` writes a secret's name and its value separately, and masking needs both.
+    _line = ""
 
     def write(self, data: Any, /) -> int:
-        from hookline.base import redact
+        from hookline.base import redact  # most calls print nothing, and need not compile its patterns
 
-        text = self.line + bytes(data).decode(errors="surrogateescape")
-        before, masked = redact.secrets(self.line, len(text)), redact.secrets(text, len(text))
-        new = masked[len(os.path.commonprefix([before, masked])) :]  # noqa: RUF071
-        self.line = text.rpartition("\n")[2][-200:]
-        with suppress(OSError):  # on a full disk, a handler that prints must not fail for it
-            super().write(new.encode(errors="surrogateescape"))
+        text = self._line + bytes(data).decode(errors="surrogateescape")
+        masked_before = redact.secrets(self._line, len(text))
+        masked = redact.secrets(text, len(text))
+        already_written = os.path.commonprefix([masked_before, masked])  # noqa: RUF071 - these are not paths
+        new_text = masked.removeprefix(already_written)
+        _, _, last_line = text.rpartition("\n")
+        self._line = last_line[-_CONTEXT_LENGTH:]
+        with suppress(OSError):  # a full disk must not make a handler fail
+            super().write(new_text.encode(errors="surrogateescape"))
         return len(data)
 
 
 def capture(project_dir: str) -> None:
-    nothing = log = os.open(os.devnull, os.O_RDWR)
-    with suppress(OSError, HooklineError):  # a read-only home is no reason to fail a call
-        path = paths.log(project_dir)
-        paths.make(os.path.dirname(path))
-        if os.path.exists(path) and os.path.getsize(path) > LIMIT:
-            os.replace(path, path + ".1")
-        log = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    for fd, target in enumerate((nothing, log, log)):
-        os.dup2(target, fd)
-    sys.stdout = sys.stderr = io.TextIOWrapper(_Log(2, "w", False), "utf-8", "backslashreplace", write_through=True)
-    for fd in {nothing, log} - {0, 1, 2}:
-        os.close(fd)
+    """Point standard output and standard error at the log, and make standard input empty."""
+    null_fd = os.open(os.devnull, os.O_RDWR)
+    try:
+        log_fd = _open_log(project_dir)
+    except (OSError, HooklineError):  # a read-only home folder is no reason to fail a call
+        log_fd = null_fd
+    os.dup2(null_fd, _STDIN)
+    os.dup2(log_fd, _STDOUT)
+    os.dup2(log_fd, _STDERR)
+    file = _RedactingFile(_STDERR, "w", closefd=False)
+    sys.stdout = sys.stderr = io.TextIOWrapper(file, "utf-8", "backslashreplace", write_through=True)
+    for fd in {null_fd, log_fd}:
+        if fd > _STDERR:  # a standard stream that was closed has given its number to one of these
+            os.close(fd)
 
 
 def is_full() -> bool:
-    return os.fstat(2).st_size > LIMIT
+    return os.fstat(_STDERR).st_size > SIZE_LIMIT
+
+
+def _open_log(project_dir: str) -> int:
+    path = paths.log(project_dir)
+    paths.make(os.path.dirname(path))
+    if os.path.exists(path) and os.path.getsize(path) > SIZE_LIMIT:
+        os.replace(path, path + ".1")
+    return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
