@@ -7,6 +7,14 @@ from tests.packs.tasks.trellis import LOGIN, MARKER, WORKFLOW, Trellis, row
 PROSE = "One line of a document, of about the length that such lines have.\n"
 
 
+def _spec_path(number):
+    """A package has four layers, and a layer has five specs, the first of which is its index."""
+    layer = f".trellis/spec/package-{number // 20}/layer-{number // 5}"
+    if number % 5 == 0:
+        return f"{layer}/index.md"
+    return f"{layer}/{number}.md"
+
+
 def _project(base, name, task_count, spec_count):
     """A summary of 6 KB and a bundle of 13 KB, as in Trellis's own repository. One spec in five has `paths:`."""
     project = Workload(base, name)
@@ -16,9 +24,12 @@ def _project(base, name, task_count, spec_count):
     trellis.settings("session_auto_commit: true\nmax_journal_lines: 2000\n")
     for n in range(task_count - 2):
         trellis.add_task(f".trellis/tasks/02-01-task-{n}", "planning" if n % 5 else "in_progress", PROSE * 20)
-    specs = [f".trellis/spec/package-{n // 20}/layer-{n // 5}/{n if n % 5 else 'index'}.md" for n in range(spec_count)]
+    specs = [_spec_path(n) for n in range(spec_count)]
     for n, spec in enumerate(specs):
-        trellis.write(spec, f"---\npaths: src/part{n}/**\n---\n" * (n % 5 == 1) + PROSE * 37)
+        text = PROSE * 37
+        if n % 5 == 1:
+            text = f"---\npaths: src/part{n}/**\n---\n{text}"
+        trellis.write(spec, text)
     trellis.write(f"{LOGIN}/prd.md", PROSE * 45)
     trellis.manifest("".join(row(spec, reason="It applies") for spec in specs[:4]))
     project.git("add", ".")
@@ -31,7 +42,9 @@ def _project(base, name, task_count, spec_count):
 def _cases(project, label):
     def case(name, expected, native, **fields):
         def check(code, output):
-            return code == 0 and (expected in output if expected else not output)
+            if not expected:
+                return code == 0 and not output
+            return code == 0 and expected in output
 
         return project.case(f"{name}, {label}", lambda n: project.claude(native, **fields), check)
 

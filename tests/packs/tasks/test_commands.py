@@ -21,7 +21,7 @@ def test_a_task_from_create_to_archive(trellis, today):
     done = trellis.task("create", "Café search!", "--priority", "p1")
     path = done.stdout.strip()
     assert path == f".trellis/tasks/{time.strftime('%m-%d', today)}-cafe-search"
-    assert "It has left 01-02-login, which stays in_progress." in done.stderr
+    assert "The previous task, 01-02-login, keeps the status in_progress." in done.stderr
     fields = json.loads(trellis.read(f"{path}/task.json"))
     assert [fields[key] for key in ("id", "status", "priority", "assignee")] == ["cafe-search", "planning", "P1", "ada"]
     assert "lists no files" in trellis.task("validate", code=1).stdout
@@ -57,18 +57,18 @@ def test_what_is_written_stays_readable_by_trellis(trellis):
 def test_create_never_resets_a_task(trellis):
     path = trellis.task("create", "Search").stdout.strip()
     trellis.task("start", path)
-    assert "exists already" in trellis.task("create", "Search", code=1).stderr
+    assert "already exists" in trellis.task("create", "Search", code=1).stderr
     assert "in_progress" in trellis.read(f"{path}/task.json")
 
 
 def test_create_in_a_terminal_and_with_no_ascii(trellis):
     assert "--slug" in trellis.task("create", "検索", code=1).stderr
-    assert "No session is on it yet" in trellis.task("create", "検索", "--slug", "search", session=None).stderr
+    assert "not active in any session yet" in trellis.task("create", "検索", "--slug", "search", session=None).stderr
 
 
 def test_an_ambiguous_name_is_refused(trellis):
     trellis.add_task(".trellis/tasks/02-02-login", "planning", "Again")
-    assert "fits several tasks: 01-02-login, 02-02-login" in trellis.task("archive", "login", code=1).stderr
+    assert "matches several tasks: 01-02-login, 02-02-login" in trellis.task("archive", "login", code=1).stderr
 
 
 def test_add_context_to_a_manifest_with_no_final_newline(trellis):
@@ -100,8 +100,10 @@ def test_the_after_commands_run_and_a_failure_only_warns(trellis):
 def test_validate_shows_size_against_each_cap(trellis):
     trellis.write(API, "x" * 20_000)
     said = " ".join(trellis.task("validate").stdout.split())
-    assert "Codex CLI implement over its cap of 10,000; sent in the prompt, which has no cap" in said
-    assert "Gemini CLI all within its cap of 60,000" in said
+    assert (
+        "Codex CLI Over the limit of 10,000: implement. The context is sent in the prompt, which has no limit." in said
+    )
+    assert "Gemini CLI All within the limit of 60,000" in said
 
 
 def test_list_shows_broken_tasks_and_keeps_text_as_text(trellis):
@@ -109,7 +111,7 @@ def test_list_shows_broken_tasks_and_keeps_text_as_text(trellis):
     trellis.write(f"{BILLING}/task.json", "[]")
     assert trellis.task("list").stdout == (
         "01-02-login    review      Red \\x1b[31m\n"
-        f"01-03-billing  task_error  {BILLING}/task.json does not hold a JSON object. Correct it.\n"
+        f"01-03-billing  task_error  {BILLING}/task.json does not contain a JSON object. Fix the file.\n"
     )
 
 

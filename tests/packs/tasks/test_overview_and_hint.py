@@ -63,7 +63,7 @@ def test_spec_scope(trellis, scope, listed):
         name for name in ("web/ui", "api/db") if name[:3] in listed
     ]
     assert "guides/index.md" in reply.context
-    assert ("wbe, which is no package" in reply.warning) == (scope == "[wbe]")
+    assert ("wbe, which is not a package" in reply.warning) == (scope == "[wbe]")
 
 
 def test_the_hint(each_way):

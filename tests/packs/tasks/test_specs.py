@@ -70,7 +70,7 @@ def test_one_that_does_not_fit_is_named(trellis):
 
 def test_broken_front_matter_is_reported_once(trellis):
     spec(trellis, '["src/**"')
-    reply, problem = touch(trellis), f"{API} is given for no file, as its front matter is not valid YAML"
+    reply, problem = touch(trellis), f"{API} is not applied to any file, because its front matter is not valid YAML"
     for said in reply.context, reply.warning, trellis.hookline("test", code=1).stdout:
         assert problem in said
     assert touch(trellis).silent
@@ -80,7 +80,7 @@ def test_a_link_out_of_the_project_is_not_given(trellis):
     spec(trellis, body="Not for the model", name="../outside.md")
     (trellis.root / ".trellis/spec/link.md").symlink_to(trellis.base / "outside.md")
     said = touch(trellis).context
-    assert ("leads out of the project" in said, "Not for the model" in said) == (True, False)
+    assert ("points outside the project" in said, "Not for the model" in said) == (True, False)
 
 
 def test_the_config_can_turn_it_off(trellis):

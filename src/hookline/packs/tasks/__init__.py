@@ -1,70 +1,52 @@
-"""Task context: the right task, state and specs reach each agent and sub-agent. It works on Trellis's files."""
+"""The tasks pack: give each agent and sub-agent its task, the task's status and the specs that apply.
+
+It reads and writes the same files as Trellis. The modules fall into these groups:
+
+- The hooks: `overview`, `hint`, `subagents`, `spec_injection` and `shell_session`.
+- The commands: `cli` and `cli_helpers` for `hookline task`, `install` for `init`, and `checks` for `test` and `doctor`.
+- The text for the model: `bundle`, `git_status`, `spec_indexes`, `truncation` and `reporting`.
+- The file formats: `workflow`, `settings`, `tasks`, `manifest`, `specs` and `sessions` each read one, from the folder
+  that `workspace` finds. `lifecycle` writes them.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
-from functools import cache
-from importlib import import_module
-from typing import Any, TypedDict
+from collections.abc import Callable
+from typing import Any
 
-from hookline import Event, HooklineError, Pack, Verdict, hook
-from hookline.packs.tasks import workspace
+from hookline import Event, Pack, Verdict, hook, lazy
+from hookline.packs.tasks.options import Options, roles_by_agent_type
 
 
-class Options(TypedDict, total=False):
-    agents: dict[str, str]  # a sub-agent's type, or a glob, and its manifest
+def _lazy(module: str, function: str) -> Callable[..., Any]:
+    """Import a module of this pack on first use, so that a one-shot call imports only what its event needs."""
+    return lazy(f"{__name__}.{module}", function)
 
 
-def manifests(options: Options) -> dict[str, str]:
-    agents = {kind: name.removesuffix(".jsonl") for kind, name in options.get("agents", {}).items()}
-    for kind, name in agents.items():
-        if not re.fullmatch(r"[\w.-]*", name):
-            where = f'.hookline/config.toml: [packs.tasks]: agents.{kind} is "{name}".'
-            raise HooklineError(f'{where} Name a manifest in the task\'s folder, such as "check".')
-    return agents
-
-
-@cache
-def _part(module: str) -> Any:
-    """A cold call pays for importing only the part that its event needs."""
-    return import_module(f"{__name__}.{module}")
+def _add_hook(name: str, event: str, handler: Callable[[Event], Verdict | None], **match_keys: Any) -> None:
+    # These hooks only add context, so a failure in one must not block the agent.
+    hook(event, name=name, on_failure="warn", **match_keys)(handler)
 
 
 def hooks(project_dir: str, options: Options) -> None:
-    def declare(name: str, event: str, place: str, *arguments: object, **keys: Any) -> None:
-        module, _, function = place.partition(".")
-
-        @hook(event, name=name, on_failure="warn", **keys)  # none of these is a guard
-        def call(event: Event) -> Verdict | None:
-            said: Verdict | None = getattr(_part(module), function)(event, *arguments)
-            return said
-
-    declare("overview", "session-start", "overview.give")
-    declare("hint", "pre-prompt", "hint.give")
-    declare("subagent", "subagent-start", "subagents.push", manifests(options))
-    declare("specs", "post-tool", "by_path.give")
-    declare("specs", "session-start", "by_path.forget")
-    declare("specs", "subagent-start", "by_path.note_spawn")
-    declare("specs", "pre-prompt", "by_path.note_return")
-    declare("bridge", "session-start", "bridge.at_start")
-    declare("bridge", "pre-tool", "bridge.before_shell", tool="shell")
-
-
-def detect(project_dir: str) -> bool:
-    found = workspace.find(project_dir, project_dir)
-    return found is not None and found.name == workspace.TRELLIS
-
-
-def problems(project_dir: str, options: Options) -> Iterable[str]:
-    return list(_part("checks").of_project(project_dir))
+    roles = roles_by_agent_type(options)
+    send_bundle = _lazy("subagents", "send_bundle")
+    _add_hook("overview", "session-start", _lazy("overview", "send_overview"))
+    _add_hook("hint", "pre-prompt", _lazy("hint", "send_hint"))
+    _add_hook("subagent", "subagent-start", lambda event: send_bundle(event, roles))
+    _add_hook("specs", "post-tool", _lazy("spec_injection", "send_specs"))
+    _add_hook("specs", "session-start", _lazy("spec_injection", "forget_sent_specs"))
+    _add_hook("specs", "subagent-start", _lazy("spec_injection", "record_subagent_start"))
+    _add_hook("specs", "pre-prompt", _lazy("spec_injection", "record_subagent_end"))
+    _add_hook("bridge", "session-start", _lazy("shell_session", "export_session_key"))
+    _add_hook("bridge", "pre-tool", _lazy("shell_session", "add_session_key_to_command"), tool="shell")
 
 
 pack = Pack(
-    hooks,
-    Options,
-    detect,
-    lambda setup: _part("install").install(setup),
-    problems,
-    lambda: [_part("cli").task],
+    hooks=hooks,
+    options=Options,
+    detect=_lazy("workspace", "is_trellis_project"),
+    install=_lazy("install", "install"),
+    checks=_lazy("checks", "check_project"),
+    commands=_lazy("cli", "commands"),
 )

@@ -1,196 +1,312 @@
-"""`hookline task`."""
+"""The `hookline task` commands."""
 
 from __future__ import annotations
 
 import os
 import re
 import sys
+from dataclasses import asdict
 from typing import Any
 
 import click
 
-from hookline import HooklineError
-from hookline.packs.tasks import bundle, changes, checks, manifest, tasks, terminal
-from hookline.packs.tasks.subagents import ROLE_NAME
+from hookline import HooklineError, complain, json_option, say, say_json, say_table
+from hookline.packs.tasks import bundle, checks, lifecycle, manifest, tasks
+from hookline.packs.tasks.cli_helpers import (
+    active_task,
+    configured_roles,
+    current_workspace,
+    run_commands_after,
+    select_task,
+    session_key,
+)
+from hookline.packs.tasks.sessions import ActiveTask
 from hookline.packs.tasks.tasks import Task
-from hookline.packs.tasks.terminal import json_option, note, say, say_json, session_option
 from hookline.packs.tasks.workspace import Workspace
 
-_optional_task = click.argument("reference", metavar="[TASK]", required=False)
-_task = click.argument("reference", metavar="TASK")
+_TASK_JSON_KEYS_TO_PRINT = ("id", "title", "parent", "children", "branch", "base_branch")
+
+_task_argument = click.argument("reference", metavar="TASK")
+_optional_task_argument = click.argument("reference", metavar="[TASK]", required=False)
+_session_option = click.option(
+    "--session", metavar="KEY", help="The session to use. You do not need this in an agent's shell."
+)
 
 
-def _role(ctx: click.Context, parameter: click.Parameter, value: str) -> str:
-    if not re.fullmatch(ROLE_NAME, value):
-        raise click.BadParameter("name a manifest in the task's folder, such as implement or check.")
+def commands() -> list[click.Command]:
+    return [task_group]
+
+
+def _parse_role(ctx: click.Context, parameter: click.Parameter, value: str) -> str:
+    if not re.fullmatch(manifest.ROLE_PATTERN, value):
+        raise click.BadParameter("give the name of a manifest in the task's folder, such as implement or check.")
     return value.removesuffix(".jsonl")
 
 
-@click.group()
-def task() -> None:
-    """Create tasks, put a session on one, and see what its sub-agents get."""
+def _note(text: str) -> None:
+    """Print to stderr, so that the output of `$(hookline task create ...)` is only the path."""
+    say(text, err=True)
 
 
-@task.command()
+@click.group("task")
+def task_group() -> None:
+    """Manage tasks, and see what context their sub-agents receive.
+
+    A TASK argument is a task's path, the name of its folder, or its slug.
+    """
+
+
+@task_group.command()
 @click.argument("title")
-@click.option("--slug", default="", help="For the folder's name. By default it is made from the title.")
-@click.option("--description")
-@click.option("--assignee")
-@click.option("--package")
-@click.option("--priority", type=click.Choice(["P0", "P1", "P2", "P3"], case_sensitive=False))
-@click.option("--no-start", is_flag=True, help="Leave the session on the task that it has.")
-@session_option
-def create(title: str, slug: str, no_start: bool, session: str | None, **fields: str | None) -> None:
-    """Make a task, in planning, and put this session on it."""
-    space = terminal.here()
-    made = changes.create(space, title, slug, fields | {"priority": (fields["priority"] or "").upper()})
-    say(made.path)
+@click.option("--slug", default="", help="The name of the folder, after the date. The default comes from the title.")
+@click.option("--description", default="", help="The goal of the task. It is also written to prd.md.")
+@click.option("--assignee", default="", help="Who works on the task. The default is you.")
+@click.option("--package", default="", help="The package that the task belongs to, in a monorepo.")
+@click.option("--priority", type=click.Choice(["P0", "P1", "P2", "P3"], case_sensitive=False), help="Default: P2.")
+@click.option("--no-start", is_flag=True, help="Do not change the session's active task.")
+@_session_option
+def create(
+    title: str,
+    slug: str,
+    description: str,
+    assignee: str,
+    package: str,
+    priority: str | None,
+    no_start: bool,
+    session: str | None,
+) -> None:
+    """Create a task and make it this session's active task.
+
+    The new task has the status planning.
+    """
+    workspace = current_workspace()
+    new_task = lifecycle.NewTask(title, slug, description, assignee, package, priority=(priority or "").upper())
+    task = lifecycle.create(workspace, new_task)
+    say(task.path)
     if not no_start:
         try:
-            key = terminal.caller(space, session)
+            key = session_key(workspace, session)
         except HooklineError as error:
-            note(f"No session is on it yet, as {error}")
+            _note(f"The task is not active in any session yet, because {error}")
         else:
-            _switch(space, key, made)
-    terminal.after("create", made)
+            _switch_task(workspace, key, task)
+    run_commands_after("create", task)
 
 
-@task.command()
-@_task
-@session_option
+@task_group.command()
+@_task_argument
+@_session_option
 def start(reference: str, session: str | None) -> None:
-    """Put this session on a task, and move the task from planning to in_progress."""
-    space = terminal.here()
-    found, key = terminal.chosen(space, reference), terminal.caller(space, session)
-    changes.begin(found)
-    say(found.seen_from(space))
-    _switch(space, key, found)
-    for problem in checks.of_task(tasks.load(found.space, found.name), terminal.mapped_manifests())["problems"]:
-        say(f"warning: {problem}", "yellow", err=True)
-    terminal.after("start", found)
+    """Make a task this session's active task.
+
+    If the task's status is planning, it changes to in_progress.
+    """
+    workspace = current_workspace()
+    task = select_task(workspace, reference)
+    key = session_key(workspace, session)
+    lifecycle.start(task)
+    say(task.path_from(workspace))
+    _switch_task(workspace, key, task)
+    started_task = tasks.load(task.workspace, task.name)
+    for problem in checks.check_task(started_task, configured_roles()).problems:
+        complain(problem)
+    run_commands_after("start", task)
 
 
-def _switch(space: Workspace, key: str, new: Task) -> None:
-    old = terminal.active(space, key).task
-    changes.point(space, key, new)
-    left = f" It has left {old.name}, which stays {old.status}." if old and old.name != new.name else ""
-    note(f"Session {key} is on {new.name}.{left}")
+def _switch_task(workspace: Workspace, key: str, task: Task) -> None:
+    previous = active_task(workspace, key).task
+    lifecycle.set_active_task(workspace, key, task)
+    message = f"The active task of session {key} is now {task.name}."
+    if previous and previous.name != task.name:
+        message += f" The previous task, {previous.name}, keeps the status {previous.status}."
+    _note(message)
 
 
-@task.command()
-@session_option
+@task_group.command()
+@_session_option
 def finish(session: str | None) -> None:
-    """Take this session off its task. The task itself is unchanged."""
-    space = terminal.here()
-    found = terminal.active(space, key := terminal.caller(space, session))
-    changes.unpoint(space, key)
-    say(f"Session {key} has left {found.reference}." if found.reference else f"Session {key} has no task.")
-    if found.task:
-        terminal.after("finish", found.task)
+    """Clear this session's active task.
+
+    The task itself does not change.
+    """
+    workspace = current_workspace()
+    key = session_key(workspace, session)
+    active = active_task(workspace, key)
+    lifecycle.clear_active_task(workspace, key)
+    if active.reference:
+        say(f"Session {key} is no longer working on {active.reference}.")
+    else:
+        say(f"Session {key} has no task.")
+    if active.task:
+        run_commands_after("finish", active.task)
 
 
-@task.command()
-@_task
+@task_group.command()
+@_task_argument
 def archive(reference: str) -> None:
-    """Mark a task completed, move it to tasks/archive/, and take every session off it."""
-    space = terminal.here()
-    moved = changes.archive(terminal.chosen(space, reference))
-    say(moved.seen_from(space))
-    terminal.after("archive", moved)
+    """Mark a task as completed and move it to tasks/archive/.
+
+    It stops being the active task of every session.
+    """
+    workspace = current_workspace()
+    task = lifecycle.archive(select_task(workspace, reference))
+    say(task.path_from(workspace))
+    run_commands_after("archive", task)
 
 
-@task.command("list")
-@click.option("--status", help="Only those with this status.")
-@click.option("--archived", is_flag=True, help="The archived ones instead.")
+@task_group.command("list")
+@click.option("--status", help="List only the tasks with this status.")
+@click.option("--archived", is_flag=True, help="List the archived tasks instead.")
 @json_option
-def listing(status: str | None, archived: bool, as_json: bool) -> None:
-    """Show the tasks."""
-    space = terminal.here()
-    found = [tasks.load(space, name) for name in tasks.archived_names(space)] if archived else tasks.current(space)
-    found = [each for each in found if status in (None, each.status)]
+def list_tasks(status: str | None, archived: bool, as_json: bool) -> None:
+    """List the tasks."""
+    workspace = current_workspace()
+    listed = tasks.load_archived(workspace) if archived else tasks.load_unarchived(workspace)
+    if status is not None:
+        listed = [task for task in listed if task.status == status]
+
     if as_json:
-        return say_json(list(map(_described, found)))
-    widths = [max((len(getattr(each, key)) for each in found), default=0) for key in ("name", "status")]
-    rows = [
-        f"{each.name:{widths[0]}}  {each.status:{widths[1]}}  {''.join(each.problems) or each.field('title')}".rstrip()
-        for each in found
-    ]
-    return say("\n".join(rows) or "There are no such tasks. `hookline task create TITLE` makes one.")
+        say_json([_task_as_json(task) for task in listed])
+    elif listed:
+        say_table([_task_as_row(task) for task in listed])
+    else:
+        say("No tasks were found. Run `hookline task create TITLE` to create one.")
 
 
-def _described(found: Task) -> dict[str, Any]:
-    kept = {key: found.record.fields.get(key) for key in ("id", "title", "parent", "children", "branch", "base_branch")}
-    return {"dir": found.path, **kept, "status": found.status, "problems": found.problems}
+def _task_as_row(task: Task) -> list[str]:
+    description = " ".join(task.problems) or task.field("title")
+    return [task.name, task.status, description]
 
 
-@task.command("add-context")
-@_task
-@click.argument("role", metavar="MANIFEST", callback=_role)
+def _task_as_json(task: Task) -> dict[str, Any]:
+    fields = {key: task.json.fields.get(key) for key in _TASK_JSON_KEYS_TO_PRINT}
+    return {"dir": task.path, **fields, "status": task.status, "problems": task.problems}
+
+
+@task_group.command("add-context")
+@_task_argument
+@click.argument("role", metavar="MANIFEST", callback=_parse_role)
 @click.argument("path")
 @click.argument("reason", default="")
 def add_context(reference: str, role: str, path: str, reason: str) -> None:
-    """Add a file, folder or glob to a manifest, such as implement or check."""
-    space = terminal.here()
-    found, path = terminal.chosen(space, reference), manifest.tidy(path)
-    if os.path.lexists(path):  # as typed in this folder; else it is from the project's root
-        path = os.path.relpath(path, space.root)
-    added = changes.add_context(found, role, path, reason)
-    say(f"{found.path}/{role}.jsonl {'now has' if added else 'already has'} {path}.")
+    """Add a file, folder or glob to one of a task's manifests.
+
+    A manifest, such as implement or check, lists the files that a sub-agent receives. PATH is relative to the
+    current folder if it exists there, and otherwise to the project's root.
+    """
+    workspace = current_workspace()
+    task = select_task(workspace, reference)
+    path = manifest.normalize_path(path)
+    if os.path.lexists(path):
+        path = os.path.relpath(path, workspace.root)
+    if lifecycle.add_manifest_row(task, role, path, reason):
+        say(f"{task.path}/{role}.jsonl now has {path}.")
+    else:
+        say(f"{task.path}/{role}.jsonl already has {path}.")
 
 
-@task.command()
-@_optional_task
-@click.option("--for", "role", default="implement", callback=_role, help="implement, check, research or a manifest.")
-@session_option
+@task_group.command()
+@_optional_task_argument
+@click.option(
+    "--for",
+    "role",
+    default="implement",
+    callback=_parse_role,
+    help="The sub-agent's role: implement (the default), check, research, or the name of another manifest.",
+)
+@_session_option
 def context(reference: str | None, role: str, session: str | None) -> None:
-    """Print what a sub-agent is given."""
-    text = bundle.gather(terminal.chosen(terminal.here(), reference, session), role).text()
+    """Print the context that a sub-agent receives.
+
+    The default TASK is this session's active task.
+    """
+    task = select_task(current_workspace(), reference, session)
+    text = bundle.build(task, role).render()
     if sys.stdout.isatty():
         say(text)
-    else:  # a model is to get the files as they are
+    else:  # a model reads this, so control characters in the files are neither escaped nor removed
         click.echo(text, color=True)
 
 
-@task.command()
-@click.option("--source", is_flag=True, help="Also say which session this is.")
-@session_option
+@task_group.command()
+@click.option("--source", is_flag=True, help="Also print the session's key.")
+@_session_option
 @json_option
 def current(source: bool, session: str | None, as_json: bool) -> None:
-    """Print this session's task. The exit status is 1 if there is none."""
-    space = terminal.here()
-    found = terminal.active(space, key := terminal.caller(space, session))
-    path = found.task.seen_from(space) if found.task else found.reference
+    """Print this session's active task.
+
+    The exit status is 1 if there is none.
+    """
+    workspace = current_workspace()
+    key = session_key(workspace, session)
+    active = active_task(workspace, key)
+    path = active.reference
+    if active.task:
+        path = active.task.path_from(workspace)
+
     if as_json:
-        described = _described(found.task) if found.task else {"dir": path} if path else None
-        say_json({"current_task": described, "source": f"session:{key}", "stale": bool(found.fault)})
-    elif source:
-        say(f"Current task: {path or '(none)'}\nSource: session:{key}" + "\nState: stale" * bool(found.fault))
+        say_json({"current_task": _active_as_json(active), "source": f"session:{key}", "stale": bool(active.error)})
+    elif source:  # these lines have the same form as the output of Trellis's task.py
+        say(f"Current task: {path or '(none)'}")
+        say(f"Source: session:{key}")
+        if active.error:
+            say("State: stale")
     elif path:
         say(path)
     else:
-        note(f"Session {key} has no task.")
-    for problem in found.problems:
-        note(problem)
-    raise SystemExit(0 if path else 1)
+        _note(f"Session {key} has no task.")
+    for problem in active.problems:
+        _note(problem)
+    if not path:
+        raise SystemExit(1)
 
 
-@task.command()
-@_optional_task
-@session_option
+def _active_as_json(active: ActiveTask) -> dict[str, Any] | None:
+    if active.task:
+        return _task_as_json(active.task)
+    if active.reference:
+        return {"dir": active.reference}
+    return None
+
+
+@task_group.command()
+@_optional_task_argument
+@_session_option
 @json_option
 def validate(reference: str | None, session: str | None, as_json: bool) -> None:
-    """Fail on whatever would keep context from a task's sub-agents."""
-    report = checks.of_task(terminal.chosen(terminal.here(), reference, session), terminal.mapped_manifests())
+    """Check that a task's sub-agents will receive all their context.
+
+    The default TASK is this session's active task. The exit status is 1 if there is a problem.
+    """
+    task = select_task(current_workspace(), reference, session)
+    report = checks.check_task(task, configured_roles())
     if as_json:
-        say_json(report)
+        say_json(asdict(report))
     else:
-        for role, each in report["bundles"].items():
-            say(f"{role}: {each['files']} file{'s' * (each['files'] != 1)}, {each['size']:,} bytes")
-        for agent in report["agents"].values():
-            verdict = f"{', '.join(agent['over_cap'])} over" if agent["over_cap"] else "all within"
-            way = "sent in the prompt, which has no cap" if agent["pushes"] else "sub-agents pull what does not fit"
-            say(f"  {agent['title']:20}{verdict} its cap of {agent['cap']:,}; {way}")
-        for problem in report["problems"]:
-            say(problem, "red")
-        say(f"{report['task']} {'would lose context' if report['problems'] else 'is complete'}.")
-    raise SystemExit(1 if report["problems"] else 0)
+        _print_report(report)
+    if report.problems:
+        raise SystemExit(1)
+
+
+def _print_report(report: checks.TaskReport) -> None:
+    for role, bundle_size in report.bundles.items():
+        noun = "file" if bundle_size.files == 1 else "files"
+        say(f"{role}: {bundle_size.files} {noun}, {bundle_size.size:,} bytes")
+    for limit in report.agents.values():
+        say(f"  {limit.title:20}{_describe_limit(limit)}")
+    for problem in report.problems:
+        say(problem, fg="red")
+    if report.problems:
+        say(f"{report.task} has problems, so its sub-agents would miss some context.")
+    else:
+        say(f"{report.task} is complete.")
+
+
+def _describe_limit(limit: checks.AgentLimit) -> str:
+    if limit.over_cap:
+        comparison = f"Over the limit of {limit.cap:,}: {', '.join(limit.over_cap)}."
+    else:
+        comparison = f"All within the limit of {limit.cap:,}."
+    if limit.pushes:
+        return f"{comparison} The context is sent in the prompt, which has no limit."
+    return f"{comparison} Sub-agents fetch what does not fit."

@@ -1,37 +1,54 @@
-"""The state hint: where the session's task stands, and what comes next."""
+"""The `tasks.hint` hook: with each prompt, tell the model the status of its task and what to do next."""
 
 from __future__ import annotations
 
 import re
 
 from hookline import Event, Verdict, context
-from hookline.packs.tasks import sessions, settings, tasks, telling, workflow, workspace
-from hookline.packs.tasks.sessions import Active
-from hookline.packs.tasks.workspace import Workspace
+from hookline.packs.tasks import reporting, sessions, settings, tasks, workflow
+from hookline.packs.tasks.sessions import ActiveTask
+from hookline.packs.tasks.workspace import Workspace, workspace_for
 
 
-def give(event: Event) -> Verdict | None:
-    if event.agent_id:  # a sub-agent that is told to delegate waits for itself
+def send_hint(event: Event) -> Verdict | None:
+    if event.agent_id:  # a hint may say to start a sub-agent, and a sub-agent would then wait for itself
         return None
-    if not (space := workspace.of(event)):  # which the overview has said
+    workspace = workspace_for(event)
+    if workspace is None:  # the overview has reported this at the start of the session
         return None
-    keyword = settings.load(space).skip_keyword
-    if keyword and re.search(rf"(?i)(?<![\w-]){re.escape(keyword)}(?![\w-])", event.prompt):
+    if _has_keyword(event.prompt, settings.load(workspace).skip_keyword):
         return None
-    lines, problems = state(space, sessions.active(space, sessions.key_of(event)), event.host)
-    said = ["<workflow-state>", *lines, *(f"Problem: {text}" for text in problems), "</workflow-state>"]
-    return context("\n".join(said)).merge(telling.to_user(problems))
+    active = sessions.active_task(workspace, sessions.key_for(event))
+    lines, problems = describe_state(workspace, active, event.host)
+    lines += [f"Problem: {problem}" for problem in problems]
+    text = "\n".join(["<workflow-state>", *lines, "</workflow-state>"])
+    return context(text).merge(reporting.warn_user(problems))
 
 
-def state(space: Workspace, active: Active, host: str) -> tuple[list[str], list[str]]:
-    """The lines that describe the task and its next step, and what is wrong."""
-    config, flow, status = settings.load(space), workflow.load(space), active.status
-    lines = [f"Status: {status}"]
-    if task := active.task:
-        lines = [f"Task: {task.field('id') or task.name} ({status})", f"Active task: {task.seen_from(space)}"]
+def _has_keyword(prompt: str, keyword: str) -> bool:
+    """Whether the prompt has the keyword as a whole word, in any letter case."""
+    if not keyword:
+        return False
+    return re.search(rf"(?i)(?<![\w-]){re.escape(keyword)}(?![\w-])", prompt) is not None
+
+
+def describe_state(workspace: Workspace, active: ActiveTask, host: str) -> tuple[list[str], list[str]]:
+    """Returns the lines that describe the session's task and its next step, and the problems that were found."""
+    config = settings.load(workspace)
+    flow = workflow.load(workspace)
+    task = active.task
+    status = active.status
     problems = [*active.problems, *flow.problems, *config.problems]
-    if advice := (host in config.inline_hosts and flow.blocks.get(f"{status}-inline")) or flow.blocks.get(status):
-        lines += advice.split("\n")
-    elif task and status != tasks.BROKEN:
-        problems.append(workflow.no_block(space, status))
+    if task:
+        lines = [f"Task: {task.field('id') or task.name} ({status})", f"Active task: {task.path_from(workspace)}"]
+    else:
+        lines = [f"Status: {status}"]
+
+    instructions = flow.blocks.get(status)
+    if host in config.inline_hosts:
+        instructions = flow.blocks.get(f"{status}-inline", instructions)
+    if instructions:
+        lines += instructions.split("\n")
+    elif task and status != tasks.ERROR_STATUS:
+        problems.append(workflow.missing_block_message(workspace, status))
     return lines, problems

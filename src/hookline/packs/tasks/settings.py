@@ -1,4 +1,4 @@
-"""config.yaml. A value that cannot be used is reported, and has its default."""
+"""Read config.yaml. A value that cannot be used is reported, and its default applies."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hookline import HooklineError
 from hookline.packs.tasks import files
 from hookline.packs.tasks.workspace import Workspace
 
-CAPS = ("max_file_bytes", "max_artifact_bytes", "max_total_bytes")
-STEPS = ("create", "start", "finish", "archive")
+_SIZE_LIMIT_KEYS = ("max_file_bytes", "max_artifact_bytes", "max_total_bytes")
+_LIFECYCLE_STEPS = ("create", "start", "finish", "archive")
+_SUBAGENT_DISPATCH_MODES = ("auto", "sub-agent")
+_FALSE_WORDS = ("false", "no", "off", "0")
+_MAX_YAML_DEPTH = 10  # an alias can make a YAML mapping contain itself
 
 
 class Settings(NamedTuple):
@@ -20,93 +22,148 @@ class Settings(NamedTuple):
     max_artifact_bytes: int = 65_536
     max_total_bytes: int = 131_072
     skip_keyword: str = "no-trellis"
-    inline_hosts: tuple[str, ...] = ()  # where the main agent does the work itself
+    inline_hosts: tuple[str, ...] = ()  # the agents that do the work themselves, without sub-agents
     spec_scope: tuple[str, ...] = ("all",)
     packages: tuple[str, ...] = ()
     default_package: str = ""
-    specs_by_path: bool = True
-    after: Mapping[str, tuple[str, ...]] = {}
+    spec_injection_enabled: bool = True
+    commands_after: Mapping[str, tuple[str, ...]] = {}  # the shell commands to run after a step, such as "create"
     problems: tuple[str, ...] = ()
 
 
-def load(space: Workspace) -> Settings:
-    return _load(f"{space.folder}/config.yaml")
+def load(workspace: Workspace) -> Settings:
+    return _load_file(workspace.path("config.yaml"))
 
 
-def parse_yaml(text: str, first_line: int = 1) -> Any:
-    """With every scalar as a string, so that `no` and `1.10` stay what they are."""
-    import yaml
-
-    def plain(node: Any, depth: int = 0) -> Any:
-        if isinstance(node, yaml.MappingNode) and depth < 10:
-            return {str(plain(key, depth + 1)): plain(value, depth + 1) for key, value in node.value}
-        if isinstance(node, yaml.SequenceNode):
-            # To Trellis `- echo Done: yes` is a command, where YAML sees a mapping.
-            return [plain(each) if isinstance(each, yaml.ScalarNode) else source(each) for each in node.value]
-        return node.value if isinstance(node, yaml.ScalarNode) else ""
-
-    def source(node: Any) -> str:
-        return text[node.start_mark.index : node.end_mark.index].partition("\n")[0].strip()
-
-    try:
-        return plain(yaml.compose(text, yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise HooklineError(
-            f"is not valid YAML{f' at line {mark.line + first_line}' if mark else ''} ({cause})"
-        ) from None
-
-
-def strings(value: Any) -> tuple[str, ...]:
-    return tuple(filter(None, value if isinstance(value, list) else [value] if isinstance(value, str) else ()))
-
-
-@files.while_unchanged
-def _load(path: str) -> Settings:
+@files.cache_until_changed
+def _load_file(path: str) -> Settings:
     if not os.path.lexists(path):
         return Settings()
-    label = "/".join(path.split("/")[-2:])
+    file_name = files.short_name(path)
     try:
-        text = files.read(path).text
-        config = parse_yaml(text) if re.search(r"(?m)^\s*[^#\s]", text) else {}
-        if not isinstance(config, dict):
-            raise HooklineError("does not hold `key: value` lines")
-    except HooklineError as error:
-        return Settings(problems=(f"{label} {error}, so the defaults apply. Correct it.",))
+        config = _read_mapping(path)
+    except files.FileError as error:
+        return Settings(problems=(f"{file_name} {error}, so the default settings apply. Fix the file.",))
     problems: list[str] = []
-    found = _settings(config, problems)
-    return found._replace(problems=tuple(f"{label}: {text}" for text in dict.fromkeys(problems)))
+    settings = _parse_settings(config, problems)
+    return settings._replace(problems=tuple(f"{file_name}: {problem}" for problem in problems))
 
 
-def _settings(config: dict[str, Any], problems: list[str]) -> Settings:
-    def table(name: str) -> dict[str, Any]:
-        if isinstance(value := config.get(name) or {}, dict):
-            return value
-        problems.append(f"{name} is ignored. Write its keys under it, indented, as `key: value`.")
+def _read_mapping(path: str) -> dict[str, Any]:
+    text = files.read(path).text
+    has_only_comments = re.search(r"(?m)^\s*[^#\s]", text) is None
+    if has_only_comments:  # this is common, and saves importing the YAML parser
         return {}
+    config = parse_yaml(text)
+    if not isinstance(config, dict):
+        raise files.FileError("does not contain `key: value` lines")
+    return config
 
-    caps: dict[str, Any] = {}
-    for key, value in table("context_injection").items():
-        if key not in CAPS:
-            problems.append(f"context_injection.{files.shown(key)} is unknown. Use {', '.join(CAPS)}.")
-        elif re.fullmatch(r"\d[\d_]*", str(value)):
-            caps[key] = min(int(value.replace("_", "")) or files.LARGEST, files.LARGEST)
-        else:
-            problems.append(f"context_injection.{key} is {value!r}, so its default applies. Give a number of bytes.")
-    problems += [f"{key} is ignored. Indent it under context_injection." for key in CAPS if key in config]
-    modes = {host: each.get("dispatch_mode") for host, each in config.items() if isinstance(each, dict)}
-    default = Settings()
+
+def _parse_settings(config: dict[str, Any], problems: list[str]) -> Settings:
+    defaults = Settings()
+    limits = _parse_size_limits(config, problems)
+    prompt_injection = _section(config, "prompt_injection", problems)
+    session = _section(config, "session", problems)
+    packages = _section(config, "packages", problems)
+    spec_injection = _section(config, "spec_injection", problems)
+    hooks = _section(config, "hooks", problems)
     return Settings(
-        **caps,
-        skip_keyword=str(table("prompt_injection").get("skip_keyword", default.skip_keyword)),
-        inline_hosts=tuple(host for host, mode in modes.items() if str(mode or "auto").lower() not in _DELEGATING),
-        spec_scope=strings(table("session").get("spec_scope")) or default.spec_scope,
-        packages=tuple(table("packages")),
+        max_file_bytes=limits.get("max_file_bytes", defaults.max_file_bytes),
+        max_artifact_bytes=limits.get("max_artifact_bytes", defaults.max_artifact_bytes),
+        max_total_bytes=limits.get("max_total_bytes", defaults.max_total_bytes),
+        skip_keyword=str(prompt_injection.get("skip_keyword", defaults.skip_keyword)),
+        inline_hosts=_inline_hosts(config),
+        spec_scope=as_strings(session.get("spec_scope")) or defaults.spec_scope,
+        packages=tuple(packages),
         default_package=str(config.get("default_package", "")),
-        specs_by_path=str(table("spec_injection").get("enabled")).lower() not in ("false", "no", "off", "0"),
-        after={step: strings(table("hooks").get(f"after_{step}")) for step in STEPS},
+        spec_injection_enabled=str(spec_injection.get("enabled")).lower() not in _FALSE_WORDS,
+        commands_after={step: as_strings(hooks.get(f"after_{step}")) for step in _LIFECYCLE_STEPS},
     )
 
 
-_DELEGATING = ("auto", "sub-agent")
+def _section(config: dict[str, Any], name: str, problems: list[str]) -> dict[str, Any]:
+    """The keys under a top-level key. They are empty if it is missing, or is not a mapping."""
+    section = config.get(name) or {}
+    if isinstance(section, dict):
+        return section
+    problems.append(f"{name} is ignored. Write its settings under it, as indented `key: value` lines.")
+    return {}
+
+
+def _parse_size_limits(config: dict[str, Any], problems: list[str]) -> dict[str, int]:
+    limits = {}
+    for key, value in _section(config, "context_injection", problems).items():
+        if key not in _SIZE_LIMIT_KEYS:
+            known = ", ".join(_SIZE_LIMIT_KEYS)
+            problems.append(f"context_injection.{files.one_line(key)} is not a known setting. Use one of {known}.")
+        elif not re.fullmatch(r"\d[\d_]*", str(value)):
+            problems.append(f"context_injection.{key} is {value!r}, so its default applies. Give a number of bytes.")
+        else:
+            limit = int(value.replace("_", ""))
+            if limit == 0:  # Trellis's way to say "no limit"
+                limit = files.MAX_BYTES
+            limits[key] = min(limit, files.MAX_BYTES)
+    for key in _SIZE_LIMIT_KEYS:
+        if key in config:
+            problems.append(f"{key} is ignored. Indent it under context_injection.")
+    return limits
+
+
+def _inline_hosts(config: dict[str, Any]) -> tuple[str, ...]:
+    """The agents whose section, such as `codex:`, has a `dispatch_mode` that does not use sub-agents."""
+    hosts = []
+    for name, section in config.items():
+        if isinstance(section, dict):
+            mode = str(section.get("dispatch_mode") or "auto").lower()
+            if mode not in _SUBAGENT_DISPATCH_MODES:
+                hosts.append(name)
+    return tuple(hosts)
+
+
+def as_strings(value: object) -> tuple[str, ...]:
+    """The non-empty strings of a YAML value that may be one string or a list of strings."""
+    if isinstance(value, list):
+        return tuple(item for item in value if item)
+    if isinstance(value, str) and value:
+        return (value,)
+    return ()
+
+
+def parse_yaml(text: str, first_line: int = 1) -> Any:
+    """Parse YAML with every scalar as a string, so that `no` and `1.10` stay as written. Raises FileError.
+
+    `first_line` is the line of the file where `text` starts.
+    """
+    import yaml  # slow to import, and many one-shot calls have no YAML to parse
+
+    try:
+        document = yaml.compose(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        mark = getattr(error, "problem_mark", None)
+        if mark:
+            raise files.FileError(f"is not valid YAML at line {mark.line + first_line} ({cause})") from None
+        raise files.FileError(f"is not valid YAML ({cause})") from None
+    if document is None:
+        return ""
+    return _node_value(document, text, depth=0)
+
+
+def _node_value(node: Any, text: str, depth: int) -> Any:
+    """Turn a node of the YAML document `text` into a string, a list of strings or a dict."""
+    if node.id == "scalar":
+        return node.value
+    if node.id == "sequence":
+        return [_list_item(item, text) for item in node.value]
+    if depth >= _MAX_YAML_DEPTH:
+        return ""
+    return {str(_node_value(key, text, depth + 1)): _node_value(value, text, depth + 1) for key, value in node.value}
+
+
+def _list_item(node: Any, text: str) -> str:
+    """Trellis reads each list item as text: `- echo Done: yes` is a command, although YAML sees a mapping."""
+    if node.id == "scalar":
+        return str(node.value)
+    source = text[node.start_mark.index : node.end_mark.index]
+    return source.partition("\n")[0].strip()

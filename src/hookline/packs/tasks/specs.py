@@ -1,74 +1,100 @@
-"""Specs whose front matter says which files they are for."""
+"""Read the specs whose front matter has `paths:`, the globs of the files that they apply to."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookline import Globs, HooklineError
+from hookline import Globs
 from hookline.packs.tasks import files, settings
 from hookline.packs.tasks.workspace import Workspace
 
-_MOST_SPECS, _HEAD = 100_000, 16_384
-_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
-# People leave `- **/*.ts` unquoted, which to YAML is an alias.
-_UNQUOTED = r"(?m)^([ \t]*-[ \t]+|paths:[ \t]+)([*!{].*?)(?:[ \t]+#.*|[ \t]*)$"
+_MAX_SPECS = 100_000
+_MAX_FRONT_MATTER_BYTES = 16_384
+_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(?P<yaml>.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_UNQUOTED_GLOB = r"(?m)^(?P<prefix>[ \t]*-[ \t]+|paths:[ \t]+)(?P<glob>[*!{].*?)(?:[ \t]+#.*|[ \t]*)$"
 
 
-class Scope(NamedTuple):
+class SpecPaths(NamedTuple):
+    """The `paths:` of one spec. If they cannot be read, `globs` is None and `error` says why."""
+
     globs: Globs | None = None
-    clues: tuple[str, ...] = ()
-    fault: str = ""
+    substrings: tuple[str, ...] = ()  # a path that matches contains one of these, when it is in lower case
+    error: str = ""
 
 
-def scoped(space: Workspace) -> Iterator[tuple[str, Scope]]:
-    """Each spec that has `paths:`, or that was meant to, with its path in the project."""
-    top = f"{space.folder}/spec"
-    for name in files.below(top, _MOST_SPECS):
-        if name.endswith(".md") and (scope := _scope(f"{top}/{name}")):
-            yield f"{space.name}/spec/{name}", scope
+def with_paths(workspace: Workspace) -> Iterator[tuple[str, SpecPaths]]:
+    """Each spec that has `paths:`, or whose `paths:` cannot be read, with the spec's own path in the project."""
+    spec_folder = workspace.path("spec", "")  # ends with a separator
+    for name in files.list_recursively(spec_folder, _MAX_SPECS):
+        if not name.endswith(".md"):
+            continue
+        spec_paths = _read_spec_paths(spec_folder + name)
+        if spec_paths:
+            yield f"{workspace.name}/spec/{name}", spec_paths
 
 
-def problem(path: str, scope: Scope) -> str:
-    return f"{files.shown(path)} is given for no file, as {scope.fault}. Correct it."
+def error_message(spec: str, spec_paths: SpecPaths) -> str:
+    return f"{files.one_line(spec)} is not applied to any file, because {spec_paths.error}. Fix the spec."
 
 
-def body(space: Workspace, path: str, limit: int) -> files.Text:
-    real = os.path.realpath(f"{space.root}/{path}")
-    if not space.holds(real):
-        raise HooklineError("leads out of the project")
-    found = files.read(real, limit)
-    return found._replace(text=re.sub(_FRONT_MATTER, "", found.text).strip())
+def read_body(workspace: Workspace, spec: str, limit: int) -> files.TextFile:
+    """A spec's text without its front matter. Raises FileError."""
+    file = workspace.read_file(spec, limit)
+    return file._replace(text=re.sub(_FRONT_MATTER, "", file.text).strip())
 
 
-@files.while_unchanged
-def _scope(path: str) -> Scope | None:
+@files.cache_until_changed
+def _read_spec_paths(path: str) -> SpecPaths | None:
+    """Returns None for a spec that has no `paths:`."""
     try:
-        head = files.read(path, _HEAD).text
-    except HooklineError as error:
-        return Scope(fault=f"it {error}")
-    if not (front := re.match(_FRONT_MATTER, head)):
-        return Scope(fault="its front matter has no closing ---") if re.match(r"---\s+paths:", head) else None
-    if not re.search(r"(?m)^\s*paths\s*:", front[1]):
+        text = files.read(path, _MAX_FRONT_MATTER_BYTES).text
+    except files.FileError as error:
+        return SpecPaths(error=f"it {error}")
+    front_matter = re.match(_FRONT_MATTER, text)
+    if not front_matter:
+        if re.match(r"---\s+paths:", text):
+            return SpecPaths(error="its front matter has no closing ---")
+        return None
+    if not re.search(r"(?m)^\s*paths\s*:", front_matter["yaml"]):
         return None
     try:
-        fields = settings.parse_yaml(re.sub(_UNQUOTED, lambda line: line[1] + json.dumps(line[2]), front[1]), 2)
-    except HooklineError as error:
-        return Scope(fault=f"its front matter {error}")
-    listed = settings.strings(fields.get("paths") if isinstance(fields, dict) else None)
-    patterns = [each.strip() for text in listed for variant in _alternatives(text) for each in variant.split(",")]
-    if not any(patterns):
-        return Scope(fault="its `paths:` is not a list of globs")
-    globs = Globs(filter(None, patterns))
-    return Scope(globs, tuple(globs.clues()))
+        patterns = _parse_patterns(front_matter["yaml"])
+    except files.FileError as error:
+        return SpecPaths(error=f"its front matter {error}")
+    if not patterns:
+        return SpecPaths(error="its `paths:` is not a list of globs")
+    globs = Globs(patterns)
+    return SpecPaths(globs, tuple(globs.clues()))
 
 
-def _alternatives(pattern: str) -> list[str]:
-    """`*.{ts,tsx}` is two globs."""
-    if not (braces := re.search(r"\{([^{}]*,[^{}]*)\}", pattern)):
+def _parse_patterns(front_matter: str) -> list[str]:
+    """The globs under `paths:`, which is a list or a string. A string may hold several globs, separated by commas."""
+    fields = settings.parse_yaml(_quote_globs(front_matter), first_line=2)
+    if not isinstance(fields, dict):
+        return []
+    patterns = []
+    for item in settings.as_strings(fields.get("paths")):
+        for expanded in _expand_braces(item):
+            patterns += [pattern.strip() for pattern in expanded.split(",")]
+    return [pattern for pattern in patterns if pattern]
+
+
+def _quote_globs(front_matter: str) -> str:
+    """People write `- **/*.ts` without quotes, but in YAML a leading `*`, `!` or `{` has a special meaning."""
+    return re.sub(_UNQUOTED_GLOB, lambda match: match["prefix"] + json.dumps(match["glob"]), front_matter)
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    """Turn `*.{ts,tsx}` into `*.ts` and `*.tsx`."""
+    braces = re.search(r"\{([^{}]*,[^{}]*)\}", pattern)
+    if not braces:
         return [pattern]
-    before, after = pattern[: braces.start()], pattern[braces.end() :]
-    return [each for choice in braces[1].split(",") for each in _alternatives(before + choice + after)]
+    before = pattern[: braces.start()]
+    after = pattern[braces.end() :]
+    patterns = []
+    for choice in braces[1].split(","):
+        patterns += _expand_braces(before + choice + after)
+    return patterns

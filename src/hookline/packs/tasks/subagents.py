@@ -1,4 +1,4 @@
-"""Give a sub-agent its task's bundle."""
+"""The `tasks.subagent` hook: send a sub-agent the bundle for its task and role."""
 
 from __future__ import annotations
 
@@ -7,55 +7,85 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from hookline import Event, HooklineError, Verdict, context
-from hookline.packs.tasks import bundle, sessions, tasks, telling, workspace
+from hookline.packs.tasks import bundle, manifest, reporting, sessions, tasks
 from hookline.packs.tasks.tasks import Task
-from hookline.packs.tasks.workspace import Workspace
+from hookline.packs.tasks.workspace import Workspace, require_workspace, workspace_for
 
-ROLES = {prefix + role: role for role in ("implement", "check", bundle.RESEARCH) for prefix in ("", "trellis-")}
-ROLE_NAME = r"\w[\w.-]*"
+# The role of each sub-agent type that needs no entry in [packs.tasks.agents].
+_BUILT_IN_ROLES = {
+    "implement": "implement",
+    "check": "check",
+    "research": "research",
+    "trellis-implement": "implement",
+    "trellis-check": "check",
+    "trellis-research": "research",
+}
 
 
-def push(event: Event, mapped: Mapping[str, str]) -> Verdict | None:
-    named = _line("Active task", event.prompt)
-    role = _role(event.agent_type, mapped)
-    if role is None and named:  # any sub-agent can be put on a task by its prompt
+def send_bundle(event: Event, configured_roles: Mapping[str, str]) -> Verdict | None:
+    task_in_prompt = _prompt_field(event.prompt, "Active task")
+    role = _role_of_type(event.agent_type, configured_roles)
+    if role is None and task_in_prompt:  # the prompt can give a task to a sub-agent of any type
         role = "implement"
     if not role:
         return None
-    if asked := re.match(ROLE_NAME, _line("Task role", event.prompt)):
-        role = asked[0].rstrip(".").lower()
+    role = _role_in_prompt(event.prompt) or role
     try:
-        space = workspace.require(workspace.of(event))
-        task = _named(space, named) if named else _active(space, event)
+        workspace = require_workspace(workspace_for(event))
+        if task_in_prompt:
+            task = _find_task_in_prompt(workspace, task_in_prompt)
+        else:
+            task = _find_session_task(workspace, event)
     except HooklineError as error:
-        pull = f"Once the task is known, `hookline task context TASK --for {role}` prints it."
-        return telling.to_both([f"the sub-agent has no task context. {error} {pull}"])
-    found = bundle.gather(task, role)
-    return context(found.text(event.room)).merge(telling.to_user(found.problems))
+        advice = f"When you know the task, run `hookline task context TASK --for {role}` to print its context."
+        return reporting.warn_user_and_model([f"the sub-agent has no task context. {error} {advice}"])
+    task_bundle = bundle.build(task, role)
+    return context(task_bundle.render(event.room)).merge(reporting.warn_user(task_bundle.problems))
 
 
-def _role(agent_type: str, mapped: Mapping[str, str]) -> str | None:
-    """A name beats a glob. A plug-in's agents are called `plugin:name`."""
-    for name in agent_type, agent_type.rpartition(":")[2]:
-        if (role := mapped.get(name, ROLES.get(name))) is not None:
+def _role_of_type(agent_type: str, configured_roles: Mapping[str, str]) -> str | None:
+    """The role is None if the type is unknown, and empty if the config says that it gets no context.
+
+    An exact name has priority over a glob. A plugin's sub-agents have types of the form `plugin:name`.
+    """
+    without_plugin = agent_type.rpartition(":")[2]
+    for name in (agent_type, without_plugin):
+        if name in configured_roles:
+            return configured_roles[name]
+        if name in _BUILT_IN_ROLES:
+            return _BUILT_IN_ROLES[name]
+    for pattern, role in configured_roles.items():
+        if fnmatchcase(agent_type, pattern):
             return role
-    return next((role for pattern, role in mapped.items() if fnmatchcase(agent_type, pattern)), None)
+    return None
 
 
-def _line(label: str, prompt: str) -> str:
-    """Models dress such a line up in Markdown."""
-    found = re.search(rf"(?im)^[ \t>*#`_-]*{label}[*_]*:[ \t*`'\"]*(\S.*)", prompt)
-    return found[1].strip() if found else ""
+def _role_in_prompt(prompt: str) -> str:
+    match = re.match(manifest.ROLE_PATTERN, _prompt_field(prompt, "Task role"))
+    if not match:
+        return ""
+    return match[0].rstrip(".").lower()
 
 
-def _named(space: Workspace, line: str) -> Task:
-    return tasks.exactly(space, line) or tasks.resolve(space, re.split(r"[\s`*'\",;]", line)[0].rstrip("."))
+def _prompt_field(prompt: str, label: str) -> str:
+    """The rest of the line that starts with `label:`. Models often add Markdown, as in `- **Active task:** x`."""
+    match = re.search(rf"(?im)^[ \t>*#`_-]*{label}[*_]*:[ \t*`'\"]*(\S.*)", prompt)
+    if not match:
+        return ""
+    return match[1].strip()
 
 
-def _active(space: Workspace, event: Event) -> Task:
-    found = sessions.active(space, sessions.key_of(event))
-    if not found.task:
-        raise HooklineError(
-            found.fault or "This session has no active task, and the prompt has no `Active task:` line."
-        )
-    return found.task
+def _find_task_in_prompt(workspace: Workspace, text: str) -> Task:
+    """`text` is either a path, which may contain spaces, or a reference followed by punctuation or more words."""
+    task = tasks.find_exact(workspace, text)
+    if task:
+        return task
+    first_word = re.split(r"[\s`*'\",;]", text)[0].rstrip(".")
+    return tasks.find(workspace, first_word)
+
+
+def _find_session_task(workspace: Workspace, event: Event) -> Task:
+    active = sessions.active_task(workspace, sessions.key_for(event))
+    if active.task:
+        return active.task
+    raise HooklineError(active.error or "This session has no active task, and the prompt has no `Active task:` line.")

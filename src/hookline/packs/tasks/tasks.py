@@ -1,4 +1,4 @@
-"""Task folders, and their task.json."""
+"""Find task folders and read their task.json."""
 
 from __future__ import annotations
 
@@ -12,110 +12,159 @@ from hookline import HooklineError
 from hookline.packs.tasks import files
 from hookline.packs.tasks.workspace import Workspace
 
-BROKEN = "task_error"
-FINISHED = ("completed", "done")
+PLANNING = "planning"
+ERROR_STATUS = "task_error"  # Trellis's status for a task whose task.json cannot be used
+FINISHED_STATUSES = ("completed", "done")
+ARCHIVE = "archive"  # the folder in tasks/ that holds archived tasks, in one subfolder for each month
 
 
-class Record(NamedTuple):
+class TaskJson(NamedTuple):
     fields: Mapping[str, Any] = {}
-    status: str = BROKEN
-    fault: str = ""
+    status: str = ERROR_STATUS
+    error: str = ""  # why the file cannot be used, written to follow its name
 
 
 class Task(NamedTuple):
-    space: Workspace
-    name: str  # of its folder, relative to tasks/
-    record: Record
+    workspace: Workspace
+    name: str  # the task's folder, relative to tasks/
+    json: TaskJson
 
     @property
     def path(self) -> str:
-        return f"{self.space.name}/tasks/{self.name}"
+        """The task's folder, relative to the project. Trellis stores and prints it with forward slashes."""
+        return f"{self.workspace.name}/tasks/{self.name}"
 
     @property
     def folder(self) -> str:
-        return f"{self.space.root}/{self.path}"
+        """The absolute path of the task's folder."""
+        return self.workspace.path("tasks", self.name)
 
     @property
     def status(self) -> str:
-        return self.record.status
+        return self.json.status
+
+    @property
+    def is_archived(self) -> bool:
+        return self.name.startswith(f"{ARCHIVE}/")
 
     @property
     def problems(self) -> list[str]:
-        return [f"{files.shown(self.path)}/task.json {self.record.fault}. Correct it."] if self.record.fault else []
+        if self.json.error:
+            return [f"{files.one_line(self.path)}/task.json {self.json.error}. Fix the file."]
+        return []
+
+    def file(self, name: str) -> str:
+        """The absolute path of a file in the task's folder."""
+        return self.workspace.path("tasks", self.name, name)
 
     def field(self, key: str) -> str:
-        value = self.record.fields.get(key)
-        return "" if value is None else " ".join(str(value).split())
+        """A value from task.json as one line of text. It is empty if the key is missing."""
+        value = self.json.fields.get(key)
+        if value is None:
+            return ""
+        return " ".join(str(value).split())
 
-    def seen_from(self, space: Workspace) -> str:
-        """Its path, for somebody who may be in another worktree."""
-        return self.path if space.root == self.space.root else self.folder
+    def path_from(self, workspace: Workspace) -> str:
+        """The path to show to a reader who works in `workspace`. It is absolute if that is another worktree."""
+        if workspace.root == self.workspace.root:
+            return self.path
+        return self.folder
 
 
-@files.while_unchanged
-def _record(path: str) -> Record:
+@files.cache_until_changed
+def _read_task_json(path: str) -> TaskJson:
     try:
         fields = json.loads(files.read(path).text)
-    except HooklineError as error:
-        return Record(fault=str(error))
+    except files.FileError as error:
+        return TaskJson(error=str(error))
     except json.JSONDecodeError as error:
-        near = error.doc[error.pos :][:40].partition("\n")[0]
-        cause = "it has merge conflict markers" if "\n=======" in error.doc else f"{error.msg}, at {near!r}"
-        return Record(fault=f"is not valid JSON at line {error.lineno} ({cause})")
+        return TaskJson(error=f"is not valid JSON at line {error.lineno} ({_explain_json_error(error)})")
     if not isinstance(fields, dict):
-        return Record(fault="does not hold a JSON object")
-    if not (isinstance(status := fields.get("status"), str) and status.strip()):
-        return Record(fields, fault='has no "status"')
-    return Record(fields, status.strip())
+        return TaskJson(error="does not contain a JSON object")
+    status = fields.get("status")
+    if not isinstance(status, str) or not status.strip():
+        return TaskJson(fields, error='has no "status"')
+    return TaskJson(fields, status.strip())
 
 
-def load(space: Workspace, name: str) -> Task:
-    return Task(space, name, _record(f"{space.folder}/tasks/{name}/task.json"))
+def _explain_json_error(error: json.JSONDecodeError) -> str:
+    if "\n=======" in error.doc:
+        return "it has merge conflict markers"
+    excerpt = error.doc[error.pos : error.pos + 40].partition("\n")[0]
+    return f"{error.msg}, at {excerpt!r}"
 
 
-def current(space: Workspace) -> list[Task]:
-    """Those that are not archived, broken ones too."""
-    top = f"{space.folder}/tasks"
-    names = files.listing(top).folders
-    return [Task(space, name, _record(f"{top}/{name}/task.json")) for name in names if name != "archive"]
+def load(workspace: Workspace, name: str) -> Task:
+    return Task(workspace, name, _read_task_json(workspace.path("tasks", name, "task.json")))
 
 
-def archived_names(space: Workspace) -> list[str]:
-    top = f"{space.folder}/tasks/archive"
-    months = files.listing(top).folders
-    return [f"archive/{month}/{name}" for month in months for name in files.listing(f"{top}/{month}").folders]
+def load_unarchived(workspace: Workspace) -> list[Task]:
+    """All tasks outside the archive, including those with a broken task.json."""
+    # The same as `load`, but without an os.path.join for each task, because a project can have a thousand.
+    prefix = workspace.path("tasks", "")
+    suffix = os.sep + "task.json"
+    return [Task(workspace, name, _read_task_json(prefix + name + suffix)) for name in _unarchived_names(workspace)]
 
 
-def name_in(reference: str) -> str:
-    """The folder under tasks/ that a path or a name stands for."""
-    return os.path.normpath("/" + reference.strip().replace("\\", "/")).rpartition("/tasks/")[2].strip("/")
+def load_archived(workspace: Workspace) -> list[Task]:
+    return [load(workspace, name) for name in _archived_names(workspace)]
 
 
-def exactly(space: Workspace, reference: str) -> Task | None:
-    """The task with that folder: here if it is here, and else in the worktree that has it."""
-    name = name_in(reference)
-    if not re.fullmatch(r"(archive/[^/]+/)?(?!archive$)[^/\0]+", name):
+def _unarchived_names(workspace: Workspace) -> list[str]:
+    return [name for name in files.list_folder(workspace.path("tasks")).folders if name != ARCHIVE]
+
+
+def _archived_names(workspace: Workspace) -> list[str]:
+    names = []
+    for month in files.list_folder(workspace.path("tasks", ARCHIVE)).folders:
+        for name in files.list_folder(workspace.path("tasks", ARCHIVE, month)).folders:
+            names.append(f"{ARCHIVE}/{month}/{name}")
+    return names
+
+
+def name_from_reference(reference: str) -> str:
+    """The folder under tasks/ that a reference means. A reference is a task's path in any form, or its name."""
+    path = os.path.normpath("/" + reference.strip().replace("\\", "/"))
+    return path.rpartition("/tasks/")[2].strip("/")
+
+
+def find_exact(workspace: Workspace, reference: str) -> Task | None:
+    """The task with exactly that folder, from this worktree or else from another one that has it."""
+    name = name_from_reference(reference)
+    if not re.fullmatch(rf"({ARCHIVE}/[^/]+/)?(?!{ARCHIVE}$)[^/\0]+", name):
         return None
-    for twins in space.near, space.everywhere:
-        for twin in twins():
-            if os.path.isdir(f"{twin.folder}/tasks/{name}"):
-                return load(twin, name)
+    # Listing all worktrees runs git, so that is tried last.
+    return _find_in(workspace.in_session_worktrees(), name) or _find_in(workspace.in_all_worktrees(), name)
+
+
+def _find_in(workspaces: list[Workspace], name: str) -> Task | None:
+    for workspace in workspaces:
+        if os.path.isdir(workspace.path("tasks", name)):
+            return load(workspace, name)
     return None
 
 
-def resolve(space: Workspace, reference: str) -> Task:
-    """A task by its path, its folder's name or its slug."""
-    if task := exactly(space, reference):
+def find(workspace: Workspace, reference: str) -> Task:
+    """The task with that path, folder name or slug. Raises HooklineError unless exactly one task matches."""
+    task = find_exact(workspace, reference)
+    if task:
         return task
-    wanted = name_in(reference)
-    live = [name for name in files.listing(f"{space.folder}/tasks").folders if name != "archive"]
-    for names in live, archived_names(space):
-        whole = [name for name in names if re.fullmatch(rf"(.*/)?(\d\d-\d\d-)?{re.escape(wanted)}", name)]
-        fitting = whole or [name for name in names if name.endswith(f"-{wanted}")]
-        if len(fitting) == 1:
-            return load(space, fitting[0])
-        if fitting:
-            raise HooklineError(
-                f"{reference!r} fits several tasks: {files.shown(', '.join(fitting))}. Name one of them."
-            )
-    raise HooklineError(f"{reference!r} is not a task in {space.name}/tasks/. `hookline task list` shows them.")
+    slug = name_from_reference(reference)
+    matches = _match_slug(slug, _unarchived_names(workspace)) or _match_slug(slug, _archived_names(workspace))
+    if not matches:
+        raise HooklineError(
+            f"{reference!r} is not a task in {workspace.name}/tasks/. Run `hookline task list` to see the tasks."
+        )
+    if len(matches) > 1:
+        names = files.one_line(", ".join(matches))
+        raise HooklineError(f"{reference!r} matches several tasks: {names}. Give the full name of one.")
+    return load(workspace, matches[0])
+
+
+def _match_slug(slug: str, names: list[str]) -> list[str]:
+    """The names that are the slug with an optional date in front. If there are none, those that end with the slug."""
+    whole_slug = rf"(.*/)?(\d\d-\d\d-)?{re.escape(slug)}"
+    matches = [name for name in names if re.fullmatch(whole_slug, name)]
+    if matches:
+        return matches
+    return [name for name in names if name.endswith(f"-{slug}")]

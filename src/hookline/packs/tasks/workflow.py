@@ -1,4 +1,4 @@
-"""workflow.md: a block of advice for each task status, and a summary for the start of a session."""
+"""Read workflow.md: a block of instructions for each task status, and a summary for the start of a session."""
 
 from __future__ import annotations
 
@@ -6,84 +6,135 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hookline import HooklineError
 from hookline.packs.tasks import files
 from hookline.packs.tasks.workspace import Workspace
 
-_TAG = r"(?i)\s*\[(/?)workflow-state:\s*([\w-]+)\s*\]\s*"
-_FENCE = r"\s*(`{3,}(?=[^`]*$)|~{3,})"
-_START, _END = r"(?i)##\s+Phase\s+Index\s*", r"(?i)##\s+Phase\s+1:\s+Plan\s*"
+_BLOCK_TAG = r"(?i)\s*\[(?P<closing>/?)workflow-state:\s*(?P<status>[\w-]+)\s*\]\s*"
+_CODE_FENCE = r"\s*(?P<fence>`{3,}(?=[^`]*$)|~{3,})"
+_SUMMARY_START = r"(?i)##\s+Phase\s+Index\s*"
+_SUMMARY_END = r"(?i)##\s+Phase\s+1:\s+Plan\s*"
 
 
 class Workflow(NamedTuple):
-    blocks: Mapping[str, str] = {}
+    blocks: Mapping[str, str] = {}  # the instructions for each status
     summary: str = ""
     problems: tuple[str, ...] = ()
-    summary_problems: tuple[str, ...] = ()  # which do not bear on the hint
+    summary_problems: tuple[str, ...] = ()  # separate, because the hint at each prompt does not use the summary
 
 
-def load(space: Workspace) -> Workflow:
-    return _load(f"{space.folder}/workflow.md")
+def load(workspace: Workspace) -> Workflow:
+    return _load_file(workspace.path("workflow.md"))
 
 
-def no_block(space: Workspace, status: str) -> str:
-    name = files.shown(status)
-    return f"{space.name}/workflow.md has no [workflow-state:{name}] block. Add one, or correct the task's status."
+def missing_block_message(workspace: Workspace, status: str) -> str:
+    tag = f"[workflow-state:{files.one_line(status)}]"
+    return f"{workspace.name}/workflow.md has no {tag} block. Add one, or correct the task's status."
 
 
-@files.while_unchanged
-def _load(path: str) -> Workflow:
-    label = "/".join(path.split("/")[-2:])
+@files.cache_until_changed
+def _load_file(path: str) -> Workflow:
+    file_name = files.short_name(path)
     try:
-        found = files.read(path)
-    except HooklineError as error:
-        return Workflow(problems=(f"{label} {error}. Restore it.",))
-    blocks, prose, problems = _split(found.text)
-    if found.bad_line:
-        problems.append(f"{found.bad_line}: some characters are lost, as this is not UTF-8. Save the file as UTF-8.")
-    summary = _summary(prose)
-    lost = f'{label} has no "## Phase Index" heading, so there is no summary. Put that heading above the summary.'
-    return Workflow(blocks, summary or "", tuple(f"{label}:{text}" for text in problems), (lost,) * (summary is None))
+        file = files.read(path)
+    except files.FileError as error:
+        return Workflow(problems=(f"{file_name} {error}. Restore the file.",))
+    parser = _Parser(file_name)
+    parser.parse(file.text)
+    if file.undecodable_line:
+        parser.report(file.undecodable_line, "some characters are lost, because this is not UTF-8. Save it as UTF-8.")
+    problems = tuple(parser.problems)
+    summary = _find_summary(parser.other_lines, parser.headings)
+    if summary is None:
+        message = f'{file_name} has no "## Phase Index" heading, so it has no summary. Add the heading above it.'
+        return Workflow(parser.blocks, problems=problems, summary_problems=(message,))
+    return Workflow(parser.blocks, summary, problems)
 
 
-def _split(text: str) -> tuple[dict[str, str], list[tuple[str, bool]], list[str]]:
-    """The blocks; the other lines, each with whether it is in a code fence; and what is wrong."""
-    blocks: dict[str, str] = {}
-    prose: list[tuple[str, bool]] = []
-    problems: list[str] = []
-    body: list[str] = []
-    name, opened, fence, fenced_at = "", 0, "", 0
-    # The last, made-up tag ends a block that is still open.
-    for number, line in enumerate([*text.split("\n"), "[/workflow-state:-]"], 1):
-        tag = None if fence else re.fullmatch(_TAG, line)
-        if not tag and name:
-            body.append(line)
-        elif not tag:
-            if (mark := re.match(_FENCE, line)) and not fence:
-                fence, fenced_at = mark[1], number
-            elif mark and mark[1].startswith(fence) and line.strip() == mark[1]:
-                fence = ""
-            prose.append((line, bool(fence)))
-        else:
-            if name and (tag[1], tag[2]) != ("/", name):
-                problems.append(f"{opened}: this block is not closed. End it with [/workflow-state:{name}].")
-            elif not name and tag[1] and tag[2] != "-":
-                problems.append(f"{number}: this ends no block. Put [workflow-state:{tag[2]}] on a line of its own.")
-            if name and (advice := "\n".join(body).strip()):
-                blocks[name] = advice
-            name, opened, body = "" if tag[1] else tag[2], number, []
-    if fence:
-        prose.pop()
-        problems.append(f"{fenced_at}: this code fence hides the rest of the file. Close it.")
-    return blocks, prose, problems
+class _Parser:
+    """Separates the `[workflow-state:STATUS]` blocks from the other lines. A tag in a code fence is ordinary text."""
+
+    def __init__(self, file_name: str) -> None:
+        self.file_name = file_name
+        self.blocks: dict[str, str] = {}
+        self.other_lines: list[str] = []
+        self.headings: list[int] = []  # the indexes in `other_lines` of the `##` headings
+        self.problems: list[str] = []
+        self._block_status = ""  # empty outside a block
+        self._block_start = 0
+        self._block_lines: list[str] = []
+        self._fence = ""  # the backticks or tildes that opened the current code fence; empty outside one
+        self._fence_start = 0
+
+    def parse(self, text: str) -> None:
+        tag_pattern = re.compile(_BLOCK_TAG)
+        for number, line in enumerate(text.split("\n"), start=1):
+            tag = tag_pattern.fullmatch(line)
+            if tag and not self._fence:
+                self._add_tag(number, tag["status"], is_closing=bool(tag["closing"]))
+            elif self._block_status:
+                self._block_lines.append(line)
+            else:
+                self._add_other_line(number, line)
+        if self._block_status:
+            self._end_block(has_closing_tag=False)
+        if self._fence:
+            self.report(self._fence_start, "this code fence is not closed, so it hides the rest of the file. Close it.")
+
+    def report(self, line_number: int, problem: str) -> None:
+        self.problems.append(f"{self.file_name}:{line_number}: {problem}")
+
+    def _add_tag(self, number: int, status: str, is_closing: bool) -> None:
+        if self._block_status:
+            self._end_block(has_closing_tag=is_closing and status == self._block_status)
+        elif is_closing:
+            self.report(number, f"this tag has no opening tag. Put [workflow-state:{status}] on a line of its own.")
+        if not is_closing:
+            self._block_status = status
+            self._block_start = number
+
+    def _end_block(self, has_closing_tag: bool) -> None:
+        status = self._block_status
+        if not has_closing_tag:
+            self.report(self._block_start, f"this block is not closed. End it with [/workflow-state:{status}].")
+        instructions = "\n".join(self._block_lines).strip()
+        if instructions:
+            self.blocks[status] = instructions
+        self._block_status = ""
+        self._block_lines = []
+
+    def _add_other_line(self, number: int, line: str) -> None:
+        match = re.match(_CODE_FENCE, line)
+        if match:
+            self._open_or_close_fence(number, line, match["fence"])
+        elif not self._fence and re.match(r"##\s", line):
+            self.headings.append(len(self.other_lines))
+        self.other_lines.append(line)
+
+    def _open_or_close_fence(self, number: int, line: str, fence: str) -> None:
+        if not self._fence:
+            self._fence = fence
+            self._fence_start = number
+        elif fence.startswith(self._fence) and line.strip() == fence:
+            self._fence = ""
 
 
-def _summary(prose: list[tuple[str, bool]]) -> str | None:
-    headings = [(n, line) for n, (line, fenced) in enumerate(prose) if not fenced and re.match(r"##\s", line)]
-    start = next((n for n, line in headings if re.fullmatch(_START, line)), None)
-    if start is None:
-        return None
-    later = [(n, line) for n, line in headings if n > start]
-    end = next((n for n, line in later if re.fullmatch(_END, line)), later[0][0] if later else len(prose))
-    text = re.sub(r"(?s)<!--.*?-->", "", "\n".join(line for line, _ in prose[start + 1 : end]))
-    return re.sub(r"\n\s*\n", "\n\n", text).strip()
+def _find_summary(lines: list[str], headings: list[int]) -> str | None:
+    """The text under "## Phase Index", without HTML comments. It is None if that heading is missing."""
+    for start in headings:
+        if re.fullmatch(_SUMMARY_START, lines[start]):
+            later_headings = [index for index in headings if index > start]
+            end = _summary_end(lines, later_headings)
+            text = "\n".join(lines[start + 1 : end])
+            without_comments = re.sub(r"(?s)<!--.*?-->", "", text)
+            return re.sub(r"\n\s*\n", "\n\n", without_comments).strip()
+    return None
+
+
+def _summary_end(lines: list[str], later_headings: list[int]) -> int:
+    """As in Trellis, the summary ends at "## Phase 1: Plan". Without that heading, it ends at the next one."""
+    for index in later_headings:
+        if re.fullmatch(_SUMMARY_END, lines[index]):
+            return index
+    if later_headings:
+        return later_headings[0]
+    return len(lines)
