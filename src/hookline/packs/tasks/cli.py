@@ -274,7 +274,7 @@ def _active_as_json(active: ActiveTask) -> dict[str, Any] | None:
 @_session_option
 @json_option
 def validate(reference: str | None, session: str | None, as_json: bool) -> None:
-    """Check that a task's sub-agents will receive all their context.
+    """Check that a task's sub-agents get all their context.
 
     The default TASK is this session's active task. The exit status is 1 if there is a problem.
     """
