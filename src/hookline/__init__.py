@@ -18,7 +18,7 @@ _EXPORTS = {
     "allow": "model.verdict:allow",
     "ask": "model.verdict:ask",
     "clean_session_id": "base.session_id:clean_session_id",
-    "complain": "cli.common:complain",
+    "complain": "cli.output:complain",
     "context": "model.verdict:context",
     "deny": "model.verdict:deny",
     "export": "model.verdict:export",
@@ -26,19 +26,19 @@ _EXPORTS = {
     "git_root": "base.git:top",
     "hook": "hooks.handlers:hook",
     "is_inside": "base.system:is_inside",
-    "json_option": "cli.common:json_option",
+    "json_option": "cli.options:json_option",
     "lazy": "base.lazy:lazy",
     "locked": "base.system:locked",
     "pack_options": "hooks.packs:pack_options",
-    "printable": "cli.common:printable",
-    "project_dir": "cli.common:project_dir",
+    "printable": "cli.output:printable",
+    "project_dir": "cli.project:project_dir",
     "project_state": "base.store:project_state",
     "relative_path": "base.system:relative_path",
     "rewrite": "model.verdict:rewrite",
     "run": "base.process:run",
-    "say": "cli.common:say",
-    "say_json": "cli.common:say_json",
-    "say_table": "cli.common:say_table",
+    "say": "cli.output:say",
+    "say_json": "cli.output:say_json",
+    "say_table": "cli.output:say_table",
     "session_state": "hooks.state:session_state",
     "shell_line": "base.placeholders:shell_line",
     "warn": "model.verdict:warn",
@@ -79,13 +79,13 @@ if TYPE_CHECKING:
     from hookline.base.system import relative_path as relative_path
     from hookline.base.system import write_atomically as write_atomically
     from hookline.base.version import __version__ as __version__
-    from hookline.cli.common import complain as complain
-    from hookline.cli.common import json_option as json_option
-    from hookline.cli.common import printable as printable
-    from hookline.cli.common import project_dir as project_dir
-    from hookline.cli.common import say as say
-    from hookline.cli.common import say_json as say_json
-    from hookline.cli.common import say_table as say_table
+    from hookline.cli.options import json_option as json_option
+    from hookline.cli.output import complain as complain
+    from hookline.cli.output import printable as printable
+    from hookline.cli.output import say as say
+    from hookline.cli.output import say_json as say_json
+    from hookline.cli.output import say_table as say_table
+    from hookline.cli.project import project_dir as project_dir
     from hookline.hooks.handlers import hook
     from hookline.hooks.pack_setup import Entry as Entry
     from hookline.hooks.pack_setup import PackSetup

@@ -121,4 +121,4 @@ def test_test_runs_each_rules_examples(project):
     assert not (project.root / "ran").exists()
     project.config(RULE.replace("echo npm", "env npm"))
     output = project.hookline("test", code=1).stdout
-    assert output == "no-publish: should ignore, and does not: env npm publish\n1 passed, 1 failed\n"
+    assert output == "no-publish: should ignore, but does not: env npm publish\n1 passed, 1 failed\n"

@@ -33,10 +33,10 @@ def replace(project, name, old, new):
 def test_registered_trusted_and_seen_are_told_apart_and_the_probe_runs_no_hook(healthy):
     healthy.record("pre-tool")
     assert healthy.hookline("doctor").stdout == (
-        "AGENT   INSTALL  REGISTERED  TRUSTED  PROBE    LAST SEEN FIRING\n"
+        "AGENT   INSTALL  REGISTERED  TRUSTED  PROBE    LAST CALL\n"
         "claude  project  yes         -        answers  never\n"
         "gemini  project  yes         yes      answers  never\n"
-        "\nNothing is amiss.\n"
+        "\nNo problems found.\n"
     )
     assert healthy.recorded() == []
     healthy.shell("ls", "gemini")
@@ -49,14 +49,14 @@ def test_the_probe_answers_for_every_agent_and_both_installs(project):
     assert [row["probe"] for row in project.hookline_json("doctor", code=1)["agents"]] == [True] * 14
 
 
-# What is done to a healthy project, what the doctor must say, and whether --fix mends it.
+# What is done to a healthy project, what the doctor must say, and whether --fix repairs it.
 FAULTS = {
     "comment": (lambda p: replace(p, CLAUDE, "{", "{ // why"), "line 1, column 3: a comment", False),
     "bom": (lambda p: replace(p, CLAUDE, "{", "\ufeff{"), "a BOM", True),
     "comma": (lambda p: replace(p, CLAUDE, '"timeout": 600\n', '"timeout": 600,\n'), "a trailing comma", True),
     "unreadable": (lambda p: replace(p, GEMINI, ":", ""), "will ignore the file", False),
-    "entry": (lambda p: replace(p, CLAUDE, '"timeout": 600', '"timeout": 1'), "missing, changed or doubled", True),
-    "launcher": (lambda p: (p.root / ".hookline/run").unlink(), "the probe did not come back", True),
+    "entry": (lambda p: replace(p, CLAUDE, '"timeout": 600', '"timeout": 1'), "missing, changed or duplicated", True),
+    "launcher": (lambda p: (p.root / ".hookline/run").unlink(), "the probe (a test call) got no answer", True),
     "untrusted": (lambda p: p.write(p.home / ".gemini/trustedFolders.json", "{}"), "does not trust", False),
     "off": (lambda p: p.hookline("off"), "Run `hookline on`", False),
     "config": (lambda p: p.config("rules = 1"), 'Did you mean "rule"?', False),
@@ -84,7 +84,7 @@ FAULTS = {
     "their program": (lambda p: add(p, CLAUDE, "Stop", {"command": "cat | nojq ."}), "`nojq` is not on", False),
     "their seconds": (
         lambda p: add(p, GEMINI, "AfterAgent", {"command": "true", "timeout": 30}),
-        "Make it 30000",
+        "Change it to 30000",
         True,
     ),
 }
@@ -114,7 +114,7 @@ def test_what_may_go_wrong_is_a_warning(healthy):
 def test_a_hook_that_an_agent_can_never_fire(bare):
     bare.hookline("init", "--host", "codex")
     bare.script("notification/a.sh", "true")
-    assert "fault notification/a.sh: it can never fire on Codex CLI" in examine(bare, code=1)
+    assert "fault notification/a.sh: it can never run on Codex CLI" in examine(bare, code=1)
 
 
 def test_codexs_review_is_judged_as_the_real_codex_judges_it(bare):
@@ -140,7 +140,7 @@ def test_codexs_review_is_judged_as_the_real_codex_judges_it(bare):
     assert "approve the hooks in its review" in examine(bare, code=1)
 
 
-def test_working_hooks_of_other_people_are_left_in_peace(healthy):
+def test_working_hooks_of_other_people_are_not_reported(healthy):
     healthy.write("h/ok.sh", "true", 0o755)
     lines = [
         """bash -c 'cd "$CLAUDE_PROJECT_DIR" && ./h/ok.sh'""",
@@ -158,8 +158,8 @@ def test_working_hooks_of_other_people_are_left_in_peace(healthy):
 
 
 def test_fix_keeps_a_plausible_timeout_and_lists_only_what_is_gone(healthy):
-    twins = [{"command": "true", "timeout": 30}] * 2
-    add(healthy, GEMINI, "AfterAgent", {"command": "echo", "timeout": 300}, *twins)
+    duplicates = [{"command": "true", "timeout": 30}] * 2
+    add(healthy, GEMINI, "AfterAgent", {"command": "echo", "timeout": 300}, *duplicates)
     healthy.script("pre-tol/a.sh", "true")
     healthy.script("pre-toool/b.sh", "true")
     found = healthy.hookline_json("doctor", "--fix", code=1)

@@ -1,22 +1,20 @@
-"""The `hookline` command. Each subcommand is a module, imported when it is used."""
-
-from __future__ import annotations
+"""The `hookline` command. Each subcommand has its own module, which is imported only when it is used."""
 
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
 from hookline.base.errors import HooklineError
+from hookline.base.lazy import import_name, lazy
 from hookline.base.version import __version__
 from hookline.runtime import launch_script
 
-# Each command, and the module and name where it is.
+# The module and function of each command, in the order in which --help lists them.
 COMMANDS = {
     "init": "init:init",
-    "uninstall": "init:uninstall",
-    "list": "listing:listing",
+    "uninstall": "uninstall:uninstall",
+    "list": "list_hooks:list_hooks",
     "fire": "fire:fire",
     "test": "test:test",
     "doctor": "doctor:doctor",
@@ -24,43 +22,45 @@ COMMANDS = {
     "replay": "replay:replay",
     "report": "report:report",
     "enable": "enable:enable",
-    "disable": "enable:disable",
-    "on": "switch:on",
-    "off": "switch:off",
+    "disable": "disable:disable",
+    "on": "on_off:on",
+    "off": "on_off:off",
     "approve": "approve:approve",
-    "import": "adopt:import_hooks",
+    "import": "import_hooks:import_hooks",
     "trust": "trust:trust_project",
     "worker": "worker:worker",
     "dispatch": "dispatch:dispatch",
 }
 
+# `hookline dispatch` and `hookline --version` have to start quickly, and need none of these.
+_printable = lazy("hookline.cli.output", "printable")
+_pack_names = lazy("hookline.hooks.packs", "names")
+_find_pack = lazy("hookline.hooks.packs", "find")
+
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*COMMANDS, *_from_packs()]
+        return [*COMMANDS, *_pack_commands()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return _from_packs().get(cmd_name)
+            return _pack_commands().get(cmd_name)
         module, _, name = COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        command: click.Command = import_name(f"{__name__}.{module}", name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """An expected error in any command is shown as a message, with no traceback."""
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
+        except BrokenPipeError:  # as in `hookline log | head`; click exits quietly
             raise
         except (HooklineError, OSError) as error:
-            from hookline.cli.common import printable
-
-            raise click.ClickException(printable(str(error))) from None
+            raise click.ClickException(_printable(str(error))) from None
 
 
-def _from_packs() -> dict[str, click.Command]:
-    from hookline.hooks import packs
-
-    return {str(command.name): command for name in packs.names() for command in packs.find(name).commands()}
+def _pack_commands() -> dict[str, click.Command]:
+    return {str(command.name): command for name in _pack_names() for command in _find_pack(name).commands()}
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

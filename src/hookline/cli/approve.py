@@ -1,17 +1,16 @@
 """`hookline approve`."""
 
-from __future__ import annotations
-
 import click
 
-from hookline.cli.common import project_dir, say, say_table
+from hookline.cli.output import say, say_table
+from hookline.cli.project import project_dir
 from hookline.dispatch import approvals
 
 
 @click.command()
 @click.argument("request_id", metavar="ID")
 def approve(request_id: str) -> None:
-    """Let one call through that a hook put to you."""
+    """Approve one call that a hook has asked you about."""
     approved = approvals.approve(project_dir(), request_id)
-    say(f"Approved, for one try within {approvals.APPROVAL_LASTS // 60} minutes:")
+    say(f"Approved. The agent can make this call once in the next {approvals.APPROVAL_LASTS // 60} minutes:")
     say_table([["call", approved["call"]], ["reason", approved["reason"]]], "  ")

@@ -1,6 +1,4 @@
-"""`hookline dispatch`: how the launcher gets in while there is no note of where Hookline is installed."""
-
-from __future__ import annotations
+"""`hookline dispatch`. The launcher calls it when it does not yet know which Python has Hookline installed."""
 
 import click
 

@@ -1,98 +1,66 @@
 """`hookline doctor`."""
 
-from __future__ import annotations
-
-import os
 import time
-from pathlib import Path
 from typing import Any
 
 import click
 
-from hookline.base import paths
-from hookline.cli.common import cautious_entry, inspect, json_option, project_dir, say, say_json, say_table
-from hookline.doctor import agents, hooks
+from hookline.cli.options import json_option
+from hookline.cli.output import say, say_json, say_table
+from hookline.cli.project import project_dir
+from hookline.doctor.agents import AgentStatus
+from hookline.doctor.checkup import Checkup, check, check_and_fix
 from hookline.doctor.findings import Finding
-from hookline.install.setup import Setup, every_host, in_use
+
+_YES_NO = {True: "yes", False: "no", None: "-"}
+_PROBE_RESULTS = {True: "answers", False: "fails", None: "-"}
 
 
 @click.command()
 @click.option("--fix", is_flag=True, help="Apply the fixes that are safe.")
 @json_option
 def doctor(fix: bool, as_json: bool) -> None:
-    """Find out whether the hooks will run, and why not. Exits with 1 if there is a fault."""
+    """Check that the hooks will run, and explain any problems. Exits with 1 if there is a fault."""
     folder = project_dir()
-    rows, findings = _examine(folder)
-    tried: dict[tuple[str, str], Finding] = {}
-    for _ in range(3 if fix else 0):  # one repair can get in the way of another, or bring a new fault to light
-        repairs = [(finding, finding.repair) for finding in findings if finding.repair]
-        if not repairs:
-            break
-        for finding, repair in repairs:
-            tried[finding.where, finding.text] = finding
-            repair()
-        rows, findings = _examine(folder)
-    left = {(finding.where, finding.text) for finding in findings}
-    fixed = [finding for key, finding in tried.items() if key not in left]
-    faults = sum(finding.level == "fault" for finding in findings)
+    checkup = check_and_fix(folder) if fix else check(folder)
     if as_json:
-        plain = [[{**each._asdict(), "repair": bool(each.repair)} for each in group] for group in (findings, fixed)]
-        say_json({"ok": not faults, "agents": rows, "findings": plain[0], "fixed": plain[1]})
+        say_json(_checkup_json(checkup))
     else:
-        _show(rows, findings, fixed)
-    raise SystemExit(1 if faults else 0)
+        _show(checkup)
+    if not checkup.ok:
+        raise SystemExit(1)
 
 
-def _examine(folder: str) -> tuple[list[dict[str, Any]], list[Finding]]:
-    found = inspect(folder, hooks.survey, cautious_entry())
-    untrusted, off = found["standing"] in ("unknown", "changed"), os.path.exists(paths.off_switch(folder))
-    setups = [Setup(Path(folder))] * os.path.isdir(f"{folder}/.hookline")
-    setups += [Setup(Path.home(), user=True)] if cautious_entry() else []
-    findings: list[Finding] = []
-    rows, seen = [], agents.last_seen(folder)
-    for setup in setups:
-        findings += agents.check_launcher(setup)
-        for host in every_host():
-            row, more = agents.check(setup, host, folder, may_run=not off and (setup.user or not untrusted))
-            findings += more
-            if row["registered"] and not any(each.user for each in setups):
-                findings += agents.check_user_settings(setup, host)
-            install = "user" if setup.user else "project"
-            rows.append({"agent": host.name, "install": install, **row, "last_seen": seen.get(host.name)})
-    registered = [host for host in every_host() if any(row["registered"] for row in rows if row["agent"] == host.name)]
-    unguarded = [host for host in in_use(Path(folder)) if host not in registered]
-    for host in unguarded:
-        findings.append(
-            Finding("warning", host.title, f"it runs no hooks here. Run `hookline init --host {host.name}`.")
-        )
-    if not registered:
-        findings.append(Finding("fault", "agents", "Hookline is registered with none. Run `hookline init`."))
-    if off:
-        findings.append(Finding("fault", "Hookline", "it is off in this project. Run `hookline on`."))
-    if os.environ.get("HOOKLINE") == "0":
-        findings.append(Finding("fault", "Hookline", "HOOKLINE=0 turns it off for agents started here. Unset that."))
-    if untrusted:
-        text = "its hooks are not trusted as they are, so they were not checked. Run `hookline trust`."
-        findings.append(Finding("fault", "this project", text))
-    findings += hooks.check(found, folder, registered)
-    names = {host.name for host in unguarded}
-    return [row for row in rows if row["registered"] or row["agent"] in names], findings
+def _checkup_json(checkup: Checkup) -> dict[str, Any]:
+    return {
+        "ok": checkup.ok,
+        "agents": [status._asdict() for status in checkup.agents],
+        "findings": [_finding_json(finding) for finding in checkup.findings],
+        "fixed": [_finding_json(finding) for finding in checkup.fixed],
+    }
 
 
-def _show(rows: list[dict[str, Any]], findings: list[Finding], fixed: list[Finding]) -> None:
-    words = {True: "yes", False: "no", None: "-"}
-    table = [
-        [
-            *(row["agent"], row["install"], words[row["registered"]], words[row["trusted"]]),
-            {True: "answers", False: "fails", None: "-"}[row["probe"]],
-            time.strftime("%Y-%m-%d %H:%M", time.localtime(row["last_seen"])) if row["last_seen"] else "never",
-        ]
-        for row in rows
-    ]
-    say_table([["AGENT", "INSTALL", "REGISTERED", "TRUSTED", "PROBE", "LAST SEEN FIRING"], *table])
+def _finding_json(finding: Finding) -> dict[str, Any]:
+    return {**finding._asdict(), "repair": bool(finding.repair)}
+
+
+def _show(checkup: Checkup) -> None:
+    say_table([["AGENT", "INSTALL", "REGISTERED", "TRUSTED", "PROBE", "LAST CALL"], *map(_agent_row, checkup.agents)])
     say()
-    listed = [["fixed", f"{each.where}: {each.text}"] for each in fixed]
-    listed += [[each.level, f"{each.where}: {each.text}"] for each in sorted(findings, key=lambda each: each.level)]
-    say_table(listed or [["Nothing is amiss."]])
-    if count := sum(bool(each.repair) for each in findings):
-        say(f"\n`hookline doctor --fix` mends {count} of these.")
+    rows = [["fixed", f"{finding.where}: {finding.text}"] for finding in checkup.fixed]
+    for finding in sorted(checkup.findings, key=lambda finding: finding.level):  # faults come first
+        rows.append([finding.level, f"{finding.where}: {finding.text}"])
+    if not rows:
+        say("No problems found.")
+    say_table(rows)
+    fixable = [finding for finding in checkup.findings if finding.repair]
+    if fixable:
+        say(f"\n`hookline doctor --fix` can fix {len(fixable)} of these.")
+
+
+def _agent_row(status: AgentStatus) -> list[str]:
+    last_call = "never"
+    if status.last_seen:
+        last_call = time.strftime("%Y-%m-%d %H:%M", time.localtime(status.last_seen))
+    probe = _PROBE_RESULTS[status.probe]
+    return [status.agent, status.install, _YES_NO[status.registered], _YES_NO[status.trusted], probe, last_call]

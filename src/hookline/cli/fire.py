@@ -1,17 +1,19 @@
 """`hookline fire`."""
 
-from __future__ import annotations
-
 import os
 import shlex
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import click
 
-from hookline import hosts, testing
+from hookline import hosts, shell, testing
 from hookline.base import paths
 from hookline.base.errors import HooklineError
-from hookline.cli.common import complain, inspect, json_option, project_dir, say, say_json, say_table
+from hookline.cli.options import json_option
+from hookline.cli.output import complain, say, say_json, say_table
+from hookline.cli.project import project_dir
+from hookline.doctor.loading import run_with_project
 from hookline.engine.calls import call_hook
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
@@ -19,91 +21,142 @@ from hookline.model.event import Event
 from hookline.model.event_types import EVENTS, TOOL_EVENTS
 from hookline.model.verdict import Verdict
 from hookline.policy.project import Project
-from hookline.shell import Unknown
+
+
+class FoundCommand(NamedTuple):
+    argv: list[str]
+    cwd: str | None
+    unknown: list[str]
+    """The words whose value cannot be known until the line runs."""
+
+
+class HookResult(NamedTuple):
+    name: str
+    ms: float
+    verdict: Verdict
+
+
+class Outcome(NamedTuple):
+    event: str
+    cwd: str
+    verdict: Verdict
+    commands: list[FoundCommand]
+    unreadable: str | None
+    """Why a part of the shell line could not be read."""
+    paths: list[str]
+    hooks: list[HookResult]
+    notices: list[str]
+
+
+def _complete_event(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in EVENTS if name.startswith(typed)]
 
 
 @click.command()
-@click.argument(
-    "name",
-    metavar="[EVENT]",
-    required=False,
-    shell_complete=lambda _, __, typed: [e for e in EVENTS if e.startswith(typed)],
-)
-@click.option("--shell", metavar="LINE", help="As if the agent ran this line. It is read, never executed.")
-@click.option("--file", metavar="PATH", help="As if the agent wrote this file.")
-@click.option("--content", metavar="TEXT", default="", help="What it writes there.")
-@click.option("--read", metavar="PATH", help="As if the agent read this file.")
-@click.option("--prompt", metavar="TEXT", default="", help="As if you had typed this.")
-@click.option("--host", type=click.Choice(hosts.NAMES), default="claude", help="As if it came from this agent.")
+@click.argument("event_name", metavar="[EVENT]", required=False, shell_complete=_complete_event)
+@click.option("--shell", metavar="LINE", help="Simulate running this shell line. It is read, but never run.")
+@click.option("--file", metavar="PATH", help="Simulate writing this file.")
+@click.option("--content", metavar="TEXT", default="", help="The text that is written to --file.")
+@click.option("--read", metavar="PATH", help="Simulate reading this file.")
+@click.option("--prompt", metavar="TEXT", default="", help="Simulate sending this prompt.")
+@click.option("--host", type=click.Choice(hosts.NAMES), default="claude", help="The agent that the event comes from.")
 @json_option
-def fire(name: str | None, as_json: bool, **given: Any) -> None:
-    """Run the hooks on a made-up event, with no agent. EVENT is pre-tool by default."""
+def fire(event_name: str | None, as_json: bool, **fields: Any) -> None:
+    """Run the hooks on a simulated event, without an agent.
+
+    The default EVENT is pre-tool, or pre-prompt if you give --prompt.
+    """
     folder = project_dir()
-    event = testing.event(
-        name or ("pre-prompt" if given["prompt"] else "pre-tool"), project_dir=folder, cwd=os.getcwd(), **given
-    )
+    if not event_name:
+        event_name = "pre-prompt" if fields["prompt"] else "pre-tool"
+    event = testing.event(event_name, project_dir=folder, cwd=os.getcwd(), **fields)
     if event.name in TOOL_EVENTS and not event.tool_name:
-        raise HooklineError(f"{event.name} is about a tool. Give --shell, --file or --read.")
-    found = inspect(folder, lambda project, deadlines: _fire(event, project, deadlines))
+        raise HooklineError(f"the {event.name} event needs a tool call. Give --shell, --file or --read.")
+    outcome = run_with_project(folder, partial(_run_hooks, event), Outcome)
     if as_json:
-        say_json(found)
+        say_json(_outcome_json(outcome))
     else:
-        _show(found)
+        _show(outcome)
     if os.path.exists(paths.off_switch(folder)):
-        complain("Hookline is off in this project, so an agent would get none of this. `hookline on` ends that.")
+        complain("Hookline is off in this project, so these hooks do not run for an agent. Run `hookline on`.")
 
 
-def _fire(event: Event, project: Project, deadlines: Deadlines) -> dict[str, Any]:
+def _run_hooks(event: Event, project: Project, deadlines: Deadlines) -> Outcome:
     judgement = project.judge(event, Engine(deadlines))
-    event, verdict = judgement.event, judgement.verdict
-    judgement.steps += [call_hook(call, deadlines) for call in judgement.background]
-    commands = [
-        {"argv": each.argv, "cwd": each.cwd, "unknown": [word for word in each.argv if isinstance(word, Unknown)]}
-        for each in event.commands
-        if each.argv
-    ]
+    event = judgement.event
+    steps = judgement.steps + [call_hook(call, deadlines) for call in judgement.background]
+    return Outcome(
+        event=event.name,
+        cwd=event.cwd,
+        verdict=judgement.verdict,
+        commands=[_found_command(command) for command in event.commands if command.argv],
+        unreadable=event.reading.error if event.reading else None,
+        paths=list(event.paths),
+        hooks=[HookResult(step.hook, round(step.seconds * 1000, 2), step.verdict) for step in steps],
+        notices=[notice.text for notice in project.notices],
+    )
+
+
+def _found_command(command: shell.Command) -> FoundCommand:
+    unknown: list[str] = [word for word in command.argv if isinstance(word, shell.Unknown)]
+    return FoundCommand(list(command.argv), command.cwd, unknown)
+
+
+def _outcome_json(outcome: Outcome) -> dict[str, Any]:
     return {
-        "event": event.name,
-        "cwd": event.cwd,
-        **_plain(verdict),
-        "commands": commands,
-        "unreadable": event.reading and event.reading.error,
-        "paths": event.paths,
-        "hooks": [
-            {"name": step.hook, "ms": round(step.seconds * 1e3, 2), **_plain(step.verdict)} for step in judgement.steps
-        ],
-        "notices": [notice.text for notice in project.notices],
+        "event": outcome.event,
+        "cwd": outcome.cwd,
+        **_verdict_json(outcome.verdict),
+        "commands": [command._asdict() for command in outcome.commands],
+        "unreadable": outcome.unreadable,
+        "paths": outcome.paths,
+        "hooks": [{"name": hook.name, "ms": hook.ms, **_verdict_json(hook.verdict)} for hook in outcome.hooks],
+        "notices": outcome.notices,
     }
 
 
-def _plain(verdict: Verdict) -> dict[str, Any]:
-    fields = verdict._asdict()
-    changes = fields.pop("input_changes")
-    return {**fields, "input": verdict.input or changes, "decision": verdict.decision or "pass"}
+def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "decision": verdict.decision or "pass",
+        "reason": verdict.reason,
+        "by": verdict.by,
+        "context": verdict.context,
+        "warnings": verdict.warnings,
+        "input": verdict.input or verdict.input_changes,
+        "env": verdict.env,
+    }
 
 
-def _show(found: dict[str, Any]) -> None:
-    if found["commands"] or found["unreadable"]:
+def _show(outcome: Outcome) -> None:
+    if outcome.commands or outcome.unreadable:
         say("Commands found:", bold=True)
-        for command in found["commands"]:
-            words = [f"<{word}>" if word in command["unknown"] else shlex.quote(word) for word in command["argv"]]
-            place = "" if command["cwd"] == found["cwd"] else f"  (in {command['cwd'] or 'an unknown folder'})"
-            say(f"  {' '.join(words)}{place}")
-        if found["unreadable"]:
-            say(f"  and a part that could not be read: {found['unreadable']}")
-    if found["hooks"]:
+    for command in outcome.commands:
+        say(f"  {_describe_command(command, outcome.cwd)}")
+    if outcome.unreadable:
+        say(f"  and a part that could not be read: {outcome.unreadable}")
+    if outcome.hooks:
         say("Hooks that ran:", bold=True)
-        say_table([[hook["name"], *row] for hook in found["hooks"] for row in _rows(hook)], "  ")
+        say_table([[hook.name, *row] for hook in outcome.hooks for row in _verdict_rows(hook.verdict)], "  ")
     say("Verdict:", bold=True)
-    say_table([[found["decision"], ", ".join(found["by"]) or "no hook objects"]], "  ")
-    for notice in found["notices"]:
+    say_table([[outcome.verdict.decision or "pass", ", ".join(outcome.verdict.by) or "no hook objects"]], "  ")
+    for notice in outcome.notices:
         complain(notice)
 
 
-def _rows(said: dict[str, Any]) -> list[list[str]]:
-    rows = [[said["decision"], said["reason"]]] if said["decision"] != "pass" else []
-    rows += [["context", text] for text in said["context"] if text not in said["warnings"]]
-    rows += [["warn", text] for text in said["warnings"]]
-    rows += [["rewrite", f"{key} = {value!r}"] for key, value in (said["input"] or {}).items()]
-    rows += [["export", name] for name in said["env"] or ()]
+def _describe_command(command: FoundCommand, start_folder: str) -> str:
+    text = " ".join(f"<{word}>" if word in command.unknown else shlex.quote(word) for word in command.argv)
+    if command.cwd != start_folder:
+        text += f"  (in {command.cwd or 'an unknown folder'})"
+    return text
+
+
+def _verdict_rows(verdict: Verdict) -> list[list[str]]:
+    rows: list[list[str]] = []
+    if verdict.decision:
+        rows.append([verdict.decision, verdict.reason])
+    rows += [["context", text] for text in verdict.context if text not in verdict.warnings]
+    rows += [["warn", text] for text in verdict.warnings]
+    new_input = verdict.input or verdict.input_changes or {}
+    rows += [["rewrite", f"{key} = {value!r}"] for key, value in new_input.items()]
+    rows += [["export", name] for name in verdict.env or ()]
     return rows or [["pass", ""]]

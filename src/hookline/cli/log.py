@@ -1,11 +1,8 @@
 """`hookline log`."""
 
-from __future__ import annotations
-
 import json
-import os
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -15,102 +12,142 @@ import click
 from hookline import hosts
 from hookline.base import paths, redact
 from hookline.base.errors import HooklineError
-from hookline.cli.common import COLOURS, complain, printable, project_dir, say
+from hookline.cli.options import parse_time, session_option, since_option
+from hookline.cli.output import complain, printable, say, say_columns, shorten, with_progress
+from hookline.cli.project import project_dir
 from hookline.journal import query, store
 from hookline.journal.query import Query
 from hookline.journal.store import Record
 from hookline.model.event_types import EVENTS
 
-
-def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
-    return query.moment(text) if text else None
-
-
-since_option = click.option("--since", metavar="TIME", callback=_moment, help="From then on: 30m, 2h, 7d or a date.")
-session_option = click.option("--session", metavar="ID", help="Only this session; the start of its id is enough.")
+DEFAULT_COUNT = 100
+FOLLOW_INTERVAL = 0.2  # seconds
+SEND_INTERVAL = 2
+_HOOK_INDENT = " " * 21  # a hook's line starts under the agent's name
 
 
 @click.command()
 @session_option
-@click.option("--host", "--agent", type=click.Choice(hosts.NAMES), help="Only this agent.")
-@click.option("--event", type=click.Choice(list(EVENTS)), metavar="EVENT", help="Only this event.")
-@click.option("--hook", metavar="NAME", help="Only where this hook ran. It may be a glob.")
-@click.option("--verdict", type=click.Choice(query.VERDICTS), help="Only this verdict; with --hook, that hook's.")
+@click.option("--host", "--agent", type=click.Choice(hosts.NAMES), help="Only events from this agent.")
+@click.option("--event", type=click.Choice(list(EVENTS)), metavar="EVENT", help="Only this kind of event.")
+@click.option("--hook", metavar="NAME", help="Only events where this hook ran. NAME can be a glob.")
+@click.option(
+    "--verdict", type=click.Choice(query.VERDICTS), help="Only this verdict. With --hook, it is that hook's verdict."
+)
 @since_option
-@click.option("--until", metavar="TIME", callback=_moment, help="Up to then.")
-@click.option("--last", "-n", type=click.IntRange(0), metavar="N", help="Only the last N. [100, or all with --json]")
-@click.option("--follow", "-f", is_flag=True, help="Go on with new events as they come.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object on each line.")
-@click.option("--prints", is_flag=True, help="Show instead what the hooks have printed.")
-@click.option("--otlp", is_flag=True, help="Send instead what is new to the collector that the OTEL_ variables name.")
+@click.option("--until", metavar="TIME", callback=parse_time, help="Only events before this time.")
+@click.option(
+    "--last",
+    "-n",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"Only the last N events. The default is {DEFAULT_COUNT}, or all of them with --json.",
+)
+@click.option("--follow", "-f", is_flag=True, help="Keep running, and show new events as they happen.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object on each line.")
+@click.option("--prints", is_flag=True, help="Show what the hooks have printed, instead of the events.")
+@click.option("--otlp", is_flag=True, help="Send new events to the OpenTelemetry collector set in the OTEL_ variables.")
 def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool, **filters: Any) -> None:
-    """Show the events that Hookline has handled, and what each hook said."""
-    folder, wanted = project_dir(), Query(**filters)
+    """Show the recorded events, and each hook's verdict."""
+    folder = project_dir()
+    wanted = Query(**filters)
     if (otlp or prints) and any(wanted):
-        raise HooklineError("--otlp and --prints take no filters.")
+        raise HooklineError("--otlp and --prints cannot be used with filters. Remove the filters.")
     if prints:
-        with open(paths.make(paths.project(folder)) + "/hooks.log", "a+", errors="replace") as file:
-            file.seek(0)
-            text = file.read().rstrip()  # a handler's child process writes to it unmasked
-            say(redact.secrets(text, len(text)) or "The hooks have printed nothing.")
-        return
-    if otlp:
-        _ship(folder, follow)
-        return
-    show = (lambda record: click.echo(json.dumps(record))) if as_json else _show
-    most = 100 if last is None and not as_json else last
-    cursor: store.Cursor = {}
-    newest = list(store.read(folder, cursor))[::-1] if follow else store.newest_first(folder)
-    with closing(counted(newest, "Reading")) as records:
-        found = list(islice(wanted.among(records), None if most is None else most + 1))
-    if most is not None and len(found) > most and last is None:
-        say(f"The last {most}; --last N shows more.", dim=True, err=True)
-    for record in reversed(found[:most]):
+        _show_hook_output(folder)
+    elif otlp:
+        _send_to_collector(folder, follow)
+    elif follow:
+        _follow(folder, wanted, last, as_json)
+    else:
+        shown = _show_latest(store.newest_first(folder), wanted, last, as_json)
+        if not shown and not as_json:
+            _explain_empty(wanted)
+
+
+def _show_latest(newest_first: Iterable[Record], wanted: Query, last: int | None, as_json: bool) -> bool:
+    """Show the latest events that match, oldest first. Returns whether any event matches."""
+    limit = last
+    if last is None and not as_json:
+        limit = DEFAULT_COUNT
+    to_read = None if limit is None else limit + 1  # one more, to find out whether any are left out
+    with closing(with_progress(newest_first, "Reading")) as records:
+        found = list(islice(wanted.among(records), to_read))
+    if last is None and len(found) == to_read:
+        say(f"These are the last {limit} events. Use --last N to see more.", dim=True, err=True)
+    show = _printer(as_json)
+    for record in reversed(found[:limit]):
         show(record)
-    if not (found or follow or as_json):
-        say("No event fits." if any(wanted) else "Nothing has been recorded. `hookline doctor` looks into why.")
-    while follow:
+    return bool(found)
+
+
+def _explain_empty(wanted: Query) -> None:
+    if any(wanted):
+        say("No events match these filters.")
+    else:
+        say("No events have been recorded. Run `hookline doctor` to find out why.")
+
+
+def _follow(folder: str, wanted: Query, last: int | None, as_json: bool) -> None:
+    cursor: store.Cursor = {}
+    so_far = list(store.read(folder, cursor))
+    _show_latest(reversed(so_far), wanted, last, as_json)
+    show = _printer(as_json)
+    while True:
         for record in wanted.among(store.read(folder, cursor)):
             show(record)
-        time.sleep(0.2)
+        time.sleep(FOLLOW_INTERVAL)
 
 
-def counted(records: Iterable[Record], doing: str) -> Generator[Record, None, None]:
-    """The same records, with a running count on the terminal if there is one."""
-    shown, terminal = "", os.isatty(2)
-    try:
-        for count, record in enumerate(records, 1):
-            if terminal and count % 200 == 0:
-                shown = f"{doing}: {count:,} events"
-                os.write(2, f"\r{shown}".encode())
-            yield record
-    finally:
-        if shown:
-            os.write(2, f"\r{' ' * len(shown)}\r".encode())
+def _printer(as_json: bool) -> Callable[[Record], None]:
+    return _show_json if as_json else _show_event
 
 
-def _show(record: Record) -> None:
-    verdict = click.style(record["verdict"], fg=COLOURS.get(record["verdict"])) + " " * (7 - len(record["verdict"]))
-    head = f"{query.clock(record)}  {record['host']:8} {record['session'][:8]:8}  {record['event']:14}"
-    about = printable(query.subject(record)).replace("\n", "\\n")
-    click.echo(f"{head} {verdict} {about if len(about) <= 200 else about[:199] + '…'}".rstrip())
+def _show_json(record: Record) -> None:
+    click.echo(json.dumps(record))
+
+
+def _show_event(record: Record) -> None:
+    start = f"{query.clock(record)}  {record['host']:8} {record['session'][:8]:8}  {record['event']:14}"
+    subject = printable(query.subject(record)).replace("\n", "\\n")
+    say_columns([start, record["verdict"], shorten(subject, 200)], [len(start), 7], gap=" ")
     for step in record.get("hooks", ()):
-        said = step.get("error") or (record.get("reason", "") if step["name"] in record.get("by", ()) else "")
-        verdict = "failed" if "error" in step else step["verdict"]
-        say(f"{'':21}{step['name']}: {verdict}, {step['ms']:.1f} ms{said and '. '}{said}", dim=not said)
+        _show_hook(step, record)
 
 
-def _ship(folder: str, follow: bool) -> None:
+def _show_hook(step: dict[str, Any], record: Record) -> None:
+    verdict = "failed" if "error" in step else step["verdict"]
+    line = f"{_HOOK_INDENT}{step['name']}: {verdict}, {step['ms']:.1f} ms"
+    explanation = step.get("error")
+    if not explanation and step["name"] in record.get("by", ()):
+        explanation = record.get("reason")
+    if explanation:
+        say(f"{line}. {explanation}")
+    else:
+        say(line, dim=True)
+
+
+def _show_hook_output(folder: str) -> None:
+    paths.make(paths.project(folder))
+    with open(paths.log(folder), "a+", errors="replace") as file:
+        file.seek(0)
+        text = file.read().rstrip()
+    # A program that a handler starts writes straight to this file, so its secrets have not been masked yet.
+    say(redact.secrets(text, len(text)) or "The hooks have not printed anything.")
+
+
+def _send_to_collector(folder: str, follow: bool) -> None:
     try:
-        from hookline.journal.otlp import Shipper
+        from hookline.journal.otlp import Shipper  # it needs an optional extra
     except ImportError:
-        raise HooklineError("this needs the otlp extra. In Hookline's checkout, run: pip install '.[otlp]'") from None
+        raise HooklineError("--otlp needs the otlp extra. In Hookline's checkout, run: pip install '.[otlp]'") from None
     shipper = Shipper(folder)
     if not follow:
         say(f"Sent {shipper.ship()} records.")
-    while follow:
+        return
+    while True:
         try:
             shipper.ship()
         except HooklineError as error:
             complain(str(error))
-        time.sleep(2)
+        time.sleep(SEND_INTERVAL)

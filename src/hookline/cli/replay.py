@@ -1,17 +1,19 @@
 """`hookline replay`."""
 
-from __future__ import annotations
-
+from functools import partial
 from typing import Any
 
 import click
 
 from hookline.base.errors import HooklineError
-from hookline.cli.common import cautious_entry, inspect, json_option, project_dir, say, say_json, say_table
-from hookline.cli.log import counted, session_option, since_option
-from hookline.doctor import replay as replaying
+from hookline.cli.options import json_option, session_option, since_option
+from hookline.cli.output import say, say_json, say_table, with_progress
+from hookline.cli.project import project_dir
+from hookline.doctor.loading import run_with_project, trusted_layers_only
+from hookline.doctor.replay import Change, Replay, replay_calls
 from hookline.engine.deadlines import Deadlines
 from hookline.journal import query, store
+from hookline.journal.query import Query
 from hookline.policy.project import Project
 
 
@@ -20,30 +22,49 @@ from hookline.policy.project import Project
 @session_option
 @json_option
 def replay(as_json: bool, **filters: Any) -> None:
-    """Run the recorded tool calls past today's command and path rules, and show which verdicts would change."""
-    folder = project_dir()
+    """Check the recorded tool calls against the current rules.
 
-    def look(project: Project, deadlines: Deadlines) -> dict[str, Any]:
-        if problems := project.problems():
-            raise HooklineError("\n".join(problems))
-        records = counted(store.read(folder), "Replaying")
-        return replaying.replay(query.Query(**filters).among(records), project, deadlines)
-
-    found = inspect(folder, look, cautious_entry())
+    This shows which verdicts would change. Only command and path rules are run.
+    """
+    work = partial(_replay_journal, Query(**filters))
+    result = run_with_project(project_dir(), work, Replay, trusted_layers_only())
     if as_json:
-        say_json(found)
-        return
-    rows = []
-    for change in found["changes"]:
-        record = change["record"]
-        why = f"{', '.join(change['by'])}: {change['reason']}" if change["by"] else ""
-        why = why or f"it was stopped by {', '.join(record.get('by', ()))}"
-        rows.append([query.clock(record), change["was"], "->", change["now"], f"{query.subject(record)}\n{why}"])
-    say_table(rows)
-    say(f"{len(rows)} of {found['calls']} recorded calls would get another verdict.", bold=True)
-    if found["inexact"]:
-        say("These cannot be replayed exactly, as the journal has only a part of the command:")
-        records = [each["record"] for each in found["inexact"]]
+        say_json(_replay_json(result))
+    else:
+        _show(result)
+
+
+def _replay_journal(wanted: Query, project: Project, deadlines: Deadlines) -> Replay:
+    if project.broken_hooks:
+        raise HooklineError("\n".join(project.problems()))
+    records = with_progress(store.read(project.folder), "Replaying")
+    return replay_calls(wanted.among(records), project, deadlines)
+
+
+def _replay_json(result: Replay) -> dict[str, Any]:
+    return {
+        "calls": result.calls,
+        "changes": [change._asdict() for change in result.changes],
+        "inexact": [change._asdict() for change in result.inexact],
+        "not_replayed": result.not_replayed,
+    }
+
+
+def _show(result: Replay) -> None:
+    say_table([_row(change) for change in result.changes])
+    say(f"{len(result.changes)} of {result.calls} recorded calls would get another verdict.", bold=True)
+    if result.inexact:
+        say("These calls cannot be replayed exactly, because the journal has only a part of the command:")
+        records = [change.record for change in result.inexact]
         say_table([[query.clock(record), record["verdict"], query.subject(record)[:200]] for record in records])
-    if found["not_replayed"]:
-        say(f"Not replayed, as they run code or need a file's content: {', '.join(found['not_replayed'])}", dim=True)
+    if result.not_replayed:
+        names = ", ".join(result.not_replayed)
+        say(f"These hooks were not replayed, because they run code or need a file's content: {names}", dim=True)
+
+
+def _row(change: Change) -> list[str]:
+    if change.by:
+        why = f"{', '.join(change.by)}: {change.reason}"
+    else:
+        why = f"it was stopped by {', '.join(change.record.get('by', ()))}"
+    return [query.clock(change.record), change.was, "->", change.now, f"{query.subject(change.record)}\n{why}"]

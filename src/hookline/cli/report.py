@@ -1,31 +1,43 @@
 """`hookline report`."""
 
-from __future__ import annotations
-
+import os
 from typing import Any
 
 import click
 
 from hookline.base import paths, system
-from hookline.cli.common import cautious_entry, inspect, project_dir, say
-from hookline.cli.listing import survey
-from hookline.cli.log import counted, session_option, since_option
-from hookline.journal import query, store
+from hookline.cli.options import session_option, since_option
+from hookline.cli.output import say, with_progress
+from hookline.cli.project import project_dir
+from hookline.doctor.hook_list import load_hook_list
+from hookline.journal import store
+from hookline.journal.query import Query
 from hookline.journal.report import page
 
 
 @click.command()
-@click.option("--output", "-o", metavar="FILE", type=click.Path(dir_okay=False), help="By default, beside the journal.")
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    help="The file to write, or - for stdout. The default is report.html next to the journal.",
+)
 @since_option
 @session_option
 def report(output: str | None, **filters: Any) -> None:
-    """Write one HTML page: each session's timeline, what was blocked, and how long each hook takes."""
+    """Write an HTML report of the recorded events.
+
+    It shows each session's timeline, what was blocked, and how long each hook takes.
+    """
     folder = project_dir()
-    records = list(query.Query(**filters).among(counted(store.read(folder), "Reading")))
-    text = page(folder, records, inspect(folder, survey, cautious_entry())["hooks"]).encode(errors="replace")
+    records = list(Query(**filters).among(with_progress(store.read(folder), "Reading")))
+    hooks = [hook._asdict() for hook in load_hook_list(folder).hooks]
+    html = page(folder, records, hooks).encode(errors="replace")
     if output in ("-", "/dev/stdout"):
-        click.echo(text)
+        click.echo(html)
         return
-    output = output or f"{paths.make(paths.project(folder))}/report.html"  # in the work tree it might get committed
-    system.write_atomically(output, text)
+    if not output:  # not in the project, where it might be committed
+        output = os.path.join(paths.make(paths.project(folder)), "report.html")
+    system.write_atomically(output, html)
     say(f"Wrote {output}")

@@ -1,7 +1,5 @@
 """`hookline trust`."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 
@@ -9,52 +7,86 @@ import click
 
 from hookline.base.errors import HooklineError
 from hookline.base.file_changes import FileChanges
-from hookline.cli.common import json_option, project_dir, say, say_json, say_table
+from hookline.cli.options import json_option
+from hookline.cli.output import say, say_json, say_table
+from hookline.cli.project import project_dir
 from hookline.hosts.registration import LAUNCHER
 from hookline.policy import trust
 
 
 @click.command("trust")
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.option("--yes", is_flag=True, help="Trust the hooks without asking for confirmation.")
 @click.option("--revoke", is_flag=True, help="Stop trusting this project.")
-@click.option("--list", "listing", is_flag=True, help="Show the trusted projects.")
+@click.option("--list", "show_list", is_flag=True, help="Show the trusted projects.")
 @json_option
-def trust_project(yes: bool, revoke: bool, listing: bool, as_json: bool) -> None:
-    """Look at this project's hooks, and let your user-level install run them."""
-    if listing or as_json:
-        found = [{"project": each, "standing": trust.status(each, FileChanges())} for each in trust.store().read()]
-        if as_json:
-            say_json(found)
-        else:
-            say_table([[each["standing"], each["project"]] for each in found] or [["No project is trusted."]])
-        return
-    folder = project_dir()
-    if revoke:
-        with trust.store().edit() as trusted:
-            say(f"{folder} is no longer trusted." if trusted.pop(folder, None) is not None else "It was not trusted.")
-        return
-    now, before = trust.digests(folder, FileChanges()), trust.store().read().get(folder)
-    if "" in now:
-        raise HooklineError(f"there are more than {trust.MOST_FILES} files among this project's hooks.")
-    if now == (before or {}):
-        say("This project's hooks are trusted as they are." if now else "This project has no hooks to trust.")
-        return
-    _show(Path(folder), now, before or {})
-    if not (yes or sys.stdin.isatty()):
-        raise HooklineError("there is no terminal to ask in. Having read the above, run `hookline trust --yes`.")
-    if not yes:
-        click.confirm("Run these on this machine, as you?", abort=True)
+def trust_project(yes: bool, revoke: bool, show_list: bool, as_json: bool) -> None:
+    """Review and trust this project's hooks. Your user-level install runs them only after that."""
+    if show_list or as_json:
+        _list_projects(as_json)
+    elif revoke:
+        _revoke(project_dir())
+    else:
+        _review(project_dir(), yes)
+
+
+def _list_projects(as_json: bool) -> None:
+    statuses = {folder: trust.status(folder, FileChanges()) for folder in trust.store().read()}
+    if as_json:
+        say_json([{"project": folder, "standing": status} for folder, status in statuses.items()])
+    elif statuses:
+        say_table([[status, folder] for folder, status in statuses.items()])
+    else:
+        say("No project is trusted.")
+
+
+def _revoke(folder: str) -> None:
     with trust.store().edit() as trusted:
-        trusted[folder] = now
-    say(f"{folder} is trusted, until its hooks change.")
+        was_trusted = trusted.pop(folder, None) is not None
+    if was_trusted:
+        say(f"{folder} is no longer trusted.")
+    else:
+        say(f"{folder} was not trusted; nothing changed.")
 
 
-def _show(root: Path, now: trust.Digests, before: trust.Digests) -> None:
-    """The text itself, since loading it to list the hooks would run it."""
-    for name in sorted(before.keys() - now.keys()):
+def _review(folder: str, yes: bool) -> None:
+    current = trust.digests(folder, FileChanges())
+    previous = trust.store().read().get(folder) or {}
+    if "" in current:  # the mark that `digests` leaves when it stops at the limit
+        raise HooklineError(
+            f"this project's hook folders have more than {trust.MOST_FILES} files. Move out those that are not hooks."
+        )
+    if current == previous:
+        say("This project's hooks are already trusted." if current else "This project has no hooks to trust.")
+        return
+    _show_changes(Path(folder), current, previous)
+    if not yes:
+        _confirm()
+    with trust.store().edit() as trusted:
+        trusted[folder] = current
+    say(f"{folder} is trusted until its hooks change.")
+
+
+def _confirm() -> None:
+    if not sys.stdin.isatty():
+        raise HooklineError("cannot ask you without a terminal. Read the files above, then run `hookline trust --yes`.")
+    click.confirm("Allow these hooks to run on this machine, with your permissions?", abort=True)
+
+
+def _show_changes(root: Path, current: trust.Digests, previous: trust.Digests) -> None:
+    """Show the text of the files. To list the hooks in them, Hookline would have to run them."""
+    for name in sorted(previous.keys() - current.keys()):
         say(f"== {name} (removed)", bold=True)
-    for name in [name for name in now if now[name] != before.get(name) and name != LAUNCHER]:
-        say(f"== {name} ({'changed' if name in before else 'new'})", bold=True)
-        data = (root / name).read_bytes() if (root / name).is_file() else b""
-        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").rstrip()
-        say(f"    ({len(data):,} bytes, not text)" if b"\0" in data else "    " + text.replace("\n", "\n    "))
+    for name, digest in current.items():
+        if name != LAUNCHER and digest != previous.get(name):
+            change = "changed" if name in previous else "new"
+            say(f"== {name} ({change})", bold=True)
+            _show_file(root / name)
+
+
+def _show_file(file: Path) -> None:
+    data = file.read_bytes() if file.is_file() else b""
+    if b"\0" in data:
+        say(f"    ({len(data):,} bytes, not text)")
+        return
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").rstrip()
+    say("    " + text.replace("\n", "\n    "))

@@ -1,22 +1,22 @@
 """`hookline worker`."""
 
-from __future__ import annotations
-
 import click
 
-from hookline.cli.common import json_option, project_dir, say, say_json, say_table
+from hookline.cli.options import json_option
+from hookline.cli.output import say, say_json, say_table
+from hookline.cli.project import project_dir
 from hookline.runtime import worker_pool
 
 
 @click.group()
 def worker() -> None:
-    """Look at or stop the processes that keep this project's hooks warm."""
+    """Show or stop the workers. These are background processes that keep this project's hooks loaded."""
 
 
 @worker.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show the workers, and how many calls each has served."""
+    """Show the workers, and how many calls each one has handled."""
     workers = worker_pool.status(project_dir())
     if as_json:
         say_json({"running": bool(workers), "workers": workers})
@@ -29,6 +29,11 @@ def status(as_json: bool) -> None:
 
 @worker.command()
 def stop() -> None:
-    """Stop the workers. The next call starts one again."""
+    """Stop the workers. The next call starts a new one."""
     count = worker_pool.stop(project_dir())
-    say(f"Stopped {count} worker{'s' * (count > 1)}." if count else "No worker was running.")
+    if count == 0:
+        say("No worker was running.")
+    elif count == 1:
+        say("Stopped 1 worker.")
+    else:
+        say(f"Stopped {count} workers.")

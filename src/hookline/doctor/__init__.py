@@ -1,1 +1,1 @@
-"""Find what keeps a hook from running, or will."""
+"""Checks that need no agent: why a hook does not run, whether its examples hold, and what a changed rule would do."""

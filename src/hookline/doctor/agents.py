@@ -1,125 +1,182 @@
-"""For each agent: is Hookline registered, is that trusted, does the command work, and has it ever fired?"""
-
-from __future__ import annotations
+"""Check each agent: is Hookline registered, does the agent trust it, and does the registered command work?"""
 
 import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from hookline.base import jsonc, process
+from hookline.base import jsonc, process, system
 from hookline.base.errors import HooklineError
-from hookline.doctor import foreign
-from hookline.doctor.findings import Finding, rewriting
+from hookline.doctor import foreign_hooks
+from hookline.doctor.findings import Finding, Repair, edit_file
 from hookline.hosts.base import PROBE, Host
 from hookline.hosts.registration import command, launcher_text, mentions_us
 from hookline.install import entries
 from hookline.install.setup import Setup
 from hookline.journal import store
 
-BARE_PATH = "/usr/local/bin:/usr/bin:/bin"  # what an agent that is started from the desktop gets
+_DISABLE_KEY = '"disableAllHooks"'
 
 
-def last_seen(project_dir: str) -> dict[str, float]:
-    seen: dict[str, float] = {}
+class AgentStatus(NamedTuple):
+    """One agent and one install. The fields are the keys in `hookline doctor --json`."""
+
+    agent: str
+    install: str
+    registered: bool
+    trusted: bool | None = None
+    """None if that is not known, or if the agent does not ask for trust."""
+    probe: bool | None = None
+    """Whether a test call was answered. None if none was sent."""
+    last_seen: float | None = None
+
+
+def last_calls(project_dir: str) -> dict[str, float]:
+    """The time of each agent's latest call in the journal."""
+    times: dict[str, float] = {}
     for record in store.newest_first(project_dir):
-        seen.setdefault(record["host"], record["time"])
-    return seen
+        times.setdefault(record["host"], record["time"])
+    return times
 
 
 def check_launcher(setup: Setup) -> Iterator[Finding]:
-    if setup.plan.read(setup.launcher) != launcher_text(setup.user):
-        text = f"it is missing, edited or from another release. Run `hookline init{' --user' * setup.user}`."
-        repair = _reinstalling(setup, []) if setup.registered() else None
-        yield Finding(
-            "warning" if setup.plan.read(setup.launcher) else "fault", setup.shown(setup.launcher), text, repair
-        )
+    launcher = setup.plan.read(setup.launcher)
+    if launcher == launcher_text(setup.user):
+        return
+    where = setup.shown(setup.launcher)
+    repair = _reinstall(setup, []) if setup.registered() else None
+    advice = f"Run `{_init_command(setup)}`."
+    if launcher:
+        yield Finding("warning", where, f"this file was edited, or is from another release. {advice}", repair)
+    else:
+        yield Finding("fault", where, f"this file is missing or empty. {advice}", repair)
 
 
-def check(setup: Setup, host: Host, project_dir: str, may_run: bool) -> tuple[dict[str, Any], list[Finding]]:
-    """How things stand between one install and one agent."""
-    row: dict[str, Any] = {"registered": False, "trusted": None, "probe": None}
-    findings: list[Finding] = []
-    readable = True
-    for _, name, _ in setup.settings_files([host]):
-        try:
-            text = setup.plan.read(name) or ""
-            row["registered"] |= mentions_us(text)
-            findings += _in_file(setup, host, name, text, row["registered"])
-        except HooklineError as error:
-            problem = f"{str(error).removeprefix(f'{name}: ')}. {host.title} will ignore the file until that is mended."
-            findings.append(Finding("fault", setup.shown(name), problem))
-            readable = False
-    if readable:
-        findings += foreign.check(setup, host)
-    if not row["registered"]:
-        return row, findings
-    file = setup.root / (host.settings.user_file if setup.user else host.settings.file)
-    row["trusted"] = host.settings.trusted(None if setup.user else project_dir, str(file))
-    if row["trusted"] is False:
-        here = any(map(shutil.which, host.settings.programs)) or (Path.home() / host.settings.user_file).parent.exists()
-        steps = host.settings.user_steps if setup.user else host.settings.next_steps
-        findings.append(
-            Finding("fault" if here else "warning", host.title, f"it does not trust these hooks yet: {steps}")
-        )
-    if may_run:
-        problem = _probe(host, setup.user, project_dir)
-        row["probe"] = not problem
-        findings += [Finding("fault", host.title, f"the probe did not come back. {problem}")] if problem else []
-    return row, findings
+def check(setup: Setup, host: Host, project_dir: str, may_probe: bool) -> tuple[AgentStatus, list[Finding]]:
+    registered, findings = _check_settings(setup, host)
+    status = AgentStatus(host.name, "user" if setup.user else "project", registered)
+    if not registered:
+        return status, findings
+
+    status = status._replace(trusted=_is_trusted(setup, host, project_dir))
+    if status.trusted is False:
+        findings.append(_not_trusted(setup, host))
+    if may_probe:
+        failure = _probe(host, setup.user, project_dir)
+        status = status._replace(probe=not failure)
+        if failure:
+            findings.append(Finding("fault", host.title, f"the probe (a test call) got no answer. {failure}"))
+    return status, findings
 
 
 def check_user_settings(project: Setup, host: Host) -> Iterator[Finding]:
-    """The user's own settings can switch off a project's hooks, unless the project's say otherwise."""
-    key, user = '"disableAllHooks"', Setup(Path.home(), user=True)
+    """The user's own settings can turn off a project's hooks, unless the project's settings have the same key."""
+    user = Setup(Path.home(), user=True)
     with suppress(HooklineError):  # the agent ignores a file that it cannot read
         text = user.plan.read(host.settings.user_file) or ""
-        own = [project.plan.read(name) or "" for _, name, _ in project.settings_files([host])]
-        if key in text and not any(key in each for each in own):
-            where = user.shown(host.settings.user_file)
-            yield from (Finding("fault", where, fault) for fault in entries.faults(text, host) if key in fault)
+        project_texts = [project.plan.read(name) or "" for _, name, _ in project.settings_files([host])]
+        if _DISABLE_KEY not in text or any(_DISABLE_KEY in each for each in project_texts):
+            return
+        for problem in entries.problems(text, host):
+            if problem.code == "hooks-disabled":
+                yield Finding("fault", user.shown(host.settings.user_file), problem.text)
 
 
-def _in_file(setup: Setup, host: Host, name: str, text: str, registered: bool) -> Iterator[Finding]:
-    where, again = setup.shown(name), f"Run `hookline init{' --user' * setup.user} --host {host.name}`."
-    if registered and entries.add(text, host, {}, setup.user) != text:
-        if name == host.settings.local_file and not mentions_us(text):
-            problem = f"started in a subfolder, {host.title} will run no hooks. {again}"
-            yield Finding("warning", where, problem, _reinstalling(setup, [host]))
-        else:
-            problem = f"some of Hookline's entries are missing, changed or doubled. {again}"
-            yield Finding("fault", where, problem, _reinstalling(setup, [host]))
-    for fault in entries.faults(text, host) if text.strip() else ():
-        safe = " a BOM " in fault or " a trailing comma " in fault
-        yield Finding("fault", where, fault, rewriting(setup.root / name, jsonc.tidied) if safe else None)
+def _check_settings(setup: Setup, host: Host) -> tuple[bool, list[Finding]]:
+    """Whether Hookline is registered in the agent's settings files, and what is wrong in them."""
+    registered = False
+    all_readable = True
+    findings: list[Finding] = []
+    for _, name, _ in setup.settings_files([host]):
+        try:
+            text = setup.plan.read(name) or ""
+            registered = registered or mentions_us(text)
+            if registered:
+                findings += _check_entries(setup, host, name, text)
+            findings += _check_file(setup, host, name, text)
+        except HooklineError as error:
+            all_readable = False
+            cause = str(error).removeprefix(f"{name}: ")
+            message = f"{cause}. {host.title} will ignore the file until you fix that."
+            findings.append(Finding("fault", setup.shown(name), message))
+    if all_readable:
+        findings += foreign_hooks.check(setup, host)
+    return registered, findings
 
 
-def _reinstalling(setup: Setup, chosen: list[Host]) -> Callable[[], None]:
+def _check_entries(setup: Setup, host: Host, name: str, text: str) -> Iterator[Finding]:
+    """Hookline's entries are right if `init` would leave the file as it is."""
+    if entries.add(text, host, {}, setup.user) == text:
+        return
+    advice = f"Run `{_init_command(setup)} --host {host.name}`."
+    repair = _reinstall(setup, [host])
+    if name == host.settings.local_file and not mentions_us(text):
+        message = f"if it is started in a subfolder, {host.title} will run no hooks. {advice}"
+        yield Finding("warning", setup.shown(name), message, repair)
+    else:
+        message = f"some of Hookline's entries are missing, changed or duplicated. {advice}"
+        yield Finding("fault", setup.shown(name), message, repair)
+
+
+def _check_file(setup: Setup, host: Host, name: str, text: str) -> Iterator[Finding]:
+    if not text.strip():
+        return
+    for problem in entries.problems(text, host):
+        repair = None
+        if problem.code == "settings-syntax":
+            repair = edit_file(setup.root / name, jsonc.tidied)
+        yield Finding("fault", setup.shown(name), problem.text, repair)
+
+
+def _is_trusted(setup: Setup, host: Host, project_dir: str) -> bool | None:
+    if setup.user:
+        return host.settings.trusted(None, str(setup.root / host.settings.user_file))
+    return host.settings.trusted(project_dir, str(setup.root / host.settings.file))
+
+
+def _not_trusted(setup: Setup, host: Host) -> Finding:
+    """This is only a warning if the agent is not on this machine. It may be registered for a teammate."""
+    steps = host.settings.user_steps if setup.user else host.settings.next_steps
+    on_path = any(shutil.which(program) for program in host.settings.programs)
+    installed = on_path or (Path.home() / host.settings.user_file).parent.exists()
+    return Finding("fault" if installed else "warning", host.title, f"it does not trust these hooks yet: {steps}")
+
+
+def _init_command(setup: Setup) -> str:
+    if setup.user:
+        return "hookline init --user"
+    return "hookline init"
+
+
+def _reinstall(setup: Setup, hosts: list[Host]) -> Repair:
+    """A repair that writes the launcher again, and the entries for these agents."""
+
     def repair() -> None:
         fresh = Setup(setup.root, setup.user)
-        fresh.register(chosen)
+        fresh.register(hosts)
         fresh.apply()
 
     return repair
 
 
-def _probe(host: Host, user: bool, project_dir: str) -> str:
+def _probe(host: Host, user: bool, project_dir: str) -> str | None:
     """Send a call that runs no hook through the registered command. Returns what went wrong, if anything."""
-    native = next(native for native, event in host.events.items() if event == "pre-tool")
+    native_event = next(native for native, event in host.events.items() if event == "pre-tool")
     token = os.urandom(8).hex()
-    env = dict.fromkeys(re.findall(r"\w+", host.settings.start + host.settings.user_start), project_dir)
-    env |= {"HOME": str(Path.home()), "PATH": BARE_PATH, "HOOKLINE_WORKER": "0"}
-    stdin = json.dumps({"hook_event_name": native, PROBE: token}).encode()
+    payload = json.dumps({"hook_event_name": native_event, PROBE: token}).encode()
+    project_variables = re.findall(r"\w+", host.settings.start + host.settings.user_start)
+    env = dict.fromkeys(project_variables, project_dir)
+    env |= {"HOME": str(Path.home()), "PATH": system.BARE_PATH, "HOOKLINE_WORKER": "0"}
+    argv = system.shell_argv(command(host, native_event, user))
     try:
-        done = process.run(
-            ["/bin/sh", "-c", command(host, native, user)], cwd=project_dir, env=env, stdin=stdin, timeout=30
-        )
+        done = process.run(argv, cwd=project_dir, env=env, stdin=payload, timeout=30)
     except HooklineError as error:
         return f"Run `hookline init` again: {error}."
     if token in done.stdout and done.stdout.startswith("{"):
-        return ""
-    return (done.stderr or done.stdout).strip()[-400:] or "Run `hookline init` again."
+        return None
+    output = (done.stderr or done.stdout).strip()
+    return output[-400:] or "Run `hookline init` again."

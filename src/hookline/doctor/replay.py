@@ -1,6 +1,4 @@
-"""Run recorded tool calls past today's rules, with no side effects."""
-
-from __future__ import annotations
+"""Judge the tool calls in the journal again with the current rules. This has no side effects."""
 
 import gc
 import multiprocessing
@@ -9,8 +7,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from hookline.base import system
 from hookline.base.redact import MASK
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
@@ -22,83 +21,134 @@ from hookline.model.event import Event
 from hookline.model.verdict import Verdict, deny
 from hookline.policy.project import Project
 
-BATCH, MOST_PROCESSES = 250, 8
-_DECISIONS = ("deny", "ask", "allow")
+BATCH_SIZE = 250
+BATCH_TIMEOUT = 60
+MAX_PROCESSES = 8
 
-Change = dict[str, Any]
+
+class Change(NamedTuple):
+    """A recorded call that would get a different decision. The fields are the keys in `hookline replay --json`."""
+
+    record: Record
+    was: str
+    now: str
+    reason: str
+    by: tuple[str, ...]
 
 
-class _Rules:
-    """Only the hooks that just look at a command or a path are run. What the others said then is taken to stand."""
+class Replay(NamedTuple):
+    calls: int
+    changes: list[Change]
+    inexact: list[Change]
+    """These may differ only because the journal has just a part of the command."""
+    not_replayed: list[str]
+    """The names of the hooks that could not be run again."""
+
+
+class _Replayer:
+    """Runs the hooks that only look at a command or a path. For the other hooks, the recorded verdicts are used."""
 
     def __init__(self, project: Project) -> None:
         hooks = project.index["pre-tool"].hooks
-        self.project, self.index = project, Index(list(filter(_can_replay, hooks)))
-        self.others = {hook.name for hook in hooks if not _can_replay(hook)}
-        self.known: dict[tuple[str | None, ...], Verdict] = {}
+        self.project = project
+        self.index = Index([hook for hook in hooks if _can_replay(hook)])
+        self.not_replayed = {hook.name for hook in hooks if not _can_replay(hook)}
+        self.cache: dict[tuple[str | None, ...], Verdict] = {}
 
     def change(self, record: Record) -> Change | None:
-        key = (*map(record.get, ("host", "tool", "command", "cwd", "branch")), *record.get("paths", ()))
-        if (verdict := self.known.get(key)) is None:
-            verdict = self.known[key] = self._judge(record)
-        steps = record.get("hooks", [{"name": ""}])
-        standing = [step["verdict"] for step in steps if step["name"] in self.others]
-        now = next((each for each in _DECISIONS[:2] if each in (verdict.decision, *standing)), verdict.decision)
-        now, was = now or "pass", record["verdict"] if record["verdict"] in _DECISIONS else "pass"
-        by_others, own_fault = now == "pass" and was == "allow" and "allow" in standing, steps[-1]["name"] == "hookline"
-        if now == was or by_others or own_fault:
+        steps = record.get("hooks", [])
+        if steps and steps[-1]["name"] == "hookline":  # Hookline itself failed, so no rule made the decision
             return None
-        return {"record": record, "was": was, "now": now, "reason": verdict.reason, "by": verdict.by}
+        verdict = self._cached_verdict(record)
+        recorded = [step["verdict"] for step in steps if step["name"] in self.not_replayed]
+        was = record["verdict"] if record["verdict"] in ("deny", "ask", "allow") else "pass"
+        now = _combine(verdict.decision, recorded)
+        still_allowed = was == "allow" and now == "pass" and "allow" in recorded
+        if now == was or still_allowed:
+            return None
+        return Change(record, was, now, verdict.reason, verdict.by)
+
+    def _cached_verdict(self, record: Record) -> Verdict:
+        fields = [record.get(name) for name in ("host", "tool", "command", "cwd", "branch")]
+        key = (*fields, *record.get("paths", ()))
+        if key not in self.cache:
+            self.cache[key] = self._judge(record)
+        return self.cache[key]
 
     def _judge(self, record: Record) -> Verdict:
-        given = {"command": record.get("command", "")} if record["tool"] == "Bash" else {"paths": record.get("paths")}
-        told = {"host": record["host"], "cwd": record["cwd"], "tool_name": record["tool"], "tool_input": given}
-        event = Event("pre-tool", project_dir=self.project.folder, branch=record.get("branch", ""), **told)
+        tool_input: dict[str, Any] = {"paths": record.get("paths")}
+        if record["tool"] == "Bash":
+            tool_input = {"command": record.get("command", "")}
+        event = Event(
+            "pre-tool",
+            host=record["host"],
+            project_dir=self.project.folder,
+            cwd=record["cwd"],
+            branch=record.get("branch", ""),
+            tool_name=record["tool"],
+            tool_input=tool_input,
+        )
         try:
             return Engine(Deadlines()).judge(self.project.complete(event), self.index).verdict
         except ValueError as error:  # the line is past the shell reader's limits
             return deny(str(error))
 
 
-_rules: _Rules  # hooks cannot be sent to another process, so those that are forked find them here
+_replayer: _Replayer  # hooks cannot be pickled, so the forked processes inherit them through this variable
 
 
-def replay(records: Iterable[Record], project: Project, deadlines: Deadlines) -> dict[str, Any]:
-    global _rules
-    _rules = _Rules(project)
-    found: dict[str, Any] = {"calls": 0, "changes": [], "inexact": [], "not_replayed": sorted(_rules.others)}
+def replay_calls(records: Iterable[Record], project: Project, deadlines: Deadlines) -> Replay:
+    global _replayer
+    _replayer = _Replayer(project)
     calls = (record for record in records if record["event"] == "pre-tool" and "tool" in record)
-    for batch in _started(calls):
-        for change in deadlines.guard("replaying", 60, batch.result):
-            found["calls"] += 1
-            if change:
-                telling = _is_telling(change["record"].get("command", ""), change["was"], change["now"])
-                found["changes" if telling else "inexact"].append(change)
-    return found
+    count = 0
+    changes, inexact = [], []
+    for batch in _start_batches(calls):
+        results = deadlines.guard("replaying", BATCH_TIMEOUT, batch.result)
+        count += len(results)
+        for change in filter(None, results):
+            if _is_exact(change):
+                changes.append(change)
+            else:
+                inexact.append(change)
+    return Replay(count, changes, inexact, sorted(_replayer.not_replayed))
 
 
-def _started(calls: Iterator[Record]) -> Iterator[Future[list[Change | None]]]:
-    """The calls in batches, in order, with enough under way to keep each core busy."""
-    count = min(os.cpu_count() or 1, MOST_PROCESSES)
-    with ProcessPoolExecutor(count, multiprocessing.get_context("fork"), gc.freeze) as pool:
+def _start_batches(calls: Iterator[Record]) -> Iterator[Future[list[Change | None]]]:
+    """Yields the batches in order, and keeps enough of them running to use each core."""
+    processes = min(os.cpu_count() or 1, MAX_PROCESSES)
+    context = multiprocessing.get_context(system.FORK_START_METHOD)
+    with ProcessPoolExecutor(processes, context, initializer=gc.freeze) as pool:
         running: deque[Future[list[Change | None]]] = deque()
-        while batch := list(islice(calls, BATCH)):
-            running.append(pool.submit(_changes, batch))
-            if len(running) > 2 * count:
+        while batch := list(islice(calls, BATCH_SIZE)):
+            running.append(pool.submit(_replay_batch, batch))
+            if len(running) > 2 * processes:
                 yield running.popleft()
         yield from running
 
 
-def _changes(batch: list[Record]) -> list[Change | None]:
-    return list(map(_rules.change, batch))
-
-
-def _is_telling(command: str, was: str, now: str) -> bool:
-    """Whether another verdict must be down to the rules, and not to what the journal left out of the command."""
-    if len(command) > COMMAND_LIMIT or command.endswith("…") or f"\n{MASK}" in command:
-        return False
-    return MASK not in command or now == "deny" or was not in ("deny", "ask")
+def _replay_batch(batch: list[Record]) -> list[Change | None]:
+    return [_replayer.change(record) for record in batch]
 
 
 def _can_replay(hook: Hook) -> bool:
-    return hook.pure and not hook.matcher.uses("content")
+    return hook.pure and not hook.matcher.uses("content")  # the journal does not keep content
+
+
+def _combine(replayed: str, recorded: list[str]) -> str:
+    """A deny or an ask from a hook that was not replayed still counts."""
+    for decision in "deny", "ask":
+        if decision == replayed or decision in recorded:
+            return decision
+    return replayed or "pass"
+
+
+def _is_exact(change: Change) -> bool:
+    """Whether the change must come from the rules, and not from what the journal left out of the command."""
+    command = change.record.get("command", "")
+    is_cut = len(command) > COMMAND_LIMIT or command.endswith("…")
+    has_masked_heredoc = f"\n{MASK}" in command
+    if is_cut or has_masked_heredoc:
+        return False
+    is_less_strict = change.was in ("deny", "ask") and change.now != "deny"
+    return not (MASK in command and is_less_strict)

@@ -1,66 +1,87 @@
-"""Try each hook on its own `matches` and `ignores`."""
+"""Try each hook on the examples in its `matches` and `ignores`."""
 
-from __future__ import annotations
-
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from hookline import testing
-from hookline.config.match_keys import build_matcher
+from hookline.config.match_keys import MATCH_KEYS, build_matcher
 from hookline.engine.calls import HookCall
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook
 from hookline.hooks import packs
-from hookline.model.event import Event
 from hookline.model.event_types import TOOL_EVENTS
 from hookline.policy.project import Project
 
+# An example has to give the same result on every branch and machine, so these keys are left out when it is tried.
+_ASSUMED_KEYS = {key for key, row in MATCH_KEYS.items() if row.example == "assumed to match"}
 
-def check(project: Project, deadlines: Deadlines) -> dict[str, Any]:
-    """How each example fares, and what else is amiss with the hooks."""
-    examples = [
-        {"hook": hook.name, "example": text, "should": should, "ok": _fires(hook, text, project, deadlines) == expected}
-        for hook in project.hooks
-        if hook.enabled
-        for should, expected, texts in (("match", True, hook.matches), ("ignore", False, hook.ignores))
-        for text in texts
-    ]
-    problems = project.problems() or [
-        text for layer in project.layers for text in packs.check(layer.config, project.folder)
-    ]
-    return {"examples": examples, "problems": problems, "notices": [notice.text for notice in project.notices]}
+
+class ExampleResult(NamedTuple):
+    """The fields are the keys in `hookline test --json`."""
+
+    hook: str
+    example: str
+    should: Literal["match", "ignore"]
+    ok: bool
+
+
+def run_examples(project: Project, deadlines: Deadlines) -> list[ExampleResult]:
+    results = []
+    for hook in project.hooks:
+        if not hook.enabled:
+            continue
+        for text in hook.matches:
+            results.append(ExampleResult(hook.name, text, "match", _fires(hook, text, project, deadlines)))
+        for text in hook.ignores:
+            results.append(ExampleResult(hook.name, text, "ignore", not _fires(hook, text, project, deadlines)))
+    return results
+
+
+def pack_problems(project: Project) -> list[str]:
+    """What the packs' own checks find. They are skipped while anything fails to load, since that may be a pack."""
+    if project.broken_hooks:
+        return []
+    return [text for layer in project.layers for text in packs.check(layer.config, project.folder)]
 
 
 def _fires(hook: Hook, text: str, project: Project, deadlines: Deadlines) -> bool:
-    """An example tries the hook's patterns. Its branch and host are taken to be right, wherever the test runs."""
-    matcher = build_matcher(_anywhere(hook.matcher.keys))
-    event = project.complete(_example(hook, text, project.folder))
-    if not (hit := matcher.match(event)):
+    event = project.complete(testing.event(hook.event, project_dir=project.folder, **_event_fields(hook, text)))
+    match = build_matcher(_without_assumed_keys(hook.matcher.keys)).match(event)
+    if not match:
         return False
-    if hook.kind == "rule":  # which is not run, since its `run` could do anything
+    if hook.kind == "rule":  # a rule is not run, since its `run` command could do anything
         return True
-    seen = HookCall(hook, event, hit, hook.timeout).event
-    return any(deadlines.once(hook.name, hook.timeout, lambda: hook.run(seen)))
+    hook_event = HookCall(hook, event, match, hook.timeout).event
+    verdict = deadlines.once(hook.name, hook.timeout, lambda: hook.run(hook_event))
+    return any(verdict)  # any field that is set
 
 
-def _anywhere(keys: Any) -> dict[str, Any]:
-    kept = {key: value for key, value in keys.items() if key not in ("branch", "host", "unless")}
-    unless = keys.get("unless", {})
-    return kept | ({"unless": unless} if unless and not unless.keys() & {"branch", "host"} else {})
+def _without_assumed_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in keys.items() if key not in _ASSUMED_KEYS}
+    if _ASSUMED_KEYS.intersection(kept.get("unless", ())):  # such an exception is assumed not to apply
+        del kept["unless"]
+    return kept
 
 
-def _example(hook: Hook, text: str, folder: str) -> Event:
-    """An example is a shell line, unless the hook is about prompts, content, other tools, or paths alone."""
-    matcher, tools = hook.matcher, hook.matcher.values("tool")
-    given: dict[str, Any] = {"shell": text}
+def _event_fields(hook: Hook, text: str) -> dict[str, Any]:
+    """The arguments of `testing.event` for an example. The hook's match keys decide what kind of example it is."""
     if hook.event not in TOOL_EVENTS:
-        given = {"prompt": text, "response": text}
-    elif "command" in matcher.keys or {"shell", "bash"} & {tool.lower() for tool in tools}:
-        pass
-    elif "content" in matcher.keys:
-        path, colon, content = text.partition(": ") if "path" in matcher.keys else ("example", ":", text)
-        given = {"file": path, "content": content if colon else ""}
-    elif "path" in matcher.keys and not any(space in text for space in " \n"):
-        given = {"read" if [tool.lower() for tool in tools] == ["read"] else "file": text}
-    elif tools and "path" not in matcher.keys:
-        given = {"tool_name": text}
-    return testing.event(hook.event, project_dir=folder, **given)
+        return {"prompt": text, "response": text}
+    kinds = {row.example for key, row in MATCH_KEYS.items() if key in hook.matcher.keys}
+    tools = [tool.lower() for tool in hook.matcher.values("tool")]
+    if "shell line" in kinds or "shell" in tools or "bash" in tools:
+        return {"shell": text}
+    if "content" in kinds and "file" in kinds:
+        path, _, content = text.partition(": ")
+        return {"file": path, "content": content}
+    if "content" in kinds:
+        return {"file": "example", "content": text}
+    if "file" in kinds:
+        if " " in text or "\n" in text:  # a shell line that uses the file
+            return {"shell": text}
+        if tools == ["read"]:
+            return {"read": text}
+        return {"file": text}
+    if "tool name" in kinds:
+        return {"tool_name": text}
+    return {"shell": text}

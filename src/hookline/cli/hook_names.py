@@ -1,0 +1,70 @@
+"""What `enable` and `disable` share: find hooks by name, and edit the `disabled` list in a config."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from hookline.base.errors import HooklineError, suggest
+from hookline.base.file_changes import FileChanges
+from hookline.cli.project import project_dir
+from hookline.config.files import load_config
+from hookline.config.values import Config
+from hookline.doctor.loading import run_with_project
+from hookline.engine.deadlines import Deadlines
+from hookline.engine.sources import PROJECT, source_of
+from hookline.hooks import packs
+from hookline.hooks.script_files import ScriptFinder
+from hookline.install import toml
+from hookline.install.plan import Plan
+from hookline.policy.project import Project
+
+
+class NamedHook(NamedTuple):
+    names: list[str]
+    """The name of its pack or handler file, if it has one, and then its own name."""
+    file: str
+
+
+def complete_name(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    """Shell completion must not run the project's code, so it offers handler files but not the hooks in them."""
+    with suppress(HooklineError, OSError):
+        folder = project_dir()
+        config = load_config(PROJECT, folder)
+        names = {rule.name for rule in config.rules}
+        names.update(hook.name for hook in ScriptFinder(folder, FileChanges()).find(PROJECT))
+        names.update(hook.name for pack in config.packs for hook in packs.load(pack, config, folder))
+        names.update(file.stem for file in Path(PROJECT.folder(folder)).glob("[!_]*.py"))
+        return sorted(name for name in names if name.startswith(typed))
+    return []
+
+
+def config_for(name: str) -> tuple[Config, str]:
+    """The config that can disable a hook, and the hook's name in that config."""
+    source = source_of(name)
+    folder = project_dir() if source.in_repository else os.getcwd()
+    return load_config(source, folder), name.removeprefix(source.prefix)
+
+
+def find_hooks(name: str, must_exist: bool) -> list[NamedHook]:
+    """The hook with this name, or all the hooks of the pack or handler file with this name."""
+    source = source_of(name)
+    entry = None if source.in_repository else source.install  # for the user's hooks, no untrusted code is loaded
+    hooks = run_with_project(project_dir(), _all_hooks, list[NamedHook], entry)
+    found = [hook for hook in hooks if name in hook.names]
+    if must_exist and not found:
+        known = dict.fromkeys(each for hook in hooks for each in hook.names)
+        raise HooklineError(f'there is no hook "{name}". {suggest(name, known)}')
+    return found
+
+
+def _all_hooks(project: Project, deadlines: Deadlines) -> list[NamedHook]:
+    return [NamedHook(hook.config_names, hook.file) for hook in project.hooks]
+
+
+def set_disabled(config: Config, name: str, disabled: bool) -> None:
+    plan = Plan(Path("/"))
+    plan.write(config.file, toml.with_disabled(plan.read(config.file) or "", name, disabled))
+    plan.apply(keep=[])
