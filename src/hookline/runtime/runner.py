@@ -102,10 +102,10 @@ class Runner:
         """False once the supervisor, the slot, the project, its hooks or Hookline itself is gone."""
         if posix_worker.parent_pid() != self.supervisor_pid or not worker_pool.holds_slot():
             return False
-        if not os.path.exists(self.project_dir) or not os.path.exists(__file__):
+        if not os.path.exists(__file__):
             return False
         if self.entry == "user":
-            return os.path.exists(paths.user_launcher())
+            return os.path.exists(self.project_dir) and os.path.exists(paths.user_launcher())
         return os.path.exists(os.path.join(self.project_dir, ".hookline"))
 
     def _clean_up(self) -> None:

@@ -1,14 +1,15 @@
 """The calls that differ on Windows, as Linux and macOS make them. Other modules use them through the package.
 
-Every hook call imports this module. What only the warm worker needs is in posix_worker.py.
+Every hook call imports this module. What only the warm worker needs is in posix_worker.py. For the same reason this
+uses `_signal`, which Python has loaded already: `signal` only adds enums to it, and building them takes 0.4 ms.
 """
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]
 import fcntl
 import os
 import select
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
