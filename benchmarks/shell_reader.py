@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hookline.shell import TooDeep, read
-from hookline.shell.parser import Parser
+from hookline.shell.bash.parser import Parser
 
 SAMPLES = Path(__file__).parent.parent / "tests/shell/commands.jsonl"
 SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {

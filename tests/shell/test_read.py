@@ -66,11 +66,10 @@ def test_an_unknown_word_keeps_what_is_known():
     assert [isinstance(word, Unknown) for word in argv] == [False, True, False]
 
 
-def test_wrappers_are_listed_and_can_be_run_again():
+def test_wrappers_are_listed():
     found = commands("export A=1; B=2 bash -c 'env C=3 uv run cxas push' >log")
     assert [command.program for command in found] == ["export", "bash", "env", "uv", "cxas"]
     assert found[-1].via == (("bash", "-c"), ("env", "C=3"), ("uv", "run"))
-    assert found[-1].launcher == ("env", "C=3", "uv", "run", "cxas")
     assert found[-1].env == (("A", "1"), ("B", "2"), ("C", "3"))
     assert found[-1].redirects == (Redirect(">", "log"),)
 

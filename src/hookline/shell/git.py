@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from .model import Command
-from .options import arguments
+from hookline.shell.model import Command
+from hookline.shell.options import arguments
 
 _NEW_BRANCH_OPTIONS = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+# Options of git itself that can make it run another program.
 _SETTINGS_OPTIONS = ("-c", "--config-env", "--exec-path")
 
 

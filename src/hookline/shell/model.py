@@ -1,8 +1,7 @@
-"""What reading a shell line gives back."""
+"""What reading a shell line gives back, and helpers for its words."""
 
+import posixpath
 from typing import NamedTuple
-
-MAX_DEPTH = 100
 
 
 class TooDeep(ValueError):
@@ -10,7 +9,7 @@ class TooDeep(ValueError):
 
 
 class Unknown(str):
-    """A word whose value the line does not fix: what is known is expanded, the rest is as written."""
+    """A word whose value cannot be known from the line. Its known parts are expanded, and the rest is as written."""
 
     __slots__ = ()
 
@@ -25,7 +24,10 @@ class Glob(str):
 
 
 class Inside(tuple[str, ...]):
-    """An entry of `Command.via` that names a script, a function or the like, and is no prefix to run again."""
+    """An entry of `Command.via` that says where the command was found, such as a script or a function.
+
+    Other entries are the words of a wrapper, such as `uv run`.
+    """
 
     __slots__ = ()
 
@@ -61,32 +63,27 @@ class Command(NamedTuple):
     source: str = ""
     """For an interpreter such as Python, the program text that the line gives it."""
     script: str = ""
-    """Or else the file that it runs."""
+    """For an interpreter that is given no program text, the file that it runs."""
     silenced: bool = False
     """Its standard output goes to /dev/null."""
 
     @property
     def program(self) -> str:
         """The name of what is run, without its folder or `@version`."""
-        return program_name(self.argv[0]) if self.argv else ""
-
-    @property
-    def launcher(self) -> tuple[str, ...]:
-        """The words that start the same program in the same way again, such as `uv run cxas`."""
-        words = self.argv[:1]
-        for step in reversed(self.via):
-            if isinstance(step, Inside):
-                break
-            words = step + words
-        return words
+        if not self.argv:
+            return ""
+        return program_name(self.argv[0])
 
     @property
     def bare(self) -> bool:
         """Whether it is fully known, with no wrapper, path, assignment or write redirection."""
-        if not self.argv or "/" in self.argv[0] or self.via or self.env or self.runs_unknown_text or not self.cwd:
+        if not self.argv or not self.cwd or self.runs_unknown_text:
             return False
-        words = (*self.argv, *(redirect.target for redirect in self.redirects))
-        return not (any(isinstance(word, Unknown) for word in words) or any(r.writes for r in self.redirects))
+        if "/" in self.argv[0] or self.via or self.env:
+            return False
+        if any(redirect.writes or isinstance(redirect.target, Unknown) for redirect in self.redirects):
+            return False
+        return not any(isinstance(word, Unknown) for word in self.argv)
 
 
 class Reading(NamedTuple):
@@ -104,17 +101,40 @@ class Reading(NamedTuple):
 
 
 def program_name(word: str) -> str:
+    """The first word of a command, without its folder or `@version`. It stays `Unknown` if the name is not known."""
     if "/" not in word and "@" not in word:
         return word
     name = word.rpartition("/")[2]
-    if isinstance(word, Unknown) and ("/" not in word or any(mark in name for mark in "$`)}…")):
+    if isinstance(word, Unknown) and ("/" not in word or shows_expansion(name)):
         return word
     # A leading @ is an npm scope, not a version.
     return name.partition("@")[0] or name
 
 
+def shows_expansion(text: str) -> bool:
+    """Whether this piece of an `Unknown` word holds some of what is unknown, such as `$name`."""
+    return not set(text).isdisjoint("$`)}…")
+
+
+def same_kind(word: str, text: str) -> str:
+    """Mark text that was made from `word` as `Unknown` or `Glob`, if the word is."""
+    return type(word)(text)
+
+
+def absolute_path(word: str, cwd: str | None) -> str | None:
+    """The normalised path that a word names, or None if that depends on a folder that is not known."""
+    if not word.startswith("/"):
+        if not cwd or not word:
+            return None
+        word = posixpath.join(cwd, word)
+    return "/" + posixpath.normpath(word).lstrip("/")  # POSIX lets a path keep two leading slashes.
+
+
 def holds_word(text: str, word: str) -> bool:
-    start = text.find(word) if word else -1
+    """Whether the text holds this word, and not only as a part of a longer name."""
+    if not word:
+        return False
+    start = text.find(word)
     while start >= 0:
         end = start + len(word)
         before, after = text[start - 1 : start], text[end : end + 1]

@@ -1,13 +1,12 @@
 """Divides a command's words into operands and flags."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from .model import Command, Unknown
-from .state import absolute
+from hookline.shell.model import Command, Unknown, absolute_path, same_kind
 
 # The options that take a value. A subcommand's row adds to its program's.
-VALUES = {
+VALUE_OPTIONS = {
     "git": "-C -c --git-dir --work-tree --namespace --config-env",
     "git commit": "-m -F -t --message --file --author --date --fixup --squash --trailer --template",
     "git tag": "-m -F -u --message --file",
@@ -68,8 +67,11 @@ VALUES = {
     "curl": "-o -T -d -F -H -X -u -A -e -b -c -K -m -w -x --output --upload-file --data --data-binary --data-raw "
     "--data-urlencode --json --form --header --request --user --config --max-time --retry --output-dir",
 }
+# Programs that take the same arguments as another.
 ALIASES = {"egrep": "grep", "fgrep": "grep", "gawk": "awk", "gsed": "sed", "gmake": "make", "pip3": "pip"}
-_NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")  # Their long options have one dash.
+# Programs whose long options have one dash, so that `-name` is one flag and not four.
+_NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")
+# The options that make a program work in another folder.
 _FOLDER_OPTIONS = {
     "git": ("-C",),
     "make": ("-C", "--directory"),
@@ -82,10 +84,14 @@ _FOLDER_OPTIONS = {
 }
 
 
+Flag: TypeAlias = tuple[str, str | None]
+"""A flag's name, and its value if it has one."""
+
+
 class Arguments(NamedTuple):
     operands: tuple[str, ...]
     """Subcommands included."""
-    flags: tuple[tuple[str, str | None], ...]
+    flags: tuple[Flag, ...]
     """Each flag and its value, in order. A cluster such as `-uf` gives a flag for each letter."""
 
     def has(self, *names: str) -> bool:
@@ -97,27 +103,28 @@ class Arguments(NamedTuple):
 
 def arguments(command: Command, values: Collection[str] = ()) -> Arguments:
     """Split a command's words. `values` names options that take a value, besides those known for the program."""
-    return split(command.program, command.argv, values)
+    return split_arguments(command.program, command.argv, values)
 
 
-def split(program: str, argv: Sequence[str], values: Collection[str] = ()) -> Arguments:
+def split_arguments(program: str, argv: Sequence[str], values: Collection[str] = ()) -> Arguments:
+    """Split `argv` by the options of `program`. `argv[0]` is ignored."""
     program = ALIASES.get(program, program)
-    valued = [*VALUES.get(program, "").split(), *values]
+    value_options = [*VALUE_OPTIONS.get(program, "").split(), *values]
     operands: list[str] = []
-    flags: list[tuple[str, str | None]] = []
-    place = 1
-    while place < len(argv):
-        word = argv[place]
+    flags: list[Flag] = []
+    position = 1
+    while position < len(argv):
+        word = argv[position]
         if word == "--":
-            operands += argv[place + 1 :]
+            operands += argv[position + 1 :]
             break
         if is_option(word):
-            place = take_option(argv, place, valued, flags, clusters=program not in _NO_CLUSTERS)
+            position = take_option(argv, position, value_options, flags, clusters=program not in _NO_CLUSTERS)
             continue
-        if not operands:
-            valued += VALUES.get(f"{program} {word}", "").split()
+        if not operands:  # It may be a subcommand with options of its own.
+            value_options += VALUE_OPTIONS.get(f"{program} {word}", "").split()
         operands.append(word)
-        place += 1
+        position += 1
     return Arguments(tuple(operands), tuple(flags))
 
 
@@ -125,40 +132,70 @@ def is_option(word: str) -> bool:
     return len(word) > 1 and word[0] == "-"
 
 
+def without_dashes(words: list[str]) -> list[str]:
+    """The words without a leading `--`."""
+    if words[:1] == ["--"]:
+        return words[1:]
+    return words
+
+
 def take_option(
-    argv: Sequence[str], place: int, valued: Collection[str], flags: list[tuple[str, str | None]], clusters: bool = True
+    argv: Sequence[str], position: int, value_options: Collection[str], flags: list[Flag], clusters: bool = True
 ) -> int:
-    """Add the flags of the word at `place`, and give the place of the next word that is not their value."""
-    word = argv[place]
-    following = argv[place + 1] if place + 1 < len(argv) else None
-    if word[1] == "-" or not clusters or word in valued:
-        name, equals, value = word.partition("=")
-        if equals:
-            flags.append((name, type(word)(value)))
-            return place + 1
-        flags.append((word, following if word in valued else None))
-        return place + 1 + (word in valued)
-    for index in range(1, len(word)):
-        name, rest = "-" + word[index], word[index + 1 :]
-        if name in valued:
-            flags.append((name, type(word)(rest) if rest else following))
-            return place + 1 + (not rest)
-        if not (word[index].isalnum() or word[index] in "#?"):  # Such as the unknown part of `-$flags`.
+    """Add the flags of the option at `position` to `flags`. Return the position after the option and its value."""
+    word = argv[position]
+    if clusters and word[1] != "-" and word not in value_options:
+        return _take_cluster(argv, position, value_options, flags)
+    name, equals, value = word.partition("=")
+    if equals:
+        flags.append((name, same_kind(word, value)))
+    elif word in value_options:
+        flags.append((word, _word_after(argv, position)))
+        return position + 2
+    else:
+        flags.append((word, None))
+    return position + 1
+
+
+def _take_cluster(argv: Sequence[str], position: int, value_options: Collection[str], flags: list[Flag]) -> int:
+    """Take short options that share a word, such as `-xzf`. The first that takes a value ends the cluster."""
+    word = argv[position]
+    for end, letter in enumerate(word[1:], start=2):
+        name = "-" + letter
+        if name in value_options:
+            if end < len(word):
+                flags.append((name, same_kind(word, word[end:])))
+                return position + 1
+            flags.append((name, _word_after(argv, position)))
+            return position + 2
+        if not letter.isalnum() and letter not in "#?":  # Such as the unknown part of `-$flags`.
             break
         flags.append((name, None))
-    return place + 1
+    return position + 1
+
+
+def _word_after(argv: Sequence[str], position: int) -> str | None:
+    if position + 1 < len(argv):
+        return argv[position + 1]
+    return None
 
 
 def workdir(command: Command) -> str | None:
     """The folder that a command works in, after options such as git's `-C`. None if that is not known."""
-    folder = command.cwd
-    if names := _FOLDER_OPTIONS.get(command.program):
-        argv = command.argv
-        if command.program == "git":  # After the subcommand, `-C` means other things.
-            place, valued = 1, VALUES["git"].split()
-            while place < len(argv) and is_option(argv[place]):
-                place = take_option(argv, place, valued, [])
-            argv = argv[:place]
-        for value in split(command.program, argv).values(*names):
-            folder = None if isinstance(value, Unknown) else absolute(value or ".", folder)
+    program, folder = command.program, command.cwd
+    if program not in _FOLDER_OPTIONS:
+        return folder
+    argv = command.argv
+    if program == "git":  # After the subcommand, `-C` means other things.
+        argv = _before_subcommand(program, argv)
+    for value in split_arguments(program, argv).values(*_FOLDER_OPTIONS[program]):
+        folder = None if isinstance(value, Unknown) else absolute_path(value or ".", folder)
     return folder
+
+
+def _before_subcommand(program: str, argv: tuple[str, ...]) -> tuple[str, ...]:
+    value_options = VALUE_OPTIONS[program].split()
+    position = 1
+    while position < len(argv) and is_option(argv[position]):
+        position = take_option(argv, position, value_options, [])
+    return argv[:position]

@@ -1,21 +1,22 @@
 """The files that a command visibly reads or changes."""
 
 import os
-from collections.abc import Callable, Sequence
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeAlias
 
-from .fetchers import saves
-from .git import checkout
-from .model import Command, Glob, Unknown
-from .options import ALIASES, Arguments, arguments, is_option, workdir
-from .state import absolute
+from hookline.shell.downloads import saves
+from hookline.shell.git import checkout
+from hookline.shell.model import Command, Glob, Unknown, absolute_path, same_kind
+from hookline.shell.options import ALIASES, Arguments, arguments, is_option, split_arguments, workdir
 
-_MAX_ENTRIES = 5000  # Folder entries looked at for one wildcard.
-_MAX_BENEATH = 1000  # Entries listed inside the folders that one command removes or moves.
+_MAX_WILDCARD_ENTRIES = 5000  # Folder entries looked at for one wildcard.
+_MAX_CONTENTS = 1000  # Entries listed inside the folders that one command removes or moves.
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty")
-_Words: TypeAlias = tuple[Sequence[str], Sequence[str]]
-_Use: TypeAlias = Callable[[Command, Arguments], _Words]
+_FileWords: TypeAlias = tuple[Sequence[str], Sequence[str]]
+"""The words that name the files that a command reads, and those that name the files that it writes."""
+_FileFinder: TypeAlias = Callable[[Command, Arguments], _FileWords]
 
 
 class Files(NamedTuple):
@@ -24,21 +25,33 @@ class Files(NamedTuple):
     """Created, changed or deleted."""
 
 
-_NONE = Files((), ())
+_NO_FILES = Files((), ())
 
 
 def files(command: Command) -> Files:
     """The absolute paths that a command's redirections and arguments name. An unknown word gives none."""
-    program = ALIASES.get(command.program, command.program)
-    use = _git if program == "git" else USES.get(program)
-    read, written = use(command, arguments(command)) if use else ((), ())
-    if not (read or written or command.redirects):
-        return _NONE
-    folder = workdir(command)
-    reads = _resolve([r.target for r in command.redirects if r.op in ("<", "<>")], command.cwd) + _resolve(read, folder)
-    writes = _resolve([r.target for r in command.redirects if r.writes], command.cwd) + _resolve(written, folder)
-    if written and program in ("rm", "mv", "git"):
-        writes += _beneath(_resolve(_removed(program, arguments(command)), folder))
+    reads: list[str] = []
+    writes: list[str] = []
+    for redirect in command.redirects:
+        if redirect.op in ("<", "<>"):
+            reads += _resolve([redirect.target], command.cwd)
+        if redirect.writes:
+            writes += _resolve([redirect.target], command.cwd)
+
+    program = command.program
+    finder = _FINDERS.get(ALIASES.get(program, program))
+    if finder:
+        given = arguments(command)
+        read_words, written_words = finder(command, given)
+        if read_words:
+            reads += _resolve(read_words, workdir(command))
+        if written_words:
+            folder = workdir(command)
+            writes += _resolve(written_words, folder)
+            writes += _contents(_resolve(_removed_whole(program, given), folder))
+
+    if not reads and not writes:
+        return _NO_FILES
     return Files(tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes)))
 
 
@@ -46,160 +59,259 @@ def emptied(find: Command) -> tuple[str, ...]:
     """The folders where a `find` starts, if it deletes with no test that picks some files out."""
     words = tuple(dropwhile(lambda word: word in ("-H", "-L", "-P"), find.argv[1:]))
     starts = tuple(takewhile(lambda word: not word.startswith("-"), words))
-    rest, tests, deletes = iter(words[len(starts) :]), {}, False
-    for word in rest:
+    if not _deletes_everything(iter(words[len(starts) :])):
+        return ()
+    return starts or (".",)
+
+
+def _deletes_everything(expression: Iterator[str]) -> bool:
+    """Whether the expression of a `find` deletes all files or all folders."""
+    tests = {}
+    deletes = False
+    for word in expression:
         if word in ("-mindepth", "-maxdepth", "-type"):
-            tests[word] = next(rest, "")
+            tests[word] = next(expression, "")
         elif word in ("-exec", "-execdir"):
-            action = list(takewhile(lambda each: each not in (";", "+"), rest))
-            if "{}" not in action or os.path.basename(action[0]) != "rm":
+            action = list(takewhile(lambda each: each not in (";", "+"), expression))
+            if "{}" not in action or posixpath.basename(action[0]) != "rm":
                 break
             deletes = True
         elif word == "-delete":
             deletes = True
         elif word not in ("-depth", "-print"):
-            return ()
-    some = tests.get("-type", "f") not in ("f", "d") or (tests.get("-type") == "f" and tests.get("-maxdepth") == "1")
-    return (starts or (".",)) if deletes and not some else ()
+            return False
+    if tests.get("-type") == "f" and tests.get("-maxdepth") == "1":  # It leaves the subfolders alone.
+        return False
+    return deletes and tests.get("-type") in (None, "f", "d")
 
 
 def _resolve(words: Sequence[str], cwd: str | None) -> list[str]:
+    """The absolute paths that the words name, with wildcards expanded."""
     paths = []
     for word in words:
-        path = None if isinstance(word, Unknown) or word == "-" else absolute(word, cwd)
-        if path and path not in _STREAMS:
-            paths += (isinstance(word, Glob) and expand_wildcard(word, cwd)) or [path]
+        if isinstance(word, Unknown) or word == "-":
+            continue
+        path = absolute_path(word, cwd)
+        if not path or path in _STREAMS:
+            continue
+        if isinstance(word, Glob):
+            paths += expand_wildcard(word, cwd) or [path]
+        else:
+            paths.append(path)
     return paths
 
 
 def expand_wildcard(word: str, cwd: str | None) -> list[str]:
-    """The matches of a wildcard. Past the bound, the wildcard itself stands for the rest."""
-    from fnmatch import fnmatchcase
+    """The paths that a wildcard matches. If there are too many entries to look at, the wildcard itself is added."""
+    paths = ["/"]
+    if cwd and not word.startswith("/"):
+        paths = [cwd]
+    entries_left = _MAX_WILDCARD_ENTRIES
+    for segment in filter(None, word.split("/")):
+        if set(segment).isdisjoint("*?["):
+            paths = [os.path.join(folder, segment) for folder in paths]
+        else:
+            paths, entries_left = _matching_entries(paths, segment, entries_left)
 
-    found, left = ["/" if word.startswith("/") else cwd or "/"], _MAX_ENTRIES
-    for piece in filter(None, word.split("/")):
-        folders, found = found, []
-        for folder in folders:
-            if not set(piece) & set("*?["):
-                found.append(os.path.join(folder, piece))
-                continue
-            try:
-                with os.scandir(folder) as entries:
-                    for entry in entries:
-                        if (left := left - 1) < 0:
-                            break
-                        if (entry.name[0] != "." or piece[0] == ".") and fnmatchcase(entry.name, piece):
-                            found.append(entry.path)
-            except (OSError, ValueError):
-                continue
-    exists = os.path.isdir if word.endswith("/") else os.path.lexists
-    matches = sorted(os.path.normpath(path) for path in found if exists(path))
-    return matches + _resolve([str(word)], cwd) if left < 0 else matches
+    if word.endswith("/"):
+        paths = list(filter(os.path.isdir, paths))
+    matches = sorted(os.path.normpath(path) for path in paths if os.path.lexists(path))
+    if entries_left < 0:
+        matches += _resolve([str(word)], cwd)
+    return matches
 
 
-def _removed(program: str, found: Arguments) -> Sequence[str]:
-    """The operands that go from where they are, with all that is in them."""
-    program, *operands = found.operands if program == "git" else (program, *found.operands)
+def _matching_entries(folders: list[str], segment: str, entries_left: int) -> tuple[list[str], int]:
+    """The entries of the folders that match one segment of a wildcard, and how many more may be looked at."""
+    from fnmatch import fnmatchcase  # Most lines have no wildcard, and need not pay for this import.
+
+    paths: list[str] = []
+    for folder in folders:
+        for entry in _entries(folder):
+            entries_left -= 1
+            if entries_left < 0:
+                return paths, entries_left
+            hidden = entry.name.startswith(".") and not segment.startswith(".")
+            if not hidden and fnmatchcase(entry.name, segment):
+                paths.append(entry.path)
+    return paths, entries_left
+
+
+def _entries(folder: str) -> "Iterator[os.DirEntry[str]]":
+    """The entries of a folder, or none if it cannot be listed."""
+    try:
+        with os.scandir(folder) as entries:
+            yield from entries
+    except (OSError, ValueError):
+        return
+
+
+def _removed_whole(program: str, given: Arguments) -> Sequence[str]:
+    """The operands that are removed or moved away together with everything in them."""
+    operands = given.operands
+    if program == "git":  # `git rm` and `git mv`
+        program, operands = operands[0], operands[1:]
     if program == "mv":
-        return operands if found.has("-t", "--target-directory") else operands[:-1]
-    return operands if program == "rm" and found.has("-r", "-R", "--recursive") else ()
+        if given.has("-t", "--target-directory"):
+            return operands
+        return operands[:-1]
+    if program == "rm" and given.has("-r", "-R", "--recursive"):
+        return operands
+    return ()
 
 
-def _beneath(paths: list[str]) -> list[str]:
+def _contents(paths: list[str]) -> list[str]:
     """What is inside those of the paths that are folders, nearest first."""
     folders = [path for path in paths if not os.path.islink(path)]
     found: list[str] = []
     for folder in folders:  # The list grows as it is walked.
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if len(found) == _MAX_BENEATH:
-                        return found
-                    found.append(entry.path)
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        except (OSError, ValueError):
-            continue
+        for entry in _entries(folder):
+            if len(found) == _MAX_CONTENTS:
+                return found
+            found.append(entry.path)
+            if _is_real_folder(entry):
+                folders.append(entry.path)
     return found
 
 
-def _reader(command: Command, found: Arguments) -> _Words:
-    return found.operands, found.values("-o", "--output")
+def _is_real_folder(entry: "os.DirEntry[str]") -> bool:
+    try:
+        return entry.is_dir(follow_symlinks=False)
+    except OSError:
+        return False
 
 
-def _writer(command: Command, found: Arguments) -> _Words:
-    return (), found.operands
+def _reads_operands(command: Command, given: Arguments) -> _FileWords:
+    return given.operands, given.values("-o", "--output")
 
 
-def _setter(command: Command, found: Arguments) -> _Words:
+def _writes_operands(command: Command, given: Arguments) -> _FileWords:
+    return (), given.operands
+
+
+def _edits_operands(command: Command, given: Arguments) -> _FileWords:
+    return given.operands, given.operands
+
+
+def _chmod(command: Command, given: Arguments) -> _FileWords:
     """The first operand is a mode or an owner, unless the mode looks like a flag, as in `chmod -x`."""
-    return (), found.operands[0 if found.has("-x", "-w", "-r", "--reference") else 1 :]
+    if given.has("-x", "-w", "-r", "--reference"):
+        return (), given.operands
+    return (), given.operands[1:]
 
 
-def _filter(command: Command, found: Arguments) -> _Words:
-    """The first operand is a pattern or a program, unless an option gave that."""
-    program, scripts = ALIASES.get(command.program, command.program), found.values("-f", "--file", "--from-file")
-    given = scripts or (program not in ("jq", "yq") and found.values("-e", "-E", "--regexp", "--expression"))
-    if program == "rg" and found.has("--files"):
+def _filter(command: Command, given: Arguments) -> _FileWords:
+    """A program that applies a pattern or a script to its input files, and may edit them in place."""
+    program = ALIASES.get(command.program, command.program)
+    if program == "rg" and given.has("--files"):
         return (), ()
-    operands = [word for word in found.operands if word or program != "sed"]  # The '' of BSD's `sed -i ''`.
-    if program == "jq":  # These take a name and a value.
-        operands = operands[2 * sum(name in ("--arg", "--argjson") for name, _ in found.flags) :]
-    inputs = operands if given else operands[1:]
-    in_place = program in ("sed", "perl", "yq") and found.has("-i", "--in-place", "--inplace")
-    return [*scripts, *inputs], inputs if in_place or found.values("-i") == ["inplace"] else ()
+    operands = given.operands
+    if program == "sed":  # The empty word in BSD's `sed -i ''` is not a file.
+        operands = tuple(filter(None, operands))
+    elif program == "jq":  # Each of these options is followed by a name and a value.
+        variables = [name for name, _ in given.flags if name in ("--arg", "--argjson")]
+        operands = operands[2 * len(variables) :]
+
+    script_files = given.values("-f", "--file", "--from-file")
+    inline_script = program not in ("jq", "yq") and given.values("-e", "-E", "--regexp", "--expression")
+    if not script_files and not inline_script:  # The first operand is the pattern or the script.
+        operands = operands[1:]
+    if _edits_in_place(program, given):
+        return [*script_files, *operands], operands
+    return [*script_files, *operands], ()
 
 
-def _copier(command: Command, found: Arguments) -> _Words:
-    program, folders = command.program, found.values("-t", "--target-directory")
-    operands = (*found.operands, *folders)
+def _edits_in_place(program: str, given: Arguments) -> bool:
+    if program in ("sed", "perl", "yq"):
+        return given.has("-i", "--in-place", "--inplace")
+    return given.values("-i") == ["inplace"]  # GNU awk
+
+
+def _copy(command: Command, given: Arguments) -> _FileWords:
+    """A program that takes sources and then a target, such as `cp`, `mv` or `rsync`."""
+    program = command.program
+    operands = (*given.operands, *given.values("-t", "--target-directory"))
     if program == "ln" and len(operands) == 1:
         operands += (".",)
     if len(operands) < 2:
         return (), ()
     *sources, target = operands
-    remote = {word for word in operands if program in ("scp", "rsync") and ":" in word.partition("/")[0]}
-    local = [word for word in sources if word not in remote]
-    paths = [] if target in remote else _resolve([target], command.cwd)
-    into = paths and (folders or len(sources) > 1 or target.endswith("/") or os.path.isdir(paths[0]))
-    if into and not (program != "rsync" and found.has("-T", "--no-target-directory")):
-        names = []
-        for word in sources:
-            contents = word.endswith("/.") or (program == "rsync" and word.endswith("/"))
-            named = [word.partition(":")[2]] if word in remote else _resolve([word], command.cwd or "/")
-            names += [os.path.basename(name) for name in named] if named and not contents else ["."]
-        paths = [f"{paths[0]}/{name}" for name in names]
-    return local if program not in ("ln", "mv") else (), [*local, *paths] if program == "mv" else paths
+    local_sources = [word for word in sources if not _is_remote(program, word)]
+    copies = _copies(command, given, sources, target)
+    if program == "mv":
+        return (), [*local_sources, *copies]
+    if program == "ln":
+        return (), copies
+    return local_sources, copies
 
 
-def _dd(command: Command, found: Arguments) -> _Words:
-    read, written = ([type(w)(w[3:]) for w in found.operands if w.startswith(key)] for key in ("if=", "of="))
-    return read, written
+def _copies(command: Command, given: Arguments, sources: list[str], target: str) -> list[str]:
+    """The local paths that the sources are copied to."""
+    if _is_remote(command.program, target):
+        return []
+    paths = _resolve([target], command.cwd)
+    # To rsync, `-T` means something else.
+    if not paths or (command.program != "rsync" and given.has("-T", "--no-target-directory")):
+        return paths
+    written_as_folder = given.values("-t", "--target-directory") or len(sources) > 1 or target.endswith("/")
+    if not written_as_folder and not os.path.isdir(paths[0]):
+        return paths
+    return [posixpath.join(paths[0], name) for source in sources for name in _names_in_target(command, source)]
 
 
-def _download(command: Command, found: Arguments) -> _Words:
-    if command.program == "wget":
-        return found.values("-i", "--post-file"), [*saves(command), *found.values("-o")]
-    sent = found.values("-d", "-F", "-H", "--data", "--data-binary", "--data-urlencode", "--json", "--form")
-    attached = [
-        type(value)(value.partition("@")[2].partition(";")[0]) for value in sent if value[:1] == "@" or "=@" in value
-    ]
-    return [*attached, *found.values("-T", "--upload-file", "-K", "--config")], [*saves(command), *found.values("-c")]
+def _names_in_target(command: Command, source: str) -> list[str]:
+    """The names that a source gets in the target folder. `.` stands for names that are not known."""
+    copies_contents = source.endswith("/.") or (command.program == "rsync" and source.endswith("/"))
+    if copies_contents:
+        return ["."]
+    if _is_remote(command.program, source):
+        paths = [source.partition(":")[2]]
+    else:
+        paths = _resolve([source], command.cwd or "/")
+    return [posixpath.basename(path) for path in paths] or ["."]
 
 
-def _tar(command: Command, found: Arguments) -> _Words:
-    if command.argv[1:] and command.argv[1].isalpha():  # `tar czf …`
-        found = arguments(command._replace(argv=("tar", "-" + command.argv[1], *command.argv[2:])))
-    archive, folders = found.values("-f", "--file"), found.values("-C", "--directory")
-    members = [type(word)(os.path.join(*folders, word)) for word in found.operands]
-    if any(isinstance(folder, Unknown) for folder in folders):
-        members = []
-    if found.has("-c", "-r", "-u", "--create", "--append"):
+def _is_remote(program: str, word: str) -> bool:
+    return program in ("scp", "rsync") and ":" in word.partition("/")[0]
+
+
+def _dd(command: Command, given: Arguments) -> _FileWords:
+    def values(prefix: str) -> list[str]:
+        return [same_kind(word, word.removeprefix(prefix)) for word in given.operands if word.startswith(prefix)]
+
+    return values("if="), values("of=")
+
+
+def _wget(command: Command, given: Arguments) -> _FileWords:
+    return given.values("-i", "--post-file"), [*saves(command), *given.values("-o")]
+
+
+def _curl(command: Command, given: Arguments) -> _FileWords:
+    reads = []
+    for value in given.values("-d", "-F", "-H", "--data", "--data-binary", "--data-urlencode", "--json", "--form"):
+        if value.startswith("@") or "=@" in value:  # `@FILE` or `name=@FILE;type=…`
+            reads.append(same_kind(value, value.partition("@")[2].partition(";")[0]))
+    reads += given.values("-T", "--upload-file", "-K", "--config")
+    return reads, [*saves(command), *given.values("-c")]
+
+
+def _tar(command: Command, given: Arguments) -> _FileWords:
+    argv = command.argv
+    if len(argv) > 1 and argv[1].isalpha():  # `tar czf …` means `tar -czf …`.
+        given = split_arguments("tar", ("tar", "-" + argv[1], *argv[2:]))
+    archive = given.values("-f", "--file")
+    folders = given.values("-C", "--directory")
+    members = []
+    if not any(isinstance(folder, Unknown) for folder in folders):
+        members = [same_kind(word, posixpath.join(*folders, word)) for word in given.operands]
+    if given.has("-c", "-r", "-u", "--create", "--append"):
         return members, archive
-    return archive, (members or folders) if found.has("-x", "--extract") else ()
+    if given.has("-x", "--extract"):
+        return archive, members or folders
+    return archive, ()
 
 
-def _zip(command: Command, found: Arguments) -> _Words:
+def _zip(command: Command, given: Arguments) -> _FileWords:
     """The words from `-x` to the next option are left out of the archive."""
     operands, excluding = [], False
     for word in command.argv[1:]:
@@ -210,35 +322,53 @@ def _zip(command: Command, found: Arguments) -> _Words:
     return operands[1:], operands[:1]
 
 
-def _git(command: Command, found: Arguments) -> _Words:
-    subcommand, *operands = found.operands or ("",)
+def _unzip(command: Command, given: Arguments) -> _FileWords:
+    return given.operands[:1], given.values("-d")
+
+
+def _find(command: Command, given: Arguments) -> _FileWords:
+    return (), emptied(command)
+
+
+def _source(command: Command, given: Arguments) -> _FileWords:
+    return given.operands[:1], ()
+
+
+def _git(command: Command, given: Arguments) -> _FileWords:
+    subcommand, *operands = given.operands or ("",)
     if subcommand in ("add", "diff", "blame"):
         return operands, ()
     if subcommand in ("show", "cat-file"):  # `REVISION:PATH`
-        return [type(word)(word.rpartition(":")[2]) for word in operands if ":" in word], ()
+        return [same_kind(word, word.rpartition(":")[2]) for word in operands if ":" in word], ()
     if subcommand == "checkout":
         change = checkout(command)
         if change and change.has_separator:
             return (), change.paths
-        return (), ()
-    only_index = found.has("--cached", "--staged", "-S") and not found.has("--worktree", "-W")
-    return (), operands if subcommand in ("rm", "mv", "restore") and not only_index else ()
+    if subcommand in ("rm", "mv", "restore"):
+        index_only = given.has("--cached", "--staged", "-S") and not given.has("--worktree", "-W")
+        if not index_only:
+            return (), operands
+    return (), ()
 
 
-_PROGRAMS: dict[_Use, str] = {
-    _reader: "cat tac head tail less more bat nl od xxd hexdump strings base64 wc sort uniq cut paste diff cmp zcat "
-    "column comm join rev fold pr sdiff batcat",
-    _writer: "rm rmdir unlink shred tee touch truncate mkdir sponge",
-    _setter: "chmod chown chgrp",
+# Each function finds the files in the arguments of the programs beside it.
+_PROGRAMS_BY_FINDER: dict[_FileFinder, str] = {
+    _reads_operands: "cat tac head tail less more bat nl od xxd hexdump strings base64 wc sort uniq cut paste diff "
+    "cmp zcat column comm join rev fold pr sdiff batcat",
+    _writes_operands: "rm rmdir unlink shred tee touch truncate mkdir sponge",
+    _edits_operands: "vi vim nvim nano ed",
+    _chmod: "chmod chown chgrp",
     _filter: "grep rg ag sed perl awk jq yq",
-    _copier: "cp mv ln install scp rsync",
-    _download: "curl wget",
+    _copy: "cp mv ln install scp rsync",
+    _curl: "curl",
+    _wget: "wget",
     _dd: "dd",
     _tar: "tar",
-    lambda command, found: ((), emptied(command)): "find",
-    lambda command, found: (found.operands[:1], ()): "source .",
     _zip: "zip",
-    lambda command, found: (found.operands[:1], found.values("-d")): "unzip",
-    lambda command, found: (found.operands, found.operands): "vi vim nvim nano ed",
+    _unzip: "unzip",
+    _find: "find",
+    _source: "source .",
 }
-USES = {program: use for use, programs in _PROGRAMS.items() for program in programs.split()}
+FILE_PROGRAMS = {program: finder for finder, programs in _PROGRAMS_BY_FINDER.items() for program in programs.split()}
+"""The programs whose operands are files, and which therefore have no subcommands."""
+_FINDERS: dict[str, _FileFinder] = {**FILE_PROGRAMS, "git": _git}

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from hookline.base.fit import Fit
+from itertools import dropwhile
+from typing import TypeAlias
 
-from .model import Command, Unknown, holds_word
-from .options import ALIASES, VALUES, Arguments, arguments, is_option, split
-from .paths import USES
+from hookline.base.fit import Fit
+from hookline.shell.model import Command, Unknown, holds_word
+from hookline.shell.options import ALIASES, VALUE_OPTIONS, Arguments, arguments, is_option, split_arguments
+from hookline.shell.paths import FILE_PROGRAMS
 
 # How many leading operands are subcommands, where that is not one.
 _SUBCOMMANDS = {"gh": 2, "aws": 2, "gcloud": 3, "az": 3, "docker": 2, "terraform": 2, "hookline": 2}
+# Subcommands that have subcommands of their own, as in `git stash drop`.
 _NESTED_SUBCOMMANDS = ("stash", "remote", "worktree", "submodule", "reflog")
+_SHELL_OPERATORS = ("&&", ";", "&", ">", ">>", "<", "--")
+
+_Choices: TypeAlias = tuple[str, ...]
+"""One word of a pattern, split at each `|`."""
 
 
 class Pattern:
@@ -20,13 +27,17 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         words = [tuple(word.split("|")) for word in text.split()]
-        if problem := _problem(words):
+        problem = _problem(words)
+        if problem:
             raise ValueError(f"bad command pattern {text!r}: {problem}")
-        self.text, self._names = text, words[0]
-        self._operands = [word for word in words[1:] if not is_option(word[0])]
-        self._flags = [word for word in words[1:] if is_option(word[0])]
-        self.programs: tuple[str, ...] | None = None if "*" in "".join(words[0]) else words[0]
+        self.text = text
+        self._names, *rest = words
+        self._operands = [choices for choices in rest if not is_option(choices[0])]
+        self._flags = [choices for choices in rest if is_option(choices[0])]
+        self.programs: tuple[str, ...] | None = self._names
         """The programs that it names, or None if it has a glob there."""
+        if "*" in "".join(self._names):
+            self.programs = None
 
     def __repr__(self) -> str:
         return f"Pattern({self.text!r})"
@@ -34,70 +45,78 @@ class Pattern:
     def fits(self, command: Command) -> Fit:
         program = command.program
         if isinstance(program, Unknown):
-            return Fit.MAYBE if self._could_be(command) else Fit.NO
+            return self._fit_unknown_program(command)
         if program and _matches(self._names, program):
             return self._fit_arguments(program, command, arguments(command))
-        if command.runs_unknown_text and self._is_spelled_in(command):
+        if command.runs_unknown_text and self._appears_in_input(command):
             return Fit.MAYBE
         return Fit.NO
 
-    def _fit_arguments(self, program: str, command: Command, found: Arguments) -> Fit:
-        if not all(any(_has_flag(flag, command, found) for flag in choices) for choices in self._flags):
-            return Fit.NO
-        fit = self._fit_operands(program, found.operands)
-        # With no table for the program, what looks like its subcommand may be the value of an option.
-        untabled = ALIASES.get(program, program) not in VALUES and _subcommands(program, ())
-        if not fit and untabled and found.operands:
-            before = command.argv[command.argv.index(found.operands[0], 1) - 1]
-            if is_option(before) and "=" not in before and before != "--":
-                return min(Fit.MAYBE, self._fit_operands(program, found.operands[1:]))
+    def _fit_arguments(self, program: str, command: Command, given: Arguments) -> Fit:
+        for choices in self._flags:
+            if not any(_has_flag(flag, command, given) for flag in choices):
+                return Fit.NO
+        fit = self._fit_operands(program, given.operands)
+        if fit is Fit.NO and _first_operand_may_be_a_value(program, command, given):
+            return min(Fit.MAYBE, self._fit_operands(program, given.operands[1:]))
         return fit
 
     def _fit_operands(self, program: str, operands: tuple[str, ...]) -> Fit:
         if len(operands) < len(self._operands):
             return Fit.NO
         fit = Fit.YES
-        for place, (choices, operand) in enumerate(zip(self._operands, operands, strict=False)):
+        for position, choices in enumerate(self._operands):
+            operand = operands[position]
             if not isinstance(operand, Unknown):
                 if not _matches(choices, operand):
                     return Fit.NO
-            elif "*" not in choices:
-                if place >= _subcommands(program, operands) or not any(map(_is_name, choices)):
-                    return Fit.NO
-                if self._fits_without(operands, place):
-                    return Fit.MAYBE
-                fit = Fit.MAYBE
+                continue
+            if "*" in choices:
+                continue
+            # An unknown word may stand for a subcommand, but never for an operand such as a path.
+            if position >= _subcommand_count(program, operands) or not _names_a_subcommand(choices):
+                return Fit.NO
+            if self._fits_without(operands, position):
+                return Fit.MAYBE
+            fit = Fit.MAYBE
         return fit
 
-    def _fits_without(self, operands: tuple[str, ...], place: int) -> bool:
+    def _fits_without(self, operands: tuple[str, ...], position: int) -> bool:
         """Whether the known words match without the unknown one, which may be options, as in `git $OPTS stash drop`."""
-        rest = operands[:place] + operands[place + 1 :]
+        rest = operands[:position] + operands[position + 1 :]
         pairs = zip(self._operands, rest, strict=False)
         return len(rest) >= len(self._operands) and all(_matches(choices, word) for choices, word in pairs)
 
-    def _could_be(self, command: Command) -> bool:
-        """Whether a command whose program is unknown could match."""
+    def _fit_unknown_program(self, command: Command) -> Fit:
+        """`MAYBE` if some value of the command's unknown first word would make it match."""
         argv = command.argv
-        known = next((place for place, word in enumerate(argv) if not isinstance(word, Unknown)), 0)
-        if known and self.fits(Command(argv[known:], None)):  # `$SUDO git push`
-            return True
+        known_words = tuple(dropwhile(lambda word: isinstance(word, Unknown), argv))
+        if 0 < len(known_words) < len(argv) and self.fits(Command(known_words, None)):  # `$SUDO git push`
+            return Fit.MAYBE
         for name in self._names:
-            if self._fit_arguments(name, command, split(name, argv)):
-                return True
-            # Alone, it may be a whole command, subcommands and all.
-            depth = _subcommands(name, self._operands[0] if self._operands else ())
-            if len(argv) == 1 and not self._flags and len(self._operands) <= depth:
-                return all(any(map(_is_name, choices)) for choices in self._operands)
-        return False
+            if self._fit_arguments(name, command, split_arguments(name, argv)):  # `$GIT push`
+                return Fit.MAYBE
+            if len(argv) == 1 and self._has_only_subcommands(name):  # `$COMMAND` may be all of `git push`.
+                if all(map(_names_a_subcommand, self._operands)):
+                    return Fit.MAYBE
+                return Fit.NO
+        return Fit.NO
 
-    def _is_spelled_in(self, command: Command) -> bool:
-        """Whether all of the pattern is in what produces a shell's unknown text, as in `echo … | sed … | sh`."""
+    def _has_only_subcommands(self, program: str) -> bool:
+        """Whether the pattern has no flags, and no more operands than the program has levels of subcommands."""
+        if self._flags:
+            return False
+        return not self._operands or len(self._operands) <= _subcommand_count(program, self._operands[0])
+
+    def _appears_in_input(self, command: Command) -> bool:
+        """Whether the commands that feed a shell hold every word of the pattern, as in `echo … | sed … | sh`."""
         text = " ".join(word for source in (command, *command.fed_by) for word in source.argv)
         words = (self._names, *self._operands, *self._flags)
         return all(any(holds_word(text, choice) for choice in choices) for choices in words)
 
 
-def _problem(words: list[tuple[str, ...]]) -> str | None:
+def _problem(words: list[_Choices]) -> str | None:
+    """What is wrong with a pattern, if anything."""
     if not words:
         return "it is empty; name a program, as in `git push`"
     if any("" in word for word in words):
@@ -105,45 +124,67 @@ def _problem(words: list[tuple[str, ...]]) -> str | None:
     if any(is_option(name) or "/" in name for name in words[0]):
         return "it must start with the name of a program, without a folder"
     for word in words:
-        if word[0] in ("&&", ";", "&", ">", ">>", "<", "--") or word[0][0] in "'\"":
+        if word[0] in _SHELL_OPERATORS or word[0][0] in "'\"":
             return f"`{word[0]}` is shell syntax; a pattern is the bare words of one command"
         if len(word) > 1 and len(set(map(is_option, word))) > 1:
             return f"`{'|'.join(word)}` mixes flags and operands; write a pattern for each"
     return None
 
 
-def _subcommands(program: str, operands: tuple[str, ...]) -> int:
-    if program in USES:
+def _subcommand_count(program: str, operands: tuple[str, ...]) -> int:
+    """How many of the leading operands are subcommands."""
+    if program in FILE_PROGRAMS:
         return 0
-    return 2 if operands and operands[0] in _NESTED_SUBCOMMANDS else _SUBCOMMANDS.get(program, 1)
+    if operands and operands[0] in _NESTED_SUBCOMMANDS:
+        return 2
+    return _SUBCOMMANDS.get(program, 1)
 
 
-def _is_name(word: str) -> bool:
-    return word[0].isalpha() and "/" not in word and "." not in word
+def _first_operand_may_be_a_value(program: str, command: Command, given: Arguments) -> bool:
+    """In `tool --profile x deploy`, `x` may be the option's value, if the program's options are not known."""
+    if not given.operands or ALIASES.get(program, program) in VALUE_OPTIONS or program in FILE_PROGRAMS:
+        return False
+    before = command.argv[command.argv.index(given.operands[0], 1) - 1]
+    return is_option(before) and "=" not in before and before != "--"
 
 
-def _has_flag(flag: str, command: Command, found: Arguments) -> bool:
-    name, equals, value = flag.partition("=")
-    if not equals:
-        if any(_glob(name, given) for given, _ in found.flags):
-            return True
-        return name[1] != "-" and len(name) > 2 and all(found.has("-" + letter) for letter in name[1:])
-    values = found.values(name) or arguments(command, (name,)).values(name)
-    return any(value == "*" or (not isinstance(given, Unknown) and _glob(value, given)) for given in values)
+def _names_a_subcommand(choices: _Choices) -> bool:
+    """Whether one of the choices looks like a subcommand, and not like a path."""
+    return any(word[0].isalpha() and "/" not in word and "." not in word for word in choices)
 
 
-def _matches(choices: tuple[str, ...], word: str) -> bool:
+def _has_flag(flag: str, command: Command, given: Arguments) -> bool:
+    """Whether the command has one flag of a pattern: `--force`, `-rf` or `--namespace=prod*`."""
+    name, equals, wanted = flag.partition("=")
+    if equals:
+        return _has_value(name, wanted, command, given)
+    if any(_glob(name, found) for found, _ in given.flags):
+        return True
+    is_cluster = name[1] != "-" and len(name) > 2
+    return is_cluster and all(given.has("-" + letter) for letter in name[1:])
+
+
+def _has_value(option: str, wanted: str, command: Command, given: Arguments) -> bool:
+    # The pattern shows that the option takes a value, even if the table of options does not say so.
+    values = given.values(option) or arguments(command, (option,)).values(option)
+    if wanted == "*":
+        return bool(values)
+    return any(not isinstance(value, Unknown) and _glob(wanted, value) for value in values)
+
+
+def _matches(choices: _Choices, word: str) -> bool:
     return word in choices or any("*" in choice and _glob(choice, word) for choice in choices)
 
 
 def _glob(pattern: str, word: str) -> bool:
+    """Match a glob in which only `*` is special."""
     if "*" not in pattern:
         return pattern == word
     first, *middle, last = pattern.split("*")
-    place = len(first)
+    position = len(first)
     for piece in middle:
-        place = word.find(piece, place)
-        if place < 0:
+        position = word.find(piece, position)
+        if position < 0:
             return False
-        place += len(piece)
-    return word.startswith(first) and word.endswith(last) and place <= len(word) - len(last)
+        position += len(piece)
+    return word.startswith(first) and word.endswith(last) and position <= len(word) - len(last)

@@ -2,35 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
-from hookline.base.shells import SHELLS
+from hookline.shell.options import Arguments, Flag, is_option, take_option
 
-from .options import Arguments, is_option, take_option
-from .state import UserWrappers
+UserWrappers: TypeAlias = Mapping[str, Mapping[str, Any]]
+"""The `[wrappers]` table of the config, as in `{"doppler run": {"values": ["-p"], "operands": 0}}`."""
+_ANY_NUMBER = 99
 
 
 class Wrapper:
-    """Each list of options is one string of words."""
+    """How one program takes the command that it runs. Each list of options is one string of words."""
 
     def __init__(
         self,
         values: str = "",
         operands: int = 0,
         *,
-        inert: str = "",
+        runs_nothing: str = "",
         chdir: str = "",
-        text: str = "",
-        joins: bool = False,
-        dashes: bool = False,
+        shell_line: str = "",
+        joins_words: bool = False,
+        ends_at_dashes: bool = False,
     ) -> None:
-        self.values = f"{values} {chdir} {text}"  # Options that take a value.
-        self.operands = operands  # Operands that come before the command.
-        self.inert = inert + " --help --version"  # With one of these, nothing is run.
+        self.values = f"{values} {chdir} {shell_line}"  # Options that take a value.
+        self.operands = operands  # How many operands come before the command.
+        self.runs_nothing = runs_nothing + " --help --version"  # Options with which no command is run.
         self.chdir = chdir  # Options that name the folder to run in.
-        self.text = text  # Options whose value is a shell line.
-        self.joins = joins  # The words are joined and given to a shell.
-        self.dashes = dashes  # `--` ends the operands, however few there were.
+        self.shell_line = shell_line  # Options whose value is a shell line.
+        self.joins_words = joins_words  # The command's words are joined and given to a shell.
+        self.ends_at_dashes = ends_at_dashes  # `--` ends the operands, however few there were.
+
+
+class WrapperCall:
+    """A command that starts with a wrapper, split into the wrapper's own arguments and the rest."""
+
+    def __init__(self, wrapper: Wrapper, own: Arguments, command_start: int) -> None:
+        self.wrapper = wrapper
+        self.own = own
+        self.command_start = command_start  # The position in `argv` of the first word that is not the wrapper's.
 
 
 _PLAIN = Wrapper()
@@ -41,40 +52,43 @@ _UV = Wrapper(
     "--refresh-package --reinstall-package --upgrade-package --constraints --overrides --index-strategy",
     chdir="--directory",
 )
-_NPX = Wrapper("-p -w --package --workspace --registry --prefix --cache", text="-c --call")
+_NPX = Wrapper("-p -w --package --workspace --registry --prefix --cache", shell_line="-c --call")
 _PNPM = Wrapper("-F --filter --package", chdir="-C --dir")
 _CONDA = Wrapper("-n -p --name --prefix", chdir="--cwd")
-_TIMEOUT = Wrapper("-k -s --kill-after --signal", 1)
-_MISE = Wrapper("-j -E --jobs --env", 99, chdir="-C --cd", text="-c --command", dashes=True)
-_TMUX = Wrapper("-L -S -f -s -n -t -e -x -y -F -l", chdir="-c", joins=True)
+_TIMEOUT = Wrapper("-k -s --kill-after --signal", operands=1)
+_MISE = Wrapper(
+    "-j -E --jobs --env", operands=_ANY_NUMBER, chdir="-C --cd", shell_line="-c --command", ends_at_dashes=True
+)
+_TMUX = Wrapper("-L -S -f -s -n -t -e -x -y -F -l", chdir="-c", joins_words=True)
+# Each key is a program, and then the subcommands that make it a wrapper.
 WRAPPERS = {
-    "env": Wrapper("-u -a --unset --argv0", chdir="-C --chdir", text="-S --split-string"),
+    "env": Wrapper("-u -a --unset --argv0", chdir="-C --chdir", shell_line="-S --split-string"),
     "sudo": Wrapper(
         "-u -g -h -p -C -r -t -T -U -R --user --group --host --prompt",
-        inert="-l -v -K -e -V --list",
+        runs_nothing="-l -v -K -e -V --list",
         chdir="-D --chdir",
     ),
     "doas": Wrapper("-u -C"),
-    "su": Wrapper("-s -g --shell", 99, text="-c --command"),
-    "runuser": Wrapper("-u -g -s --user", text="-c --command"),
-    "script": Wrapper("-t", 1, text="-c --command"),
+    "su": Wrapper("-s -g --shell", operands=_ANY_NUMBER, shell_line="-c --command"),
+    "runuser": Wrapper("-u -g -s --user", shell_line="-c --command"),
+    "script": Wrapper("-t", operands=1, shell_line="-c --command"),
     "time": Wrapper("-f -o --format --output"),
     "timeout": _TIMEOUT,
     "gtimeout": _TIMEOUT,
     "nice": Wrapper("-n --adjustment"),
-    "ionice": Wrapper("-c -n --class --classdata", inert="-p"),
-    "taskset": Wrapper("", 1, inert="-p"),
-    "chrt": Wrapper("", 1, inert="-p"),
+    "ionice": Wrapper("-c -n --class --classdata", runs_nothing="-p"),
+    "taskset": Wrapper(operands=1, runs_nothing="-p"),
+    "chrt": Wrapper(operands=1, runs_nothing="-p"),
     "stdbuf": Wrapper("-i -o -e --input --output --error"),
-    "command": Wrapper(inert="-v -V"),
+    "command": Wrapper(runs_nothing="-v -V"),
     "exec": Wrapper("-a"),
-    "flock": Wrapper("-w -E --timeout --wait --conflict-exit-code", 1, text="-c --command"),
-    "watch": Wrapper("-n --interval", joins=True),
+    "flock": Wrapper("-w -E --timeout --wait --conflict-exit-code", operands=1, shell_line="-c --command"),
+    "watch": Wrapper("-n --interval", joins_words=True),
     "strace": Wrapper("-e -o -p -s -u -E -P"),
     "caffeinate": Wrapper("-t -w"),
     "xvfb-run": Wrapper("-n -s -f -e --server-args"),
     "xargs": Wrapper("-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file --max-chars"),
-    "parallel": Wrapper("-j -n -N -I -a --jobs --delay --timeout", joins=True),
+    "parallel": Wrapper("-j -n -N -I -a --jobs --delay --timeout", joins_words=True),
     "uv run": _UV,
     "uv tool run": _UV,
     "uvx": _UV,
@@ -100,78 +114,82 @@ WRAPPERS = {
     "mise exec": _MISE,
     "mise x": _MISE,
     **{f"tmux {name}": _TMUX for name in ("new-session", "new", "new-window", "neww", "split-window", "splitw")},
-    "direnv exec": Wrapper("", 1),
+    "direnv exec": Wrapper(operands=1),
     "dotenv": Wrapper("-e -f -c -v"),
     "dotenv run": Wrapper("-f --file"),
-    "nix-shell": Wrapper("-A -I", 99, text="--run --command"),
-    "git submodule foreach": Wrapper("-c", chdir="-C", joins=True),
+    "nix-shell": Wrapper("-A -I", operands=_ANY_NUMBER, shell_line="--run --command"),
+    "git submodule foreach": Wrapper("-c", chdir="-C", joins_words=True),
     "git bisect run": Wrapper("-c", chdir="-C"),
-    "git rebase": Wrapper("-c --onto", 99, chdir="-C", text="-x --exec"),
+    "git rebase": Wrapper("-c --onto", operands=_ANY_NUMBER, chdir="-C", shell_line="-x --exec"),
     **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "chronic", "unbuffer", "cross-env", "corepack"), _PLAIN),
     **dict.fromkeys(("pipenv run", "rye run", "bundle exec", "pyenv exec", "rbenv exec", "asdf exec"), _PLAIN),
 }
-INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish")
-PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all")
 
 
 def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str], Wrapper]]]:
-    index: dict[str, list[tuple[list[str], Wrapper]]] = {}
+    """For each program, its rows: the subcommands that make it a wrapper, and how it then takes its command."""
+    rows: dict[str, list[tuple[list[str], Wrapper]]] = {}
     for name, wrapper in wrappers.items():
         program, *subcommands = name.split() or [""]
-        index.setdefault(program, []).append((subcommands, wrapper))
-    return index
+        rows.setdefault(program, []).append((subcommands, wrapper))
+    return rows
 
 
-_INDEX = _by_program(WRAPPERS)
-_FOLLOWED = {*SHELLS, *INTERPRETERS, *PACKAGE_MANAGERS, "make", "gmake", "find", "eval", "trap", "source", "."}
-_FOLLOWED.update(SCRIPT_RUNNERS)
+_ROWS = _by_program(WRAPPERS)
 
 
-def is_ordinary(argv: Sequence[str]) -> bool:
-    """Whether a command is sure to run no other that can be seen."""
-    name = argv[0]
-    if "/" in name or "@" in name or name.rstrip("0123456789.") in _FOLLOWED or name in _FOLLOWED:
-        return False
-    return all(subcommands and subcommands[0] not in argv for subcommands, _ in _INDEX.get(name, ()))
+def may_wrap(argv: Sequence[str]) -> bool:
+    """A quick test. If it is false, the command is none of the built-in wrappers."""
+    return any(not subcommands or subcommands[0] in argv for subcommands, _ in _ROWS.get(argv[0], ()))
 
 
-def unwrap(program: str, argv: Sequence[str], users: UserWrappers | None) -> tuple[Wrapper, Arguments, int] | None:
-    """If this is a wrapper: its row, its own arguments, and the place in `argv` where its command starts."""
-    rows = _INDEX.get(program, [])
-    if users:
-        added = {
-            name: Wrapper(" ".join(row.get("values", ())), row.get("operands", 0))
-            for name, row in users.items()
-            if name.startswith(program)
-        }
-        rows = _by_program(added).get(program, []) + rows
-    best = None
+def unwrap(program: str, argv: Sequence[str], user_wrappers: UserWrappers | None) -> WrapperCall | None:
+    """Split a command if it is a wrapper. A row with subcommands wins over one without, and then the user's row."""
+    rows = _ROWS.get(program, [])
+    if user_wrappers:
+        rows = _user_rows(program, user_wrappers) + rows
+    fallback = None
     for subcommands, wrapper in rows:
-        if (not subcommands or subcommands[0] in argv) and (found := _skip(argv, subcommands, wrapper)):
-            if subcommands:
-                return found
-            best = best or found
-    return best
+        if not subcommands:
+            fallback = fallback or _split_call(argv, subcommands, wrapper)
+        elif subcommands[0] in argv:
+            call = _split_call(argv, subcommands, wrapper)
+            if call:
+                return call
+    return fallback
 
 
-def _skip(argv: Sequence[str], subcommands: list[str], wrapper: Wrapper) -> tuple[Wrapper, Arguments, int] | None:
-    flags: list[tuple[str, str | None]] = []
+def _user_rows(program: str, user_wrappers: UserWrappers) -> list[tuple[list[str], Wrapper]]:
+    wrappers = {}
+    for name, row in user_wrappers.items():
+        if name.startswith(program):
+            wrappers[name] = Wrapper(" ".join(row.get("values", ())), row.get("operands", 0))
+    return _by_program(wrappers).get(program, [])
+
+
+def _split_call(argv: Sequence[str], subcommands: list[str], wrapper: Wrapper) -> WrapperCall | None:
+    """Take the wrapper's own words. None if its first operands are not these subcommands."""
+    most_operands = len(subcommands) + wrapper.operands
+    fewest_operands = most_operands
+    if wrapper.ends_at_dashes:
+        fewest_operands = len(subcommands)
+    value_options = wrapper.values.split()
+    flags: list[Flag] = []
     operands: list[str] = []
-    valued, place = wrapper.values.split(), 1
-    while place < len(argv):
-        word = argv[place]
+    position = 1
+    while position < len(argv):
+        word = argv[position]
         if word in ("--", "-"):
-            place += 1
-            if word == "--" and len(operands) >= len(subcommands) + (0 if wrapper.dashes else wrapper.operands):
+            position += 1
+            if word == "--" and len(operands) >= fewest_operands:
                 break
         elif is_option(word):
-            place = take_option(argv, place, valued, flags)
-        elif len(operands) < len(subcommands) + wrapper.operands:
+            position = take_option(argv, position, value_options, flags)
+        elif len(operands) < most_operands:
             operands.append(word)
-            place += 1
+            position += 1
         else:
             break
     if operands[: len(subcommands)] != subcommands:
         return None
-    return wrapper, Arguments(tuple(operands), tuple(flags)), place
+    return WrapperCall(wrapper, Arguments(tuple(operands), tuple(flags)), position)

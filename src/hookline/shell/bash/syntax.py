@@ -5,9 +5,11 @@ from __future__ import annotations
 import sys
 from typing import TypeAlias
 
-from .model import MAX_DEPTH, TooDeep
+from hookline.shell.model import TooDeep
 
-_FRAMES_PER_LEVEL = 40
+MAX_DEPTH = 100
+_FRAMES_PER_LEVEL = 40  # Python calls for one level of nesting, at most.
+_RAISE_LIMIT_AT_DEPTH = 10
 
 
 class ShellSyntaxError(Exception):
@@ -15,15 +17,21 @@ class ShellSyntaxError(Exception):
 
 
 def check_depth(depth: int) -> None:
-    """Refuse nesting past the limit, and see that Python's own limit does not come first."""
+    """Refuse nesting past the limit, and make sure that Python's recursion limit is not reached first."""
     if depth > MAX_DEPTH:
         raise TooDeep(f"the shell line nests more than {MAX_DEPTH} levels deep; split it into simpler commands")
-    if depth == 10 and sys.getrecursionlimit() < MAX_DEPTH * _FRAMES_PER_LEVEL:
+    if depth == _RAISE_LIMIT_AT_DEPTH and sys.getrecursionlimit() < MAX_DEPTH * _FRAMES_PER_LEVEL:
         sys.setrecursionlimit(MAX_DEPTH * _FRAMES_PER_LEVEL)
 
 
 class Quoted(str):
     """Literal text inside a word. A plain `str` there is unquoted, so braces, `~` and wildcards count."""
+
+    __slots__ = ()
+
+
+class Splittable(str):
+    """The result of an unquoted expansion, which the shell then splits into words. The parser never makes one."""
 
     __slots__ = ()
 
@@ -46,6 +54,8 @@ class Substitution:
 
 
 class Arithmetic:
+    """`$((…))`, `$[…]` or `((…))`."""
+
     def __init__(self, parts: list[Part], source: str) -> None:
         self.parts, self.source = parts, source
 
@@ -60,10 +70,12 @@ class Assignment:
 class Redirection:
     def __init__(self, descriptor: str, op: str, target: Word) -> None:
         self.descriptor, self.op, self.target = descriptor, op, target
-        self.body: Word = ""  # Of a heredoc: filled in at the end of the line.
+        self.body: Word = ""  # The text of a heredoc, which is filled in when its line ends.
 
 
 class Simple:
+    """One command with its arguments. An `Assignment` among the words is an argument of `export` or the like."""
+
     def __init__(self) -> None:
         self.assignments: list[Assignment] = []
         self.words: list[Word | Assignment] = []
@@ -83,28 +95,36 @@ class Pipeline:
 
 
 class Chain:
-    """`a && b || c`. Each link holds whether it follows a success."""
+    """`a && b || c`. Each link is a flag, true after `&&` and false after `||`, and a command."""
 
     def __init__(self, first: Node, links: list[tuple[bool, Node]]) -> None:
         self.first, self.links = first, links
 
 
 class Group:
+    """Commands that run one after another in the same shell."""
+
     def __init__(self, body: list[Node]) -> None:
         self.body = body
 
 
 class Subshell:
+    """`(…)`, or a command that runs in the background."""
+
     def __init__(self, body: Node) -> None:
         self.body = body
 
 
 class Redirected:
+    """A compound command with redirections after it."""
+
     def __init__(self, body: Node, redirections: list[Redirection]) -> None:
         self.body, self.redirections = body, redirections
 
 
 class If:
+    """Each clause is a condition and its body."""
+
     def __init__(self, clauses: list[tuple[Node, Node]], otherwise: Node) -> None:
         self.clauses, self.otherwise = clauses, otherwise
 
@@ -135,5 +155,16 @@ class Function:
 
 Part: TypeAlias = str | Parameter | Substitution | Arithmetic
 Word: TypeAlias = str | list[Part]
-"""A `str` is final: it needs no expansion."""
+"""A word that needs no expansion is a `str`. Any other is the list of its parts."""
 Node: TypeAlias = Simple | Test | Pipeline | Chain | Group | Subshell | Redirected | If | Loop | For | Case | Function
+
+
+Piece: TypeAlias = str | None
+"""A part of a word after expansion. Its type says how it was quoted. None separates words, as in `"$@"`."""
+
+
+def as_expanded(text: str, quoted: bool) -> str:
+    """Mark the result of an expansion by whether the expansion stood in double quotes."""
+    if quoted:
+        return Quoted(text)
+    return Splittable(text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NoReturn
 
-from .syntax import (
+from hookline.shell.bash.syntax import (
     Arithmetic,
     Node,
     Parameter,
@@ -21,20 +21,29 @@ from .syntax import (
 WORD_ENDS = " \t\n|&;()<>"
 _UNQUOTED = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""").match
 _QUOTED = re.compile(r'[^"\\$`]+').match
-_NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII).match
-# The rest are seldom needed, so `re` compiles them on first use.
+# Most lines need none of the rest, so they are compiled on first use. `re` then keeps them.
+_NAME = r"(?a)[A-Za-z_]\w*|[\d@*#?$!-]"
 _BRACKETED = r"""[^][(){}'"\\$`]+"""
 _PARAMETER = r"(?a)([#!](?=[\w@*]))?(\w+|[@*#?$!-])?"
 _OPERATOR = r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|"
+_ANSI_C_STRING = r"(?s)(?:[^'\\]|\\.)*+'"
+_BACKTICKS = r"(?s)`((?:[^`\\]|\\.)*+)`"
 _CLOSERS = {"(": ")", "[": "]"}
 
 
 class Lexer:
+    """A position in a text. Each method scans from there, and leaves the position after what it scanned.
+
+    The next character is taken with a slice, so it is "" at the end. Note that `"" in "abc"` is true.
+    """
+
     def __init__(self, text: str, depth: int, errors: list[str]) -> None:
-        self.text, self.depth, self.errors = text, depth, errors
+        self.text = text
         self.pos = 0
+        self.depth = depth
+        self.errors = errors
         self.heredocs: list[tuple[Redirection, bool]] = []  # Opened on this line, and whether each is quoted.
-        self.substitutions = 0
+        self.open_substitutions = 0
 
     def script(self) -> Node:
         """Parse all of the text."""
@@ -52,6 +61,7 @@ class Lexer:
         self.fail(f"{what} is never closed")
 
     def descend(self) -> None:
+        """Count a level of nesting. The caller takes it off `depth` again."""
         self.depth += 1
         check_depth(self.depth)
 
@@ -60,7 +70,8 @@ class Lexer:
         text = self.text
         parts: list[Part] = []
         while True:
-            if run := _UNQUOTED(text, self.pos):
+            run = _UNQUOTED(text, self.pos)
+            if run:
                 parts.append(run[0])
                 self.pos = run.end()
             char = text[self.pos : self.pos + 1]
@@ -68,46 +79,55 @@ class Lexer:
                 self.special(char, parts)
             elif char in ("<", ">") and text.startswith("(", self.pos + 1):
                 parts.append(self.substitution(char, quoted=True))
-            elif char == "(" and run and run[0][-1] in "?*+@!":  # An extended glob.
+            elif char == "(" and run and run[0][-1] in "?*+@!":  # An extended glob, such as `!(a|b)`.
                 self.pos += 1
                 parts += ["(", *self.bracketed(")"), ")"]
             else:
                 return parts
 
     def special(self, char: str, parts: list[Part]) -> None:
-        """Scan the quote, escape or expansion that starts with `char`, outside double quotes."""
-        text, start = self.text, self.pos
+        """Scan the quote, escape or expansion that starts with `char`, outside double quotes, and add it to `parts`."""
         if char == "'":
-            end = text.find("'", start + 1)
-            if end < 0:
-                self.unclosed("a single quote")
-            parts.append(Quoted(text[start + 1 : end]))
-            self.pos = end + 1
-        elif char == '"' or text.startswith('$"', start):
-            self.pos += 1 if char == '"' else 2
-            count = len(parts)
-            self.quoted(parts, '"')
-            if len(parts) == count:
-                parts.append(Quoted())
+            parts.append(self.single_quoted())
+        elif char == '"' or self.text.startswith('$"', self.pos):
+            self.pos = self.text.index('"', self.pos) + 1
+            inside: list[Part] = []
+            self.double_quoted(inside, '"')
+            parts += inside or [Quoted()]
         elif char == "\\":
-            escaped = text[start + 1 : start + 2]
+            escaped = self.text[self.pos + 1 : self.pos + 2]
             self.pos += 1 + len(escaped)
             if escaped != "\n":
                 parts.append(Quoted(escaped or "\\"))
-        elif text.startswith("$'", start):
-            from .escapes import unescape
-
-            string = re.compile(r"(?s)(?:[^'\\]|\\.)*+'").match(text, start + 2) or self.unclosed("a $' quote")
-            parts.append(Quoted(unescape(string[0][:-1]).partition("\0")[0]))
-            self.pos = string.end()
+        elif self.text.startswith("$'", self.pos):
+            parts.append(self.ansi_c_quoted())
         else:
             parts.append(self.expansion(quoted=False))
 
-    def quoted(self, parts: list[Part], closer: str) -> None:
-        """Scan the inside of double quotes, or (with no `closer`) all of a heredoc body."""
+    def single_quoted(self) -> Quoted:
+        start = self.pos + 1
+        end = self.text.find("'", start)
+        if end < 0:
+            self.unclosed("a single quote")
+        self.pos = end + 1
+        return Quoted(self.text[start:end])
+
+    def ansi_c_quoted(self) -> Quoted:
+        """Scan `$'…'`. As in bash, a NUL character ends its value."""
+        from hookline.shell.bash.escapes import unescape
+
+        found = re.compile(_ANSI_C_STRING).match(self.text, self.pos + 2)
+        if not found:
+            self.unclosed("a $' quote")
+        self.pos = found.end()
+        return Quoted(unescape(found[0].removesuffix("'")).partition("\0")[0])
+
+    def double_quoted(self, parts: list[Part], closer: str) -> None:
+        """Scan the inside of double quotes, or (with an empty `closer`) all of a heredoc body, into `parts`."""
         text = self.text
         while True:
-            if run := _QUOTED(text, self.pos):
+            run = _QUOTED(text, self.pos)
+            if run:
                 parts.append(Quoted(run[0]))
                 self.pos = run.end()
             char = text[self.pos : self.pos + 1]
@@ -120,7 +140,7 @@ class Lexer:
                 parts.append(self.expansion(quoted=True))
                 continue
             following = text[self.pos + 1 : self.pos + 2]
-            if char == "\\" and following and following in "$`\\\n" + closer:
+            if char == "\\" and following and following in "$`\\\n" + closer:  # Before others, it is no escape.
                 char = following.strip("\n")
                 self.pos += 1
             parts.append(Quoted(char))
@@ -129,34 +149,39 @@ class Lexer:
     def bracketed(self, closer: str, quoted: bool = False) -> list[Part]:
         """Scan up to and including the bracket that closes one already open."""
         self.descend()
-        text, plain = self.text, re.compile(_BRACKETED).match
+        text, match_plain = self.text, re.compile(_BRACKETED).match
         parts: list[Part] = []
-        level = 0
+        open_brackets = 1
         while True:
-            if run := plain(text, self.pos):
+            run = match_plain(text, self.pos)
+            if run:
                 parts.append(run[0])
                 self.pos = run.end()
             char = text[self.pos : self.pos + 1]
             if not char:
                 self.unclosed(f"a bracket that needs `{closer}`")
-            if char in "()[]{}":
-                self.pos += 1
-                level += (_CLOSERS.get(char) == closer) - (char == closer)
-                if level < 0:
-                    self.depth -= 1
-                    return parts
-                parts.append(char)
+            if char not in "()[]{}":
+                self.special(char, parts)
+                if quoted and char == "'":  # In "${x:-'…'}" the quotes pair up, but expansions in them still work.
+                    parts += self.expansions_in(f"'{parts.pop()}'")
                 continue
-            self.special(char, parts)
-            if quoted and char == "'":  # In "${x:-'…'}" the quotes pair up, yet hide nothing.
-                parts += self.live_text(f"'{parts.pop()}'")
+            self.pos += 1
+            if char == closer:
+                open_brackets -= 1
+            elif _CLOSERS.get(char) == closer:
+                open_brackets += 1
+            if not open_brackets:
+                self.depth -= 1
+                return parts
+            parts.append(char)
 
     def expansion(self, quoted: bool) -> Part:
         """Scan what starts with `$` or a backtick."""
         text, start = self.text, self.pos
         if text[start] == "`":
             return self.backticks(quoted)
-        if name := _NAME(text, start + 1):
+        name = re.compile(_NAME).match(text, start + 1)
+        if name:
             self.pos = name.end()
             return Parameter(name[0], quoted, text[start : self.pos])
         self.pos += 1
@@ -168,25 +193,18 @@ class Lexer:
             return Arithmetic(self.bracketed("]"), text[start : self.pos])
         if following != "(":
             return Quoted("$")
-        if arithmetic := self.arithmetic():
+        arithmetic = self.arithmetic()
+        if arithmetic:
             arithmetic.source = text[start : self.pos]
             return arithmetic
         self.pos = start
         return self.substitution("$", quoted)
 
     def arithmetic(self) -> Arithmetic | None:
-        """Scan `((…))`, unless the brackets here are two subshells, as in `((a); b)`."""
+        """Scan `((…))`, if that is what starts here."""
         text, start = self.text, self.pos
-        if not text.startswith("((", start):
+        if not text.startswith("((", start) or _opens_two_subshells(text, start):
             return None
-        level = 0
-        for bracket in re.compile(r"[()]").finditer(text, start + 1):
-            level += 1 if bracket[0] == "(" else -1
-            check_depth(level)
-            if not level:
-                if not text.startswith(")", bracket.end()):
-                    return None
-                break
         self.pos += 2
         parts = self.bracketed(")", quoted=True)
         if not text.startswith(")", self.pos):
@@ -195,6 +213,7 @@ class Lexer:
         return Arithmetic(parts, text[start : self.pos])
 
     def parameter(self, quoted: bool) -> Parameter:
+        """Scan `${…}`, from its brace."""
         text, start = self.text, self.pos - 1
         head = re.compile(_PARAMETER).match(text, start + 2)
         assert head  # Every piece of it is optional.
@@ -212,26 +231,30 @@ class Lexer:
         return node
 
     def substitution(self, kind: str, quoted: bool) -> Substitution:
+        """Scan `$(…)`, `<(…)` or `>(…)`. `kind` is its first character."""
         start = self.pos
         self.pos += 2
         outer, self.heredocs = self.heredocs, []
-        self.substitutions += 1
+        self.open_substitutions += 1
         body = self.parenthesised()
-        self.substitutions -= 1
+        self.open_substitutions -= 1
         self.heredocs = outer + self.heredocs
         return Substitution(kind, body, quoted, self.text[start : self.pos])
 
     def backticks(self, quoted: bool) -> Substitution:
-        found = re.compile(r"(?s)`((?:[^`\\]|\\.)*+)`").match(self.text, self.pos) or self.unclosed("a backtick")
+        found = re.compile(_BACKTICKS).match(self.text, self.pos)
+        if not found:
+            self.unclosed("a backtick")
         self.pos = found.end()
-        inner = re.sub(r'\\([$`\\"])' if quoted else r"\\([$`\\])", r"\1", found[1])
-        return Substitution("$", type(self)(inner, self.depth + 1, self.errors).script(), quoted, found[0])
+        escape = r'\\([$`\\"])' if quoted else r"\\([$`\\])"
+        inner = type(self)(re.sub(escape, r"\1", found[1]), self.depth + 1, self.errors)
+        return Substitution("$", inner.script(), quoted, found[0])
 
-    def live_text(self, text: str) -> list[Part]:
-        """Scan text in which only expansions are special. Those before a mistake still run, so they are kept."""
+    def expansions_in(self, text: str) -> list[Part]:
+        """Scan text in which only expansions are special. Those before a syntax error still run, and are kept."""
         parts: list[Part] = []
         try:
-            type(self)(text, self.depth, self.errors).quoted(parts, "")
+            type(self)(text, self.depth, self.errors).double_quoted(parts, "")
         except ShellSyntaxError as error:
             self.errors.append(f"in a heredoc or quotes: {error}")
         return parts
@@ -240,33 +263,59 @@ class Lexer:
         """Having just passed a newline, take the body of each heredoc that the line opened."""
         pending, self.heredocs = self.heredocs, []
         for redirection, quoted in pending:
-            tabs = redirection.op == "<<-"
-            body = self.lines_before(str(redirection.target), tabs, quoted)
-            if tabs:
+            strips_tabs = redirection.op == "<<-"
+            body = self.lines_before(str(redirection.target), strips_tabs, quoted)
+            if strips_tabs:
                 body = re.sub(r"(?m)^\t+", "", body)
-            inert = quoted or not ("$" in body or "`" in body or "\\" in body)
-            redirection.body = body if inert else self.live_text(body)
+            if not quoted and ("$" in body or "`" in body or "\\" in body):
+                redirection.body = self.expansions_in(body)
+            else:
+                redirection.body = body
 
-    def lines_before(self, delimiter: str, tabs: bool, quoted: bool) -> str:
+    def lines_before(self, delimiter: str, strips_tabs: bool, quoted: bool) -> str:
+        """Scan up to and including the line that ends a heredoc, and return the lines before it."""
         text, start = self.text, self.pos
-        line_end = start - 1
-        while (found := text.find(delimiter, line_end + 1)) >= 0:
+        found = text.find(delimiter, start)
+        while found >= 0:
             line_start = text.rfind("\n", 0, found) + 1
-            line_end = text.find("\n", found)
-            if line_end < 0:
-                line_end = len(text)
-            indent, end = text[line_start:found], found + len(delimiter)
-            if (indent.strip("\t") if tabs else indent) or (not quoted and _is_continued(text, line_start)):
-                continue
-            # Inside a substitution, bash lets `EOF)` end both.
-            if end == line_end or (self.substitutions and text[end:line_end].lstrip().startswith(")")):
-                self.pos = min(end + (end == line_end), len(text))
-                return text[start:line_start]
-        self.pos = len(text)  # Bash warns, and takes the rest.
+            line_end = self.end_of_line(found)
+            before, end = text[line_start:found], found + len(delimiter)
+            if strips_tabs:
+                before = before.strip("\t")
+            if not before and (quoted or not _is_continued(text, line_start)):
+                if end == line_end:
+                    self.pos = min(end + 1, len(text))
+                    return text[start:line_start]
+                if self.open_substitutions and text[end:line_end].lstrip().startswith(")"):  # `EOF)` ends both.
+                    self.pos = end
+                    return text[start:line_start]
+            found = text.find(delimiter, line_end + 1)
+        self.pos = len(text)  # With no such line, bash warns and takes the rest.
         return text[start:]
+
+    def end_of_line(self, position: int) -> int:
+        end = self.text.find("\n", position)
+        if end < 0:
+            return len(self.text)
+        return end
+
+
+def _opens_two_subshells(text: str, start: int) -> bool:
+    """Whether the `((` at `start` is closed by two separate brackets, as in `((a); b)`."""
+    level = 0
+    for bracket in re.compile(r"[()]").finditer(text, start + 1):
+        if bracket[0] == "(":
+            level += 1
+            check_depth(level)
+        else:
+            level -= 1
+        if not level:
+            return not text.startswith(")", bracket.end())
+    return False
 
 
 def _is_continued(text: str, line_start: int) -> bool:
+    """Whether the line before this one ends in a backslash that joins the two."""
     previous = text[text.rfind("\n", 0, line_start - 1) + 1 : line_start - 1]
     return (len(previous) - len(previous.rstrip("\\"))) % 2 == 1
 

@@ -17,4 +17,6 @@ def _character(escape: re.Match[str]) -> str:
     if len(code) == 1:
         return _LETTERS.get(code, escape[0])
     number = int(code[1:], 16)
-    return chr(number) if number < 0xD800 or 0xE000 <= number <= 0x10FFFF else "\ufffd"
+    if 0xD800 <= number < 0xE000 or number > 0x10FFFF:  # Not a character.
+        return "\ufffd"
+    return chr(number)

@@ -1,0 +1,116 @@
+"""Follows the command that a wrapper such as `sudo`, `env` or `xargs` runs."""
+
+from __future__ import annotations
+
+import re
+
+from hookline.shell.bash.expand import small_number, with_arguments
+from hookline.shell.bash.flow import launch_through
+from hookline.shell.bash.output import print_output
+from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT
+from hookline.shell.bash.state import Context, State
+from hookline.shell.model import program_name
+from hookline.shell.options import Arguments
+from hookline.shell.wrappers import WrapperCall
+
+_TEXT_TOOLS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs", "jq", "yq")
+_MAX_XARGS_INPUT = 2000
+
+
+def run_wrapped(state: State, argv: list[str], call: WrapperCall, context: Context, index: int) -> None:
+    program, wrapper, own = program_name(argv[0]), call.wrapper, call.own
+    if own.has(*wrapper.runs_nothing.split()):
+        print_output(state, program, argv, context)
+        return
+    for folder in own.values(*wrapper.chdir.split()):
+        state.change_folder(state.path(folder))
+    start, context = _take_assignments(state, argv, call.command_start, context)
+    prefix, command = tuple(argv[:start]), argv[start:]
+
+    lines = _shell_lines(program, call, command)
+    if lines or (not command and _opens_a_shell(program, own)):
+        _run_in_shell(state, program, lines, context, index)
+    elif command and program == "xargs":
+        for each in _xargs_commands(state, own, command, context.stdin):
+            launch_through(state, prefix, each, context.replace(stdin=None))
+    elif command:
+        launch_through(state, prefix, command, context)
+
+
+def _take_assignments(state: State, argv: list[str], start: int, context: Context) -> tuple[int, Context]:
+    """Take the `NAME=value` words before the command. Return where the command starts, and the context for it."""
+    is_env = program_name(argv[0]) == "env"
+    while start < len(argv):
+        assignment = re.match(r"(?s)(\w+)=(.*)", argv[start])
+        if assignment:
+            context = context.replace(env=(*context.env, (assignment[1], assignment[2])))
+        elif not is_env or start == len(argv) - 1 or not _is_file_text(state, argv[start]):
+            break
+        start += 1
+    return start, context
+
+
+def _is_file_text(state: State, word: str) -> bool:
+    """Whether a word is text from a file. In `env $(cat .env | xargs) make`, that is variables and not a program."""
+    unknown = state.placeholders.only(word)
+    if unknown is None or not (unknown.feeders or unknown.file):
+        return False
+    return all(feeder.program in _TEXT_TOOLS for feeder in unknown.feeders)
+
+
+def _shell_lines(program: str, call: WrapperCall, command: list[str]) -> list[str]:
+    """The lines that the wrapper gives to a shell. There are none if it starts its command directly."""
+    lines = call.own.values(*call.wrapper.shell_line.split())
+    if lines:
+        return [with_arguments(line, command) for line in lines]
+    if not command or not call.wrapper.joins_words:
+        return []
+    if program == "tmux" and len(command) > 1:  # tmux uses a shell only for a single word.
+        return []
+    if program == "parallel":
+        command = [word.replace("{}", UNKNOWN_TEXT) for word in command if word != ":::"]
+    return [" ".join(command)]
+
+
+def _opens_a_shell(program: str, own: Arguments) -> bool:
+    """Whether the wrapper, given no command, starts a shell that reads its standard input."""
+    return program == "su" or (program == "sudo" and own.has("-s", "-i"))
+
+
+def _run_in_shell(state: State, program: str, lines: list[str], context: Context, index: int) -> None:
+    """Follow each line in a shell of its own. With no lines, follow a shell that reads its standard input."""
+    from hookline.shell.bash.scripts import run_in_new_shell, run_shell
+
+    if not lines:
+        run_shell(state, ["sh"], context, index)
+    for line in lines:
+        run_in_new_shell(state, line, (program,), context, index)
+
+
+def _xargs_commands(state: State, own: Arguments, command: list[str], stdin: str | None) -> list[list[str]]:
+    """The commands that xargs makes from its input."""
+    markers = own.values("-I", "--replace")
+    if own.has("-i", "--replace"):
+        markers.append("{}")
+    if not stdin or not _xargs_input_is_plain(own, stdin):
+        stdin = state.placeholders.add(next(iter(markers), "…"))
+    lines = [line.lstrip() for line in stdin.split("\n") if line.strip()]
+    if markers:
+        return [[word.replace(markers[0], line) for word in command] for line in lines]
+    if own.has("-L"):
+        return [command + line.split() for line in lines]
+    return [command + batch for batch in _xargs_batches(own, stdin.split())] or [command]
+
+
+def _xargs_input_is_plain(own: Arguments, stdin: str) -> bool:
+    """Whether the input is known, and is split at white space only."""
+    if own.has("-0", "--null", "-d", "--delimiter", "-a", "--arg-file"):
+        return False
+    return len(stdin) <= _MAX_XARGS_INPUT and set(stdin).isdisjoint(MARK + "'\"\\")
+
+
+def _xargs_batches(own: Arguments, items: list[str]) -> list[list[str]]:
+    size = small_number(next(iter(own.values("-n", "--max-args")), ""), max_digits=8)
+    if size is None:
+        size = len(items)
+    return [items[start : start + size] for start in range(0, len(items), size or 1)]
