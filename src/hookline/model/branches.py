@@ -21,40 +21,45 @@ def at(event: Event, command: Command) -> list[str]:
     if not (event.reading and any("checkout" in text or "switch" in text for text in event.reading.texts)):
         return now
     top = git.top(cwd)
-    made: set[str] = set()
+    if not top:
+        return now
+    created: set[str] = set()  # The branches that the line itself makes.
     for earlier in event.around(command)[0]:
-        if earlier.program != "git" or not top or not (folder := workdir(earlier)) or git.top(folder) != top:
+        if earlier.program != "git":
+            continue
+        folder = workdir(earlier)
+        if not folder or git.top(folder) != top:
             continue
         operands = arguments(earlier).operands
-        if operands[:1] == ("branch",):
-            made.update(operands[1:2])
+        if len(operands) > 1 and operands[0] == "branch":
+            created.add(operands[1])
         change = checkout(earlier)
         if change is None or change.target is None:
             continue
-        name, is_new = change.target, change.new_branch is not None
+        name = change.target
         if change.detaches:
             before, now = now, [""]
         elif name == "-":
             before, now = now, before
         elif not name or isinstance(name, Unknown):
             continue
-        elif change.tracks and not is_new:
+        elif change.tracks and change.new_branch is None:
             before, now = now, [name.partition("/")[2] or name]
-        elif is_new or name in made or _is_branch(top, name):
-            made.add(name)
+        elif change.new_branch or name in created or _is_branch(top, name):
+            created.add(name)
             before, now = now, [name]
         elif change.action == "switch" or not os.path.lexists(os.path.join(folder, name)):
-            before, now = now, [*now, name]  # a branch that is yet to be fetched, or no branch at all
+            before, now = now, [*now, name]  # It may be a branch that is not fetched yet, or no branch at all.
     return now
 
 
 def _is_branch(top: str, name: str) -> bool:
     """Whether the repository has a branch of this name, of its own or on `origin`."""
     folder, refs = git.common_dir(top), (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
-    if any(os.path.isfile(f"{folder}/{ref}") for ref in refs):
+    if any(os.path.isfile(os.path.join(folder, ref)) for ref in refs):
         return True
     try:
-        with open(f"{folder}/packed-refs", errors="replace") as packed:
+        with open(os.path.join(folder, "packed-refs"), errors="replace") as packed:
             return any(line.rstrip().partition(" ")[2] in refs for line in packed)
     except OSError:
         return False
