@@ -161,7 +161,7 @@ def test_what_is_denied(says):
     assert {line: says(shell=line) for line in wanted} == wanted
 
 
-def test_what_is_put_to_the_user(says):
+def test_what_asks_the_user(says):
     assert [line for line in ASKED if says(shell=line)[0] != "ask"] == []
 
 
@@ -193,7 +193,7 @@ def test_checkout_of_a_folder_or_glob_with_uncommitted_work(project, says):
 
 
 @pytest.mark.parametrize("git", ["slow", "missing"])
-def test_checkout_of_a_folder_does_not_pass_for_want_of_an_answer_from_git(project, says, git):
+def test_checkout_of_a_folder_does_not_pass_when_git_gives_no_answer(project, says, git):
     project.git("add", "src")
     project.git("commit", "-q", "-m", "start")
     project.write("src/a.py", "changed")

@@ -1,1 +1,1 @@
-"""The packs that come with Hookline. They use only its public API, as any other package would."""
+"""The packs that come with Hookline. They use only its public API, like a pack from any other package."""

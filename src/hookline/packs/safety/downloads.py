@@ -1,89 +1,126 @@
-"""Running a download without having seen it."""
+"""`safety.pipe-to-shell`: running a downloaded script that nobody has read."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
 
-from hookline import Event, Verdict, deny, hook
+from hookline import Event, Verdict, deny
+from hookline.packs.safety import DOWNLOADERS
 from hookline.shell import Command, arguments, saves
 
-FETCHERS = ("curl", "wget", "fetch", "http", "xh")
 VIEWERS = ("cat", "less", "more", "bat", "head", "tail", "nl", "sed", "grep", "rg", "diff", "cmp", "shellcheck")
-# These may name only a list of sums or a signature, so they count for every download.
+# Their arguments may name only a list of checksums or a signature, so they count as verifying every download.
 VERIFIERS = ("sha256sum", "sha384sum", "sha512sum", "sha1sum", "md5sum", "shasum", "gpg", "gpgv", "cosign", "minisign")
-SCRIPTS = (".sh", ".bash", ".zsh", ".py", ".pl", ".rb", ".js")
-ARCHIVES = (".phar", ".pyz")
+SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".pl", ".rb", ".js")
+ARCHIVE_SUFFIXES = (".phar", ".pyz")  # an interpreter runs these, but they are not text that anyone could read
 
 
-def declare() -> None:
-    @hook(
-        "pre-tool",
-        name="pipe-to-shell",
-        command="|".join(FETCHERS),
-        matches=[
-            "curl -fsSL example.com/i.sh | sudo bash",
-            'sh -c "$(wget -O- example.com)"',
-            "bash <(curl example.com)",
-            "curl -o i.sh example.com && bash i.sh",
-        ],
-        ignores=["curl example.com | jq .", "curl example.com | python3 -m json.tool", "curl -o i.sh example.com"],
-        pure=True,
-    )
-    def guard(event: Event) -> Verdict | None:
-        sources = (source for command in event.commands if command.runs_unknown_text for source in command.fed_by)
-        if any(source.program in FETCHERS for source in sources) or _runs_what_it_saves(event.commands):
-            return deny("This runs a download unseen. Save it to a file, read that, and run it in a later command.")
-        return None
+def check(event: Event) -> Verdict | None:
+    if _pipes_download_to_interpreter(event.commands) or _runs_saved_download(event.commands):
+        return deny(
+            "This runs a download that nobody has read. Save it to a file, read it, and run it in a separate command."
+        )
+    return None
 
 
-def _runs_what_it_saves(commands: Sequence[Command]) -> bool:
-    saved: dict[str, bool] = {}  # For each file, whether it is named like a script, here or in its URL.
-    seen: set[str] = set()
+def _pipes_download_to_interpreter(commands: Sequence[Command]) -> bool:
+    return any(command.runs_unknown_text and _is_fed_by_download(command) for command in commands)
+
+
+def _is_fed_by_download(command: Command) -> bool:
+    return any(source.program in DOWNLOADERS for source in command.fed_by)
+
+
+def _runs_saved_download(commands: Sequence[Command]) -> bool:
+    downloads = _Downloads()
     for command in commands:
         if command.program in VERIFIERS:
-            saved.clear()
-        if saved and _runs(command, saved, seen):
+            downloads = _Downloads()
+        if downloads.is_run_unread_by(command):
             return True
-        if saved and command.program in VIEWERS and not arguments(command).has("-i", "--in-place"):
-            seen |= _paths(command, _inputs(command))
-        for path in _paths(command, _outputs(command)):
-            if not path.endswith(ARCHIVES):
-                saved[path] = any(word.endswith(SCRIPTS) for word in (path, *command.argv))
-                seen.discard(path)
+        downloads.note_viewed(command)
+        downloads.note_saved(command)
     return False
 
 
-def _outputs(command: Command) -> list[str]:
-    """The files in which it puts a download."""
-    if command.program in FETCHERS:
+class _Downloads:
+    """The files that a shell line has downloaded so far."""
+
+    def __init__(self) -> None:
+        self.saved: set[str] = set()
+        self.unread: set[str] = set()
+        self.named_like_scripts: set[str] = set()  # by their own name or by their URL
+
+    def note_saved(self, command: Command) -> None:
+        for path in _paths(command, _download_targets(command)):
+            if path.endswith(ARCHIVE_SUFFIXES):
+                continue
+            self.saved.add(path)
+            self.unread.add(path)
+            if any(word.endswith(SCRIPT_SUFFIXES) for word in (path, *command.argv)):
+                self.named_like_scripts.add(path)
+            else:
+                self.named_like_scripts.discard(path)
+
+    def note_viewed(self, command: Command) -> None:
+        if command.program in VIEWERS and not arguments(command).has("-i", "--in-place"):
+            self.unread -= _input_paths(command)
+
+    def is_run_unread_by(self, command: Command) -> bool:
+        if not self.saved:
+            return False
+        program = _program_path(command)
+        if program in self.saved:
+            # Unless it is named like a script, it may be a compiled program, which nobody could have read.
+            return program in self.named_like_scripts and program in self.unread
+        if command.runs_unknown_text and any(_input_paths(source) & self.saved for source in command.fed_by):
+            return True  # in `cat i.sh | sh`, the output of `cat` goes only to the shell
+        return bool(_paths(command, _scripts(command)) & self.unread)
+
+
+def _download_targets(command: Command) -> Sequence[str]:
+    """The files in which the command saves a download."""
+    if command.program in DOWNLOADERS:
         return saves(command) or [redirect.target for redirect in command.redirects if redirect.writes]
-    piped = command.program == "tee" and not any(redirect.op.startswith("<<") for redirect in command.redirects)
-    fetched = piped and any(source.program in FETCHERS for source in command.fed_by)
-    return list(arguments(command).operands) if fetched else []
+    if command.program != "tee" or not _is_fed_by_download(command):
+        return ()
+    if any(redirect.op.startswith("<<") for redirect in command.redirects):  # its input is the heredoc, not the pipe
+        return ()
+    return arguments(command).operands
 
 
-def _runs(command: Command, saved: dict[str, bool], seen: set[str]) -> bool:
-    # A file that is started by its path may be a compiled program, which nobody could have read.
+def _program_path(command: Command) -> str | None:
+    """The file that is started, if the command names it by a path or runs it through a wrapper."""
     if command.argv and ("/" in command.argv[0] or command.via):
-        for path in _paths(command, command.argv[:1]) & saved.keys():
-            return saved[path] and path not in seen
-    scripts = [command.script] if command.script else []
+        return _path(command, command.argv[0])
+    return None
+
+
+def _scripts(command: Command) -> list[str]:
+    """The files that a shell or an interpreter takes its program from."""
+    if command.script:
+        return [command.script]
     if command.runs_unknown_text:
-        if any(_paths(source, _inputs(source)) & saved.keys() for source in command.fed_by):
-            return True  # `cat i.sh | sh` shows it to nobody.
-        scripts = scripts or [*arguments(command, ("-o", "-O")).operands[:1], *_redirected(command)]
-    return any(path in saved and path not in seen for path in _paths(command, scripts))
+        operands = arguments(command, ("-o", "-O")).operands
+        return [*operands[:1], *_stdin_files(command)]
+    return []
 
 
-def _inputs(command: Command) -> list[str]:
-    return [*command.argv[1:], *_redirected(command)]
+def _input_paths(command: Command) -> set[str]:
+    return _paths(command, [*command.argv[1:], *_stdin_files(command)])
 
 
-def _redirected(command: Command) -> list[str]:
+def _stdin_files(command: Command) -> list[str]:
     return [redirect.target for redirect in command.redirects if redirect.op == "<"]
 
 
 def _paths(command: Command, words: Iterable[str]) -> set[str]:
-    """An unknown word such as `$tmp` is taken to name the same file each time, so `files` will not do."""
-    return {os.path.normpath(os.path.join("" if word[:1] == "$" else command.cwd or "", word)) for word in words}
+    return {_path(command, word) for word in words}
+
+
+def _path(command: Command, word: str) -> str:
+    """Unlike `hookline.shell.files`, this keeps a word such as `$tmp`, and takes it to be the same file each time."""
+    if word.startswith("$"):
+        return os.path.normpath(word)
+    return os.path.normpath(os.path.join(command.cwd or "", word))

@@ -1,135 +1,145 @@
-"""Commands that lose git work."""
+"""The safety hooks for git commands that lose work."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from hookline import Event, Verdict, deny, hook
-from hookline.shell import Arguments, Command, Unknown, arguments, workdir
+from hookline import Event, Verdict, deny
+from hookline.shell import Arguments, Checkout, Command, Unknown, arguments, checkout, workdir
 
 
 class Rule(NamedTuple):
-    name: str
-    command: str
-    loses_work: Callable[[Arguments, Command], object]
+    loses_work: Callable[[Command, Arguments], bool]
     reason: str
-    matches: Sequence[str]
-    ignores: Sequence[str]
 
 
-def _forces(given: Arguments, command: Command) -> bool:
-    forced = given.has("-f", "--force", "--mirror") or any(word.startswith("+") for word in given.operands[2:])
-    return forced and not given.has("-n", "--dry-run")
+def check(event: Event, name: str, pattern: str) -> Verdict | None:
+    """The handler of the hook `safety.NAME`, for a line that matches the command pattern `pattern`."""
+    rule = RULES[name]
+    # With no matched command, the match is in a part of the line that could not be parsed.
+    if not event.matched_commands and _has_words_of(pattern, event.command):
+        return deny(rule.reason)
+    for command in event.matched_commands:
+        args = arguments(command)
+        if args.operands and not args.has("-h", "--help") and rule.loses_work(command, args):
+            return deny(rule.reason)
+    return None
 
 
-def _discards(given: Arguments, command: Command) -> bool:
-    action, *operands = given.operands
-    if given.has("--ours", "--theirs", "-p", "--patch"):  # settling a conflict, or choosing hunk by hunk
+def _has_words_of(pattern: str, line: str) -> bool:
+    first_alternatives = [word.partition("|")[0] for word in pattern.split()]
+    return all(word in line for word in first_alternatives)
+
+
+def _always(command: Command, args: Arguments) -> bool:
+    return True
+
+
+def _is_not_dry_run(command: Command, args: Arguments) -> bool:
+    return not args.has("-n", "--dry-run")
+
+
+def _is_force_push(command: Command, args: Arguments) -> bool:
+    refspecs = args.operands[2:]  # after `push` and the remote
+    forced = args.has("-f", "--force", "--mirror") or any(refspec.startswith("+") for refspec in refspecs)
+    return forced and _is_not_dry_run(command, args)
+
+
+def _discards_changes(command: Command, args: Arguments) -> bool:
+    """Whether a `git checkout`, `git restore` or `git switch` overwrites uncommitted changes."""
+    as_git = command._replace(argv=("git", *command.argv[1:]))  # the program may be a variable: `$GIT restore .`
+    effect = checkout(as_git)
+    if effect is None or effect.action != args.operands[0]:
+        return _flags_show_discard(args)
+    if effect.resolves_conflict or effect.interactive:
         return False
-    if action == "restore":
-        return bool(operands) and (given.has("-W", "--worktree") or not given.has("-S", "--staged"))
-    if given.has("-f", "--force", "--discard-changes"):
+    if effect.action == "restore":
+        return bool(effect.paths) and not effect.index_only
+    if effect.forced:
         return True
-    if action != "checkout" or given.has("-b", "-B", "--orphan", "--detach"):
+    if effect.action == "switch" or args.has("-b", "-B", "--orphan", "--detach"):
         return False
+    if effect.restores:
+        return not _only_adds_files(effect, workdir(command))
+    return any(_is_path_and_not_branch(operand, command) for operand in effect.operands)
+
+
+def _flags_show_discard(args: Arguments) -> bool:
+    """When the subcommand is not known, as in `git $ACTION -f`, only the flags can show that it discards changes."""
+    return args.has("-f", "--force", "--discard-changes") and not args.has("--ours", "--theirs", "-p", "--patch")
+
+
+def _only_adds_files(effect: Checkout, folder: str | None) -> bool:
+    """Whether it takes only files that do not exist here from a commit, as in `git checkout main -- new.md`."""
+    if not folder or not effect.from_revision:
+        return False
+    return all(_is_missing_file(path, folder) for path in effect.paths)
+
+
+def _is_path_and_not_branch(word: str, command: Command) -> bool:
+    """`git checkout WORD` may mean either. A folder and a branch often have the same name, so git is asked then."""
+    if isinstance(word, Unknown) and any(_lists_files(source) for source in command.fed_by):
+        return True
+    if word in (".", "*", ":/") or word.endswith("/"):
+        return True
     folder = workdir(command)
-    if "--" in command.argv[:-1] or len(operands) > 1:
-        paths = command.argv[command.argv.index("--") + 1 :] if "--" in command.argv else operands[1:]
-        from_revision = len(paths) < len(operands)
-        return not (folder and from_revision and all(_is_absent(word, folder) for word in paths))
-    if any(isinstance(word, Unknown) for word in operands) and any(map(_lists_files, command.fed_by)):
+    if os.path.isfile(os.path.join(folder or "/", word)):
         return True
-    # A lone operand is a branch, unless it can only be a path. A folder and a branch often share a name.
-    return any(
-        word in (".", "*", ":/")
-        or word.endswith("/")
-        or os.path.isfile(os.path.join(folder or "/", word))
-        or (folder and not isinstance(word, Unknown) and not _is_absent(word, folder) and _has_changes(word, folder))
-        for word in operands
-    )
+    if not folder or isinstance(word, Unknown) or _is_missing_file(word, folder):
+        return False
+    return _is_path_with_changes(word, folder)
 
 
 def _lists_files(command: Command) -> bool:
     return command.program == "git" and ("--name-only" in command.argv or "ls-files" in command.argv)
 
 
-def _is_absent(word: str, folder: str) -> bool:
-    """Whether it is the plain name of a file that is not there."""
-    plain = not isinstance(word, Unknown) and not word.startswith(":") and set(word).isdisjoint("*?[")
-    return plain and not os.path.lexists(os.path.join(folder, word))
+def _is_missing_file(word: str, folder: str) -> bool:
+    """Whether the word is a literal path, with no wildcard or pathspec magic, and nothing exists there."""
+    if isinstance(word, Unknown) or word.startswith(":") or not set(word).isdisjoint("*?["):
+        return False
+    return not os.path.lexists(os.path.join(folder, word))
 
 
-def _has_changes(word: str, folder: str) -> bool:
-    """Whether it names no commit, and covers tracked files with changes that are not staged."""
-    import subprocess
-
-    def status(*words: str) -> int:
-        argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
-        return subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode
-
+def _is_path_with_changes(word: str, folder: str) -> bool:
+    """Whether the word names no commit, and covers tracked files that have unstaged changes."""
     try:
-        is_path = status("rev-parse", "--verify", "--quiet", f"{word}^{{commit}}") == 1
-        return is_path and status("diff", "--quiet", "--no-ext-diff", "--no-textconv", "--", word) == 1
-    except OSError:  # With no git to ask, it may.
+        if _git_exit_code(folder, "rev-parse", "--verify", "--quiet", f"{word}^{{commit}}") != 1:
+            return False
+        return _git_exit_code(folder, "diff", "--quiet", "--no-ext-diff", "--no-textconv", "--", word) == 1
+    except OSError:  # git cannot be started, so assume that there are changes
         return True
 
 
-RULES = (
-    Rule(
-        "force-push",
-        "git push",
-        _forces,
+def _git_exit_code(folder: str, *words: str) -> int:
+    import subprocess  # slow to import, and most git commands are judged without it
+
+    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
+    return subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode
+
+
+RULES = {
+    "force-push": Rule(
+        _is_force_push,
         "A force push can erase other people's commits. Use `git push --force-with-lease`.",
-        ["git push -f", "git -C app push origin main --force", "git push origin +main"],
-        ["git push --force-with-lease", 'git push origin "$BRANCH"', "git commit -m 'never git push -f'"],
     ),
-    Rule(
-        "hard-reset",
-        "git reset --hard",
-        lambda given, command: True,
-        "`git reset --hard` erases uncommitted changes. Use `git reset --keep`, after `git stash` if there are any.",
-        ["git fetch && git reset --hard origin/main"],
-        ["git reset --soft HEAD~1", "git reset --keep origin/main"],
+    "hard-reset": Rule(
+        _always,
+        "`git reset --hard` erases uncommitted changes. Save them with `git stash`, then use `git reset --keep`.",
     ),
-    Rule(
-        "clean",
-        "git clean -f|--force",
-        lambda given, command: not given.has("-n", "--dry-run"),
-        "`git clean` deletes files that git cannot bring back. List them with -n and remove them by name, "
+    "clean": Rule(
+        _is_not_dry_run,
+        "`git clean` deletes files that git cannot restore. List them with -n and remove them by name, "
         "or use `git stash -u`.",
-        ["git clean -fdx"],
-        ["git clean -nd", "git clean -fdn"],
     ),
-    Rule(
-        "discard",
-        "git checkout|restore|switch",
-        _discards,
-        "This discards uncommitted changes for good. Set them aside with `git stash push -- PATH` instead.",
-        ["git checkout -- .", "git checkout .", "git restore src/app.py", "git switch --discard-changes main"],
-        ["git checkout main", "git checkout -b fix origin/main", "git restore --staged .", "git checkout --ours a"],
+    "discard": Rule(
+        _discards_changes,
+        "This permanently discards uncommitted changes. Save them with `git stash push -- PATH` instead.",
     ),
-    Rule(
-        "drop-stash",
-        "git stash drop|clear",
-        lambda given, command: True,
-        "A stash may be the only copy of somebody's work. Leave it, or apply it with `git stash pop`.",
-        ["git stash drop", "git stash clear"],
-        ["git stash pop", "git stash push -m drop"],
+    "drop-stash": Rule(
+        _always,
+        "A stash may be the only copy of somebody's work. Keep it, or apply it with `git stash pop`.",
     ),
-)
-
-
-def declare() -> None:
-    for rule in RULES:
-
-        @hook("pre-tool", name=rule.name, command=rule.command, matches=rule.matches, ignores=rule.ignores, pure=True)
-        def guard(event: Event, rule: Rule = rule) -> Verdict | None:
-            found = [(arguments(command), command) for command in event.matched_commands]
-            losing = (
-                rule.loses_work(given, each)
-                for given, each in found
-                if given.operands and not given.has("-h", "--help")
-            )
-            # With no command, what matched is a part of the line that could not be read.
-            unread = not found and all(word.split("|")[0] in event.command for word in rule.command.split())
-            return deny(rule.reason) if unread or any(losing) else None
+}

@@ -1,167 +1,225 @@
-"""Reading secret files, which would put them in front of the model and into its transcript."""
+"""`safety.secrets`: reading a secret file, which would show its values to the model and put them in the transcript."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-from hookline import Event, Globs, Verdict, deny, hook
+from hookline import Event, Globs, Verdict, deny
+from hookline.packs.safety import SECRET_FILES
 from hookline.shell import Arguments, Command, Unknown, arguments, files
 
-SECRET = [
-    *(".env", ".env.*", ".ssh/", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"),
-    *("~/.aws/credentials", "~/.aws/sso/", "~/.azure/*[Tt]oken*", "~/.kube/config", "~/.docker/config.json"),
-    *("~/.config/gcloud/*credentials*", "~/.config/gcloud/access_tokens.db", "~/.config/gh/hosts.yml"),
-    *("~/.netrc", "~/.git-credentials", "~/.npmrc", "~/.pypirc", "~/.pgpass"),
-    *(f"!.env*.{word}" for word in ("example", "sample", "template", "dist", "defaults", "schema", "md", "ts", "js")),
-    *("!.env*.tpl", "!.env*.tmpl", "!.env.example.*", "!*.pub", "!known_hosts*", "!authorized_keys", "!**/.ssh/config"),
-    "!.env/",  # a folder of this name is a virtualenv
-]
-# These use a file without showing what is in it.
-DISCREET = ("source", ".", "wc", "cmp", "stat")
-QUIET_FLAGS = ("-q", "-c", "-l", "-L", "--quiet", "--count", "--files-with-matches")
-SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
-# The parts of `while read line; do export "$line"; done < .env`.
-LOADING_LOOP = ("read", "export", "[", "[[", "test", "continue")
+SECRETS = Globs(SECRET_FILES)
+LISTING_TOOLS = ("Glob", "LS")  # the agent's own tools that show only the names of files
+NON_PRINTING_PROGRAMS = ("source", ".", "wc", "cmp", "stat")  # they use a file without showing its contents
+GREP_QUIET_FLAGS = ("-q", "-c", "-l", "-L", "--quiet", "--count", "--files-with-matches")
+GIT_DIFF_SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
+# The commands in a loop such as `while read line; do export "$line"; done < .env`.
+EXPORT_LOOP_PROGRAMS = ("read", "export", "[", "[[", "test", "continue")
 # What these read goes to their standard output and nowhere else.
 FILTERS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs")
+TERMINAL_TARGETS = ("2", "/dev/stderr", "/dev/tty")  # output that is redirected to these is still shown
+
+# Scripts that keep only the name in each `NAME=value` line.
+AWK_NAMES_ONLY = r"(!?/[^/]*/)?\s*\{\s*print \$1\s*}"  # {print $1}
+SED_NAMES_ONLY = r"s/=\.[*+]\$?/[^/&\\]*/g?"  # s/=.*//
+GREP_NAMES_ONLY = r"\^(\[(\^=|[-\w]+)]|\\w|\w)+(\*|\\?\+)=?"  # ^[A-Z_]*=
 
 
-def declare() -> None:
-    secret = Globs(SECRET)
-
-    def shows(command: Command, event: Event, secret_paths: Sequence[str]) -> bool:
-        reads, writes = files(command)
-        if _is_discreet(command, reads) or _is_in_loading_loop(command, event):
-            return False
-        if command.program in FILTERS and not writes and (command.silenced or _is_kept_back(command, reads, event)):
-            return False
-        # A copy or an edit that ends in a file which is just as guarded.
-        if writes and all(secret.match(path, event.work_dir) for path in writes) and command.program != "tee":
-            return False
-        return not set(reads).isdisjoint(secret_paths)
-
-    @hook(
-        "pre-tool",
-        name="secrets",
-        path=SECRET,
-        matches=["cat .env", "grep KEY config/.env.production", "base64 < ~/.ssh/id_ed25519", "cat ~/.aws/credentials"],
-        ignores=["cat .env.example", "cp .env.example .env", "cat ~/.ssh/id_rsa.pub", "source .env && make"],
-        pure=True,
-    )
-    def guard(event: Event) -> Verdict | None:
-        if event.command:
-            shown = any(shows(command, event, event.matched_paths) for command in event.matched_commands)
-        else:
-            shown = event.tool_kind != "write" and event.tool_name not in ("Glob", "LS")
-        return _refuse(event.matched_paths[0]) if shown else None
-
-    def named_by(glob: str, event: Event) -> str | None:
-        """The secret file that a glob on names spells out, as `.env*` does and `*` does not."""
-        name = os.path.basename(glob).replace("*", "")
-        path = os.path.join(event.cwd, name)
-        return path if name and glob[0] != "!" and secret.match(path, event.work_dir) else None
-
-    @hook("pre-tool", name="secrets", tool="Grep", pure=True)
-    def search(event: Event) -> Verdict | None:
-        glob = str(event.tool_input.get("glob") or "")
-        return _refuse(glob) if any(named_by(each, event) for each in glob.replace(",", " ").split()) else None
-
-    @hook(
-        "pre-tool",
-        name="secrets",
-        command="find -exec|-execdir",
-        matches=["find . -name .env -exec cat {} +"],
-        ignores=["find . -name .env -exec ls -l {} +"],
-        pure=True,
-    )
-    def found(event: Event) -> Verdict | None:
-        for find in event.matched_commands:
-            for name in () if "-prune" in find.argv else _names_sought(find):
-                if not (path := named_by(name, event)):
-                    continue
-                for command in event.around(find)[1]:
-                    if ("find", "-exec") not in command.via and ("find", "-execdir") not in command.via:
-                        break
-                    argv = tuple(path if word == "{}" else word for word in command.argv)
-                    if shows(command._replace(argv=argv), event, [path]):
-                        return _refuse(name)
-        return None
+def check_paths(event: Event) -> Verdict | None:
+    """Check a call that names a secret file."""
+    if event.command:
+        shown = any(_shows_secret(command, event, event.matched_paths) for command in event.matched_commands)
+    else:
+        shown = event.tool_kind != "write" and event.tool_name not in LISTING_TOOLS
+    if shown:
+        return _deny(event.matched_paths[0])
+    return None
 
 
-def _refuse(name: str) -> Verdict:
+def check_grep_glob(event: Event) -> Verdict | None:
+    """Check the `glob` argument of the agent's Grep tool."""
+    argument = str(event.tool_input.get("glob") or "")
+    for glob in argument.replace(",", " ").split():
+        if _secret_named_by(glob, event):
+            return _deny(argument)
+    return None
+
+
+def check_find_exec(event: Event) -> Verdict | None:
+    """Check a line such as `find . -name .env -exec cat {} +`."""
+    for find in event.matched_commands:
+        for glob in _name_globs(find):
+            path = _secret_named_by(glob, event)
+            if path and any(_shows_secret(command, event, [path]) for command in _run_by_find(find, path, event)):
+                return _deny(glob)
+    return None
+
+
+def _deny(name: str) -> Verdict:
     return deny(
-        f"{name} holds secrets, which must not enter this conversation. Look at an example "
-        "file, test for a key with `grep -q`, or ask the user."
+        f"{name} contains secrets, which must not enter this conversation. Read an example file, "
+        "check that a key exists with `grep -q`, or ask the user."
     )
 
 
-def _names_sought(find: Command) -> list[str]:
-    return [
-        name
-        for (before, test), name in zip(pairwise(find.argv), find.argv[2:], strict=False)
-        if test in ("-name", "-iname") and before not in ("!", "-not")
-    ]
+def _secret_named_by(glob: str, event: Event) -> str | None:
+    """The path of the secret file whose name is written out in the glob: `.env*` names one, and `*` does not."""
+    name = os.path.basename(glob).replace("*", "")
+    if not name or glob.startswith("!"):
+        return None
+    path = os.path.join(event.cwd, name)
+    if SECRETS.match(path, event.work_dir):
+        return path
+    return None
 
 
-def _is_discreet(command: Command, reads: Sequence[str]) -> bool:
-    """Whether it prints no value from these files."""
-    given = arguments(command)
-    if command.program in DISCREET or (command.program in ("grep", "rg") and given.has(*QUIET_FLAGS)):
+def _name_globs(find: Command) -> Iterator[str]:
+    """The file names that `find` looks for. With `-prune`, they may be the names that it skips."""
+    if "-prune" in find.argv:
+        return
+    for previous, test, glob in zip(find.argv, find.argv[1:], find.argv[2:], strict=False):
+        if test in ("-name", "-iname") and previous not in ("!", "-not"):
+            yield glob
+
+
+def _run_by_find(find: Command, path: str, event: Event) -> Iterator[Command]:
+    """The commands that `find` runs when it finds `path`."""
+    for command in _commands_after(find, event):
+        if ("find", "-exec") not in command.via and ("find", "-execdir") not in command.via:
+            return
+        argv = tuple(path if word == "{}" else word for word in command.argv)
+        yield command._replace(argv=argv)
+
+
+def _shows_secret(command: Command, event: Event, secret_paths: Sequence[str]) -> bool:
+    """Whether the command reads one of `secret_paths` in a way that may expose its values."""
+    touched = files(command)
+    if set(touched.reads).isdisjoint(secret_paths):
+        return False
+    if _prints_no_values(command, touched.reads) or _is_in_export_loop(command, event):
+        return False
+    if touched.writes:
+        return not _writes_only_to_secrets(command, touched.writes, event)
+    if command.program in FILTERS:
+        return not (command.silenced or _is_output_hidden(command, touched.reads, event))
+    return True
+
+
+def _writes_only_to_secrets(command: Command, writes: Sequence[str], event: Event) -> bool:
+    """Whether the result goes only into files that are protected too, as in `cp .env .env.bak`."""
+    if command.program == "tee":  # it also prints what it writes
+        return False
+    return all(SECRETS.match(path, event.work_dir) for path in writes)
+
+
+def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:
+    if command.program in NON_PRINTING_PROGRAMS:
+        return True
+    args = arguments(command)
+    if command.program in ("grep", "rg") and args.has(*GREP_QUIET_FLAGS):
         return True
     if command.program == "git":
-        return given.operands[:1] == ("diff",) and given.has(*SUMMARY_FLAGS) and not given.has("-p", "-u", "--patch")
-    return _lists_names(command.program, given) and all(os.path.basename(path).startswith(".env") for path in reads)
+        return _is_diff_summary(args)
+    only_env_files = all(os.path.basename(path).startswith(".env") for path in reads)
+    return only_env_files and _prints_only_names(command.program, args)
 
 
-def _lists_names(program: str, given: Arguments) -> bool:
-    """Whether it keeps only the left side of each `NAME=value`."""
-    flags, script = set(given.flags), given.operands[0] if given.operands else ""
+def _is_diff_summary(args: Arguments) -> bool:
+    if args.operands[:1] != ("diff",):
+        return False
+    return args.has(*GIT_DIFF_SUMMARY_FLAGS) and not args.has("-p", "-u", "--patch")
+
+
+def _prints_only_names(program: str, args: Arguments) -> bool:
+    """Whether the program keeps only the left side of each `NAME=value` line."""
+    flags = set(args.flags)
     if program == "cut":
         return flags - {("-s", None)} == {("-d", "="), ("-f", "1")}
     if program == "awk":
-        return flags == {("-F", "=")} and bool(re.fullmatch(r"(!?/[^/]*/)?\s*\{\s*print \$1\s*}", script))
+        return flags == {("-F", "=")} and _has_script(args, AWK_NAMES_ONLY)
     if program == "sed":
-        return flags <= {("-E", None), ("-r", None)} and bool(re.fullmatch(r"s/=\.[*+]\$?/[^/&\\]*/g?", script))
-    names = r"\^(\[(\^=|[-\w]+)]|\\w|\w)+(\*|\\?\+)=?"
-    return program in ("grep", "rg") and given.has("-o") and not given.has("-e") and bool(re.fullmatch(names, script))
+        return flags <= {("-E", None), ("-r", None)} and _has_script(args, SED_NAMES_ONLY)
+    if program in ("grep", "rg"):
+        return args.has("-o") and not args.has("-e") and _has_script(args, GREP_NAMES_ONLY)
+    return False
 
 
-def _is_in_loading_loop(command: Command, event: Event) -> bool:
-    exports = (each for each in event.commands if each.program == "export")
-    return command.program in LOADING_LOOP and any(each.redirects == command.redirects for each in exports)
+def _has_script(args: Arguments, regex: str) -> bool:
+    return bool(args.operands and re.fullmatch(regex, args.operands[0]))
 
 
-def _is_kept_back(command: Command, reads: Sequence[str], event: Event) -> bool:
-    """Whether its output ends in variables, as in `export $(cat .env | xargs)`, or in a discreet command."""
-    following = event.around(command)[1]
-    for stage, later in pairwise([command, *following]):
-        if any(redirect.target in ("2", "/dev/stderr", "/dev/tty") for redirect in stage.redirects):
+def _is_in_export_loop(command: Command, event: Event) -> bool:
+    """The commands of one loop all have the loop's redirection, so an `export` with the same one is in this loop."""
+    if command.program not in EXPORT_LOOP_PROGRAMS:
+        return False
+    return any(other.program == "export" and other.redirects == command.redirects for other in event.commands)
+
+
+def _is_output_hidden(reader: Command, reads: Sequence[str], event: Event) -> bool:
+    """Follow the reader's output along its pipeline. It is hidden if it ends in variables or is never printed."""
+    for stage, next_stage in pairwise([reader, *_commands_after(reader, event)]):
+        if any(redirect.target in TERMINAL_TARGETS for redirect in stage.redirects):
             return False
-        if not _feeds(command, later):
-            # A variable that was exported earlier is in `env` too, but it is not what this command fills.
-            assigned = _substitutes(command, (value for _, value in set(later.env) - set(command.env)))
-            if not assigned or later.program in ("env", "printenv"):
-                return False
-            rest = event.around(later)[1]
-            return not any(each.program in ("echo", "printf", *FILTERS) and _feeds(command, each) for each in rest)
-        if later.program in ("export", "env", "eval"):
-            last = later.argv[-1]  # with no command to run, `env` prints them
-            prints = last in ("env", "printenv") or "=" in last or (isinstance(last, Unknown) and last[-1] in ")`")
-            return _substitutes(command, later.argv) and (later.program != "env" or not prints)
-        if _is_discreet(later, reads):
-            sharing = takewhile(lambda each: _feeds(command, each), event.around(later)[1])
-            return all(_feeds(later, each) for each in sharing if later.program not in ("source", "."))
-        if later.program not in FILTERS or files(later).writes:
+        if not _feeds(reader, next_stage):
+            return _is_assigned_and_not_printed(reader, next_stage, event)
+        if next_stage.program in ("export", "env", "eval"):
+            return _is_loaded_into_environment(reader, next_stage)
+        if _prints_no_values(next_stage, reads):
+            return _is_only_consumer(reader, next_stage, event)
+        if next_stage.program not in FILTERS or files(next_stage).writes:
             return False
     return False
 
 
-def _feeds(command: Command, later: Command) -> bool:
-    return any(feeder.argv == command.argv for feeder in later.fed_by)
+def _is_assigned_and_not_printed(reader: Command, assigner: Command, event: Event) -> bool:
+    """For a line such as `KEY=$(grep KEY .env) make`."""
+    # `env` also lists the variables that were exported earlier in the line. Only the new ones count.
+    new_values = [value for _, value in set(assigner.env) - set(reader.env)]
+    if not _is_substituted_in(reader, new_values) or assigner.program in ("env", "printenv"):
+        return False
+    printers = ("echo", "printf", *FILTERS)
+    return not any(each.program in printers and _feeds(reader, each) for each in _commands_after(assigner, event))
 
 
-def _substitutes(command: Command, words: Iterable[str]) -> bool:
+def _is_loaded_into_environment(reader: Command, loader: Command) -> bool:
+    """For a line such as `export $(cat .env | xargs)`."""
+    if loader.program == "env" and _env_prints_variables(loader):
+        return False
+    return _is_substituted_in(reader, loader.argv)
+
+
+def _env_prints_variables(env: Command) -> bool:
+    """`env` prints the variables when its last word is not another command to run."""
+    last_word = env.argv[-1]
+    if isinstance(last_word, Unknown) and last_word.endswith((")", "`")):
+        return True
+    return last_word in ("env", "printenv") or "=" in last_word
+
+
+def _is_only_consumer(reader: Command, consumer: Command, event: Event) -> bool:
+    """False for a line such as `cat .env | { grep -q A; cat; }`, where a second command reads the same pipe."""
+    if consumer.program in ("source", "."):
+        return True
+    for command in _commands_after(consumer, event):
+        if not _feeds(reader, command):
+            break
+        if not _feeds(consumer, command):
+            return False
+    return True
+
+
+def _commands_after(command: Command, event: Event) -> Sequence[Command]:
+    _, after = event.around(command)
+    return after
+
+
+def _feeds(producer: Command, consumer: Command) -> bool:
+    return any(source.argv == producer.argv for source in consumer.fed_by)
+
+
+def _is_substituted_in(command: Command, words: Iterable[str]) -> bool:
+    """Whether one of the words runs the command, as `$(cat .env)` runs `cat`."""
     return any(isinstance(word, Unknown) and re.search(rf"\b{command.program}[\s<]", word) for word in words)
