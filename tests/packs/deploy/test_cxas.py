@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from hookline.packs.cxas.writes import writes
+from hookline.packs.cxas.direct_writes import is_direct_write
 from hookline.shell import Command
 from tests.agents.rig import RIG, Agent, can_seal
 from tests.install.test_settings import snapshot
@@ -245,7 +245,7 @@ def test_cxas_is_run_the_way_the_line_runs_it(studio, project):
     "change", [f"echo x >> {APP}/{TOOL}", "git stash", f"cxas pull {RESOURCE} --target-dir cxas_app"]
 )
 def test_a_line_that_changes_the_app_first_is_denied(studio, project, change):
-    assert "Push in a command of its own" in project.shell(f"{change} && {PUSH}").reason
+    assert "Push in a separate command" in project.shell(f"{change} && {PUSH}").reason
 
 
 def test_a_pull_over_unpushed_edits_is_denied(studio, project):
@@ -269,7 +269,7 @@ def test_a_pull_to_an_unknown_folder_is_checked_against_the_projects(studio, pro
     assert (reply.decision, INSTRUCTION in reply.reason) == ("ask", True)
 
 
-def test_a_ci_test_over_the_deployed_app_is_put_to_the_user(studio, project):
+def test_a_ci_test_over_the_deployed_app_asks_the_user(studio, project):
     names = {"--display-name 'Bike Desk'": "ask", "--disp $NAME": "ask", "--display-name PR-1": "", "": ""}
     assert {name: project.shell(f"cxas ci-test --app-dir {APP} {PLACE} {name}").decision for name in names} == names
 
@@ -287,7 +287,7 @@ def test_a_program_of_the_lines_own_is_not_run_before_it_is_approved(studio, pro
 def test_a_curl_method_however_it_is_spelled():
     methods = {"-X PATCH": True, "-XPATCH": True, "-sXDELETE": True, "--request POST": True, "-XGET": False}
     commands = {each: Command(("curl", *each.split(), "https://ces.googleapis.com/v1/x"), "/") for each in methods}
-    assert {each: writes(command) for each, command in commands.items()} == methods
+    assert {each: is_direct_write(command) for each, command in commands.items()} == methods
 
 
 UPDATE = f"""

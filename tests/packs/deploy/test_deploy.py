@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from hookline import HooklineError, shell_line
-from hookline.packs.deploy.commands import deploy
+from hookline.packs.deploy.cli import deploy
 from hookline.testing import event, fire
 
 CONFIG = """
@@ -82,7 +82,7 @@ def test_mistakes_in_the_table(project):
 
 
 @pytest.mark.parametrize("keep", ["local", "platform"])
-def test_a_conflict_leaves_the_file_alone_and_holds_pushes_until_it_is_settled(site, keep):
+def test_a_conflict_leaves_the_file_alone_and_stops_pushes_until_it_is_resolved(site, keep):
     edit(site.local, "line 5", "mine")
     edit(site.remote, "line 5", "theirs")
     (site.remote / "new").write_text("new")
@@ -94,7 +94,7 @@ def test_a_conflict_leaves_the_file_alone_and_holds_pushes_until_it_is_settled(s
     )
     with open(output.partition("the platform's copy is ")[2].partition("\n")[0]) as copy:
         assert "theirs" in copy.read()
-    assert "is not settled yet" in site.check().reason
+    assert "is not resolved yet" in site.check().reason
     assert "    -theirs\n    +mine\n" in site.command("status")[1]
     edit(site.remote, "line 11", "later")
     assert site.command("sync", "--keep", keep, "site/a.txt")[0] == 0
@@ -103,7 +103,7 @@ def test_a_conflict_leaves_the_file_alone_and_holds_pushes_until_it_is_settled(s
     assert site.check().decision == ""
 
 
-def test_a_synced_change_that_has_vanished_is_put_to_the_user_and_an_edit_of_it_is_not(site):
+def test_a_synced_change_that_has_vanished_asks_the_user_and_an_edit_of_it_does_not(site):
     edit(site.remote, "line 5", "theirs")
     site.command("sync")
     edit(site.local, "line 9", "mine")
@@ -143,7 +143,7 @@ def test_deletions_merge_unless_they_meet_an_edit(site):
     ],
     ids=["text", "json"],
 )
-def test_a_synced_insertion_that_has_vanished_is_put_to_the_user(site, name, theirs, mine):
+def test_a_synced_insertion_that_has_vanished_asks_the_user(site, name, theirs, mine):
     (site.remote / name).write_text(theirs)
     site.command("sync")
     (site.local / name).write_text(mine)

@@ -1,49 +1,51 @@
-"""Deploy guards for `cxas`, the command line of Google's CX Agent Studio. They need no configuration."""
+"""Deploy guards for `cxas`, the command line of Google's CX Agent Studio. They need no configuration.
+
+This file only declares the hooks. Their code is imported when a call involves cxas, so other calls do not pay for it.
+"""
 
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, TypedDict
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypedDict
 
-from hookline import Event, Pack, Verdict, hook
-from hookline.packs.cxas import writes
-from hookline.packs.deploy import TIMEOUT, later
-
-if TYPE_CHECKING:
-    from hookline import Setup
+from hookline import Event, Pack, hook, lazy
+from hookline.packs.cxas.direct_writes import PROGRAMS, involves_platform
+from hookline.packs.deploy import TIMEOUT
 
 CONFIG = "gecx-config.json"
-PROGRAM = "|".join(writes.PROGRAMS)
 
 
 class Options(TypedDict, total=False):
-    program: str  # in place of the way that the agent's own line runs cxas
+    program: str  # how to run cxas; by default it is run the way the agent's shell line runs it
     lint: str  # a shell line, with {project} and {dir}
     pull: str  # a shell line, with {app} and {dir}
 
 
 def hooks(project_dir: str, options: Options) -> None:
-    checks = f"{__name__}.checks"
-    pushes = [f"{PROGRAM} push", f"{PROGRAM} deployments promote --app-dir"]
-    for name in "target", "lint", "drift":
-        commands = [*pushes, f"{PROGRAM} ci-test"] if name == "target" else pushes
-        hook("pre-tool", name=name, command=commands, timeout=TIMEOUT, together=True)(later(checks, name, options))
-    hook("pre-tool", name="pull", command=f"{PROGRAM} pull", timeout=TIMEOUT)(later(checks, "pull", options))
+    def handler(module: str, function: str) -> Callable[[Event], Any]:
+        return partial(lazy(f"{__name__}.{module}", function), options=options)
+
+    cxas = "|".join(PROGRAMS)
+    pushes = [f"{cxas} push", f"{cxas} deployments promote --app-dir"]
+    before_push = partial(hook, "pre-tool", timeout=TIMEOUT, together=True)
+    before_push(name="target", command=[*pushes, f"{cxas} ci-test"])(handler("target", "check"))
+    before_push(name="lint", command=pushes)(handler("lint", "check"))
+    before_push(name="drift", command=pushes)(handler("drift", "check"))
+    hook("pre-tool", name="pull", command=f"{cxas} pull", timeout=TIMEOUT)(handler("pull", "check"))
 
     @hook("pre-tool", tool=["shell", "mcp"], timeout=TIMEOUT)
     @hook("post-tool", tool=["shell", "mcp"], timeout=TIMEOUT)
-    def sync(event: Event) -> Verdict | list[Verdict] | None:
-        return later(f"{__name__}.following", "follow", options)(event) if writes.involves_platform(event) else None
+    def sync(event: Event) -> Any:
+        if not involves_platform(event):
+            return None
+        return handler("sync", "keep_in_sync")(event)
 
 
 def detect(project_dir: str) -> bool:
+    """Whether the project's root, or a folder directly in it, has a gecx-config.json."""
     return any(os.path.exists(os.path.join(project_dir, child, CONFIG)) for child in ["", *os.listdir(project_dir)])
 
 
-def install(setup: Setup) -> None:
-    from hookline.packs.cxas.scrapi import replace_scripts
-
-    replace_scripts(setup)
-
-
-pack = Pack(hooks, Options, detect, install)
+pack = Pack(hooks, Options, detect, install=lazy(f"{__name__}.scrapi", "replace_scripts"))

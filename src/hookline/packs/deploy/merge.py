@@ -1,4 +1,4 @@
-"""Merge one file three ways."""
+"""The three-way merge of one file, and tests for whether a file contains a given change."""
 
 from __future__ import annotations
 
@@ -10,90 +10,141 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from hookline.packs.deploy.trees import BOM, canonical, plain, same
+from hookline.packs.deploy.record import Change
+from hookline.packs.deploy.trees import BOM, Content, canonical, is_binary, is_json, same, unix_text
 
-_ABSENT = object()
+_MISSING = object()  # the value of a key that a JSON object does not have; None is JSON's null
 
 
 class Conflict(Exception):
     """Both sides have changed the same thing."""
 
 
-def merge(path: str, base: bytes | None, local: bytes | None, platform: bytes | None) -> bytes | None:
-    """The local file with the platform's change in it. None stands for no file."""
+def merge(path: str, base: Content, local: Content, platform: Content) -> Content:
+    """The local file with the platform's change applied to it. Raises Conflict if that is not possible."""
     if same(path, platform, base) or same(path, platform, local):
         return local
     if same(path, local, base):
-        return platform and _styled(platform, local)
+        if not platform:
+            return platform
+        return _in_local_style(platform, local)
     if base is None or local is None or platform is None:
         raise Conflict
-    if not path.lower().endswith(".json"):
-        return _styled(_by_line(base, local, platform), local)
-    try:
-        values = [json.loads(each) for each in (base, local, platform)]
-    except ValueError:
-        raise Conflict from None
-    indent = re.search(rb'\n([ \t]+)"', local)
-    text = json.dumps(_by_value(*values), indent=indent[1].decode() if indent else 2, ensure_ascii=False)
-    return _styled(text.encode() + b"\n", local)
+    if is_json(path):
+        return _in_local_style(_merge_json(base, local, platform), local)
+    return _in_local_style(_merge_lines(base, local, platform), local)
 
 
-def is_undone(path: str, old: bytes | None, new: bytes | None, now: bytes | None) -> bool:
-    """Whether a file lacks a change that it once had. A later edit of replaced lines is not that."""
+def is_undone(path: str, change: Change, content: Content) -> bool:
+    """Whether a file has lost a change. Editing the changed lines further does not count as losing it."""
     try:
-        return not same(path, merge(path, old, now, new), now)
+        with_change = merge(path, change.old, content, change.new)
     except Conflict:
-        if old is None or now is None:
-            return False
-        before, after, lines = (_lines(path, each) for each in (old, new, now))
-        if after > before:  # an insertion leaves no old line that could come back
-            return not (after - before) & (lines - before)
-        return bool(({*before} - {*after}) & {*lines}) and not ({*after} - {*before}) & {*lines}
+        return _is_undone_by_lines(path, change, content)
+    return not same(path, with_change, content)
 
 
-def has_arrived(path: str, old: bytes | None, new: bytes | None, now: bytes | None) -> bool:
-    """Whether a file has every line that a change added, and none that it removed."""
-    before, after, lines = (_lines(path, each) for each in (old, new, now))
-    added = after - before
-    return bool(added) and added <= lines - before and not ({*before} - {*after}) & {*lines}
+def _is_undone_by_lines(path: str, change: Change, content: Content) -> bool:
+    """For a file that was edited where the change is: look at which of the old and new lines it has."""
+    if change.old is None or content is None:
+        return False
+    old, new, current = _lines(path, change.old), _lines(path, change.new), _lines(path, content)
+    only_inserts = new > old
+    if only_inserts:  # no old line can come back, so the change is lost when none of its lines is left
+        remaining = (new - old) & (current - old)
+        return not remaining
+    removed = old.keys() - new.keys()
+    added = new.keys() - old.keys()
+    return not removed.isdisjoint(current) and added.isdisjoint(current)
 
 
-def _lines(path: str, data: bytes | None) -> Counter[bytes]:
-    """Those that are not blank. In JSON, a comma only says that another item follows."""
-    comma = b"," * path.lower().endswith(".json")
-    return Counter(line.removesuffix(comma) for line in canonical(path, data or b"").splitlines() if line.strip())
+def contains_change(path: str, change: Change, content: Content) -> bool:
+    """Whether a file has every line that a change added, and none of the lines that it removed."""
+    old, new, current = _lines(path, change.old), _lines(path, change.new), _lines(path, content)
+    added = new - old
+    if not added:
+        return False
+    removed = old.keys() - new.keys()
+    return added <= current - old and removed.isdisjoint(current)
 
 
-def _styled(data: bytes, like: bytes | None) -> bytes:
-    """With the line ends and the BOM of the local file."""
-    if like is None or b"\0" in data or plain(like) == like:
+def _lines(path: str, content: Content) -> Counter[bytes]:
+    """Count the lines that are not blank."""
+    lines = [line for line in canonical(path, content or b"").splitlines() if line.strip()]
+    if is_json(path):  # a line gains or loses its comma when an item is added after it
+        lines = [line.removesuffix(b",") for line in lines]
+    return Counter(lines)
+
+
+def _in_local_style(data: bytes, local: Content) -> bytes:
+    """Give the text the line ends and the BOM of the local file."""
+    if local is None or is_binary(data) or unix_text(local) == local:
         return data
-    return BOM * like.startswith(BOM) + plain(data).replace(b"\n", b"\r\n" if b"\r\n" in like else b"\n")
+    text = unix_text(data)
+    if b"\r\n" in local:
+        text = text.replace(b"\n", b"\r\n")
+    if local.startswith(BOM):
+        text = BOM + text
+    return text
 
 
-def _by_line(base: bytes, local: bytes, platform: bytes) -> bytes:
+def _merge_lines(base: bytes, local: bytes, platform: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        for name, data in ("local", local), ("base", base), ("platform", platform):
-            Path(folder, name).write_bytes(plain(data))
+        Path(folder, "local").write_bytes(unix_text(local))
+        Path(folder, "base").write_bytes(unix_text(base))
+        Path(folder, "platform").write_bytes(unix_text(platform))
+        argv = ["git", "merge-file", "-p", "local", "base", "platform"]
         try:
-            argv = ["git", "merge-file", "-p", "local", "base", "platform"]
             return subprocess.run(argv, cwd=folder, capture_output=True, check=True).stdout
-        except (subprocess.CalledProcessError, FileNotFoundError):  # without git, nothing is merged and nothing lost
+        except (subprocess.CalledProcessError, FileNotFoundError):  # if git is missing, a conflict loses nothing
             raise Conflict from None
 
 
-def _by_value(base: Any, local: Any, platform: Any) -> Any:
-    """The platform writes JSON anew, so lines mean nothing. Objects merge key by key, and lists item by item."""
-    old, ours, theirs = (each is _ABSENT or json.dumps(each, sort_keys=True) for each in (base, local, platform))
-    if theirs in (old, ours):
+def _merge_json(base: bytes, local: bytes, platform: bytes) -> bytes:
+    """A platform formats JSON in its own way, so JSON is merged by value and not by line."""
+    try:
+        values = [json.loads(data) for data in (base, local, platform)]
+    except ValueError:
+        raise Conflict from None
+    text = json.dumps(_merge_values(*values), indent=_indentation(local), ensure_ascii=False)
+    return text.encode() + b"\n"
+
+
+def _indentation(json_text: bytes) -> str:
+    first_indented_line = re.search(rb'\n([ \t]+)"', json_text)
+    if first_indented_line:
+        return first_indented_line[1].decode()
+    return "  "
+
+
+def _merge_values(base: Any, local: Any, platform: Any) -> Any:
+    if _same_value(platform, base) or _same_value(platform, local):
         return local
-    if ours == old:
+    if _same_value(local, base):
         return platform
-    if all(isinstance(each, dict) for each in (base, local, platform)):
-        keys = {**local, **platform}
-        merged = {key: _by_value(*(each.get(key, _ABSENT) for each in (base, local, platform))) for key in keys}
-        return {key: value for key, value in merged.items() if value is not _ABSENT}
-    if all(isinstance(each, list) for each in (base, local, platform)):
-        texts = ("".join(json.dumps(item, sort_keys=True) + "\n" for item in each) for each in (base, local, platform))
-        return list(map(json.loads, _by_line(*(text.encode() for text in texts)).splitlines()))
+    if all(isinstance(value, dict) for value in (base, local, platform)):
+        return _merge_objects(base, local, platform)
+    if all(isinstance(value, list) for value in (base, local, platform)):
+        merged = _merge_lines(_one_item_per_line(base), _one_item_per_line(local), _one_item_per_line(platform))
+        return [json.loads(line) for line in merged.splitlines()]
     raise Conflict
+
+
+def _same_value(one: Any, other: Any) -> bool:
+    """Values are compared as JSON text, because in Python `1 == True`."""
+    if one is _MISSING or other is _MISSING:
+        return one is other
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+
+
+def _merge_objects(base: dict[str, Any], local: dict[str, Any], platform: dict[str, Any]) -> dict[str, Any]:
+    merged = {}
+    for key in local | platform:
+        value = _merge_values(base.get(key, _MISSING), local.get(key, _MISSING), platform.get(key, _MISSING))
+        if value is not _MISSING:
+            merged[key] = value
+    return merged
+
+
+def _one_item_per_line(items: list[Any]) -> bytes:
+    return "".join(json.dumps(item, sort_keys=True) + "\n" for item in items).encode()
