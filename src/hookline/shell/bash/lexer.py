@@ -20,8 +20,8 @@ from hookline.shell.bash.syntax import (
 
 WORD_ENDS = " \t\n|&;()<>"
 _UNQUOTED = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""").match
-_QUOTED = re.compile(r'[^"\\$`]+').match
-# Most lines need none of the rest, so they are compiled on first use. `re` then keeps them.
+# Many lines need none of the rest, so they are compiled on first use. `re` then keeps them.
+_QUOTED = r'[^"\\$`]+'
 _NAME = r"(?a)[A-Za-z_]\w*|[\d@*#?$!-]"
 _BRACKETED = r"""[^][(){}'"\\$`]+"""
 _PARAMETER = r"(?a)([#!](?=[\w@*]))?(\w+|[@*#?$!-])?"
@@ -124,9 +124,9 @@ class Lexer:
 
     def double_quoted(self, parts: list[Part], closer: str) -> None:
         """Scan the inside of double quotes, or (with an empty `closer`) all of a heredoc body, into `parts`."""
-        text = self.text
+        text, match_plain = self.text, re.compile(_QUOTED).match
         while True:
-            run = _QUOTED(text, self.pos)
+            run = match_plain(text, self.pos)
             if run:
                 parts.append(Quoted(run[0]))
                 self.pos = run.end()

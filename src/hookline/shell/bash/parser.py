@@ -33,8 +33,8 @@ from hookline.shell.bash.syntax import (
 # A run of words with no special characters, taken in one step for speed. It stops before `2>` and the like.
 _PLAIN_WORDS = re.compile(r"(?:[-\w./=:@%+,]++(?: +|(?=[\n;|&)])|\Z))+", re.ASCII).match
 _KEYWORD = re.compile(r"(?:[a-z]+|[{}!]|\[\[|]])(?![^ \t\n;|&()<>])").match
-_REDIRECTION = re.compile(r"(\d*|{\w+})(<<[<-]?|&>>?|>[>|&]|<[>&]|[<>](?!\())", re.ASCII).match
-# Compiled on first use, because most lines have no `=`.
+# These two are compiled on first use, because many lines have no `<`, `>` or `=`.
+_REDIRECTION = r"(?a)(\d*|{\w+})(<<[<-]?|&>>?|>[>|&]|<[>&]|[<>](?!\())"
 _ASSIGNMENT = r"(?a)([A-Za-z_]\w*)(?:(\+?)=|(?=\[[^\n;=]*]\+?=))"
 _CLOSING_WORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 DECLARING_BUILTINS = ("export", "local", "declare", "typeset", "readonly")
@@ -68,6 +68,7 @@ class Parser(Lexer):
     def __init__(self, text: str, depth: int, errors: list[str]) -> None:
         super().__init__(text, depth, errors)
         self.may_assign = "=" in text
+        self.may_redirect = "<" in text or ">" in text
         self.commands_so_far: list[Node] = []  # The simple commands of the current statement, in case it has an error.
 
     def script(self) -> Node:
@@ -124,7 +125,7 @@ class Parser(Lexer):
         return found[0]
 
     def take(self, *tokens: str) -> str:
-        """If one of these operators or reserved words comes next, skip it and return it. Otherwise return no text."""
+        """If one of these operators or reserved words comes next, skip it and return it. Otherwise return `""`."""
         self.peek()
         for token in tokens:
             if self.text.startswith(token, self.pos) and (token[0] in WORD_ENDS or self.keyword() == token):
@@ -243,7 +244,7 @@ class Parser(Lexer):
         """Add the redirections that follow a compound command."""
         redirections = []
         while self.peek():
-            found = _REDIRECTION(self.text, self.pos)
+            found = self.match_redirection()
             if not found:
                 break
             redirections.append(self.redirection(found))
@@ -279,7 +280,7 @@ class Parser(Lexer):
             words += found[0].split()
             self.pos = found.end()
             return True
-        found = _REDIRECTION(text, self.pos)
+        found = self.match_redirection()
         if found:
             node.redirections.append(self.redirection(found))
             return True
@@ -313,6 +314,12 @@ class Parser(Lexer):
             items.append(simplify(self.required_word()))
         self.pos += 1
         return items
+
+    def match_redirection(self) -> re.Match[str] | None:
+        """The descriptor and the operator of the redirection that starts here, if one does. The position stays."""
+        if not self.may_redirect:
+            return None
+        return re.compile(_REDIRECTION).match(self.text, self.pos)
 
     def redirection(self, found: re.Match[str]) -> Redirection:
         self.pos = found.end()
