@@ -14,7 +14,9 @@ def agents_table():
     def row(host):
         caps = " to ".join(f"{cap:,}" for cap in sorted(set(host.context_caps.values())))
         gaps = {"session-end": "`session-end` when headless", "post-response": "a denied stop when headless"}
-        lacks = [gaps[gap] for gap in host.headless_gaps] + ["`notification`"] * ("notification" in host.lacks)
+        lacks = [gaps[gap] for gap in host.headless_gaps]
+        if "notification" in host.lacks:
+            lacks.append("`notification`")
         able = ("yes" if each else "no" for each in (host.asks, host.allows, host.rewrites, host.exports))
         return [host.title, host.verified or "not run", f"`{host.settings.file}`", *able, caps, ", ".join(lacks)]
 

@@ -75,7 +75,8 @@ def decode(bare, monkeypatch):
         if native not in host.events:
             return []
         incoming = Incoming(native, payload, host.name, "/project", "s", Store(f"{bare.home}/memory.json"))
-        return [event for each in host.decode(incoming) if (event := derived.complete(each)).happened]
+        decoded = host.decode(incoming)
+        return [event for event in map(derived.complete, decoded.events) if decoded.happened(event)]
 
     return decode
 

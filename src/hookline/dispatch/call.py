@@ -1,31 +1,39 @@
-"""One call from an agent, from its payload to the reply. The warm and the one-shot path both come through here."""
+"""One call from an agent, from its payload to the reply. The warm and the one-shot path both come through here.
+
+Modules that only some calls need are imported where they are used, which keeps a one-shot call quick.
+"""
 
 import json
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hookline import hosts
-from hookline.base import paths, store, system
+from hookline.base import paths
 from hookline.base.problems import Problem, describe
 from hookline.base.session_id import clean_session_id
-from hookline.dispatch import delivery
+from hookline.base.store import Store
+from hookline.dispatch.answer import Answer
+from hookline.dispatch.delivery import Delivery
 from hookline.dispatch.session import Session
 from hookline.engine import failures
-from hookline.engine.calls import HookCall, Step, call_hook
+from hookline.engine.calls import Step
 from hookline.engine.chain import Engine, Judgement
 from hookline.engine.deadlines import TIME_LIMIT, Deadlines
-from hookline.hosts.base import PROBE, Host, Incoming
+from hookline.hosts.base import PROBE, Decoded, Host, Incoming, Json
 from hookline.model.event import Event
-from hookline.model.verdict import Verdict, deny, warn, warn_user_and_model
+from hookline.model.verdict import Verdict, deny, warn
 from hookline.policy.project import Project
+
+__all__ = ["Answer", "Call", "dispatch"]
 
 # Codex waits only a second for a session's end. Hooks that take longer go on without it.
 SESSION_END_WAIT = 0.7
+OFF_NOTICE = "Hookline is off in this project, and no hook will run. Run `hookline on` to turn it on again."
 
 
 class Call(NamedTuple):
@@ -33,30 +41,17 @@ class Call(NamedTuple):
     host: str  # whose settings file the command is in
     native: str  # the event that it is registered for
     entry: str  # "project", or "user" for the user-level install
-    payload: Callable[[], dict[str, Any]]  # raises if it cannot be read
-
-
-class Answer(NamedTuple):
-    reply: str
-    jobs: tuple[Callable[[Deadlines], None], ...] = ()  # each for a process of its own, which may outlive the call
-    wait: float = 0  # how long to give the jobs before replying
-    blocks: bool = False
-    after: tuple[Callable[[], None], ...] = ()  # small chores for when the agent has its reply
-
-    def tidy_up(self) -> None:
-        for chore in self.after:
-            with suppress(Exception):
-                chore()
+    payload: Callable[[], Json]  # raises if it cannot be read
 
 
 def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> Answer:
     """Never raises: a fault of Hookline's own gets the same treatment as a hook's."""
     host = hosts.load(call.host)
-    incoming = Incoming(call.native, {}, host.name, call.project_dir, "", store.Store(os.devnull))
+    registered_for = host.events.get(call.native)
+    incoming = Incoming(call.native, {}, host.name, call.project_dir, "", Store(os.devnull))
     try:
-        if (off := os.access(paths.off_switch(call.project_dir), os.F_OK)) and host.events[
-            call.native
-        ] != "session-start":
+        is_off = os.access(paths.off_switch(call.project_dir), os.F_OK)
+        if is_off and registered_for != "session-start":
             return Answer(host.silence)
         payload = call.payload()
         host = hosts.caller(host, payload)
@@ -67,144 +62,152 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
         incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
         deadlines.check()
         if PROBE in payload:
-            return Answer(_encoded(host, incoming, incoming.event("pre-tool"), deny(payload[PROBE])))
-        return _once(call, incoming, host, None if off else load(), deadlines)
+            return Answer(_encode(host, incoming, incoming.event("pre-tool"), deny(payload[PROBE])))
+        project = None if is_off else load()
+        return _answer_once(call, incoming, host, project, deadlines)
     except Exception as error:
-        print(f"{incoming.native}: {describe(error).text}", file=sys.stderr)
-        return _failure(incoming, host, hosts.load(call.host).events.get(call.native, ""), describe(error))
+        cause = describe(error)
+        print(f"{incoming.native}: {cause.text}", file=sys.stderr)
+        event_name = host.events.get(incoming.native, registered_for)
+        if event_name is None:  # an event that Hookline does not handle, and would have ignored anyway
+            return Answer(host.silence)
+        return _answer_after_failure(incoming, host, incoming.event(event_name), cause)
 
 
-def _once(call: Call, incoming: Incoming, host: Host, project: Project | None, deadlines: Deadlines) -> Answer:
-    shared, borrowed = bool(project and project.runs_all_sources), host.name != call.host
-    # Until the project is trusted, the two installs work apart, and each has to remember for itself.
-    session = Session(
-        call.project_dir, incoming.session_id, "user" if call.entry == "user" and not shared else "session"
-    )
+def _session_id(host: Host, payload: Json) -> str:
+    """Safe as a file name, and unquoted in a script."""
+    for key in host.session_keys:
+        if payload.get(key):
+            return clean_session_id(str(payload[key]))
+    return clean_session_id("")
+
+
+def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | None, deadlines: Deadlines) -> Answer:
+    """Answer the call, unless another of Hookline's entries answers the same event. With no `project`, it is off."""
+    runs_all_sources = project is not None and project.runs_all_sources
+    is_borrowed = host.name != call.host  # the call comes through another agent's settings
+    is_user_entry = call.entry == "user"
+    # Until the project is trusted, the two installs work apart, and each has its own memory.
+    memory_name = "user" if is_user_entry and not runs_all_sources else "session"
+    session = Session(call.project_dir, incoming.session_id, memory_name)
     answer = partial(_answer, incoming._replace(memory=session.store), host, session, project, deadlines)
-    if not (shared or borrowed):
+    if not runs_all_sources and not is_borrowed:
         return answer()
+
     from hookline.dispatch import duplicates
 
-    if borrowed and duplicates.has_own_entry(incoming, host, call.entry == "user"):
-        return Answer(host.silence)
-    once = partial(
-        duplicates.once, incoming, host, "both" if shared else call.entry, "" if borrowed else call.entry, answer
-    )
-    answered = deadlines.guard("waiting for a twin entry", TIME_LIMIT, once)
-    return Answer(answered) if isinstance(answered, str) else answered
+    if is_borrowed:
+        from hookline.hosts.registration import has_own_entry
 
-
-def judge(events: list[Event], project: Project, engine: Engine) -> list[Judgement]:
-    """Each event of a call, with what the project's hooks say to it."""
-    judged = []
-    for event in events:
-        event = project.complete(event)
-        index = project.index[event.name]
-        judged.append(engine.judge(event, index) if index.hooks and event.happened else Judgement(event))
-        if event.name == "pre-tool" and judged[-1].verdict.decision == "deny":
-            break
-    return judged
+        if has_own_entry(host, incoming.native, call.project_dir, is_user_entry):
+            return Answer(host.silence)
+    layers = "both" if runs_all_sources else call.entry
+    entry = "" if is_borrowed else call.entry
+    once = partial(duplicates.answer_once, incoming, host, layers, entry, answer)
+    return deadlines.guard("waiting for another of Hookline's entries", TIME_LIMIT, once)
 
 
 def _answer(incoming: Incoming, host: Host, session: Session, project: Project | None, deadlines: Deadlines) -> Answer:
-    if not (events := host.decode(incoming)):
+    decoded = host.decode(incoming)
+    if not decoded.events:
         return Answer(host.silence)
+    event = decoded.events[0]
+    delivery = Delivery(host, incoming.native, session, decoded.rewritable)
     if project is None:
-        news = warn("Hookline is off in this project, and no hook will run. `hookline on` ends that.")
-        return Answer(
-            _encoded(host, incoming, events[0], delivery.deliver([(events[0], news)], host, incoming.native, session))
-        )
-    if events[0].name == "session-end":
-        if not project.index["session-end"].hooks:  # which saves starting a process
-            return Answer(host.silence, after=(partial(_end, events, session, project, deadlines),))
-        return Answer(host.silence, (partial(_end, events, session, project),), SESSION_END_WAIT)
-    starting, room = events[0].name == "session-start", partial(delivery.room, host, incoming.native)
-    # A session that starts again sets its variables again, and `PATH=$PATH:x` is not to grow each time.
-    engine = Engine(deadlines, room) if starting else Engine(deadlines, room, session.variables)
-    judged = judge(events, project, engine)
-    event, said = judged[0].event, [(each.event, each.verdict) for each in judged]
-    if starting:
-        said.append((event, _announcements(event, project)))
-        for step in judged[0].steps:
-            if step.verdict.env and not step.source.in_repository:
-                session.export(step.verdict.env, step.source)
-    verdict = delivery.deliver(said, host, incoming.native, session)
-    return Answer(
-        _encoded(host, incoming, event, verdict),
-        tuple(partial(_background, call, session) for each in judged for call in each.background),
-        blocks=verdict.decision in ("deny", "ask"),
-        after=(partial(_journal, judged, verdict, time.monotonic() - deadlines.started()),),
-    )
+        return Answer(_reply(host, incoming, event, delivery.deliver([(event, warn(OFF_NOTICE))])))
+    if event.name == "session-end":
+        return _end_session(event, host, session, project, deadlines)
+
+    if event.event_type.can_export:
+        # A session that starts again exports again. Its hooks do not see the old values, or `PATH=$PATH:x` would grow.
+        engine = Engine(deadlines, delivery.room)
+    else:
+        engine = Engine(deadlines, delivery.room, session.variables)
+    judgements = _judge(decoded, project, engine)
+    first = judgements[0]
+    verdicts = [(judgement.event, judgement.verdict) for judgement in judgements]
+    if event.name == "session-start":
+        verdicts.append((first.event, _start_session(first, session, project)))
+    verdict = delivery.deliver(verdicts)
+
+    reply = _reply(host, incoming, first.event, verdict)
+    # An event that may not have happened is journalled only if a hook ran, which shows that it did.
+    happened = [judgement for judgement in judgements if judgement.steps or decoded.is_certain(judgement.event)]
+    journal = partial(_write_journal, happened, verdict, time.monotonic() - deadlines.started())
+    blocks = verdict.decision in ("deny", "ask")
+    return Answer(reply, _background_jobs(judgements, session), blocks=blocks, after=(journal,))
 
 
-def _journal(judged: list[Judgement], replied: Verdict | None = None, seconds: float = 0) -> None:
-    from hookline.journal import record
-
-    # An event that may not have happened is left out, unless some hook ran.
-    record.write([each for each in judged if each.steps or each.event.certain], replied, seconds)
-
-
-def _announcements(event: Event, project: Project) -> Verdict:
-    notices = [notice.text for notice in project.notices]
-    if os.path.isdir(f"{project.folder}/.hookline") and not os.path.isdir(f"{event.work_dir}/.hookline"):
-        notices.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
-    left = store.project_state(project.folder, "unreported")
-    if left.read():
-        with left.edit() as unreported:
-            notices += unreported.pop("notices", ())
-    return Verdict(warnings=tuple(f"Hookline: {text.removeprefix('Hookline: ')}" for text in notices))
+def _judge(decoded: Decoded, project: Project, engine: Engine) -> list[Judgement]:
+    """Each event of a call, with what the project's hooks say to it. A denial that blocks the call ends it."""
+    judgements = []
+    for bare_event in decoded.events:
+        event = project.complete(bare_event)
+        index = project.index[event.name]
+        if not index.hooks or not decoded.happened(event):
+            judgements.append(Judgement(event))
+            continue
+        judgement = engine.judge(event, index)
+        judgements.append(judgement)
+        if judgement.verdict.decision == "deny" and event.event_type.denial == "blocks":
+            break
+    return judgements
 
 
-def _background(call: HookCall, session: Session, deadlines: Deadlines) -> None:
-    hook, event = call.hook, call.event
-    with system.variables(session.variables(hook.source)):
-        step = call_hook(call, deadlines)
-    said = step.verdict
-    _journal([Judgement(event, said.undecided(), [step])])
-    if said.decision == "deny":
-        said = said.merge(warn_user_and_model(f"Hookline: {hook.name} objected, in the background: {said.reason}"))
-    if said.env:
-        session.export(said.env, hook.source)
-    if said.context or said.warnings:
-        session.hold(said, event.replace(name="notification"))
+def _start_session(judgement: Judgement, session: Session, project: Project) -> Verdict:
+    """Keep what the user's own hooks exported, and return the notices for the user."""
+    from hookline.dispatch import notices
+
+    warnings = notices.at_session_start(judgement.event, project)
+    for step in judgement.steps:
+        if step.verdict.env and not step.source.in_repository:
+            session.export(step.verdict.env, step.source)
+    return warnings
 
 
-def _end(events: list[Event], session: Session, project: Project, deadlines: Deadlines) -> None:
-    """Nobody is listening any more, so what there is to say is kept for the next session."""
-    engine = Engine(deadlines, variables=session.variables)
-    [judgement] = judge(events, project, engine)
-    for call in judgement.background:
-        with system.variables(session.variables(call.hook.source)):
-            judgement.steps.append(call_hook(call, deadlines))
-        judgement.verdict = judgement.verdict.merge(judgement.steps[-1].verdict)
-    _journal([judgement])
-    verdict = judgement.verdict
-    if verdict.warnings:
-        with store.project_state(project.folder, "unreported").edit() as unreported:
-            unreported["notices"] = [f"as the last session ended: {text}" for text in verdict.warnings]
-    store.forget_old_sessions(project.folder)
+def _end_session(event: Event, host: Host, session: Session, project: Project, deadlines: Deadlines) -> Answer:
+    from hookline.dispatch import jobs
+
+    job = partial(jobs.end_session, event, session, project)
+    if project.index[event.name].hooks:
+        return Answer(host.silence, (job,), SESSION_END_WAIT)
+    return Answer(host.silence, after=(partial(job, deadlines),))  # too little work to start a process for
 
 
-def _session_id(host: Host, payload: Mapping[str, Any]) -> str:
-    """Safe as a file name, and unquoted in a script."""
-    given = next(filter(None, map(payload.get, host.session_keys)), "")
-    return clean_session_id(str(given))
+def _background_jobs(judgements: list[Judgement], session: Session) -> tuple[Callable[[Deadlines], None], ...]:
+    calls = [call for judgement in judgements for call in judgement.background]
+    if not calls:
+        return ()
+    from hookline.dispatch import jobs
+
+    return tuple(partial(jobs.run_background_hook, call, session) for call in calls)
 
 
-def _failure(incoming: Incoming, host: Host, registered_for: str, cause: Problem) -> Answer:
+def _answer_after_failure(incoming: Incoming, host: Host, event: Event, cause: Problem) -> Answer:
     """A reply that needs no state, since the state may be what is at fault."""
-    event = incoming.event(host.events.get(incoming.native, registered_for))
     verdict = failures.of_hookline(event, cause)
     if verdict.context and incoming.native not in host.context_caps:
         with suppress(Exception):
-            Session(incoming.project_dir, incoming.session_id).hold(Verdict(context=verdict.context), event)
+            Session(incoming.project_dir, incoming.session_id).hold_context(verdict.context, event)
         verdict = verdict._replace(context=())
-    judged = [Judgement(event, verdict, [Step("hookline", verdict, 0, cause.text)])]
-    return Answer(_encoded(host, incoming, event, verdict), after=(partial(_journal, judged, verdict),))
+    judgement = Judgement(event, verdict, [Step("hookline", verdict, 0, cause.text)])
+    return Answer(_encode(host, incoming, event, verdict), after=(partial(_write_journal, [judgement], verdict),))
 
 
-def _encoded(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:
-    if not (reply := host.encode(incoming, event, verdict)):
+def _reply(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:
+    host.before_reply(incoming, event, verdict)
+    return _encode(host, incoming, event, verdict)
+
+
+def _encode(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:
+    reply = host.encode(incoming, event, verdict)
+    if not reply:
         return host.silence
-    # Codex cannot parse half of a surrogate pair, as a file name that is not UTF-8 gives, and would ignore the reply.
+    # A file name that is not UTF-8 gives half of a surrogate pair. An agent would ignore a reply with one.
     return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+
+
+def _write_journal(judgements: list[Judgement], replied: Verdict, seconds: float = 0) -> None:
+    from hookline.journal import record
+
+    record.write(judgements, replied, seconds)

@@ -1,6 +1,4 @@
-"""Fit text into an agent's size cap. Past the cap, agents cut it themselves and tell nobody what is gone."""
-
-from __future__ import annotations
+"""Shorten text that is over an agent's size cap. The agent would cut it too, but tell nobody what is gone."""
 
 import os
 import time
@@ -8,35 +6,52 @@ from collections.abc import Callable, Sequence
 
 from hookline.base import paths, system
 
+ROOM_FOR_NOTE = 700
+SHORTEST_EXCERPT = 500
+MOST_TITLES = 5
+TITLE_BYTES = 60
+SEPARATOR = "\n\n"
 
-def fit(sections: Sequence[str], cap: int, size: Callable[[str], int], folder: str) -> str:
+
+def shorten(sections: Sequence[str], cap: int, size: Callable[[str], int], folder: str) -> str:
     """The sections that fit, and for the rest a note of what they are and of the file in `folder` that has them."""
-    whole = "\n\n".join(sections)
-    if size(whole) <= cap:
-        return whole
-    file = f"{paths.make(folder)}/context-{time.time_ns():x}-{os.getpid()}.md"
-    room = cap - size(file) - 700  # for the note
-    kept, left = [], []
+    file = os.path.join(paths.make(folder), f"context-{time.time_ns():x}-{os.getpid()}.md")
+    room = cap - size(file) - ROOM_FOR_NOTE
+    kept, left_out = [], []
     for section in sections:
-        if size(section) + 2 <= room:
+        needed = size(section) + len(SEPARATOR)
+        if needed <= room:
             kept.append(section)
-            room -= size(section) + 2
+            room -= needed
         else:
-            left.append(section)
-    system.write_atomically(file, "\n\n".join(left).encode(errors="replace"))
-    titles = [section.strip().partition("\n")[0].encode(errors="replace")[:60] for section in left[:5]]
-    named = ", ".join(f'"{title.decode(errors="ignore").replace("<", "").replace(">", "")}"' for title in titles)
-    more = f" and {len(left) - 5} more" if len(left) > 5 else ""
-    if room > 500 and left:
-        kept.append(_head(left[0], room, size) + "\n[...]")
-    note = f"[Hookline: {sum(map(len, left)):,} characters did not fit here: {named}{more}. Read them in {file}]"
-    return "\n\n".join([*kept, note])
+            left_out.append(section)
+    system.write_atomically(file, SEPARATOR.join(left_out).encode(errors="replace"))
+    if left_out and room > SHORTEST_EXCERPT:
+        kept.append(_excerpt(left_out[0], room, size) + "\n[...]")
+    return SEPARATOR.join([*kept, _note(left_out, file)])
 
 
-def _head(text: str, room: int, size: Callable[[str], int]) -> str:
-    """As many whole lines as fit, or else a part of the first."""
+def _note(left_out: list[str], file: str) -> str:
+    titles = ", ".join(f'"{_title(section)}"' for section in left_out[:MOST_TITLES])
+    if len(left_out) > MOST_TITLES:
+        titles += f" and {len(left_out) - MOST_TITLES} more"
+    return f"[Hookline: {sum(map(len, left_out)):,} characters did not fit here: {titles}. Read them in {file}]"
+
+
+def _title(section: str) -> str:
+    """The start of the first line. It is short however an agent measures it: in bytes, or with < and > escaped."""
+    first_line = section.strip().partition("\n")[0]
+    start = first_line.encode(errors="replace")[:TITLE_BYTES].decode(errors="ignore")
+    return start.replace("<", "").replace(">", "")
+
+
+def _excerpt(text: str, room: int, size: Callable[[str], int]) -> str:
+    """The start of the text. It ends with a whole line, unless that would lose more than half of what fits."""
     text = text[:room]
-    while (excess := size(text) - room) > 0:
-        text = text[: -(excess // 4 + 1)]
-    lines = text.rpartition("\n")[0]
-    return lines if len(lines) > len(text) // 2 else text
+    while size(text) > room:
+        excess = size(text) - room
+        text = text[: -(excess // 4 + 1)]  # no agent counts a character as more than 4
+    whole_lines = text.rpartition("\n")[0]
+    if len(whole_lines) > len(text) // 2:
+        return whole_lines
+    return text

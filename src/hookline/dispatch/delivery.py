@@ -1,122 +1,152 @@
-"""Bring what the hooks said within what one agent can do at one event, losing nothing on the way."""
+"""Fit what the hooks said to what one agent can do at one event, without losing any of it.
 
-from __future__ import annotations
+Modules that only some calls need are imported where they are used, which keeps a one-shot call quick.
+"""
 
 import json
 from collections.abc import Sequence
 
-from hookline.dispatch import context_limit
 from hookline.dispatch.session import Session
-from hookline.hosts.base import Host
+from hookline.hosts.base import Host, joined
 from hookline.model.event import Event
-from hookline.model.event_types import STOP_EVENTS
-from hookline.model.verdict import SILENCE, Verdict
+from hookline.model.verdict import SILENCE, Verdict, context, deny, warn
 
 MAX_STOP_DENIALS = 3
 REASON_CAP = 30_000
 
-Judged = Sequence[tuple[Event, Verdict]]
+Verdicts = Sequence[tuple[Event, Verdict]]
 
 
-def deliver(judged: Judged, host: Host, native: str, session: Session) -> Verdict:
-    """One verdict for the first event of the call, which `host` can encode as it stands."""
-    event = judged[0][0]
-    verdict = _combined(judged)
-    if verdict.env:
-        session.export(verdict.env)
-    if event.name == "pre-tool":
-        verdict = _gate(verdict, [each for each, _ in judged if each.name == "pre-tool"], host)
-    elif event.name == "post-tool" and verdict.decision:  # as a block, it would replace the result on most agents
-        demand = Verdict(context=(f"Fix this before you go on. {_signed(verdict)}",))
-        verdict = demand.merge(verdict.undecided())
-    elif event.name in STOP_EVENTS:
-        verdict = _limited(verdict, event, session)
-    elif event.name == "pre-prompt":
-        session.set_denials(event, 0)
-    if verdict.decision:
-        verdict = verdict._replace(reason=_signed(verdict))
-    return _placed(
-        verdict, event if verdict.input is None else event.replace(tool_input=verdict.input), host, native, session
-    )
+class Delivery:
+    """The delivery of one call's verdicts. `native` is the agent's event, and `rewritable` is as in `Decoded`."""
 
+    def __init__(self, host: Host, native: str, session: Session, rewritable: bool) -> None:
+        self.host = host
+        self.session = session
+        self.rewritable = rewritable
+        self.context_cap = host.context_caps.get(native)  # None if the reply to this event cannot take context
 
-def room(host: Host, native: str, event: Event, so_far: Verdict) -> int | None:
-    """How much more context the reply can hold."""
-    if event.name == "subagent-start" and event.prompt and event.rewritable:
-        return None  # it goes into the prompt
-    cap = host.context_caps.get(native) or min(host.context_caps.values())
-    return max(0, cap - sum(host.size(text) + 2 for text in so_far.context))
+    def room(self, event: Event, so_far: Verdict) -> int | None:
+        """How much more context the reply can hold."""
+        if event.name == "subagent-start" and event.prompt and self.rewritable:
+            return None  # it goes into the prompt
+        cap = self.context_cap or min(self.host.context_caps.values())
+        return max(0, cap - sum(self.host.size(text) + len("\n\n") for text in so_far.context))
 
+    def deliver(self, verdicts: Verdicts) -> Verdict:
+        """One verdict for the first event of the call, which the host can encode as it stands."""
+        event, _ = verdicts[0]
+        verdict = _combine(verdicts)
+        if verdict.env:
+            self.session.export(verdict.env)
 
-def _combined(judged: Judged) -> Verdict:
-    first = judged[0][0]
-    verdict = SILENCE
-    for event, said in judged:
-        if event.name == "subagent-start" and first.name == "pre-tool" and said.context:
-            tool_input = verdict.input or first.tool_input
-            prompt = "\n\n".join([tool_input.get("prompt", ""), *said.context])
-            said = said._replace(context=(), input={**tool_input, "prompt": prompt})
-        verdict = verdict.merge(said)
-    if verdict.decision == "allow" and any(not said.decision for event, said in judged if event.name == "pre-tool"):
-        return verdict.undecided()  # of a patch, only some files are allowed
-    return verdict
+        if _is_tool_call(event):
+            verdict = self._adapt_tool_verdict(verdict, [call for call, _ in verdicts if _is_tool_call(call)])
+        elif event.event_type.denial == "is feedback" and verdict.decision:
+            # Sent as a block, it would replace the tool's result on most agents.
+            verdict = context(f"Fix this before you go on. {_signed_reason(verdict)}").merge(verdict.undecided())
+        elif event.event_type.denial == "resumes work":
+            verdict = self._limit_stop_denials(verdict, event)
+        elif event.name == "pre-prompt":
+            self.session.set_denials(event, 0)
 
+        if verdict.decision:
+            verdict = verdict._replace(reason=_signed_reason(verdict))
+        if verdict.input is not None:
+            event = event.replace(tool_input=verdict.input)
+        return self._place_context(verdict, event)
 
-def _gate(verdict: Verdict, calls: list[Event], host: Host) -> Verdict:
-    if verdict.input is not None and not (host.rewrites and calls[0].rewritable):
-        new = json.dumps(verdict.input, ensure_ascii=False)
-        reason = f"A hook changed this call, which {host.title} cannot apply. Make the call with this input:\n{new}"
-        verdict = verdict.merge(Verdict("deny", reason))
-    if verdict.decision == "ask" and not host.asks:
+    def _adapt_tool_verdict(self, verdict: Verdict, calls: list[Event]) -> Verdict:
+        """Replace a rewrite, an ask or an allow that the agent cannot carry out."""
+        if verdict.input is not None and not (self.host.rewrites and self.rewritable):
+            new_input = json.dumps(verdict.input, ensure_ascii=False)
+            reason = f"A hook changed this call, which {self.host.title} cannot apply. Make the call with this input:"
+            verdict = verdict.merge(deny(f"{reason}\n{new_input}"))
+        if verdict.decision == "ask" and not self.host.asks:
+            verdict = self._deny_until_approved(verdict, calls)
+        if verdict.decision == "allow" and not self.host.allows:
+            return verdict.undecided()
+        if verdict.decision == "deny":
+            return verdict._replace(input=None)
+        return verdict
+
+    def _deny_until_approved(self, verdict: Verdict, calls: list[Event]) -> Verdict:
         from hookline.dispatch import approvals
 
-        final = calls if verdict.input is None else [calls[0].replace(tool_input=verdict.input)]
-        if not (request_id := approvals.request(final, verdict.reason)):
+        if verdict.input is not None:
+            calls = [calls[0].replace(tool_input=verdict.input)]
+        request_id = approvals.request(calls, verdict.reason, is_patch=not self.rewritable)
+        if request_id is None:
             return verdict.undecided()
         reason = (
             f"{verdict.reason}\nThis needs the user's approval. Ask them to run `hookline approve {request_id}` in "
             "their own terminal, and then make exactly the same call again."
         )
-        verdict = verdict._replace(decision="deny", reason=reason.strip())
-    if verdict.decision == "allow" and not host.allows:
-        return verdict.undecided()
-    return verdict._replace(input=None) if verdict.decision == "deny" else verdict
+        return verdict._replace(decision="deny", reason=reason.strip())
+
+    def _limit_stop_denials(self, verdict: Verdict, event: Event) -> Verdict:
+        """Some agents would go on for ever for a hook that is never satisfied."""
+        denials = self.session.denials(event)
+        if verdict.decision and denials < MAX_STOP_DENIALS:
+            self.session.set_denials(event, denials + 1)
+            return verdict
+        self.session.set_denials(event, 0)
+        if not verdict.decision:
+            return verdict
+        released = f"Hookline let the agent stop after {MAX_STOP_DENIALS} denials in a row."
+        return verdict.undecided().merge(warn(f"{released} Still open: {_signed_reason(verdict)}"))
+
+    def _place_context(self, verdict: Verdict, event: Event) -> Verdict:
+        """Put the context where the model will see it: in this reply, in the reason, or aside for a later event."""
+        if event.name == "pre-prompt" and verdict.decision:  # the model will not see this prompt at all
+            return verdict._replace(context=())
+        if self.context_cap:
+            verdict = verdict.merge(self.session.release(event))
+        if verdict is SILENCE:
+            return verdict
+        if verdict.warnings and not self.host.warns:
+            relayed = tuple(f"Tell the user: {text}" for text in verdict.warnings if text not in verdict.context)
+            verdict = verdict._replace(warnings=()).merge(Verdict(context=relayed))
+        if verdict.context and not self.context_cap:
+            if verdict.decision == "deny":
+                verdict = verdict._replace(reason=joined([verdict.reason, *verdict.context]))
+            else:
+                self.session.hold_context(verdict.context, event)
+            verdict = verdict._replace(context=())
+        fitted = self._fit(verdict.context, self.context_cap or 0)
+        return verdict._replace(context=context(fitted).context, reason=self._fit([verdict.reason], REASON_CAP))
+
+    def _fit(self, sections: Sequence[str], cap: int) -> str:
+        whole = joined(sections)
+        if self.host.size(whole) <= cap:
+            return whole
+        from hookline.dispatch import context_limit
+
+        return context_limit.shorten(sections, cap, self.host.size, self.session.folder)
 
 
-def _limited(verdict: Verdict, event: Event, session: Session) -> Verdict:
-    """Some agents would go on for ever for a hook that is never satisfied."""
-    count = session.denials(event) + 1 if verdict.decision else 0
-    if count > MAX_STOP_DENIALS:
-        news = f"Hookline let the agent stop after {MAX_STOP_DENIALS} denials in a row. Still open: {_signed(verdict)}"
-        verdict, count = verdict.undecided().merge(Verdict(warnings=(news,))), 0
-    session.set_denials(event, count)
-    return verdict
+def _is_tool_call(event: Event) -> bool:
+    return event.event_type.subject == "tool call"
 
 
-def _signed(verdict: Verdict) -> str:
-    """Never empty, since Codex runs the tool when a denial has no reason."""
+def _combine(verdicts: Verdicts) -> Verdict:
+    """Context for a sub-agent that a tool call starts is added to the prompt in that call."""
+    first, _ = verdicts[0]
+    combined = SILENCE
+    for event, verdict in verdicts:
+        if event.name == "subagent-start" and _is_tool_call(first) and verdict.context:
+            tool_input = combined.input or first.tool_input
+            prompt = joined([tool_input.get("prompt", ""), *verdict.context])
+            verdict = verdict._replace(context=(), input={**tool_input, "prompt": prompt})
+        combined = combined.merge(verdict)
+    if combined.decision == "allow" and any(_is_tool_call(call) and not own.decision for call, own in verdicts):
+        return combined.undecided()  # only some of the files of a patch are allowed
+    return combined
+
+
+def _signed_reason(verdict: Verdict) -> str:
+    """The reason, with the names of the hooks. It is never empty, as some agents ignore a denial without a reason."""
     reason = verdict.reason.strip() or "The hook gave no reason."
-    return f"{reason} [hookline: {', '.join(verdict.by)}]" if verdict.by else reason
-
-
-def _placed(verdict: Verdict, event: Event, host: Host, native: str, session: Session) -> Verdict:
-    """Put the context where the model will see it: in this reply, in the reason, or aside for a later event."""
-    cap = host.context_caps.get(native)
-    if event.name == "pre-prompt" and verdict.decision:  # the model will not see this prompt at all
-        return verdict._replace(context=())
-    if cap:
-        verdict = verdict.merge(session.release(event))
-    if verdict is SILENCE:
-        return verdict
-    if verdict.warnings and not host.warns:
-        relayed = tuple(f"Tell the user: {text}" for text in verdict.warnings if text not in verdict.context)
-        verdict = verdict._replace(warnings=()).merge(Verdict(context=relayed))
-    if verdict.context and not cap:
-        if verdict.decision == "deny":
-            verdict = verdict._replace(reason="\n\n".join([verdict.reason, *verdict.context]))
-        else:
-            session.hold(Verdict(context=verdict.context), event)
-        verdict = verdict._replace(context=())
-    context = context_limit.fit(verdict.context, cap or 0, host.size, session.folder)
-    reason = context_limit.fit([verdict.reason], REASON_CAP, host.size, session.folder)
-    return verdict._replace(reason=reason, context=(context,) if context else ())
+    if not verdict.by:
+        return reason
+    return f"{reason} [hookline: {', '.join(verdict.by)}]"

@@ -1,10 +1,9 @@
 """Handle each event once, although an agent may start Hookline several times for it.
 
-Cursor and Copilot run both of Claude Code's settings files, and a user-level install fires beside a project's.
-Whichever entry comes first does the work, so that none relies on another that the agent may be skipping.
+Some agents also run the entries in another agent's settings, and a user-level install fires beside a project's.
+Whichever entry comes first does the work, so that none relies on another that the agent may be skipping. It leaves
+a marker file, which lists the entries that have come and holds the reply if that was a block.
 """
-
-from __future__ import annotations
 
 import hashlib
 import json
@@ -12,70 +11,79 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
+from functools import partial
 
 from hookline.base import paths, system
+from hookline.dispatch.answer import Answer
 from hookline.hosts.base import TIMEOUT, Host, Incoming
+from hookline.model.event_types import EVENTS
 
-if TYPE_CHECKING:
-    from hookline.dispatch.call import Answer
+MARKERS_FOLDER = "twins"
+DUPLICATE_WITHIN = 10  # seconds from one entry's answer to the next one's arrival
+LOCK_PATIENCE = TIMEOUT - 40
 
-WITHIN = 10  # seconds from one twin's answer to the next one's arrival
 
+def answer_once(incoming: Incoming, host: Host, layers: str, entry: str, answer: Callable[[], Answer]) -> Answer:
+    """What `answer` gives, unless another entry has just run the same `layers` of hooks for the same event.
 
-def once(incoming: Incoming, host: Host, layers: str, entry: str, answer: Callable[[], Answer]) -> Answer | str:
-    """The answer, or the reply to give if a twin has run the same `layers` of hooks already.
-
-    An `entry` that comes twice with the same payload has two events. Those that are borrowed have no name.
+    If one `entry` comes twice with the same payload, those are two events. `entry` is empty when the call comes
+    through another agent's settings, where one entry cannot be told from another.
     """
-    folder = f"{paths.project(incoming.project_dir)}/twins"
-
-    def marker(reply: str) -> str:
-        identity = [layers, incoming.native, host.identity(incoming.payload, json.loads(reply or "{}"))]
-        return f"{folder}/{hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]}"
-
+    folder = os.path.join(paths.project(incoming.project_dir), MARKERS_FOLDER)
+    marker = os.path.join(folder, _marker_name(incoming, host, layers, reply=""))
     with ExitStack() as stack:
         try:
             if not os.path.isdir(folder):
                 paths.make(folder)
-            fd = stack.enter_context(system.locked(path := marker(""), TIMEOUT - 40))
+            fd = stack.enter_context(system.locked(marker, LOCK_PATIENCE))
         except OSError:  # with the disk full, twice is better than not at all
             return answer()
-        if (found := os.fstat(fd)).st_size and found.st_mtime > time.time() - WITHIN:
-            came, block = json.loads(os.read(fd, found.st_size))
-            if not (entry and entry in came):
-                _write(fd, [*came, entry], block)
-                return str(block or host.silence)
+        entries, block = _read_recent(fd)
+        if entries and (not entry or entry not in entries):
+            _write(fd, [*entries, entry], block)
+            return Answer(block or host.silence)
         answered = answer()
-        # A block is repeated, so that a second call that only looks like a twin can never slip past it.
-        block = answered.reply if answered.blocks and host.events[incoming.native] == "pre-tool" else ""
+        # A block is repeated, so that a second call that only looks like a duplicate can never slip past it.
+        block = ""
+        if answered.blocks and EVENTS[host.events[incoming.native]].fails_closed:
+            block = answered.reply
         _write(fd, [entry], block)
-    if answered.reply and (changed := marker(answered.reply)) != path:
-        with suppress(OSError):
-            system.write_atomically(changed, json.dumps([[entry], block]).encode())
-    return answered._replace(after=(*answered.after, lambda: _tidy(folder))) if path.endswith("00") else answered
+
+    if answered.reply:  # the agent may apply a rewrite before it calls the next entry, whose payload then differs
+        next_marker = os.path.join(folder, _marker_name(incoming, host, layers, answered.reply))
+        if next_marker != marker:
+            with suppress(OSError):
+                system.write_atomically(next_marker, _marker_content([entry], block))
+    if marker.endswith("00"):  # one call in 256
+        return answered._replace(after=(*answered.after, partial(_remove_old_markers, folder)))
+    return answered
 
 
-def has_own_entry(incoming: Incoming, host: Host, user: bool) -> bool:
-    """Whether an agent that has borrowed an entry has one of its own too, which knows more of its events."""
-    from hookline.hosts.registration import is_ours
-
-    path = (
-        os.path.expanduser(f"~/{host.settings.user_file}") if user else f"{incoming.project_dir}/{host.settings.file}"
-    )
-    # Strict JSON, since the agent may have dropped a file that is not.
-    with suppress(OSError, ValueError, LookupError, TypeError), open(path, encoding="utf-8") as file:
-        return any(map(is_ours, json.load(file)["hooks"][incoming.native]))
-    return False
+def _marker_name(incoming: Incoming, host: Host, layers: str, reply: str) -> str:
+    identity = [layers, incoming.native, host.identity(incoming.payload, json.loads(reply or "{}"))]
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def _write(fd: int, came: list[str], block: str) -> None:
+def _marker_content(entries: list[str], block: str) -> bytes:
+    return json.dumps([entries, block]).encode()
+
+
+def _read_recent(fd: int) -> tuple[list[str], str]:
+    """The entries that have come and the blocking reply. Both are empty if the marker is new or out of date."""
+    status = os.fstat(fd)
+    if not status.st_size or status.st_mtime <= time.time() - DUPLICATE_WITHIN:
+        return [], ""
+    entries, block = json.loads(os.read(fd, status.st_size))
+    return entries, block
+
+
+def _write(fd: int, entries: list[str], block: str) -> None:
+    with suppress(OSError):  # the padding covers what is left of a longer, earlier content
+        system.write_at_start(fd, _marker_content(entries, block).ljust(os.fstat(fd).st_size))
+
+
+def _remove_old_markers(folder: str) -> None:
     with suppress(OSError):
-        os.pwrite(fd, json.dumps([came, block]).encode().ljust(os.fstat(fd).st_size), 0)
-
-
-def _tidy(folder: str) -> None:
-    with suppress(OSError):
-        for each in os.scandir(folder):
-            if each.stat().st_mtime < time.time() - TIMEOUT:
-                os.unlink(each.path)
+        for marker in os.scandir(folder):
+            if marker.stat().st_mtime < time.time() - TIMEOUT:
+                os.unlink(marker.path)

@@ -1,9 +1,8 @@
 """What Hookline remembers from one call of a session to the next."""
 
-from __future__ import annotations
-
+import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 
 from hookline.base import paths
 from hookline.base.store import Store
@@ -12,14 +11,23 @@ from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict
 
 
+class Held(TypedDict):
+    """Context and warnings that wait for an event that can take them."""
+
+    agent: str  # the sub-agent that they are for; empty for the main agent
+    call: str  # the tool call whose result they go with; empty if any event will do
+    context: list[str]
+    warnings: list[str]
+
+
 class Session:
     def __init__(self, project_dir: str, session_id: str, name: str = "session") -> None:
         self.folder = paths.session(project_dir, session_id)
-        self.store = Store(f"{self.folder}/{name}.json")
+        self.store = Store(os.path.join(self.folder, f"{name}.json"))
         self.known = self.store.read()  # as the call began; most calls find nothing here to change
 
     def variables(self, source: Source) -> Mapping[str, str]:
-        """What has been exported. The user's hooks get only their own, or a project's PATH could disarm them."""
+        """What has been exported. The user's hooks get only their own, or a project's PATH could disable them."""
         exported: Mapping[str, str] = self.known.get(source.variables_key, {})
         return exported
 
@@ -29,44 +37,62 @@ class Session:
                 key = reached.variables_key
                 memory[key] = {**memory.get(key, {}), **variables}
 
-    def hold(self, verdict: Verdict, event: Event) -> None:
-        """Keep context and warnings for a later event."""
-        # Some agents do not say which model a tool call is from. The result of the same call goes to the same one.
-        call = _call(event) if event.name == "pre-tool" else ""
-        agent = "" if event.name == "subagent-stop" else event.agent_id
-        held = {"agent": agent, "call": call, "context": list(verdict.context), "warnings": list(verdict.warnings)}
+    def hold(self, verdict: Verdict, agent_id: str, call: str = "") -> None:
+        """Keep a verdict's context and warnings for a later event of this agent."""
+        held = Held(agent=agent_id, call=call, context=list(verdict.context), warnings=list(verdict.warnings))
         with self.store.edit() as memory:
             if held not in memory.setdefault("held", []):
                 memory["held"].append(held)
 
+    def hold_context(self, context: tuple[str, ...], event: Event) -> None:
+        """Keep context that the reply to `event` cannot take."""
+        verdict = Verdict(context=context)
+        if event.event_type.subject == "tool call":
+            # Some agents do not say which model a tool call is from. The call's result goes to the same one.
+            self.hold(verdict, event.agent_id, _call_key(event))
+        elif event.name == "subagent-stop":  # the sub-agent has no later event, so the main agent gets it
+            self.hold(verdict, "")
+        else:
+            self.hold(verdict, event.agent_id)
+
     def release(self, event: Event) -> Verdict:
-        """What has been kept for the model that this event is from."""
-
-        def due(held: dict[str, Any]) -> bool:
-            for_now = not held["call"] or event.name == "pre-prompt" or held["call"] == _call(event)
-            return bool(for_now and held["agent"] == event.agent_id)
-
+        """Remove and return what has been kept for the model that this event is from."""
+        if not any(_is_due(held, event) for held in self.known.get("held", ())):
+            return SILENCE
         verdict = SILENCE
-        if any(map(due, self.known.get("held", ()))):
-            with self.store.edit() as memory:
-                for held in filter(due, memory.get("held", ())):
+        with self.store.edit() as memory:
+            still_held = []
+            for held in memory.get("held", ()):
+                if _is_due(held, event):
                     verdict = verdict.merge(Verdict(context=tuple(held["context"]), warnings=tuple(held["warnings"])))
-                memory["held"] = [held for held in memory.get("held", ()) if not due(held)]
+                else:
+                    still_held.append(held)
+            memory["held"] = still_held
         return verdict
 
     def denials(self, event: Event) -> int:
         """How many stops of this agent have been denied in a row. The agents' own flag is not reliable."""
-        return int(self.known.get("denials", {}).get(_stopper(event), 0))
+        return int(self.known.get("denials", {}).get(_denials_key(event), 0))
 
     def set_denials(self, event: Event, count: int) -> None:
         if count != self.denials(event):
             with self.store.edit() as memory:
-                memory.setdefault("denials", {})[_stopper(event)] = count
+                memory.setdefault("denials", {})[_denials_key(event)] = count
 
 
-def _call(event: Event) -> str:
+def _is_due(held: Held, event: Event) -> bool:
+    if held["agent"] != event.agent_id:
+        return False
+    # At a new prompt, the result of an earlier call is never going to come.
+    return not held["call"] or event.name == "pre-prompt" or held["call"] == _call_key(event)
+
+
+def _call_key(event: Event) -> str:
+    """What a tool call and its result have in common."""
     return event.tool_use_id or f"{event.tool_name} {event.command[:1000] or event.tool_input.get('file_path', '')}"
 
 
-def _stopper(event: Event) -> str:
-    return f"sub-agent {event.agent_id}" if event.name == "subagent-stop" else "main"
+def _denials_key(event: Event) -> str:
+    if event.event_type.is_for_subagent:
+        return f"sub-agent {event.agent_id}"
+    return "main"

@@ -36,12 +36,19 @@ class Agent(NamedTuple):
 
 def agent(name: str) -> Agent:
     host = load(name)
-    own = host.settings
-    cap = next(cap for native, cap in host.context_caps.items() if host.events[native] == "session-start")
-    subagent_cap = None if host.rewrites else min(host.context_caps.values())
-    files = tuple(dict.fromkeys(filter(None, (own.file, own.user_file, own.local_file, *own.also_reads))))
+    settings = host.settings
+    files = (settings.file, settings.user_file, settings.local_file, *settings.also_reads)
+    caps = {host.events[native]: cap for native, cap in host.context_caps.items()}
     return Agent(
-        name, host.title, host.session_variable, cap, subagent_cap, host.names_subagents, host.exports, files, host.size
+        name=name,
+        title=host.title,
+        session_variable=host.session_variable,
+        context_cap=caps["session-start"],
+        subagent_cap=None if host.rewrites else min(host.context_caps.values()),
+        names_subagents=host.names_subagents,
+        exports=host.exports,
+        settings_files=tuple(dict.fromkeys(file for file in files if file)),
+        size=host.size,
     )
 
 
@@ -51,5 +58,7 @@ def agents() -> list[Agent]:
 
 def caller(registered: "Host", payload: Mapping[str, Any]) -> "Host":
     """The agent that really ran the entry."""
-    borrowers = map(load, BORROWERS.get(registered.name, ()))
-    return next((host for host in borrowers if host.sent(payload)), registered)
+    for name in BORROWERS.get(registered.name, ()):
+        if load(name).sent(payload):
+            return load(name)
+    return registered

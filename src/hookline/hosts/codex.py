@@ -1,7 +1,5 @@
 """Codex CLI. It runs the tool if the reply holds a single key that it does not expect."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -10,60 +8,60 @@ from functools import cache
 
 from hookline.base import git
 from hookline.base.problems import Problem
-from hookline.hosts import base, claude, patch, settings_file, transcript
-from hookline.hosts.base import Host, Incoming, Json, Settings, Tool
-from hookline.hosts.transcript import Turn, dig
+from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig
+from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
-EVENTS = {key: name for key, name in claude.EVENTS.items() if key not in ("PostToolUseFailure", "Notification")}
+EVENTS = {key: name for key, name in dialect.EVENTS.items() if key not in ("PostToolUseFailure", "Notification")}
 _SPAWN = Tool("Agent", {"message": "prompt", "agent_type": "subagent_type"})
-TOOLS = {
-    "spawn_agent": _SPAWN,
-    "collaborationspawn_agent": _SPAWN,
-    "view_image": Tool("Read", {"path": "file_path"}),
-}
+TOOLS = Tools(
+    {
+        "Bash": Tool("Bash", shell="posix"),
+        "apply_patch": Tool("Edit", patch_key="command"),
+        "spawn_agent": _SPAWN,
+        "collaborationspawn_agent": _SPAWN,
+        "view_image": Tool("Read", {"path": "file_path"}),
+    }
+)
+SESSION_END_TIMEOUT = 3  # the most seconds that Codex accepts for that event
 
 
-def decode(incoming: Incoming) -> list[Event]:
+def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "PreToolUse":
-            return base.before_tool(*_calls(incoming, "pre-tool"))
+            return tool_calls.before(incoming, TOOLS)
         case "PostToolUse":
-            return base.after_tool(*_calls(incoming, "post-tool", **_result(incoming)))
+            return tool_calls.after(incoming, TOOLS, **_result(incoming))
         case "UserPromptSubmit" if incoming.text("agent_id"):  # a sub-agent's task
-            return []
-        case "Stop":
-            facts = transcript.turn_facts(_turn, incoming)
-            return [claude.plain_event(incoming, lazy=facts)]
+            return Decoded()
         case "UserPromptSubmit":
-            base.forget_spawns(incoming)
+            memory.forget_spawns(incoming)
         case "SubagentStart":
-            return base.unless_spawned(incoming)
-    return [claude.plain_event(incoming)]
-
-
-def _calls(incoming: Incoming, name: str, **fields: object) -> list[Event]:
-    event = base.tool_event(incoming, name, TOOLS, **fields)
-    return patch.split(event, event.tool_input["command"]) if event.tool_name == "apply_patch" else [event]
+            return memory.subagent_start_unless_spawned(incoming)
+        case "Stop":
+            return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
+    return dialect.decode(incoming)
 
 
 def _result(incoming: Incoming) -> Json:
     response = incoming.payload.get("tool_response")
-    if incoming.text("tool_name") != "Bash":
-        return {"tool_response": response, "error": str(response) if dig(response, "isError") else ""}
+    if not TOOLS.has_exit_code(incoming):
+        error = str(response) if dig(response, "isError") else ""
+        return {"tool_response": response, "error": error}
     path, call_id = incoming.text("transcript_path"), incoming.text("tool_use_id")
 
-    @cache  # a post-tool event and its on-error wait only once between them
+    @cache  # so that the post-tool and the on-error event do not both wait for the transcript
     def code() -> int | None:
-        return transcript.caught_up(path, lambda: _completed(path, call_id), bool).get("exit_code")
+        return transcript.wait_for(path, lambda: _completed(path, call_id), bool).get("exit_code")
 
-    lazy = {"exit_code": lambda _: code(), "error": lambda _: base.shell_error(code(), response)}
-    return {"tool_response": base.shell_response(str(response)), "lazy": lazy}
+    lazy = {"exit_code": lambda event: code(), "error": lambda event: tool_calls.shell_error(code(), response)}
+    return {"tool_response": tool_calls.shell_response(str(response)), "lazy": lazy}
 
 
 def _completed(path: str, call_id: str) -> Json:
-    """The payload has no exit code, and looks the same whether the command failed or not."""
+    """The transcript's record of a command. The payload looks the same whether the command failed or not."""
     for row in transcript.backwards(path, call_id):
         if dig(row, "payload", "type") == "item_completed" and dig(row, "payload", "item", "id") == call_id:
             return dict(row["payload"]["item"])
@@ -83,65 +81,79 @@ def _turn(incoming: Incoming) -> Turn:
         if row.get("type") == "token_usage_record" and tokens is None:
             tokens = dig(row, "payload", "turn_token_usage", "output_tokens")
         elif kind == "task_started":
-            ours = dig(row, "payload", "turn_id") == incoming.text("turn_id")
-            return Turn(tokens, row.get("timestamp", ""), complete) if ours else Turn(complete=False)
+            if dig(row, "payload", "turn_id") != incoming.text("turn_id"):
+                break
+            return Turn(tokens, row.get("timestamp", ""), complete)
     return Turn(complete=False)
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    base.note_spawn(incoming, event, verdict)
-    if verdict.input is None:
-        return claude.reply(incoming, event, verdict, None)
-    # Codex takes new input only beside an allow, which here grants nothing: it still asks for its own approval.
-    return claude.reply(
-        incoming, event, verdict._replace(decision="allow"), base.native_input(incoming, TOOLS, verdict.input)
-    )
+    if verdict.input is not None:
+        # Codex takes new input only beside an allow, which here grants nothing: it still asks for its own approval.
+        verdict = verdict._replace(decision="allow")
+    return dialect.encode(incoming, event, verdict, tool_calls.native_input(incoming, TOOLS, verdict))
 
 
 def handler(native: str, command: str) -> Json:
-    # The user's review is of a hash of this entry. Any change to it switches the hook off, silently.
-    return claude.handler(native, command) | ({"timeout": 3} if native == "SessionEnd" else {})  # its maximum there
+    """The user approves a hash of this entry. Any change to it switches the hook off, silently."""
+    entry = dialect.fail_closed_handler(native, command)
+    if native == "SessionEnd":
+        entry["timeout"] = SESSION_END_TIMEOUT
+    return entry
 
 
 def faults(settings: Json) -> Iterator[Problem]:
-    void = "Codex drops the whole file for that."
     for key in settings.keys() - {"hooks", "description"}:
-        yield Problem("settings-invalid", f'it has the top-level key "{key}". {void} Remove it.')
-    yield from claude.ungrouped(settings)
+        yield _fatal(f'it has the top-level key "{key}"', "Remove it")
+    yield from dialect.ungrouped_entries(settings)
     for native, groups in settings.get("hooks", {}).items():
-        for group in groups if isinstance(groups, list) else ():
-            handlers = dig(group, "hooks") or []
-            for each in handlers if isinstance(handlers, list) else [handlers]:
-                if dig(each, "type") not in ("command", "mcp_tool", "prompt", "agent"):
-                    yield Problem(
-                        "settings-invalid",
-                        f'a handler under {native} has the type "{dig(each, "type")}". {void} Remove it.',
-                    )
-                if not isinstance(dig(each, "timeout") or 0, int):
-                    yield Problem(
-                        "settings-invalid", f"a timeout under {native} is not a whole number. {void} Round it."
-                    )
+        for entry in _handlers_in(groups):
+            kind = dig(entry, "type")
+            if kind not in ("command", "mcp_tool", "prompt", "agent"):
+                yield _fatal(f'a handler under {native} has the type "{kind}"', "Remove it")
+            if not isinstance(dig(entry, "timeout") or 0, int):
+                yield _fatal(f"a timeout under {native} is not a whole number", "Round it")
+
+
+def _fatal(what: str, advice: str) -> Problem:
+    return Problem("settings-invalid", f"{what}. Codex drops the whole file for that. {advice}.")
+
+
+def _handlers_in(groups: object) -> Iterator[object]:
+    if not isinstance(groups, list):
+        return
+    for group in groups:
+        handlers = dig(group, "hooks")
+        if isinstance(handlers, list):
+            yield from handlers
+        elif handlers:
+            yield handlers
 
 
 def trusted(project_dir: str | None, file: str) -> bool:
-    """The folder must be trusted, and each entry approved as it now stands, in the place where it now stands."""
-    import hashlib
-
-    config = settings_file.read(f"{os.environ.get('CODEX_HOME', '~/.codex')}/config.toml")
-    folders = (project_dir, git.top(project_dir) or "") if project_dir else ()
-    if folders and not any(dig(config, "projects", folder, "trust_level") == "trusted" for folder in folders):
-        return False
+    """The folder must be trusted, and each entry approved with its present text, at its present position."""
+    config = settings_file.read(os.path.join(os.environ.get("CODEX_HOME", "~/.codex"), "config.toml"))
+    if project_dir:
+        folders = (project_dir, git.top(project_dir) or "")
+        if not any(dig(config, "projects", folder, "trust_level") == "trusted" for folder in folders):
+            return False
+    hooks = dig(settings_file.read(file), "hooks")
     for native in EVENTS:
-        event = re.sub("(?<=.)([A-Z])", r"_\1", native).lower()
-        for place, group in enumerate(dig(settings_file.read(file), "hooks", native) or ()):
-            for index, each in enumerate(dig(group, "hooks") or ()):
-                identity = {"event_name": event, "hooks": [{"async": False, **each}]}
-                digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode())
-                state = dig(config, "hooks", "state", f"{file}:{event}:{place}:{index}")
-                approved = dig(state, "trusted_hash") == f"sha256:{digest.hexdigest()}"
-                if "hookline/run" in str(each) and not (approved and dig(state, "enabled") is not False):
+        snake_case = re.sub("(?<=.)([A-Z])", r"_\1", native).lower()
+        for group_index, group in enumerate(dig(hooks, native) or ()):
+            for index, entry in enumerate(dig(group, "hooks") or ()):
+                state = dig(config, "hooks", "state", f"{file}:{snake_case}:{group_index}:{index}")
+                if "hookline/run" in str(entry) and not _is_approved(entry, snake_case, state):
                     return False
     return True
+
+
+def _is_approved(entry: Json, event_name: str, state: object) -> bool:
+    import hashlib  # slow to import, and a hook call does not need it
+
+    identity = {"event_name": event_name, "hooks": [{"async": False, **entry}]}
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return dig(state, "trusted_hash") == f"sha256:{digest}" and dig(state, "enabled") is not False
 
 
 HOST = Host(
@@ -149,8 +161,10 @@ HOST = Host(
     title="Codex CLI",
     verified="0.177.4",
     events=EVENTS,
+    tools=TOOLS,
     decode=decode,
     encode=encode,
+    before_reply=memory.note_spawn,
     context_caps=dict.fromkeys(
         ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"), 10_000
     ),
@@ -164,8 +178,8 @@ HOST = Host(
         handler=handler,
         programs=("codex",),
         next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
-        "Until then it skips them without a word.",
-        user_steps="start `codex`, and approve the hooks in its review. Until then it skips them without a word.",
+        "Until then it silently skips them.",
+        user_steps="start `codex`, and approve the hooks in its review. Until then it silently skips them.",
         trusted=trusted,
         anchor='"$(git rev-parse --show-toplevel)"',
         unset=("CLAUDE_PROJECT_DIR",),

@@ -1,63 +1,61 @@
 """GitHub Copilot CLI, in the dialect that it speaks to entries under Claude Code's event names."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping
 
-from hookline.hosts import base, claude, patch, settings_file, transcript
-from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
-from hookline.hosts.transcript import Turn, dig
+from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
+from hookline.hosts.base import TIMEOUT, Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, joined, present
+from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
-TOOLS = {
-    "Read": Tool("Read", {"path": "file_path"}),
-    "Write": Tool("Write", {"path": "file_path", "file_text": "content"}),
-    "Edit": Tool("Edit", {"path": "file_path", "old_str": "old_string", "new_str": "new_string"}),
-    "Agent": Tool("Agent", {"agent_type": "subagent_type"}),
-}
+_FILE = {"path": "file_path"}
+TOOLS = Tools(
+    {
+        "Bash": Tool("Bash", shell="posix"),
+        "Read": Tool("Read", _FILE),
+        "Write": Tool("Write", _FILE | {"file_text": "content"}),
+        "Edit": Tool("Edit", _FILE | {"old_str": "old_string", "new_str": "new_string"}, text_is_patch=True),
+        "Agent": Tool("Agent", {"agent_type": "subagent_type"}),
+    }
+)
 
 
-def decode(incoming: Incoming) -> list[Event]:
+def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "PreToolUse":
-            return base.before_tool(*_calls(incoming, "pre-tool"))
+            return tool_calls.before(incoming, TOOLS)
         case "PostToolUse" | "PostToolUseFailure":
-            return base.after_tool(*_calls(incoming, "post-tool", **_result(incoming)))
+            return tool_calls.after(incoming, TOOLS, **_result(incoming))
         case "UserPromptSubmit" | "Stop" if incoming.text("agent_id"):  # it sends these for sub-agents too
-            return []
+            return Decoded()
         case "UserPromptSubmit":
-            base.forget_spawns(incoming)
-            return base.unless_feedback(incoming, incoming.text("prompt"))
+            memory.forget_spawns(incoming)
+            return memory.prompt_unless_feedback(incoming, incoming.text("prompt"))
         case "Stop":
-            facts = transcript.turn_facts(_turn, incoming)
-            return [
-                incoming.event("post-response", repeated=bool(incoming.payload.get("stop_hook_active")), lazy=facts)
-            ]
+            repeated = bool(incoming.payload.get("stop_hook_active"))
+            lazy = transcript.turn_fields(_turn, incoming)
+            return Decoded(incoming.event("post-response", repeated=repeated, lazy=lazy))
         case "SubagentStart":
-            return base.unless_spawned(incoming)
+            return memory.subagent_start_unless_spawned(incoming)
         case "SessionStart" if incoming.text("source") == "new":
-            return [incoming.event("session-start", source="startup")]
+            return Decoded(incoming.event("session-start", source="startup"))
         case "PreCompact":
-            return base.compaction(incoming)
-    return [claude.plain_event(incoming)]
-
-
-def _calls(incoming: Incoming, name: str, **fields: object) -> list[Event]:
-    event = base.tool_event(incoming, name, TOOLS, **fields)
-    is_patch = event.tool_name == "Edit" and incoming.text("tool_input")
-    return patch.split(event, incoming.text("tool_input")) if is_patch else [event]
+            return dialect.compaction(incoming)
+    return dialect.decode(incoming)
 
 
 def _result(incoming: Incoming) -> Json:
-    text, error = dig(incoming.payload, "tool_result", "text_result_for_llm"), incoming.text("error")
-    if incoming.text("tool_name") != "Bash" or error:
-        return {"tool_response": text, "error": error}
-    ending = re.search(r"<[^<]* exit code (\d+)>\s*\Z", text := str(text))  # a failed command is marked a success
-    code, output = (int(ending[1]), text[: ending.start()]) if ending else (None, text)
-    return {"tool_response": base.shell_response(output), "exit_code": code, "error": base.shell_error(code, output)}
+    response, error = dig(incoming.payload, "tool_result", "text_result_for_llm"), incoming.text("error")
+    if error or not TOOLS.has_exit_code(incoming):
+        return {"tool_response": response, "error": error}
+    # A command that failed is reported as a success. Only the end of the text has its exit code.
+    text = str(response)
+    ending = re.search(r"<[^<]* exit code (\d+)>\s*\Z", text)
+    if not ending:
+        return tool_calls.shell_result(None, text)
+    return tool_calls.shell_result(int(ending[1]), text[: ending.start()])
 
 
 def _turn(incoming: Incoming) -> Turn:
@@ -68,29 +66,34 @@ def _turn(incoming: Incoming) -> Turn:
             continue
         last = last or row
         tokens += dig(row, "data", "usage", "outputTokens") or 0
-        if row["type"] == "user.message" and dig(row, "data", "content") not in ("", *base.feedback(incoming)):
-            complete = last["type"] == "assistant.message" and not dig(last, "data", "toolRequests")
-            return Turn(tokens, row.get("timestamp", ""), complete, dig(last, "data", "content") if complete else "")
+        if row["type"] == "user.message" and dig(row, "data", "content") not in ("", *memory.feedback(incoming)):
+            started = row.get("timestamp", "")
+            if last["type"] != "assistant.message" or dig(last, "data", "toolRequests"):
+                return Turn(tokens, started, complete=False)
+            return Turn(tokens, started, response=dig(last, "data", "content"))
     return Turn(complete=False)
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    base.note_spawn(incoming, event, verdict)
-    reply = present(additionalContext=joined(verdict.context))
-    if event.name == "pre-tool":
-        new_input = verdict.input and base.native_input(incoming, TOOLS, verdict.input)
-        return reply | present(
-            permissionDecision=verdict.decision, permissionDecisionReason=verdict.reason, modifiedArgs=new_input
+    if event.event_type.subject == "tool call":
+        return present(
+            additionalContext=joined(verdict.context),
+            permissionDecision=verdict.decision,
+            permissionDecisionReason=verdict.reason,
+            modifiedArgs=tool_calls.native_input(incoming, TOOLS, verdict),
         )
-    if verdict.decision != "deny":
-        return reply
-    if event.name == "post-response":
-        base.note_feedback(incoming, verdict.reason)
-    return {"decision": "block", "reason": verdict.reason}
+    if verdict.decision == "deny":
+        return {"decision": "block", "reason": verdict.reason}
+    return present(additionalContext=joined(verdict.context))
+
+
+def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
+    memory.note_spawn(incoming, event, verdict)
+    memory.note_denied_response(incoming, event, verdict)
 
 
 def _sent(payload: Mapping[str, object]) -> bool:
-    # Claude Code's payloads have no time stamp. The variables are for the day that they get one.
+    # Claude Code's payloads have no time stamp. If they ever get one, the variables still tell the two apart.
     return "timestamp" in payload and ("COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ)
 
 
@@ -103,10 +106,13 @@ HOST = Host(
     name="copilot",
     title="GitHub Copilot CLI",
     verified="1.0.102",
-    events=claude.EVENTS,
+    events=dialect.EVENTS,
+    tools=TOOLS,
     decode=decode,
     encode=encode,
-    context_caps={**claude.HOST.context_caps} | dict.fromkeys(("SessionStart", "UserPromptSubmit"), 60_000),
+    before_reply=before_reply,
+    context_caps=dict.fromkeys(("SessionStart", "UserPromptSubmit"), 60_000)
+    | dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart"), 10_000),
     asks=True,
     allows=True,
     warns=False,
@@ -117,10 +123,10 @@ HOST = Host(
     settings=Settings(
         file=".github/hooks/hookline.json",
         user_file=".copilot/hooks/hookline.json",
-        handler=lambda native, command: {"type": "command", "bash": command, "timeoutSec": base.TIMEOUT},
+        handler=lambda native, command: {"type": "command", "bash": command, "timeoutSec": TIMEOUT},
         programs=("copilot",),
         marks=(".github/hooks", ".copilot"),
-        next_steps="trust the folder. Until then `copilot -p` skips a project's hooks without a word.",
+        next_steps="trust the folder. Until then `copilot -p` silently skips a project's hooks.",
         grouped=False,
         required={"version": 1},
         user_start='"${COPILOT_PROJECT_DIR}"',

@@ -1,17 +1,16 @@
 """Cursor. Written from its documentation and from its users' reports; it has not been run."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 
-from hookline.hosts import base
-from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
-from hookline.hosts.transcript import dig
+from hookline.hosts import dialect, memory, tool_calls
+from hookline.hosts.base import TIMEOUT, Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, joined, present
 from hookline.model.event import Event
+from hookline.model.event_types import EventName
+from hookline.model.tools import MCP_PREFIX
 from hookline.model.verdict import Verdict
 
-EVENTS = {
+EVENTS: dict[str, EventName] = {
     "sessionStart": "session-start",
     "beforeSubmitPrompt": "pre-prompt",
     "preToolUse": "pre-tool",
@@ -23,74 +22,89 @@ EVENTS = {
     "preCompact": "pre-compact",
     "sessionEnd": "session-end",
 }
-TOOLS = {
-    "Shell": Tool("Bash", folder_keys=("cwd", "working_directory")),
-    "StrReplace": Tool("Edit"),
-    "Delete": Tool("Write"),
-    "Task": Tool("Agent"),
-}
 
 
-def decode(incoming: Incoming) -> list[Event]:
+def _mcp_name(incoming: Incoming) -> str:
+    name = incoming.text("tool_name")
+    if name.startswith("MCP:"):
+        return MCP_PREFIX + name.removeprefix("MCP:")
+    return ""
+
+
+TOOLS = Tools(
+    {
+        "Shell": Tool("Bash", shell="posix", folder_keys=("cwd", "working_directory")),
+        "StrReplace": Tool("Edit"),
+        "Delete": Tool("Write"),
+        "Task": Tool("Agent"),
+    },
+    mcp_name=_mcp_name,
+)
+
+
+def decode(incoming: Incoming) -> Decoded:
     repeated = bool(incoming.payload.get("loop_count"))
     match incoming.native:
         case "preToolUse":
-            return base.before_tool(_tool_event(incoming, "pre-tool"))
+            return tool_calls.before(incoming, TOOLS)
         case "postToolUse" | "postToolUseFailure":
-            return base.after_tool(_result(incoming))
+            return tool_calls.after(incoming, TOOLS, duration_ms=incoming.payload.get("duration"), **_result(incoming))
         case "beforeSubmitPrompt":
-            return base.unless_feedback(incoming, incoming.text("prompt"))
+            return memory.prompt_unless_feedback(incoming, incoming.text("prompt"))
         case "afterAgentResponse":  # only the stop that follows can be answered, and it lacks the text
-            incoming.remember("response", incoming.text("text"))
-            return []
+            memory.save(incoming.memory, "response", incoming.text("text"))
+            return Decoded()
         case "stop" if incoming.text("status") == "aborted":  # the user pressed stop, which no hook may undo
-            return []
+            return Decoded()
         case "stop":
-            said = {"response": lambda event: incoming.memory.read().get("response", "")}
+            lazy = {"response": lambda event: incoming.memory.read().get("response", "")}
             tokens = incoming.payload.get("output_tokens")
-            return [incoming.event("post-response", repeated=repeated, response_tokens=tokens, lazy=said)]
+            return Decoded(incoming.event("post-response", repeated=repeated, response_tokens=tokens, lazy=lazy))
         case "subagentStop":
-            told = {"agent_type": incoming.text("subagent_type"), "response": incoming.text("summary")}
-            return [incoming.event("subagent-stop", repeated=repeated, **told)]
+            agent_type, summary = incoming.text("subagent_type"), incoming.text("summary")
+            return Decoded(incoming.event("subagent-stop", repeated=repeated, agent_type=agent_type, response=summary))
         case "preCompact":
-            return base.compaction(incoming)
+            return dialect.compaction(incoming)
         case "sessionStart":
-            return [incoming.event("session-start", source="startup")]
-    return [incoming.event("session-end", source=incoming.text("reason"))]
+            return Decoded(incoming.event("session-start", source="startup"))
+    return Decoded(incoming.event("session-end", source=incoming.text("reason")))
 
 
-def _tool_event(incoming: Incoming, name: str, **fields: object) -> Event:
-    if incoming.text("tool_name").startswith("MCP:"):
-        fields["tool_name"] = "mcp__" + incoming.text("tool_name").removeprefix("MCP:")
-    return base.tool_event(incoming, name, TOOLS, **fields)
-
-
-def _result(incoming: Incoming) -> Event:
+def _result(incoming: Incoming) -> Json:
     response = incoming.payload.get("tool_output")
     with suppress(TypeError, ValueError):
         response = json.loads(response or "")
     code = dig(response, "exitCode")
-    error = f"Exit code {code}" if code else ""
+    error = ""
     if incoming.native == "postToolUseFailure":
         error = incoming.text("error_message") or "The tool failed."
-    duration = incoming.payload.get("duration")
-    return _tool_event(incoming, "post-tool", tool_response=response, error=error, exit_code=code, duration_ms=duration)
+    elif code:
+        error = f"Exit code {code}"
+    return {"tool_response": response, "error": error, "exit_code": code}
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     if verdict.decision != "deny":
-        new_input = verdict.input and base.native_input(incoming, TOOLS, verdict.input)
+        new_input = tool_calls.native_input(incoming, TOOLS, verdict)
         return present(additional_context=joined(verdict.context), updated_input=new_input, env=verdict.env)
-    if event.name == "pre-tool":
-        return {"permission": "deny", "user_message": verdict.reason, "agent_message": verdict.reason}
-    if event.name == "pre-prompt":
-        return {"continue": False, "user_message": verdict.reason}
-    base.note_feedback(incoming, verdict.reason)
+    match event.event_type.subject:
+        case "tool call":
+            return {"permission": "deny", "user_message": verdict.reason, "agent_message": verdict.reason}
+        case "prompt":
+            return {"continue": False, "user_message": verdict.reason}
     return {"followup_message": verdict.reason}
 
 
+def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
+    if verdict.decision == "deny" and event.event_type.denial == "resumes work":
+        memory.note_feedback(incoming, verdict.reason)
+
+
 def handler(native: str, command: str) -> Json:
-    return {"command": command, "timeout": base.TIMEOUT, **({"failClosed": True} if native == "preToolUse" else {})}
+    entry: Json = {"command": command, "timeout": TIMEOUT}
+    if native == "preToolUse":
+        entry["failClosed"] = True
+    return entry
 
 
 HOST = Host(
@@ -98,8 +112,10 @@ HOST = Host(
     title="Cursor",
     verified="",
     events=EVENTS,
+    tools=TOOLS,
     decode=decode,
     encode=encode,
+    before_reply=before_reply,
     context_caps=dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse"), 10_000),
     warns=False,
     silence="{}",  # with failClosed, the editor takes no output for a failure and blocks the tool

@@ -1,20 +1,20 @@
 """Gemini CLI."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from hookline.base.problems import Problem
-from hookline.hosts import base, settings_file, transcript
-from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, joined, present
-from hookline.hosts.transcript import Turn, dig
+from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
+from hookline.hosts.base import TIMEOUT, Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, joined, present
+from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
+from hookline.model.event_types import EventName
+from hookline.model.tools import MCP_PREFIX
 from hookline.model.verdict import Verdict
 
-EVENTS = {
+EVENTS: dict[str, EventName] = {
     "SessionStart": "session-start",
     "BeforeAgent": "pre-prompt",
     "BeforeTool": "pre-tool",
@@ -24,101 +24,137 @@ EVENTS = {
     "Notification": "notification",
     "SessionEnd": "session-end",
 }
-TOOLS = {
-    "run_shell_command": Tool("Bash", folder_keys=("dir_path",)),
-    "read_file": Tool("Read"),
-    "read_many_files": Tool("Read", {"include": "paths"}),
-    "write_file": Tool("Write"),
-    "replace": Tool("Edit"),
-    "grep_search": Tool("Grep", {"dir_path": "path"}),
-    "glob": Tool("Glob", {"dir_path": "path"}),
-    "list_directory": Tool("LS", {"dir_path": "path"}),
-    "web_fetch": Tool("WebFetch"),
-    "google_web_search": Tool("WebSearch"),
-    "invoke_agent": Tool("Agent", {"agent_name": "subagent_type"}),
-}
 SUBAGENT_DONE = "complete_task"  # Gemini has no sub-agent events, but a sub-agent ends by calling this tool
+# The last lines of a shell tool's result, if the command did not exit with 0.
+_SHELL_STATUS = (
+    r"(?m)^(?P<label>Exit Code|Signal): (?P<value>\w+)\n"
+    r"(?:(?:Signal|Background PIDs|Process Group PGID): .*\n?)+(?:</\w+>|\Z)"
+)
+_STATUS_WITHIN = 2000  # characters from the end of the result
 
 
-def decode(incoming: Incoming) -> list[Event]:
+def _mcp_name(incoming: Incoming) -> str:
+    server = dig(incoming.payload, "mcp_context", "server_name")
+    if server:
+        return f"{MCP_PREFIX}{server}__{dig(incoming.payload, 'mcp_context', 'tool_name')}"
+    name = incoming.text("tool_name")
+    if name.startswith("mcp_"):
+        return MCP_PREFIX + name.removeprefix("mcp_").replace("_", "__", 1)
+    return ""
+
+
+TOOLS = Tools(
+    {
+        "run_shell_command": Tool("Bash", shell="posix", folder_keys=("dir_path",)),
+        "read_file": Tool("Read"),
+        "read_many_files": Tool("Read", {"include": "paths"}),
+        "write_file": Tool("Write"),
+        "replace": Tool("Edit"),
+        "grep_search": Tool("Grep", {"dir_path": "path"}),
+        "glob": Tool("Glob", {"dir_path": "path"}),
+        "list_directory": Tool("LS", {"dir_path": "path"}),
+        "web_fetch": Tool("WebFetch"),
+        "google_web_search": Tool("WebSearch"),
+        "invoke_agent": Tool("Agent", {"agent_name": "subagent_type"}),
+    },
+    mcp_name=_mcp_name,
+)
+
+
+def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "BeforeTool" if incoming.text("tool_name") == SUBAGENT_DONE:
             result = dig(incoming.payload, "tool_input", "result")
-            return [incoming.event("subagent-stop", response=str(dig(result, "response") or result or ""))]
+            return Decoded(incoming.event("subagent-stop", response=str(dig(result, "response") or result or "")))
         case "AfterTool" if incoming.text("tool_name") == SUBAGENT_DONE:
-            return []
+            return Decoded()
         case "BeforeTool":
-            return base.before_tool(_tool_event(incoming, "pre-tool"))
+            return tool_calls.before(incoming, TOOLS)
         case "AfterTool":
-            return base.after_tool(_result(incoming))
-        case "BeforeAgent":  # run headless, it puts the session's context in front of the prompt
-            return base.unless_feedback(incoming, _without_context(incoming.text("prompt")))
+            return tool_calls.after(incoming, TOOLS, **_result(incoming))
+        case "BeforeAgent":
+            return memory.prompt_unless_feedback(incoming, _without_context(incoming.text("prompt")))
         case "AfterAgent":
-            facts = transcript.turn_facts(_turn, incoming)
+            lazy = transcript.turn_fields(_turn, incoming)
             repeated = bool(incoming.payload.get("stop_hook_active"))
             response = incoming.text("prompt_response")
-            return [incoming.event("post-response", response=response, repeated=repeated, lazy=facts)]
+            return Decoded(incoming.event("post-response", response=response, repeated=repeated, lazy=lazy))
         case "PreCompress":
-            return base.compaction(incoming, lazy={"happened": lambda event: _compacts(incoming)})
+            return dialect.compaction(incoming, only_if=lambda event: _compacts(incoming))
         case "Notification":
             kind = incoming.text("notification_type").replace("ToolPermission", "permission_prompt")
-            return [incoming.event("notification", source=kind, message=incoming.text("message"))]
+            return Decoded(incoming.event("notification", source=kind, message=incoming.text("message")))
         case "SessionStart":
-            incoming.take("ended", "session")
-            return [incoming.event("session-start", source=incoming.text("source"))]
-    with incoming.memory.edit() as memory:  # /quit ends the session three times
-        first, memory["ended"] = not memory.get("ended"), ["session"]
-    return [incoming.event("session-end", source=incoming.text("reason"))] if first else []
+            memory.take(incoming.memory, "ended", "session")
+            return Decoded(incoming.event("session-start", source=incoming.text("source")))
+    return _session_end(incoming)
+
+
+def _session_end(incoming: Incoming) -> Decoded:
+    """/quit sends this event three times, and only the first counts."""
+    with incoming.memory.edit() as remembered:
+        if remembered.get("ended"):
+            return Decoded()
+        remembered["ended"] = ["session"]
+    return Decoded(incoming.event("session-end", source=incoming.text("reason")))
 
 
 def _without_context(prompt: str) -> str:
+    """In headless mode, Gemini puts the session's context in front of the prompt."""
     return re.sub(r"(?s)\A<hook_context>.*?</hook_context>\s*", "", prompt)
 
 
-def _tool_event(incoming: Incoming, name: str, **fields: object) -> Event:
-    if server := dig(incoming.payload, "mcp_context", "server_name"):
-        fields["tool_name"] = f"mcp__{server}__{dig(incoming.payload, 'mcp_context', 'tool_name')}"
-    elif incoming.text("tool_name").startswith("mcp_"):
-        fields["tool_name"] = "mcp__" + incoming.text("tool_name").removeprefix("mcp_").replace("_", "__", 1)
-    return base.tool_event(incoming, name, TOOLS, **fields)
-
-
-def _result(incoming: Incoming) -> Event:
+def _result(incoming: Incoming) -> Json:
     response = incoming.payload.get("tool_response")
     error = str(dig(response, "error", "message") or dig(response, "error") or "")
-    if incoming.text("tool_name") != "run_shell_command":
-        return _tool_event(incoming, "post-tool", tool_response=response, error=error)
-    text, shown = str(dig(response, "llmContent") or ""), dig(response, "returnDisplay")
-    output = shown if isinstance(shown, str) else text
-    # The code is only in the text, after the output and only if it is not 0. The output may hold such a line too.
-    _, found, trailer = text.rpartition(output.strip()) if output.strip() and output is not text else ("", "", "")
-    ending = r"(?m)^(Exit Code|Signal): (\w+)\n(?:(?:Signal|Background PIDs|Process Group PGID): .*\n?)+(?:</\w+>|\Z)"
-    status = re.search(ending, trailer if found else text[-2000:])
-    code = int(status[2]) if status and status[1] == "Exit Code" else None
+    if not TOOLS.has_exit_code(incoming):
+        return {"tool_response": response, "error": error}
+    text, output = str(dig(response, "llmContent") or ""), dig(response, "returnDisplay")
+    if not isinstance(output, str):
+        output = text
+    code = None
+    status = re.search(_SHELL_STATUS, _after_output(text, output))
     if status:
-        error = base.shell_error(code, output) or f"Killed by signal {status[2]}\n{output}"
-    elif not error and "Process Group PGID: " in text[-2000:]:
+        if status["label"] == "Exit Code":
+            code = int(status["value"])
+        error = tool_calls.shell_error(code, output) or f"Killed by signal {status['value']}\n{output}"
+    elif not error and "Process Group PGID: " in text[-_STATUS_WITHIN:]:
         code = 0
-    return _tool_event(incoming, "post-tool", tool_response=base.shell_response(output), error=error, exit_code=code)
+    return {"tool_response": tool_calls.shell_response(output), "error": error, "exit_code": code}
+
+
+def _after_output(text: str, output: str) -> str:
+    """The part of a shell result that has the status. The command's own output may hold lines that look like one."""
+    printed = output.strip()
+    if printed and output is not text and printed in text:
+        return text.rpartition(printed)[2]
+    return text[-_STATUS_WITHIN:]
 
 
 def _turn(incoming: Incoming) -> Turn:
     tokens: dict[str, int] = {}
-    feedback = base.feedback(incoming)
+    feedback = memory.feedback(incoming)
     for row in transcript.backwards(incoming.text("transcript_path"), '"gemini"', '"user"'):
         if row.get("type") == "gemini":  # a row is written again each time it changes
             counts = (dig(row, "tokens", key) or 0 for key in ("output", "thoughts"))
             tokens.setdefault(row.get("id", ""), sum(counts))
-        elif (text := _prompt(row)) and text not in feedback:
+            continue
+        prompt = _prompt(row)
+        if prompt and prompt not in feedback:
             return Turn(sum(tokens.values()), row.get("timestamp", ""))
     return Turn()
 
 
 def _prompt(row: Json) -> str:
     """The text of a row that opens a turn. Tool results count as the user's rows too."""
-    content = row.get("content") if row.get("type") == "user" else None
-    text = dig(content[0], "text") if content and isinstance(content, list) else content
-    return text.strip() if isinstance(text, str) and not text.startswith("<session_context>") else ""
+    if row.get("type") != "user":
+        return ""
+    text = row.get("content")
+    if text and isinstance(text, list):
+        text = dig(text[0], "text")
+    if not isinstance(text, str) or text.startswith("<session_context>"):
+        return ""
+    return text.strip()
 
 
 def _compacts(incoming: Incoming) -> bool:
@@ -139,24 +175,29 @@ def _compacts(incoming: Incoming) -> bool:
 
 def _threshold(project_dir: str) -> float:
     for folder in project_dir, "~":
-        value = dig(settings_file.read(f"{folder}/.gemini/settings.json"), "model", "compressionThreshold")
+        value = dig(
+            settings_file.read(os.path.join(folder, ".gemini", "settings.json")), "model", "compressionThreshold"
+        )
         if value and isinstance(value, int | float):
             return value
     return 0.5
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    top = present(systemMessage=joined(verdict.warnings))
+    reply = present(systemMessage=joined(verdict.warnings))
     if verdict.decision == "deny":
-        if event.name == "post-response":
-            base.note_feedback(incoming, verdict.reason)
-        return top | {"decision": "deny", "reason": verdict.reason}
+        return reply | {"decision": "deny", "reason": verdict.reason}
     if verdict.context and dig(incoming.payload, "tool_response", "error"):
         # Context is dropped after a tool error. A block replaces the result, so it has to repeat the error.
-        return top | {"decision": "block", "reason": joined([event.error, *verdict.context])}
-    new_input = verdict.input and base.native_input(incoming, TOOLS, verdict.input)
+        return reply | {"decision": "block", "reason": joined([event.error, *verdict.context])}
+    new_input = tool_calls.native_input(incoming, TOOLS, verdict)
     specific = present(additionalContext=joined(verdict.context), tool_input=new_input)
-    return top | present(hookSpecificOutput=specific and {"hookEventName": incoming.native, **specific})
+    return reply | dialect.specific_output(incoming, specific)
+
+
+def escaped_length(text: str) -> int:
+    """The length once Gemini has replaced each < and > with a four-character entity."""
+    return len(text) + 3 * (text.count("<") + text.count(">"))
 
 
 def faults(settings: Json) -> Iterator[Problem]:
@@ -172,9 +213,14 @@ def trusted(project_dir: str | None, file: str) -> bool:
     if not (project_dir and asks) or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
     listed = settings_file.read("~/.gemini/trustedFolders.json") or {}
-    levels = {os.path.dirname(path) if level == "TRUST_PARENT" else path: level for path, level in listed.items()}
-    nearest = next(filter(None, map(levels.get, settings_file.upwards(project_dir))), None)
-    return nearest in ("TRUST_FOLDER", "TRUST_PARENT")
+    levels = {}
+    for path, level in listed.items():
+        folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
+        levels[folder] = level
+    for folder in settings_file.upwards(project_dir):
+        if levels.get(folder):  # the nearest folder that is listed decides
+            return levels[folder] in ("TRUST_FOLDER", "TRUST_PARENT")
+    return False
 
 
 HOST = Host(
@@ -182,11 +228,13 @@ HOST = Host(
     title="Gemini CLI",
     verified="0.72.0",
     events=EVENTS,
+    tools=TOOLS,
     decode=decode,
     encode=encode,
+    before_reply=memory.note_denied_response,
     # Of a tool's result and its context together, only the first 8,000 and the last 32,000 characters are kept.
     context_caps={"SessionStart": 60_000, "BeforeAgent": 60_000, "AfterTool": 30_000},
-    size=lambda text: len(text) + 3 * (text.count("<") + text.count(">")),  # it escapes these
+    size=escaped_length,
     names_subagents=False,
     settings=Settings(
         file=".gemini/settings.json",
@@ -195,7 +243,7 @@ HOST = Host(
             "name": "hookline",
             "type": "command",
             "command": command,
-            "timeout": base.TIMEOUT * 1000,
+            "timeout": TIMEOUT * 1000,
         },
         programs=("gemini",),
         next_steps="trust the folder, and start `gemini` in the project's root. "

@@ -1,19 +1,17 @@
 """OpenCode. It has no command hooks, so opencode.js forwards its plugin hooks and applies Claude Code's replies."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
 from collections.abc import Mapping
 
-from hookline.hosts import base, claude, patch
-from hookline.hosts.base import Host, Incoming, Json, Settings, Tool, present
-from hookline.hosts.transcript import dig
+from hookline.hosts import dialect, memory, tool_calls
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, present
 from hookline.model.event import Event
+from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict
 
-EVENTS = {
+EVENTS: dict[str, EventName] = {
     "session.created": "session-start",
     "chat.message": "pre-prompt",
     "tool.execute.before": "pre-tool",
@@ -26,90 +24,96 @@ EVENTS = {
     "dispose": "session-end",
 }
 _FILE = {"filePath": "file_path"}
-TOOLS = {
-    "bash": Tool("Bash", folder_keys=("workdir",)),
-    "read": Tool("Read", _FILE),
-    "write": Tool("Write", _FILE),
-    "edit": Tool("Edit", _FILE | {"oldString": "old_string", "newString": "new_string", "replaceAll": "replace_all"}),
-    "grep": Tool("Grep"),
-    "glob": Tool("Glob"),
-    "list": Tool("LS"),
-    "webfetch": Tool("WebFetch"),
-    "websearch": Tool("WebSearch"),
-    "task": Tool("Agent"),
-}
+_EDIT = _FILE | {"oldString": "old_string", "newString": "new_string", "replaceAll": "replace_all"}
+TOOLS = Tools(
+    {
+        "bash": Tool("Bash", shell="posix", folder_keys=("workdir",)),
+        "read": Tool("Read", _FILE),
+        "write": Tool("Write", _FILE),
+        "edit": Tool("Edit", _EDIT),
+        "grep": Tool("Grep"),
+        "glob": Tool("Glob"),
+        "list": Tool("LS"),
+        "webfetch": Tool("WebFetch"),
+        "websearch": Tool("WebSearch"),
+        "task": Tool("Agent"),
+    },
+    unlisted=Tool("", patch_key="patchText"),  # its tool for patches is known by this argument, whatever its name
+)
 
 
-def decode(incoming: Incoming) -> list[Event]:
+def decode(incoming: Incoming) -> Decoded:
     payload = incoming.payload
     match incoming.native:
         case "tool.execute.before":
-            return base.before_tool(*_calls(incoming, "pre-tool"))
-        case "message.part.updated" if not dig(payload, "properties", "part", "state", "error"):
-            return []
-        case "tool.execute.after" | "message.part.updated":
-            return base.after_tool(*_calls(incoming, "post-tool", **_result(payload)))
+            return tool_calls.before(_with_usual_keys(incoming), TOOLS)
+        case "tool.execute.after":
+            call = _with_usual_keys(incoming)
+            return tool_calls.after(call, TOOLS, **_result(call))
+        case "message.part.updated":
+            error = dig(payload, "properties", "part", "state", "error")
+            if not error:
+                return Decoded()
+            return tool_calls.after(_with_usual_keys(incoming), TOOLS, tool_response=None, error=error)
         case "chat.message":
-            return base.unless_feedback(incoming, _typed(payload["output"]))
+            return memory.prompt_unless_feedback(incoming, _typed(payload["output"]))
         case "session.idle":
             return _stop(incoming)
         case "subagent.idle":
-            return [incoming.event("subagent-stop", response=incoming.text("text"), repeated=bool(payload["round"]))]
+            repeated = bool(payload["round"])
+            return Decoded(incoming.event("subagent-stop", response=incoming.text("text"), repeated=repeated))
         case "session.compacting":
-            return base.compaction(incoming)
+            return dialect.compaction(incoming)
         case "permission.asked":
             message = f"OpenCode needs your permission to use {dig(payload, 'properties', 'permission')}"
-            return [incoming.event("notification", source="permission_prompt", message=message)]
-    return [incoming.event(EVENTS[incoming.native], source=incoming.text("source"))]
+            return Decoded(incoming.event("notification", source="permission_prompt", message=message))
+    return Decoded(incoming.event(EVENTS[incoming.native], source=incoming.text("source")))
 
 
-def _flat(incoming: Incoming) -> Incoming:
-    """With the tool call under the keys that the other agents use."""
+def _with_usual_keys(incoming: Incoming) -> Incoming:
+    """The same payload, with the tool call also under the keys that the other agents use."""
     call = incoming.payload.get("input") or dig(incoming.payload, "properties", "part") or {}
     arguments = dig(incoming.payload, "output", "args") or call.get("args") or dig(call, "state", "input")
-    own = {"tool_name": call.get("tool"), "tool_input": arguments, "tool_use_id": call.get("callID")}
-    return incoming._replace(payload=incoming.payload | own)
+    usual = {"tool_name": call.get("tool"), "tool_input": arguments, "tool_use_id": call.get("callID")}
+    return incoming._replace(payload=incoming.payload | usual)
 
 
-def _calls(incoming: Incoming, name: str, **fields: object) -> list[Event]:
-    event = base.tool_event(_flat(incoming), name, TOOLS, **fields)
-    return patch.split(event, event.tool_input["patchText"]) if "patchText" in event.tool_input else [event]
-
-
-def _result(payload: Json) -> Json:
-    output, code = dig(payload, "output", "output"), dig(payload, "output", "metadata", "exit")
-    if dig(payload, "input", "tool") != "bash":
-        return {"tool_response": output, "error": dig(payload, "properties", "part", "state", "error") or ""}
-    return {"tool_response": base.shell_response(output), "exit_code": code, "error": base.shell_error(code, output)}
+def _result(incoming: Incoming) -> Json:
+    output = dig(incoming.payload, "output", "output")
+    if TOOLS.has_exit_code(incoming):
+        return tool_calls.shell_result(dig(incoming.payload, "output", "metadata", "exit"), output)
+    return {"tool_response": output, "error": ""}
 
 
 def _typed(message: Json) -> str:
+    """The text of a message, without the parts that OpenCode or a plugin added."""
     return "\n".join(part["text"] for part in message["parts"] if part["type"] == "text" and not part.get("synthetic"))
 
 
-def _stop(incoming: Incoming) -> list[Event]:
+def _stop(incoming: Incoming) -> Decoded:
     messages, prompts = incoming.payload.get("messages", []), incoming.payload.get("prompts", [])
     if messages and dig(messages[-1], "error", "name") == "MessageAbortedError":  # the user pressed stop
-        return []
-    own = [each for each in prompts if _typed(each).strip() not in base.feedback(incoming)]
-    told: Json = {"response": incoming.text("text"), "repeated": own[-1:] != prompts[-1:]}
-    if own:
-        since = own[-1]["message"]["time"]["created"]
-        turn = [each["tokens"] for each in messages if each["time"]["created"] >= since]
-        told["response_tokens"] = sum(tokens["output"] + tokens["reasoning"] for tokens in turn)
-        told["duration_ms"] = round(time.time() * 1000 - since)
-    return [incoming.event("post-response", **told)]
+        return Decoded()
+    from_user = [prompt for prompt in prompts if _typed(prompt).strip() not in memory.feedback(incoming)]
+    last_is_feedback = from_user[-1:] != prompts[-1:]
+    fields: Json = {"response": incoming.text("text"), "repeated": last_is_feedback}
+    if from_user:
+        started = from_user[-1]["message"]["time"]["created"]
+        counts = [message["tokens"] for message in messages if message["time"]["created"] >= started]
+        fields["response_tokens"] = sum(count["output"] + count["reasoning"] for count in counts)
+        fields["duration_ms"] = round(time.time() * 1000 - started)
+    return Decoded(incoming.event("post-response", **fields))
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    if event.name == "post-response" and verdict.decision:
-        base.note_feedback(incoming, verdict.reason)
-    new_input = verdict.input and base.native_input(_flat(incoming), TOOLS, verdict.input)
-    return claude.reply(incoming, event, verdict, new_input) | present(env=verdict.env)
+    new_input = None
+    if verdict.input:
+        new_input = tool_calls.native_input(_with_usual_keys(incoming), TOOLS, verdict)
+    return dialect.encode(incoming, event, verdict, new_input) | present(env=verdict.env)
 
 
 def plugin(commands: Mapping[str, str]) -> str:
-    with open(f"{os.path.dirname(__file__)}/opencode.js", encoding="utf-8") as file:
+    with open(os.path.join(os.path.dirname(__file__), "opencode.js"), encoding="utf-8") as file:
         return file.read().replace("@COMMANDS@", json.dumps(commands, indent=2))
 
 
@@ -118,8 +122,10 @@ HOST = Host(
     title="OpenCode",
     verified="1.19.5",
     events=EVENTS,
+    tools=TOOLS,
     decode=decode,
     encode=encode,
+    before_reply=memory.note_denied_response,
     context_caps=dict.fromkeys(("session.created", "chat.message", "tool.execute.after"), 100_000),
     exports=True,
     headless_gaps=("post-response",),

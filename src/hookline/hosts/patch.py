@@ -1,7 +1,5 @@
 """Turn the text of an `apply_patch` call into one Write or Edit for each file."""
 
-from __future__ import annotations
-
 import os
 import re
 
@@ -11,18 +9,26 @@ from hookline.model.event import Event
 _HEADER = r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$"
 
 
-def split(event: Event, patch: str) -> list[Event]:
-    pieces = re.split(_HEADER, patch)[1:]
-    events = []
-    for action, name, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-        lines = body.split("\n")
-        old, new = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
-        tool_input: dict[str, object] = {"file_path": os.path.normpath(os.path.join(event.cwd, name))}
-        if action == "Add File":
-            tool, tool_input["content"] = "Write", new and new + "\n"
-        elif action == "Delete File":
-            tool, tool_input["content"], tool_input["deleted"] = "Write", "", True
-        else:
-            tool, tool_input["old_string"], tool_input["new_string"] = "Edit", old, new
-        events.append(event.replace(tool_name=tool, tool_input=tool_input, rewritable=False))
-    return events or [event.replace(tool_name="Edit", tool_input={"new_string": patch}, rewritable=False)]
+def split(call: Event, patch: str) -> list[Event]:
+    _preamble, *pieces = re.split(_HEADER, patch)
+    if not pieces:
+        return [call.replace(tool_name="Edit", tool_input={"new_string": patch})]
+    actions, names, bodies = pieces[::3], pieces[1::3], pieces[2::3]
+    return [_file_event(call, *section) for section in zip(actions, names, bodies, strict=True)]
+
+
+def _file_event(call: Event, action: str, name: str, body: str) -> Event:
+    path = os.path.normpath(os.path.join(call.cwd, name))
+    added = _lines_marked("+", body)
+    if action == "Add File":
+        if added:
+            added += "\n"
+        return call.replace(tool_name="Write", tool_input={"file_path": path, "content": added})
+    if action == "Delete File":
+        return call.replace(tool_name="Write", tool_input={"file_path": path, "content": "", "deleted": True})
+    edit = {"file_path": path, "old_string": _lines_marked("-", body), "new_string": added}
+    return call.replace(tool_name="Edit", tool_input=edit)
+
+
+def _lines_marked(sign: str, body: str) -> str:
+    return "\n".join(line.removeprefix(sign) for line in body.split("\n") if line.startswith(sign))

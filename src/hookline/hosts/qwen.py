@@ -1,57 +1,68 @@
 """Qwen Code. Its events and replies are Claude Code's, and its tools are Gemini CLI's."""
 
-from __future__ import annotations
-
 import re
 
-from hookline.hosts import base, claude, gemini, transcript
-from hookline.hosts.base import Host, Incoming, Json, Settings, Tool
-from hookline.hosts.transcript import Turn, dig
-from hookline.model.event import Event
-from hookline.model.verdict import Verdict
+from hookline.hosts import dialect, gemini, memory, tool_calls, transcript
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig
+from hookline.hosts.transcript import Turn
 
-TOOLS = gemini.TOOLS | {
-    "run_shell_command": Tool("Bash", folder_keys=("directory",)),
-    "monitor": Tool("Bash", folder_keys=("directory",)),
-    "edit": Tool("Edit"),
-    "notebook_edit": Tool("NotebookEdit"),
-    "web_search": Tool("WebSearch"),
-    "agent": Tool("Agent"),
-}
-_SHELL_REPORT = r"(?s).*?\nOutput: (.*)\nError: .*?\nExit Code: (\d+)\nSignal: "
+TOOLS = Tools(
+    {
+        **gemini.TOOLS.rows,
+        "run_shell_command": Tool("Bash", shell="posix", folder_keys=("directory",)),
+        "monitor": Tool("Bash", shell="posix", folder_keys=("directory",), background=True),
+        "edit": Tool("Edit"),
+        "notebook_edit": Tool("NotebookEdit"),
+        "web_search": Tool("WebSearch"),
+        "agent": Tool("Agent"),
+    }
+)
+_SHELL_REPORT = r"(?s).*?\nOutput: (?P<output>.*)\nError: .*?\nExit Code: (?P<code>\d+)\nSignal: "
 
 
-def decode(incoming: Incoming) -> list[Event]:
+def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "PreToolUse":
-            event = base.tool_event(incoming, "pre-tool", TOOLS)
-            if event.tool_name == "Agent":  # the sub-agent's own event lacks its prompt
-                incoming.put("prompts", [incoming.text("tool_call_id"), event.tool_input.get("prompt", "")])
-            return [event]
+            return _before_tool(incoming)
         case "PostToolUse" | "PostToolUseFailure":
-            return base.after_tool(_result(incoming))
-        case "UserPromptSubmit":  # it also comes after every tool result, and with stop feedback
-            typed = incoming.text("submitted_prompt")
-            return [incoming.event("pre-prompt", prompt=typed)] if typed else []
+            duration = incoming.payload.get("duration_ms")
+            return tool_calls.after(incoming, TOOLS, duration_ms=duration, **_result(incoming))
+        case "UserPromptSubmit" if not incoming.text("submitted_prompt"):  # a tool's result, or a denied stop's reason
+            return Decoded()
+        case "UserPromptSubmit":
+            return Decoded(incoming.event("pre-prompt", prompt=incoming.text("submitted_prompt")))
         case "SubagentStart":
-            prompts = reversed(incoming.memory.read().get("prompts", []))
-            prompt = next((text for call, text in prompts if incoming.text("agent_id").endswith(call)), "")
-            return [incoming.event("subagent-start", prompt=prompt, rewritable=False)]
+            return Decoded(incoming.event("subagent-start", prompt=_subagent_prompt(incoming)), rewritable=False)
         case "Stop":
-            facts = transcript.turn_facts(_turn, incoming)
-            return [claude.plain_event(incoming, lazy=facts)]
-    return [claude.plain_event(incoming)]
+            return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
+    return dialect.decode(incoming)
 
 
-def _result(incoming: Incoming) -> Event:
-    response, error, code = incoming.payload.get("tool_response"), incoming.text("error"), None
-    if incoming.text("tool_name") == "run_shell_command":
+def _before_tool(incoming: Incoming) -> Decoded:
+    """A sub-agent's prompt cannot be changed here, so it is only remembered for SubagentStart, which lacks it."""
+    decoded = tool_calls.decode(incoming, TOOLS, "pre-tool")
+    call = decoded.events[0]
+    if call.tool_kind == "agent":
+        memory.append(incoming.memory, "prompts", [incoming.text("tool_call_id"), call.tool_input.get("prompt", "")])
+    return decoded
+
+
+def _subagent_prompt(incoming: Incoming) -> object:
+    for call_id, prompt in reversed(incoming.memory.read().get("prompts", [])):
+        if incoming.text("agent_id").endswith(call_id):
+            return prompt
+    return ""
+
+
+def _result(incoming: Incoming) -> Json:
+    response, error = incoming.payload.get("tool_response"), incoming.text("error")
+    if TOOLS.has_exit_code(incoming):
         report = re.match(_SHELL_REPORT, error or str(dig(response, "llmContent")))
         if report:
-            output, code = report[1].removesuffix("(empty)"), int(report[2])
-            response, error = base.shell_response(output), base.shell_error(code, output) or error
-    told = {"tool_response": response, "error": error, "exit_code": code}
-    return base.tool_event(incoming, "post-tool", TOOLS, duration_ms=incoming.payload.get("duration_ms"), **told)
+            result = tool_calls.shell_result(int(report["code"]), report["output"].removesuffix("(empty)"))
+            result["error"] = result["error"] or error
+            return result
+    return {"tool_response": response, "error": error, "exit_code": None}
 
 
 def _turn(incoming: Incoming) -> Turn:
@@ -69,24 +80,21 @@ def _turn(incoming: Incoming) -> Turn:
     return Turn(complete=False)
 
 
-def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    return claude.reply(incoming, event, verdict, None)
-
-
 HOST = Host(
     name="qwen",
     title="Qwen Code",
     verified="0.24.4",
-    events=claude.EVENTS,
+    events=dialect.EVENTS,
+    tools=TOOLS,
     decode=decode,
-    encode=encode,
+    encode=dialect.encode,
     context_caps={
         "SessionStart": 60_000,
         "UserPromptSubmit": 60_000,
         "PostToolUse": 10_000,
         "PostToolUseFailure": 10_000,
     },
-    size=gemini.HOST.size,
+    size=gemini.escaped_length,
     asks=True,
     allows=False,  # the last hook's answer wins, so an allow would cancel somebody else's deny
     rewrites=False,
@@ -95,11 +103,11 @@ HOST = Host(
     settings=Settings(
         file=".qwen/settings.json",
         user_file=".qwen/settings.json",
-        handler=lambda native, command: {"type": "command", "command": command, "timeout": base.TIMEOUT},
+        handler=dialect.handler,
         programs=("qwen",),
         next_steps="start `qwen` in the project's root. In a subfolder it loads no project hooks.",
         timeout_unit="either",  # from 1,000 up, milliseconds
         chokes_on=("trailing comma", "BOM"),
-        faults=claude.faults,
+        faults=dialect.faults,
     ),
 )

@@ -10,7 +10,7 @@ from hookline.base.errors import HooklineError
 
 def read(path: str) -> Any:
     """What the JSON or TOML file holds, or None if it is missing or cannot be read."""
-    try:
+    try:  # the parsers are imported here because a hook call seldom needs them
         with open(os.path.expanduser(path), encoding="utf-8-sig") as file:
             text = file.read()
         if path.endswith(".toml"):
@@ -27,4 +27,6 @@ def read(path: str) -> Any:
 def upwards(folder: str) -> list[str]:
     """A folder and those above it, nearest first."""
     parent = os.path.dirname(folder)
-    return [folder, *(upwards(parent) if parent != folder else ())]
+    if parent == folder:
+        return [folder]
+    return [folder, *upwards(parent)]

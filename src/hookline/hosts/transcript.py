@@ -5,25 +5,33 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from hookline.hosts import memory
 from hookline.hosts.base import Incoming
-from hookline.model.event import Event
+from hookline.model.event import Event, LazyFields
 
 T = TypeVar("T")
 PATIENCE = 1.0  # seconds
 
 
-class Turn(NamedTuple):
-    tokens: int | None = None
-    started: str = ""  # an ISO time stamp
-    complete: bool = True  # the transcript has caught up with the turn's end
-    response: str = ""  # for an agent whose payload lacks it
+class Turn:
+    """What a transcript says about the turn that has just ended."""
+
+    def __init__(self, tokens: int | None = None, started: str = "", complete: bool = True, response: str = "") -> None:
+        self.tokens = tokens
+        self.started = started  # an ISO time stamp
+        self.complete = complete  # the transcript has caught up with the turn's end
+        self.response = response  # for an agent whose payload lacks it
+
+    def progress(self) -> list[object]:
+        """A value that changes when the turn goes on."""
+        return [self.tokens, self.started]
 
 
 def backwards(path: str, *needles: str) -> Iterator[dict[str, Any]]:
     """The rows of a JSON Lines file that hold one of `needles`, last first."""
-    import mmap
+    import mmap  # most one-shot calls read no transcript
 
     wanted = [needle.encode() for needle in needles]
     with suppress(OSError, ValueError), open(path, "rb") as file:  # an empty file cannot be mapped
@@ -33,34 +41,41 @@ def backwards(path: str, *needles: str) -> Iterator[dict[str, Any]]:
             start = text.rfind(b"\n", 0, end) + 1
             if any(text.find(needle, start, end) >= 0 for needle in wanted):
                 with suppress(ValueError):  # the agent may be half-way through the last row
-                    if isinstance(row := json.loads(text[start:end]), dict):
+                    row = json.loads(text[start:end])
+                    if isinstance(row, dict):
                         yield row
             end = start - 1
 
 
-def caught_up(path: str, look: Callable[[], T], ready: Callable[[T], bool]) -> T:
+def wait_for(path: str, look: Callable[[], T], ready: Callable[[T], bool]) -> T:
     """What `look` finds, once it is `ready`: agents write the transcript in the background, and Hookline is quicker."""
     give_up = time.monotonic() + PATIENCE
-    while not ready(found := look()) and path and time.monotonic() < give_up:
+    found = look()
+    while path and not ready(found) and time.monotonic() < give_up:
         time.sleep(0.01)
+        found = look()
     return found
 
 
-def turn_facts(read: Callable[[Incoming], Turn], incoming: Incoming) -> dict[str, Callable[[Event], object]]:
+def turn_fields(read: Callable[[Incoming], Turn], incoming: Incoming) -> LazyFields:
     """The lazy values of a post-response event."""
     ended = time.time()
 
     @cache
     def turn() -> Turn:
         # After a denied stop the transcript may still end where it did then, and so look complete.
-        stale, path = incoming.memory.read().get("turn"), incoming.text("transcript_path")
-        found = caught_up(path, lambda: read(incoming), lambda now: now.complete and list(now[:2]) != stale)
+        at_last_stop = incoming.memory.read().get("turn")
+
+        def is_up_to_date(found: Turn) -> bool:
+            return found.complete and found.progress() != at_last_stop
+
+        found = wait_for(incoming.text("transcript_path"), lambda: read(incoming), is_up_to_date)
         if found.started:
-            incoming.remember("turn", found[:2])
+            memory.save(incoming.memory, "turn", found.progress())
         return found
 
     def duration(event: Event) -> int | None:
-        from datetime import datetime
+        from datetime import datetime  # slow to import
 
         if not turn().started:
             return None
@@ -69,12 +84,5 @@ def turn_facts(read: Callable[[Incoming], Turn], incoming: Incoming) -> dict[str
     return {
         "response_tokens": lambda event: turn().tokens,
         "duration_ms": duration,
-        "response": lambda _: turn().response,
+        "response": lambda event: turn().response,
     }
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """`value[a][b]`, or None: the agents do not promise that their formats stay as they are."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

@@ -82,10 +82,6 @@ class Event:
     writes = Field[tuple[str, ...]](())
     spellings = Field[Mapping[str, set[str]]]({})  # each path, as written and with its symlinks followed
 
-    # Between an adapter and the engine.
-    happened = Field(True)  # an adapter may have to look in the transcript to know
-    rewritable = Field(True)
-
     _lazy: LazyFields
     _computed: dict[str, Any]
 
@@ -109,11 +105,6 @@ class Event:
         if not self.tool_name:
             return ""
         return kind_of(self.tool_name)
-
-    @property
-    def certain(self) -> bool:
-        """Whether it is known to have happened, with no need to look."""
-        return "happened" not in self._lazy
 
     @property
     def command(self) -> str:

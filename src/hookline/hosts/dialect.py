@@ -1,0 +1,86 @@
+"""The event names, replies and settings that began in Claude Code, and that several other agents have copied."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from hookline.base.problems import Problem
+from hookline.hosts.base import TIMEOUT, Decoded, Incoming, Json, dig, joined, present
+from hookline.model import event_types
+from hookline.model.event import Event
+from hookline.model.event_types import EventName
+from hookline.model.verdict import Verdict
+
+EVENTS: dict[str, EventName] = {row.script_name: name for name, row in event_types.EVENTS.items()}
+EVENTS["PostToolUseFailure"] = "post-tool"  # a failed call is a post-tool event first, and an on-error event after it
+
+
+def decode(incoming: Incoming, **fields: Any) -> Decoded:
+    """An event that is not about a tool."""
+    name = EVENTS[incoming.native]
+    event = incoming.event(
+        name,
+        source=incoming.text(event_types.EVENTS[name].source_key),
+        prompt=incoming.text("prompt"),
+        message=incoming.text("message"),
+        response=incoming.text("last_assistant_message"),
+        repeated=bool(incoming.payload.get("stop_hook_active")),
+        **fields,
+    )
+    return Decoded(event)
+
+
+def compaction(incoming: Incoming, only_if: Callable[[Event], bool] | None = None) -> Decoded:
+    """Claude Code starts the session again after a compaction. This does the same for an agent that does not."""
+    events = (
+        incoming.event("pre-compact", source=incoming.text("trigger")),
+        incoming.event("session-start", source="compact"),
+    )
+    if only_if is None:
+        return Decoded(*events)
+    return Decoded(*events, only_if={event.name: only_if for event in events})
+
+
+def encode(incoming: Incoming, event: Event, verdict: Verdict, new_input: Mapping[str, Any] | None = None) -> Json:
+    reply = present(systemMessage=joined(verdict.warnings))
+    specific = present(additionalContext=joined(verdict.context))
+    if event.event_type.subject == "tool call":
+        specific |= present(
+            permissionDecision=verdict.decision, permissionDecisionReason=verdict.reason, updatedInput=new_input
+        )
+    elif verdict.decision == "deny":
+        reply |= {"decision": "block", "reason": verdict.reason}
+    return reply | specific_output(incoming, specific)
+
+
+def specific_output(incoming: Incoming, fields: Json) -> Json:
+    if not fields:
+        return {}
+    return {"hookSpecificOutput": {"hookEventName": incoming.native, **fields}}
+
+
+def handler(native: str, command: str) -> Json:
+    return {"type": "command", "command": command, "timeout": TIMEOUT}
+
+
+def fail_closed_handler(native: str, command: str) -> Json:
+    """An entry that also tells the agent to block a tool call if the command itself fails."""
+    entry = handler(native, command)
+    if event_types.EVENTS[EVENTS[native]].fails_closed:
+        entry["onFailure"] = "block"
+    return entry
+
+
+def faults(settings: Json) -> Iterator[Problem]:
+    if settings.get("disableAllHooks") is True:
+        yield Problem("hooks-disabled", '"disableAllHooks" is true, so no hook runs. Remove it.')
+    yield from ungrouped_entries(settings)
+
+
+def ungrouped_entries(settings: Json) -> Iterator[Problem]:
+    for native, groups in settings.get("hooks", {}).items():
+        if isinstance(groups, list) and not all(isinstance(dig(group, "hooks"), list) for group in groups):
+            yield Problem(
+                "settings-invalid",
+                f'an entry under {native} is not of the form {{"hooks": [...]}}, '
+                "so the agent may ignore the whole file. Wrap it in that form.",
+            )

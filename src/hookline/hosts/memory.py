@@ -1,0 +1,82 @@
+"""What adapters remember during a session, so that they can recognise a later call as the result of an earlier one."""
+
+import os
+
+from hookline.base.store import Store
+from hookline.hosts import tool_calls
+from hookline.hosts.base import Decoded, Incoming
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
+
+LONGEST_LIST = 50
+
+
+def save(store: Store, key: str, value: object) -> None:
+    with store.edit() as memory:
+        memory[key] = value
+
+
+def append(store: Store, key: str, item: object) -> None:
+    """Add to the list `key`, of which only the newest items are kept."""
+    with store.edit() as memory:
+        memory[key] = [*memory.get(key, ()), item][-LONGEST_LIST:]
+
+
+def take(store: Store, key: str, item: str) -> bool:
+    """Remove `item` from the list `key`, and say whether it was there."""
+    if item not in store.read().get(key, ()):  # the usual case, which needs no lock
+        return False
+    with store.edit() as memory:
+        if item not in memory.get(key, ()):
+            return False
+        memory[key].remove(item)
+    return True
+
+
+# A tool call that spawns a sub-agent already counts as its start. Some agents then send their own event for it too.
+
+
+def note_spawn(incoming: Incoming, event: Event, verdict: Verdict) -> None:
+    if event.event_type.subject == "tool call" and verdict.decision != "deny" and tool_calls.starts_subagent(event):
+        append(incoming.memory, "spawned", "sub-agent")
+
+
+def subagent_start_unless_spawned(incoming: Incoming) -> Decoded:
+    """The agent's own event counts only for a sub-agent that was started in some other way, such as by a skill."""
+    if take(incoming.memory, "spawned", "sub-agent"):
+        return Decoded()
+    return Decoded(incoming.event("subagent-start"))
+
+
+def forget_spawns(incoming: Incoming) -> None:
+    """Call it at a new prompt. A spawn call that the user refused must not hide the start of the next sub-agent."""
+    while take(incoming.memory, "spawned", "sub-agent"):
+        pass
+
+
+# Some agents send the reason for a denied stop through their prompt event, as if the user had typed it.
+
+
+def note_denied_response(incoming: Incoming, event: Event, verdict: Verdict) -> None:
+    if event.name == "post-response" and verdict.decision == "deny":
+        note_feedback(incoming, verdict.reason)
+
+
+def note_feedback(incoming: Incoming, reason: str) -> None:
+    append(_feedback_store(incoming), "feedback", reason.strip())
+
+
+def feedback(incoming: Incoming) -> list[str]:
+    """The reasons that were given for denied stops."""
+    return list(_feedback_store(incoming).read().get("feedback", ()))
+
+
+def prompt_unless_feedback(incoming: Incoming, prompt: str) -> Decoded:
+    if prompt.strip() in feedback(incoming):
+        return Decoded()
+    return Decoded(incoming.event("pre-prompt", prompt=prompt))
+
+
+def _feedback_store(incoming: Incoming) -> Store:
+    """A file of its own, because a user-level install and a project's must each recognise the other's feedback."""
+    return Store(os.path.join(os.path.dirname(incoming.memory.path), "feedback.json"))
