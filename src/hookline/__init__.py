@@ -25,6 +25,7 @@ _EXPORTS = {
     "file_stamp": "base.file_changes:stamp",
     "git_root": "base.git:top",
     "hook": "hooks.handlers:hook",
+    "is_executable": "base.system:is_executable",
     "is_inside": "base.system:is_inside",
     "json_option": "cli.options:json_option",
     "lazy": "base.lazy:lazy",
@@ -74,6 +75,7 @@ if TYPE_CHECKING:
     from hookline.base.session_id import clean_session_id as clean_session_id
     from hookline.base.store import Store as Store
     from hookline.base.store import project_state
+    from hookline.base.system import is_executable as is_executable
     from hookline.base.system import is_inside as is_inside
     from hookline.base.system import locked as locked
     from hookline.base.system import relative_path as relative_path

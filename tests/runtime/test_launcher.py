@@ -129,6 +129,7 @@ def test_standard_input_may_be_a_socket_that_is_left_open(both, newline, shell):
         assert b"No [hookline" in process.communicate(timeout=60)[0]
 
 
+@pytest.mark.slow
 def test_an_agent_that_stalls_before_it_writes_is_waited_for(both):
     both.script("pre-tool/a.sh", NO)
     if both.warm:
@@ -139,6 +140,7 @@ def test_an_agent_that_stalls_before_it_writes_is_waited_for(both):
         assert b"No [hookline" in process.communicate(json.dumps(call).encode(), timeout=60)[0]
 
 
+@pytest.mark.slow
 def test_an_agent_that_falls_silent_half_way_is_named_as_the_cause(project):
     project.warm = True
     project.warm_up()

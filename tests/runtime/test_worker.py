@@ -162,6 +162,7 @@ def test_an_upgrade_applies_to_the_very_next_call_and_removal_ends_it(warm):
     wait_for(lambda: not processes_of(warm))
 
 
+@pytest.mark.slow
 def test_a_slow_hook_holds_nobody_up_and_outlasts_the_launchers_timer(warm):
     warm.handlers(WAITING)
     warm.warm_up()
@@ -176,6 +177,7 @@ def test_a_slow_hook_holds_nobody_up_and_outlasts_the_launchers_timer(warm):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.slow
 def test_a_dead_worker_means_one_shot_and_a_wedged_one_a_single_retry(warm, number, shell):
     warm.handlers(ECHO)
     [worker] = warm.warm_up()
@@ -192,6 +194,7 @@ def test_a_dead_worker_means_one_shot_and_a_wedged_one_a_single_retry(warm, numb
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.slow
 def test_a_worker_lost_in_the_middle_of_a_call_means_retry(warm, number, shell):
     warm.handlers(WAITING)
     [worker] = warm.warm_up()
@@ -205,6 +208,7 @@ def test_a_worker_lost_in_the_middle_of_a_call_means_retry(warm, number, shell):
 
 
 @pytest.mark.parametrize("sent", [b"", b'{"tool_name": "Bash", "tool_in', "all"])
+@pytest.mark.slow
 def test_a_launcher_killed_half_way_harms_nobody(warm, sent):
     warm.handlers(WAITING)
     [worker] = warm.warm_up()
@@ -263,6 +267,7 @@ def test_the_draft_of_a_writer_that_was_killed_does_not_stay(both):
     assert (both.shell("ls").decision, draft.exists()) == ("deny", False)
 
 
+@pytest.mark.slow
 def test_32_callers_while_the_worker_is_killed_and_the_config_is_edited(warm):
     """Each call must be denied: with its own words, or with "retry"."""
     warm.handlers(ECHO)

@@ -17,7 +17,7 @@ def at(event: Event, command: Command) -> list[str]:
     from hookline.shell import Unknown, arguments, checkout, workdir
 
     cwd = workdir(command) or event.cwd
-    now = before = [event.view(matched_commands=(), cwd=cwd).branch]
+    now = before = [event.branch_in(cwd)]
     if not (event.reading and any("checkout" in text or "switch" in text for text in event.reading.texts)):
         return now
     top = git.top(cwd)

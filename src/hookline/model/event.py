@@ -147,11 +147,6 @@ class Event:
         copy.__dict__.update(name=name or self.name, _lazy={**self._lazy, **(lazy or {})}, _computed={})
         return copy
 
-    def view(self, **changes: Any) -> Self:
-        copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__, **changes)
-        return copy
-
     def _check_names(self, fields: Mapping[str, Any]) -> None:
         if not self.field_names.issuperset(fields):
             raise TypeError(f"an event has no field {', '.join(sorted(fields.keys() - self.field_names))}")

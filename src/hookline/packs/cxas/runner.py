@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hookline import project_state
+from hookline import is_executable, project_state
 from hookline.packs.cxas import Options
 from hookline.packs.cxas.command_line import parse
 from hookline.shell import Command, Inside, Unknown
@@ -91,7 +91,7 @@ def _split_program(program: str) -> list[str]:
 def _venv_cxas(folders: Sequence[str]) -> str | None:
     for folder in folders:
         path = os.path.join(folder, ".venv", "bin", "cxas")
-        if os.access(path, os.X_OK):
+        if is_executable(path):
             return path
     return None
 

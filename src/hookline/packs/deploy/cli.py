@@ -71,7 +71,7 @@ def commands() -> list[click.Command]:
 
 @click.group()
 def deploy() -> None:
-    """Compare a local folder with what is deployed, and merge the changes."""
+    """Compare a folder with what is deployed, and merge changes."""
 
 
 @deploy.command()

@@ -12,6 +12,7 @@ import stat
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from hookline.base import system
 from hookline.base.shells import SHELLS
 from hookline.shell.bash.flow import Action, catch_jumps, evaluate, follow_call, maybe, subshell
 from hookline.shell.bash.placeholders import MARK, PLACEHOLDER, UNKNOWN_TEXT
@@ -44,7 +45,7 @@ def _from_disk(state: State, path: str) -> str | None:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_SIZE:
             return UNKNOWN_TEXT
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        with open(os.open(path, system.READ_WITHOUT_BLOCKING), "rb") as file:
             data = file.read(MAX_FILE_SIZE) or b""
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
