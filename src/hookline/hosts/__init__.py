@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from hookline.hosts.base import Host
 
 NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "qwen", "opencode")
-# Agents that also run the entries in another agent's settings file.
-BORROWERS = {"claude": ("cursor", "copilot")}
+# Agents that also run the entries in another agent's settings file, each with a key that its payloads have and the
+# owner's lack. The key saves a usual call from importing their adapters.
+BORROWERS = {"claude": {"cursor": "cursor_version", "copilot": "timestamp"}}
 
 
 @cache
@@ -58,7 +59,7 @@ def agents() -> list[Agent]:
 
 def caller(registered: "Host", payload: Mapping[str, Any]) -> "Host":
     """The agent that really ran the entry."""
-    for name in BORROWERS.get(registered.name, ()):
-        if load(name).sent(payload):
+    for name, key in BORROWERS.get(registered.name, {}).items():
+        if key in payload and load(name).sent(payload):
             return load(name)
     return registered

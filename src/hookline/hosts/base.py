@@ -173,7 +173,8 @@ class Host(NamedTuple):
     session_variable: str = ""  # has the session's id, in the agent's shell
     # What a second entry for the same event has in common with this one, once the agent has applied the reply.
     identity: Callable[[Json, Json], object] = lambda payload, reply: payload
-    sent: Callable[[Mapping[str, Any]], bool] = lambda payload: False  # this payload can only be from this agent
+    # A further test that a payload is from this agent, once it has the key that `hosts.BORROWERS` names.
+    sent: Callable[[Mapping[str, Any]], bool] = lambda payload: True
 
 
 def dig(value: Any, *keys: str) -> Any:

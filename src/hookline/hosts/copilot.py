@@ -93,8 +93,8 @@ def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
 
 
 def _sent(payload: Mapping[str, object]) -> bool:
-    # Claude Code's payloads have no time stamp. If they ever get one, the variables still tell the two apart.
-    return "timestamp" in payload and ("COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ)
+    """If Claude Code's payloads ever get a time stamp too, the variables still tell the two apart."""
+    return "COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ
 
 
 def trusted(project_dir: str | None, file: str) -> bool:

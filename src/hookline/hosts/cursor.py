@@ -120,7 +120,6 @@ HOST = Host(
     warns=False,
     silence="{}",  # with failClosed, the editor takes no output for a failure and blocks the tool
     session_keys=("conversation_id", "session_id"),
-    sent=lambda payload: "cursor_version" in payload,
     lacks=("notification",),
     session_variable="CURSOR_CONVERSATION_ID",
     names_subagents=False,
