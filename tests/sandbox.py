@@ -11,7 +11,7 @@ from unittest import mock
 
 from hookline import hosts
 from hookline.base import jsonc
-from hookline.runtime import channel, launch_script, worker_pool
+from hookline.runtime import channel, engines, worker_pool
 
 HOOKLINE = Path(sys.executable).with_name("hookline")
 SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
@@ -82,7 +82,10 @@ class Sandbox:
         return (self.root / name).read_text()
 
     def config(self, text):
-        return self.write(".hookline/config.toml", text)
+        file = self.write(".hookline/config.toml", text)
+        if not text:
+            os.utime(file, (0, 0))  # a config that has only just been emptied is taken for one that is being saved
+        return file
 
     def script(self, name, body):
         return self.write(f".hookline/hooks/{name}", f"#!/bin/sh\n{textwrap.dedent(body).strip()}\n", 0o755)
@@ -186,7 +189,14 @@ class Sandbox:
 
     def note_installation(self):
         with self._at_home():
-            launch_script.refresh()
+            engines.announce()
+            engines.use_in(str(self.root))
+
+    def uninstall_engine(self):
+        """Leave the records of the installation as they would be if it had been deleted."""
+        state = self.home / ".local/state/hookline"
+        for record in *state.glob("engines/*"), *state.glob("projects/**/@/engine"):
+            record.write_text(record.read_text().replace("launch.sh", "gone.sh"))
 
     @property
     def worker_folder(self):

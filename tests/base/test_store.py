@@ -33,7 +33,7 @@ def test_state_is_owner_only_and_outside_the_work_tree(both):
 
 def test_format_1_opens_and_a_later_one_is_left_alone(project):
     file = project.worker_folder.parent / "kept.json"
-    file.parent.mkdir(parents=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text('{"version": 1, "data": {"a": [1]}}')
     assert project_state(project.root, "kept").read() == {"a": [1]}
     file.write_text('{"version": 2, "data": {}}')

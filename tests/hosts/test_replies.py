@@ -33,7 +33,11 @@ def specific(**fields):
 def test_replies_before_a_tool(both, host, answer, reply):
     both.handlers(f'hook("pre-tool", name="h")(lambda event: {answer})')
     got = both.shell("a", host)
-    assert (got.code, got.json, got.stderr) == (0, reply, "")
+    assert got.json == reply
+    if "deny" in answer:  # it is also given in the way that survives other output before the JSON
+        assert (got.code, json.dumps(got.stderr) in json.dumps(reply)) == (2, True)
+    else:
+        assert (got.code, got.stderr) == (0, "")
 
 
 def test_cursors_other_replies(project):

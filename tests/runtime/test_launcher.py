@@ -1,19 +1,19 @@
 """The registered command and the launcher, in awkward places."""
 
 import json
+import os
+import re
 import shutil
 import socket
 import time
 
 import pytest
 
+from hookline import hosts
+from hookline.hosts.registration import command
 from tests.sandbox import HOOKLINE, Sandbox
 
 NO = "echo No >&2; exit 2"
-
-
-def launch_script(project):
-    return project.home / ".local/state/hookline/launch.sh"
 
 
 def test_each_shell(both, shell):
@@ -29,8 +29,9 @@ def test_each_shell(both, shell):
     assert both.shell("ls", "codex", options=options).silent
     for line, reason in ("short", "%s \\n"), ("long", long), ("env", odd):
         reply = both.shell(line, "codex", options=options)
-        assert (reply.reason, reply.stderr) == (f"{reason} [hookline: guards.h]", "")
-    launch_script(both).unlink()
+        assert (reply.reason, reply.stderr) == (f"{reason} [hookline: guards.h]",) * 2
+        assert reply.json["hookSpecificOutput"]["permissionDecisionReason"] == reply.reason
+    both.uninstall_engine()
     assert "not installed" in both.run("codex", "PreToolUse", b"{}", shell=shell).reason
 
 
@@ -83,10 +84,56 @@ def test_a_missing_launcher_fails_closed(project):
     assert project.prompt().code == 1
 
 
+def test_files_that_git_leaves_behind_on_a_branch_without_hooks_are_no_fault(project):
+    shutil.rmtree(project.root / ".hookline")
+    project.write(".hookline/__pycache__/guards.pyc", "")
+    assert project.shell("ls").silent
+
+
+def test_a_link_to_a_hooks_folder_that_is_gone_fails_closed(project, shell):
+    shutil.rmtree(project.root / ".hookline")
+    (project.root / ".hookline").symlink_to("/nowhere")
+    reply = project.shell("ls", options={"shell": shell})
+    assert (reply.decision, "is a link to a folder that does not exist" in reply.reason) == ("deny", True)
+
+
+@pytest.mark.parametrize("name", [".hookline", ".hookline/run", ".hookline/config.toml", ".hookline/hooks"])
+def test_hooks_that_this_user_cannot_read_fail_closed(project, name):
+    project.script("pre-tool/a.sh", NO)
+    (project.root / name).chmod(0)
+    # root can read anything, unless it gives up that right.
+    unprivileged = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.geteuid() == 0 else ()
+    try:
+        reply = project.shell("ls", options={"shell": (*unprivileged, "/bin/sh")})
+    finally:
+        (project.root / name).chmod(0o700)
+    assert reply.decision == "deny"
+    assert re.search("cannot read|cannot be read", reply.reason), reply
+
+
+@pytest.mark.parametrize("user", [False, True])
+def test_a_session_whose_folder_is_gone_fails_closed(project, user, shell):
+    if user:
+        project.hookline("init", "--user", "--host", "claude")
+    options = {"env": {"CLAUDE_PROJECT_DIR": str(project.root / ".claude/worktrees/x")}, "shell": shell, "user": user}
+    reply = project.shell("ls", options=options)
+    assert (reply.decision, "Start a new session" in reply.reason) == ("deny", True), reply
+    assert project.prompt(options=options).decision == ""
+
+
+@pytest.mark.parametrize("name", hosts.NAMES)
+def test_the_registered_command_is_short_and_does_not_read_as_an_error(name):
+    host = hosts.load(name)
+    for native in host.events:
+        assert len(command(host, native)) < 440
+        assert not re.search("(?i)missing|error|fail|cannot|not ", command(host, native).replace(native, ""))
+
+
 def test_a_missing_engine_denies_tools_and_says_so_elsewhere(project):
-    launch_script(project).write_text(launch_script(project).read_text().replace("oneshot.py", "gone.py"))
+    project.uninstall_engine()
     for host in "claude", "codex", "gemini", "cursor":
         assert "Hookline is not installed" in project.shell("ls", host).reason
+    assert "pipx install" in project.shell("ls", "copilot").json["hookSpecificOutput"]["permissionDecisionReason"]
     prompt, stop = project.prompt(), project.event("AfterAgent", "gemini")
     assert (prompt.code, prompt.decision, stop.code, stop.decision) == (0, "", 0, "")
     assert all("not installed" in text for text in (prompt.context, prompt.warning, stop.warning))
@@ -94,14 +141,14 @@ def test_a_missing_engine_denies_tools_and_says_so_elsewhere(project):
 
 @pytest.mark.parametrize("place", ["PATH", "~/.local/bin"])
 def test_a_fresh_clone_finds_hookline(project, place):
-    launch_script(project).unlink()
+    shutil.rmtree(project.home / ".local")
     project.script("pre-tool/a.sh", NO)
     if place != "PATH":
-        (project.home / ".local/bin").mkdir()
+        (project.home / ".local/bin").mkdir(parents=True)
         (project.home / ".local/bin/hookline").symlink_to(HOOKLINE)
     env = {"PATH": f"{HOOKLINE.parent}:/usr/bin:/bin"} if place == "PATH" else {}
     assert project.shell("ls", options={"env": env}).reason.startswith("No")
-    assert launch_script(project).exists()
+    assert project.shell("ls").reason.startswith("No")  # from now on it needs no PATH
 
 
 def test_a_home_that_cannot_be_written_to_still_guards(project):

@@ -151,7 +151,7 @@ def test_an_upgrade_applies_to_the_very_next_call_and_removal_ends_it(warm):
     [site] = venv.glob("lib/*/site-packages")
     shutil.copytree(Path(hookline.__file__).parent, site / "hookline")
     (site / "others.pth").write_text(str(Path(pytest.__file__).parents[1]))
-    subprocess.run([venv / "bin/python", "-m", "hookline", "--version"], env=warm.env, check=True)
+    subprocess.run([venv / "bin/python", "-m", "hookline", "init"], cwd=warm.root, env=warm.env, check=True)
     warm.handlers(ECHO)
     assert warm.shell("ls").reason == "ls [hookline: guards.echo]"
     file = site / "hookline/dispatch/delivery.py"

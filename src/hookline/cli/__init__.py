@@ -8,7 +8,7 @@ import click
 from hookline.base.errors import HooklineError
 from hookline.base.lazy import import_name, lazy
 from hookline.base.version import __version__
-from hookline.runtime import launch_script
+from hookline.runtime import engines
 
 # The module and function of each command, in the order in which --help lists them.
 COMMANDS = {
@@ -70,6 +70,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    launch_script.refresh()
+    engines.announce()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="hookline")

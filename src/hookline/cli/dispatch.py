@@ -1,8 +1,10 @@
-"""`hookline dispatch`. The launcher calls it when it does not yet know which Python has Hookline installed."""
+"""`hookline dispatch`. The launcher calls it when the project has no installation of Hookline on record."""
+
+import os
 
 import click
 
-from hookline.runtime import oneshot
+from hookline.runtime import engines, oneshot
 
 
 @click.command(hidden=True)
@@ -11,4 +13,5 @@ from hookline.runtime import oneshot
 @click.argument("entry")
 def dispatch(host: str, native: str, entry: str) -> None:
     """Answer one call from an agent."""
+    engines.use_in(os.getcwd())
     oneshot.main(host, native, entry)

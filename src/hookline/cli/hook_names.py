@@ -14,7 +14,7 @@ from hookline.config.files import load_config
 from hookline.config.values import Config
 from hookline.doctor.loading import run_with_project
 from hookline.engine.deadlines import Deadlines
-from hookline.engine.sources import PROJECT, source_of
+from hookline.engine.sources import PARENT, PROJECT, source_of
 from hookline.hooks import packs
 from hookline.hooks.script_files import ScriptFinder
 from hookline.install import toml
@@ -44,6 +44,9 @@ def complete_name(context: click.Context, parameter: click.Parameter, typed: str
 def config_for(name: str) -> tuple[Config, str]:
     """The config that can disable a hook, and the hook's name in that config."""
     source = source_of(name)
+    if source is PARENT:
+        own_name = name.removeprefix(source.prefix)
+        raise HooklineError(f'{name} belongs to the project around this one. Run the command there, for "{own_name}".')
     folder = project_dir() if source.in_repository else os.getcwd()
     return load_config(source, folder), name.removeprefix(source.prefix)
 

@@ -8,6 +8,7 @@ from hookline.cli.output import complain, say
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show, show_next_steps
 from hookline.install.setup import Setup, every_host, in_use
+from hookline.runtime import engines
 
 
 @click.command()
@@ -32,6 +33,8 @@ def init(host_names: tuple[str, ...], packs: tuple[str, ...], user: bool, dry_ru
         say("No agent was found on this machine, so Hookline registers with all the agents that it supports.")
     apply_and_show(setup, dry_run, "Hookline is already set up; nothing changed.")
     if not dry_run:
+        if not user:
+            engines.use_in(str(setup.root))
         show_next_steps(chosen, user)
     for fault in setup.faults:
         complain(fault)

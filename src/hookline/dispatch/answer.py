@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from hookline.dispatch.reply import Reply
 from hookline.engine.deadlines import Deadlines
 
 
 class Answer(NamedTuple):
-    reply: str
+    reply: Reply
     jobs: tuple[Callable[[Deadlines], None], ...] = ()  # each for a process of its own, which may outlive the call
     wait: float = 0  # how many seconds to give the jobs before replying
     blocks: bool = False  # the reply denies or asks

@@ -3,7 +3,6 @@
 Modules that only some calls need are imported where they are used, which keeps a one-shot call quick.
 """
 
-import json
 import os
 import sys
 import time
@@ -19,11 +18,13 @@ from hookline.base.session_id import clean_session_id
 from hookline.base.store import Store
 from hookline.dispatch.answer import Answer
 from hookline.dispatch.delivery import Delivery
+from hookline.dispatch.reply import Reply, encode
 from hookline.dispatch.session import Session
 from hookline.engine import failures
 from hookline.engine.calls import Step
 from hookline.engine.chain import Engine, Judgement
 from hookline.engine.deadlines import TIME_LIMIT, Deadlines
+from hookline.engine.sources import PROJECT
 from hookline.hosts.base import PROBE, Decoded, Host, Incoming, Json
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict, deny, warn
@@ -52,17 +53,17 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
     try:
         is_off = os.access(paths.off_switch(call.project_dir), os.F_OK)
         if is_off and registered_for != "session-start":
-            return Answer(host.silence)
+            return Answer(Reply(host.silence))
         payload = call.payload()
         host = hosts.caller(host, payload)
         native = str(payload.get("hook_event_name") or call.native)
         if native not in host.events:
-            return Answer(host.silence)
+            return Answer(Reply(host.silence))
         session_id = _session_id(host, payload)
         incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
         deadlines.check()
         if PROBE in payload:
-            return Answer(_encode(host, incoming, incoming.event("pre-tool"), deny(payload[PROBE])))
+            return Answer(encode(host, incoming, incoming.event("pre-tool"), deny(payload[PROBE])))
         project = None if is_off else load()
         return _answer_once(call, incoming, host, project, deadlines)
     except Exception as error:
@@ -70,7 +71,7 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
         print(f"{incoming.native}: {cause.text}", file=sys.stderr)
         event_name = host.events.get(incoming.native, registered_for)
         if event_name is None:  # an event that Hookline does not handle, and would have ignored anyway
-            return Answer(host.silence)
+            return Answer(Reply(host.silence))
         return _answer_after_failure(incoming, host, incoming.event(event_name), cause)
 
 
@@ -100,7 +101,7 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
         from hookline.hosts.registration import has_own_entry
 
         if has_own_entry(host, incoming.native, call.project_dir, is_user_entry):
-            return Answer(host.silence)
+            return Answer(Reply(host.silence))
     layers = "both" if runs_all_sources else call.entry
     entry = "" if is_borrowed else call.entry
     once = partial(duplicates.answer_once, incoming, host, layers, entry, answer)
@@ -110,7 +111,7 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
 def _answer(incoming: Incoming, host: Host, session: Session, project: Project | None, deadlines: Deadlines) -> Answer:
     decoded = host.decode(incoming)
     if not decoded.events:
-        return Answer(host.silence)
+        return Answer(Reply(host.silence))
     event = decoded.events[0]
     delivery = Delivery(host, incoming.native, session, decoded.rewritable)
     if project is None:
@@ -155,12 +156,12 @@ def _judge(decoded: Decoded, project: Project, engine: Engine) -> list[Judgement
 
 
 def _start_session(judgement: Judgement, session: Session, project: Project) -> Verdict:
-    """Keep what the user's own hooks exported, and return the notices for the user."""
+    """Keep what the hooks of earlier sources exported, and return the notices for the user."""
     from hookline.dispatch import notices
 
     warnings = notices.at_session_start(judgement.event, project)
     for step in judgement.steps:
-        if step.verdict.env and not step.source.in_repository:
+        if step.verdict.env and step.source is not PROJECT:
             session.export(step.verdict.env, step.source)
     return warnings
 
@@ -170,8 +171,8 @@ def _end_session(event: Event, host: Host, session: Session, project: Project, d
 
     job = partial(jobs.end_session, event, session, project)
     if project.index[event.name].hooks:
-        return Answer(host.silence, (job,), SESSION_END_WAIT)
-    return Answer(host.silence, after=(partial(job, deadlines),))  # too little work to start a process for
+        return Answer(Reply(host.silence), (job,), SESSION_END_WAIT)
+    return Answer(Reply(host.silence), after=(partial(job, deadlines),))  # too little work to start a process for
 
 
 def _background_jobs(judgements: list[Judgement], session: Session) -> tuple[Callable[[Deadlines], None], ...]:
@@ -191,20 +192,12 @@ def _answer_after_failure(incoming: Incoming, host: Host, event: Event, cause: P
             Session(incoming.project_dir, incoming.session_id).hold_context(verdict.context, event)
         verdict = verdict._replace(context=())
     judgement = Judgement(event, verdict, [Step("hookline", verdict, 0, cause.text)])
-    return Answer(_encode(host, incoming, event, verdict), after=(partial(_write_journal, [judgement], verdict),))
+    return Answer(encode(host, incoming, event, verdict), after=(partial(_write_journal, [judgement], verdict),))
 
 
-def _reply(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:
+def _reply(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> Reply:
     host.before_reply(incoming, event, verdict)
-    return _encode(host, incoming, event, verdict)
-
-
-def _encode(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> str:
-    reply = host.encode(incoming, event, verdict)
-    if not reply:
-        return host.silence
-    # A file name that is not UTF-8 gives half of a surrogate pair. An agent would ignore a reply with one.
-    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+    return encode(host, incoming, event, verdict)
 
 
 def _write_journal(judgements: list[Judgement], replied: Verdict, seconds: float = 0) -> None:

@@ -5,6 +5,7 @@ Modules that only some calls need are imported where they are used, which keeps 
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from hookline.dispatch.session import Session
 from hookline.hosts.base import Host, joined
@@ -58,17 +59,32 @@ class Delivery:
 
     def _adapt_tool_verdict(self, verdict: Verdict, calls: list[Event]) -> Verdict:
         """Replace a rewrite, an ask or an allow that the agent cannot carry out."""
-        if verdict.input is not None and not (self.host.rewrites and self.rewritable):
+        can_ask, can_rewrite = self.host.asks, self.host.rewrites and self.rewritable
+        needs_json = (can_ask and verdict.decision == "ask") or (can_rewrite and verdict.input is not None)
+        if needs_json and self.host.hook_shell and self._shell_is_noisy():
+            can_ask = can_rewrite = False
+        if verdict.input is not None and not can_rewrite:
             new_input = json.dumps(verdict.input, ensure_ascii=False)
             reason = f"A hook changed this call, which {self.host.title} cannot apply. Make the call with this input:"
             verdict = verdict.merge(deny(f"{reason}\n{new_input}"))
-        if verdict.decision == "ask" and not self.host.asks:
+        if verdict.decision == "ask" and not can_ask:
             verdict = self._deny_until_approved(verdict, calls)
         if verdict.decision == "allow" and not self.host.allows:
             return verdict.undecided()
         if verdict.decision == "deny":
             return verdict._replace(input=None)
         return verdict
+
+    def _shell_is_noisy(self) -> bool:
+        """Finding out may mean starting that shell, so the answer is kept for the session."""
+        noisy = self.session.known.get("noisy_shell")
+        if noisy is None:
+            from hookline.hosts.shell_noise import noise
+
+            noisy = bool(noise(self.host))
+            with suppress(OSError), self.session.store.edit() as memory:
+                memory["noisy_shell"] = noisy
+        return noisy
 
     def _deny_until_approved(self, verdict: Verdict, calls: list[Event]) -> Verdict:
         from hookline.dispatch import approvals
@@ -135,7 +151,7 @@ def _combine(verdicts: Verdicts) -> Verdict:
     combined = SILENCE
     for event, verdict in verdicts:
         if event.name == "subagent-start" and _is_tool_call(first) and verdict.context:
-            tool_input = combined.input or first.tool_input
+            tool_input = first.tool_input if combined.input is None else combined.input
             prompt = joined([tool_input.get("prompt", ""), *verdict.context])
             verdict = verdict._replace(context=(), input={**tool_input, "prompt": prompt})
         combined = combined.merge(verdict)

@@ -15,10 +15,11 @@ from functools import partial
 
 from hookline.base import paths, system
 from hookline.dispatch.answer import Answer
+from hookline.dispatch.reply import Reply
 from hookline.hosts.base import TIMEOUT, Host, Incoming
 from hookline.model.event_types import EVENTS
 
-MARKERS_FOLDER = "twins"
+MARKERS_FOLDER = "duplicates"
 DUPLICATE_WITHIN = 10  # seconds from one entry's answer to the next one's arrival
 LOCK_PATIENCE = TIMEOUT - 40
 
@@ -41,16 +42,16 @@ def answer_once(incoming: Incoming, host: Host, layers: str, entry: str, answer:
         entries, block = _read_recent(fd)
         if entries and (not entry or entry not in entries):
             _write(fd, [*entries, entry], block)
-            return Answer(block or host.silence)
+            return Answer(Reply(*block or [host.silence]))
         answered = answer()
         # A block is repeated, so that a second call that only looks like a duplicate can never slip past it.
-        block = ""
+        block = []
         if answered.blocks and EVENTS[host.events[incoming.native]].fails_closed:
-            block = answered.reply
+            block = [answered.reply.text, answered.reply.denial]
         _write(fd, [entry], block)
 
-    if answered.reply:  # the agent may apply a rewrite before it calls the next entry, whose payload then differs
-        next_marker = os.path.join(folder, _marker_name(incoming, host, layers, answered.reply))
+    if answered.reply.text:  # the agent may apply a rewrite before it calls the next entry, whose payload then differs
+        next_marker = os.path.join(folder, _marker_name(incoming, host, layers, answered.reply.text))
         if next_marker != marker:
             with suppress(OSError):
                 system.write_atomically(next_marker, _marker_content([entry], block))
@@ -64,20 +65,20 @@ def _marker_name(incoming: Incoming, host: Host, layers: str, reply: str) -> str
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def _marker_content(entries: list[str], block: str) -> bytes:
+def _marker_content(entries: list[str], block: list[str]) -> bytes:
     return json.dumps([entries, block]).encode()
 
 
-def _read_recent(fd: int) -> tuple[list[str], str]:
+def _read_recent(fd: int) -> tuple[list[str], list[str]]:
     """The entries that have come and the blocking reply. Both are empty if the marker is new or out of date."""
     status = os.fstat(fd)
     if not status.st_size or status.st_mtime <= time.time() - DUPLICATE_WITHIN:
-        return [], ""
+        return [], []
     entries, block = json.loads(os.read(fd, status.st_size))
     return entries, block
 
 
-def _write(fd: int, entries: list[str], block: str) -> None:
+def _write(fd: int, entries: list[str], block: list[str]) -> None:
     with suppress(OSError):  # the padding covers what is left of a longer, earlier content
         system.write_at_start(fd, _marker_content(entries, block).ljust(os.fstat(fd).st_size))
 

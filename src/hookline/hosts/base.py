@@ -168,6 +168,9 @@ class Host(NamedTuple):
     warns: bool = True  # it can show the user a message
     lacks: tuple[str, ...] = ()  # events and kinds of tool that it does not have
     headless_gaps: tuple[EventName, ...] = ()  # "session-end" does not fire, or a denied "post-response" does not hold
+    denies_by_status: tuple[EventName, ...] = ()  # where exit status 2 denies, even if the JSON cannot be read
+    reads_json_of_denial: bool = True  # with that status it still reads the JSON, and not only standard error
+    hook_shell: str = ""  # what it starts a hook with, if not sh; "login" is the shell of the user's account
     silence: str = ""  # the reply that means no objection
     session_keys: tuple[str, ...] = ("session_id",)
     session_variable: str = ""  # has the session's id, in the agent's shell
@@ -189,6 +192,11 @@ def dig(value: Any, *keys: str) -> Any:
 def present(**fields: Any) -> Json:
     """An object of the fields that have a value."""
     return {key: value for key, value in fields.items() if value}
+
+
+def if_given(**fields: Any) -> Json:
+    """The same, where an empty value counts as one."""
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 def joined(texts: Iterable[str]) -> str:

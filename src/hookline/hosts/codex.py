@@ -170,6 +170,9 @@ HOST = Host(
     ),
     size=lambda text: len(text.encode(errors="replace")),
     lacks=("notification", "read", "search", "web"),  # it reads and searches through the shell
+    denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
+    reads_json_of_denial=False,
+    hook_shell="login",
     session_variable="CODEX_SESSION_ID",
     settings=Settings(
         file=".codex/hooks.json",

@@ -5,7 +5,20 @@ import re
 from collections.abc import Mapping
 
 from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
-from hookline.hosts.base import TIMEOUT, Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, joined, present
+from hookline.hosts.base import (
+    TIMEOUT,
+    Decoded,
+    Host,
+    Incoming,
+    Json,
+    Settings,
+    Tool,
+    Tools,
+    dig,
+    if_given,
+    joined,
+    present,
+)
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -80,8 +93,7 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
             additionalContext=joined(verdict.context),
             permissionDecision=verdict.decision,
             permissionDecisionReason=verdict.reason,
-            modifiedArgs=tool_calls.native_input(incoming, TOOLS, verdict),
-        )
+        ) | if_given(modifiedArgs=tool_calls.native_input(incoming, TOOLS, verdict))
     if verdict.decision == "deny":
         return {"decision": "block", "reason": verdict.reason}
     return present(additionalContext=joined(verdict.context))
@@ -116,9 +128,11 @@ HOST = Host(
     asks=True,
     allows=True,
     warns=False,
+    denies_by_status=("pre-tool",),
+    hook_shell="bash",
     session_keys=("parent_agent_id", "session_id", "sessionId"),  # inside a sub-agent, session_id is the sub-agent's
     session_variable="COPILOT_AGENT_SESSION_ID",
-    identity=lambda payload, reply: payload | present(tool_input=reply.get("modifiedArgs")),
+    identity=lambda payload, reply: payload | if_given(tool_input=reply.get("modifiedArgs")),
     sent=_sent,
     settings=Settings(
         file=".github/hooks/hookline.json",
@@ -129,7 +143,7 @@ HOST = Host(
         next_steps="trust the folder. Until then `copilot -p` silently skips a project's hooks.",
         grouped=False,
         required={"version": 1},
-        user_start='"${COPILOT_PROJECT_DIR}"',
+        user_start='"${COPILOT_PROJECT_DIR:-.}"',
         trusted=trusted,
         chokes_on=("comment", "trailing comma", "BOM"),
     ),

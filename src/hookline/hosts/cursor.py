@@ -4,7 +4,20 @@ import json
 from contextlib import suppress
 
 from hookline.hosts import dialect, memory, tool_calls
-from hookline.hosts.base import TIMEOUT, Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, joined, present
+from hookline.hosts.base import (
+    TIMEOUT,
+    Decoded,
+    Host,
+    Incoming,
+    Json,
+    Settings,
+    Tool,
+    Tools,
+    dig,
+    if_given,
+    joined,
+    present,
+)
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.tools import MCP_PREFIX
@@ -86,7 +99,7 @@ def _result(incoming: Incoming) -> Json:
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     if verdict.decision != "deny":
         new_input = tool_calls.native_input(incoming, TOOLS, verdict)
-        return present(additional_context=joined(verdict.context), updated_input=new_input, env=verdict.env)
+        return present(additional_context=joined(verdict.context), env=verdict.env) | if_given(updated_input=new_input)
     match event.event_type.subject:
         case "tool call":
             return {"permission": "deny", "user_message": verdict.reason, "agent_message": verdict.reason}
@@ -118,6 +131,7 @@ HOST = Host(
     before_reply=before_reply,
     context_caps=dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse"), 10_000),
     warns=False,
+    denies_by_status=("pre-tool",),
     silence="{}",  # with failClosed, the editor takes no output for a failure and blocks the tool
     session_keys=("conversation_id", "session_id"),
     lacks=("notification",),
@@ -129,7 +143,7 @@ HOST = Host(
         handler=handler,
         programs=("cursor", "cursor-agent"),
         next_steps="trust the workspace.",
-        user_start='"${CURSOR_PROJECT_DIR}"',  # it runs the user's hooks in ~/.cursor
+        user_start='"${CURSOR_PROJECT_DIR:-.}"',  # it runs the user's hooks in ~/.cursor
         grouped=False,
         required={"version": 1},
         chokes_on=("comment", "trailing comma", "BOM"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from hookline.base.problems import Problem
-from hookline.hosts.base import TIMEOUT, Decoded, Incoming, Json, dig, joined, present
+from hookline.hosts.base import TIMEOUT, Decoded, Incoming, Json, dig, if_given, joined, present
 from hookline.model import event_types
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
@@ -44,9 +44,8 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict, new_input: Mappin
     reply = present(systemMessage=joined(verdict.warnings))
     specific = present(additionalContext=joined(verdict.context))
     if event.event_type.subject == "tool call":
-        specific |= present(
-            permissionDecision=verdict.decision, permissionDecisionReason=verdict.reason, updatedInput=new_input
-        )
+        specific |= present(permissionDecision=verdict.decision, permissionDecisionReason=verdict.reason)
+        specific |= if_given(updatedInput=new_input)
     elif verdict.decision == "deny":
         reply |= {"decision": "block", "reason": verdict.reason}
     return reply | specific_output(incoming, specific)

@@ -7,7 +7,20 @@ from itertools import islice
 
 from hookline.base.problems import Problem
 from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
-from hookline.hosts.base import TIMEOUT, Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, joined, present
+from hookline.hosts.base import (
+    TIMEOUT,
+    Decoded,
+    Host,
+    Incoming,
+    Json,
+    Settings,
+    Tool,
+    Tools,
+    dig,
+    if_given,
+    joined,
+    present,
+)
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
@@ -191,7 +204,7 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
         # Context is dropped after a tool error. A block replaces the result, so it has to repeat the error.
         return reply | {"decision": "block", "reason": joined([event.error, *verdict.context])}
     new_input = tool_calls.native_input(incoming, TOOLS, verdict)
-    specific = present(additionalContext=joined(verdict.context), tool_input=new_input)
+    specific = present(additionalContext=joined(verdict.context)) | if_given(tool_input=new_input)
     return reply | dialect.specific_output(incoming, specific)
 
 
@@ -235,6 +248,8 @@ HOST = Host(
     # Of a tool's result and its context together, only the first 8,000 and the last 32,000 characters are kept.
     context_caps={"SessionStart": 60_000, "BeforeAgent": 60_000, "AfterTool": 30_000},
     size=escaped_length,
+    denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
+    hook_shell="bash",
     names_subagents=False,
     settings=Settings(
         file=".gemini/settings.json",

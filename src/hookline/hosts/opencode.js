@@ -24,7 +24,9 @@ export const Hookline = async ({ client, directory }) => {
 
   const reply = (name, { status, stdout, stderr }) => {
     if (status !== 0 && name === "tool.execute.before") throw new Error(stderr || "Hookline could not run.")
-    const said = status === 0 ? JSON.parse(stdout || "{}") : { systemMessage: stderr }
+    // The reply is one line of JSON. Something else may have printed before it.
+    const json = stdout?.match(/\{".*\}\s*$/)?.[0] ?? "{}"
+    const said = status === 0 ? JSON.parse(json) : { systemMessage: stderr }
     if (said.systemMessage) client.tui.showToast({ body: { message: said.systemMessage, variant: "warning" } })
     return { ...said, ...said.hookSpecificOutput }
   }

@@ -12,69 +12,68 @@ from hookline.model.event_types import EVENTS
 
 LAUNCHER = ".hookline/run"
 USER_LAUNCHER = ".config/hookline/run"  # in the home folder
+_NO_LAUNCHER = "~/.local/state/hookline/run"  # runtime/no_launcher.sh, which each run of `hookline` saves there
 
-# Upwards from where the agent was started, and never out of the repository.
-_UPWARDS = "until [ -d .hookline ] || [ -e .git ] || [ . -ef .. ]; do cd .. || break; done"
-# A worktree that has no hooks of its own gets those of the main checkout.
-_TO_MAIN = (
-    "[ -d .hookline ] || [ ! -f .git ] || "
-    '{ read -r hookline_git hookline_git <.git; cd -P "${hookline_git%/.git/worktrees/*}"; }'
+# Upwards from $4, where the agent was started, and never out of the repository.
+_FIND_LAUNCHER = (
+    "hl=$4",
+    f'until [ -r "$hl/{LAUNCHER}" -o -e "$hl/.git" -o "$hl" -ef / -o ! -d "$hl" ]',
+    "do hl=$hl/..",
+    "done",
 )
 
 
 def command(host: Host, native: str, user: bool = False) -> str:
-    """It sources the launcher, since starting another shell would cost half as much again as the whole call."""
+    """It sources the launcher, since starting another shell would cost half as much again as the whole call.
+
+    Claude Code prints the command even when it succeeds. So it is short, and has no word that reads as an error.
+    """
     event = host.events[native]
-    arguments = f"{host.name} {event} {native}"
+    event_type = EVENTS[event]
+    start = host.settings.start
+    if user and host.settings.user_start:
+        start = host.settings.user_start
+    arguments = f"{host.name} {event} {native} {start}"
     exit_silently = "exit 0"
     if host.silence:
         arguments += f" '{host.silence}'"
         exit_silently = f"{{ printf '{host.silence}'; exit 0; }}"
 
-    if user:
-        launcher = sourced = f"~/{USER_LAUNCHER}"
-        change_folder = [f"cd -P {host.settings.user_start or host.settings.start}"]
-        repair = "hookline init --user"
-    else:
-        launcher, sourced = LAUNCHER, f"./{LAUNCHER}"
-        change_folder = [f"cd -P {host.settings.start}", _UPWARDS, _TO_MAIN]
-        repair = "hookline init"
-
-    if EVENTS[event].fails_closed:
-        traps, failure_status = [], 2
-    else:
+    steps = [f'[ "$HOOKLINE" != 0 ] || {exit_silently}']
+    if not event_type.fails_closed:
         # A shell exits with 2 on a launcher that it cannot parse, which would block a prompt.
-        traps, failure_status = ["trap '[ $? != 2 ] || exit 1' EXIT"], 1
-
-    steps = [
-        f'[ "$HOOKLINE" != 0 ] || {exit_silently}',
-        *traps,
-        f"set -- {arguments}",
-        *change_folder,
-        f"[ -f {launcher} ] && . {sourced}",
-        # With no hooks there is nothing to do. With hooks and no launcher, fail closed.
-        f"[ -f {launcher.removesuffix('run')}config.toml ] || {exit_silently}",
-        f"echo 'Hookline: {launcher} is missing. Run: {repair}' >&2",
-        f"exit {failure_status}",
-    ]
+        steps.append("trap '[ $? != 2 ] || exit 1' EXIT")
+    steps.append(f"set -- {arguments}")
+    if user:
+        steps.append(f"[ -r ~/{USER_LAUNCHER} ] && . ~/{USER_LAUNCHER}")
+        steps.append(f"[ -e ~/{os.path.dirname(USER_LAUNCHER)} ] || {exit_silently}")
+    else:
+        steps += _FIND_LAUNCHER
+        steps.append(f'cd -P "$hl" && [ -r {LAUNCHER} ] && . ./{LAUNCHER}')
+        steps += [f"hl={_NO_LAUNCHER}", '[ -O "$hl" ] && . "$hl"']
+    # The launchers never return, so nothing has answered.
+    if event_type.decisions or event_type.output_is_context:
+        setup_command = "hookline init --user" if user else "hookline init"
+        steps.append(f"echo 'To start Hookline, run: {setup_command}' >&2")
+    steps.append("exit 2")
     return "; ".join(steps)
 
 
 def launcher_text(user: bool) -> str:
-    """The user's launcher finds the project itself, and never runs the project's."""
     from importlib.resources import files  # slow to import, and a hook call does not need it
 
-    text = files("hookline.runtime").joinpath("run.sh").read_text("utf-8")
-    if not user:
-        return text
-    finding = f"""entry=user
-hookline_project=$PWD
-{_UPWARDS.replace("until", "until [ -d .scorpiox/hooks ] ||")}
-[ . -ef .. ] || hookline_project=$PWD
-{_TO_MAIN}
-[ -d .hookline ] || cd "$hookline_project"
-"""
-    return text.replace("entry=project\n", finding)
+    def read(name: str) -> str:
+        return files("hookline.runtime").joinpath(name).read_text("utf-8")
+
+    def body(name: str) -> str:
+        _shellcheck_line, _, rest = read(name).partition("\n")
+        return rest
+
+    text = read("run.sh").replace("# @FIND_ENGINE@\n", body("find_engine.sh"))
+    if user:
+        text = text.replace("hookline_entry=project", "hookline_entry=user")
+        return text.replace("# @FIND_PROJECT@\n", body("find_project_for_user.sh"))
+    return text.replace("# @FIND_PROJECT@\n", body("find_project.sh"))
 
 
 def mentions_us(text: str) -> bool:

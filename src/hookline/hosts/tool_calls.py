@@ -105,7 +105,7 @@ def _patch_text(incoming: Incoming, tool: Tool, arguments: Json) -> str | None:
 
 def native_input(incoming: Incoming, tools: Tools, verdict: Verdict) -> Json | None:
     """The verdict's new input in the agent's own terms, or None if it has none."""
-    if not verdict.input:
+    if verdict.input is None:
         return None
     tool, arguments = tools.row(incoming), _arguments(incoming)
     native_keys = {ours: theirs for theirs, ours in tool.renames.items()}

@@ -1,6 +1,7 @@
 """The processes that a call passes through, between the agent and `dispatch`.
 
-The agent sources run.sh, the project's launcher, which sources launch.sh (installed by launch_script.py). From there:
+The agent sources the project's launcher, which `hookline init` puts together from run.sh, find_project.sh and
+find_engine.sh. That sources the launch.sh of the project's installation (engines.py). From there:
 
 - Warm: launch.sh hands the call to a free worker through named pipes (channel.py). worker.py and runner.py are the
   worker's two processes, and worker_pool.py starts and stops them.

@@ -10,6 +10,7 @@ A channel is used once and has a name of its own, so no caller can ever read ano
                     env       send the environment
                     (empty)   a heartbeat: the call is slow, but the worker is alive
                     =REPLY    the reply
+                    !REPLY    the reply, which is a denial
                     file      the reply is in NAME.reply
                     again     answer this call with the one-shot path; the payload follows
                     lost      the call cannot be finished
@@ -21,9 +22,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from hookline.base import system
 from hookline.base.system import posix_worker
+
+if TYPE_CHECKING:
+    from hookline.dispatch.reply import Reply
 
 LAUNCHER_TIMEOUT = 5.0  # seconds after which a launcher that sends nothing counts as dead
 _MAX_REPLY_IN_PIPE = 100  # characters; a longer reply goes into the file
@@ -100,9 +105,9 @@ class Channel:
                 variables[name] = value
         return variables
 
-    def reply(self, text: str) -> None:
+    def reply(self, reply: Reply) -> None:
         assert self._output_fd is not None
-        self.used_reply_file = _write_reply(text, self._output_fd, self._reply_fd)
+        self.used_reply_file = _write_reply(reply, self._output_fd, self._reply_fd)
 
     def hand_back(self, payload: bytes) -> None:
         """Return the call to the launcher, which then answers it with the one-shot path."""
@@ -145,10 +150,10 @@ def send_lost(name: str) -> None:
     _send_line(name, "lost")
 
 
-def send_reply(name: str, text: str) -> None:
+def send_reply(name: str, reply: Reply) -> None:
     with suppress(OSError), open(f"{name}.reply", "wb") as file:
         output_fd = posix_worker.open_writer(f"{name}.out")
-        _write_reply(text, output_fd, file.fileno())
+        _write_reply(reply, output_fd, file.fileno())
         os.close(output_fd)
 
 
@@ -178,16 +183,29 @@ def _pipes(folder: str, suffix: str) -> list[str]:
     return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(suffix)]
 
 
-def _write_reply(text: str, output_fd: int, reply_fd: int) -> bool:
+def _write_reply(reply: Reply, output_fd: int, reply_fd: int) -> bool:
     """Returns whether the reply went into the file."""
-    if len(text) > _MAX_REPLY_IN_PIPE or not text.isascii():
-        script = b"printf %s '" + text.encode().replace(b"'", b"'\\''") + b"'\n"
+    if reply.denial or len(reply.text) > _MAX_REPLY_IN_PIPE or not reply.text.isascii():
+        script = _as_shell_script(reply)
         with suppress(OSError):  # if the disk is full, the reply goes through the pipe after all
             if os.write(reply_fd, script) == len(script):
                 os.write(output_fd, b"file\n")
                 return True
-    os.write(output_fd, f"={text}\n".encode())
+    mark = "!" if reply.denial else "="
+    os.write(output_fd, f"{mark}{reply.text}\n".encode())
     return False
+
+
+def _as_shell_script(reply: Reply) -> bytes:
+    script = f"printf %s {_quoted(reply.text)}\n"
+    if reply.denial:
+        # The registered command has a trap that keeps an accidental status 2 from blocking a prompt.
+        script += f"printf %s {_quoted(reply.denial)} >&2\ntrap - EXIT\nexit 2\n"
+    return script.encode()
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "'\\''") + "'"
 
 
 def _send_line(name: str, line: str) -> None:

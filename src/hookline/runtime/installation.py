@@ -6,7 +6,7 @@ import os
 import sys
 
 from hookline.base.file_changes import Stamp, changed_at, stamp
-from hookline.runtime import launch_script
+from hookline.runtime import engines
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -17,11 +17,11 @@ class Installation:
     `changed` runs in every call, so it looks only at the modules that have been loaded.
     """
 
-    def __init__(self) -> None:
-        launch_script.refresh()
-        # Installing a pack changes site-packages, and running another installation changes the launch script.
+    def __init__(self, project_dir: str) -> None:
+        engines.announce()
+        # Installing a pack changes site-packages, and `hookline init` may give the project another installation.
         site_packages = os.path.dirname(_PACKAGE_FOLDER)
-        self._stamps = {path: stamp(path) for path in (site_packages, launch_script.path())}
+        self._stamps = {path: stamp(path) for path in (site_packages, engines.project_record(project_dir))}
         self._not_loaded = _stamp_source_files()
         self._loaded_ctimes: dict[int, int] = {}  # by the descriptor of the module's file
         self._module_count = 0

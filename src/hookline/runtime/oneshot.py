@@ -12,13 +12,17 @@ from hookline.runtime import log, supervisor
 from hookline.runtime.call_record import CallRecord
 from hookline.runtime.payload import read_payload
 
+DENIED_STATUS = 3  # not 2, which Python and click use for their own errors; find_engine.sh turns it into 2
+
 
 def main(*arguments: str) -> NoReturn:
-    """An installed launch.sh calls this by name, so an upgrade must keep the name and the arguments as they are."""
+    """The first release's launch.sh, saved in users' state folders, calls this by name with these arguments."""
     host, native, entry = arguments or sys.argv[1:4]
     project_dir = os.getcwd()
     payload = read_payload(0)
-    reply_fd = os.dup(1)  # from here on, standard output is the log
+    # A launcher from the first release takes every status but 0 for a crash.
+    can_deny_by_status = bool(os.environ.pop("HOOKLINE_LAUNCHER", ""))
+    reply_fd, denial_fd = os.dup(1), os.dup(2)  # from here on, both outputs go to the log
     log.capture(project_dir)
 
     def answer_call(record: CallRecord) -> None:
@@ -31,7 +35,11 @@ def main(*arguments: str) -> NoReturn:
         if answer.jobs:
             supervisor.run_in_background(answer.jobs, answer.wait)
         with open(reply_fd, "wb") as pipe:
-            pipe.write(answer.reply.encode())
+            pipe.write(answer.reply.text.encode())
+        with open(denial_fd, "wb") as pipe:
+            if answer.reply.denial and can_deny_by_status:
+                pipe.write(answer.reply.denial.encode())
+                record.save("denied", True)
         record.finish()
         answer.tidy_up()
 
@@ -41,6 +49,8 @@ def main(*arguments: str) -> NoReturn:
     # A normal exit would tear the interpreter down, which takes a tenth of the call's time.
     if record.in_progress:
         os._exit(1)
+    if record.load("denied"):
+        os._exit(DENIED_STATUS)
     os._exit(0)
 
 

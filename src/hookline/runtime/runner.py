@@ -15,6 +15,7 @@ import hookline.shell  # noqa: F401 - imported now, so that the first call does 
 from hookline.base import paths, system
 from hookline.base.system import posix_worker
 from hookline.dispatch.call import Answer, Call, dispatch
+from hookline.dispatch.reply import Reply
 from hookline.policy.project import Project
 from hookline.runtime import channel, environment, log, supervisor, worker_pool
 from hookline.runtime.call_record import ENGINE_TIMEOUT, CallRecord
@@ -183,7 +184,7 @@ class Runner:
         if self.project and self.project.outdated():
             self.project = None
 
-    def _answer(self, host: str, native: str, payload: Payload, send_reply: Callable[[str], None]) -> None:
+    def _answer(self, host: str, native: str, payload: Payload, send_reply: Callable[[Reply], None]) -> None:
         call = Call(self.project_dir, host, native, self.entry, payload.parse)
         answer = dispatch(call, self._load_project, self.record)
         if answer.jobs and answer.wait:

@@ -22,7 +22,7 @@ def main() -> None:
     system.close_descriptors_except(worker_pool.LOCK_FD)
     os.chdir(os.sep)  # so that the worker does not keep the project's folder in use
     log.capture(project_dir)
-    installation = Installation()
+    installation = Installation(project_dir)
     record = CallRecord()
 
     def serve(wakeup_fd: int) -> None:

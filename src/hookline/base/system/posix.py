@@ -28,17 +28,24 @@ def shell_argv(line: str, *arguments: str) -> list[str]:
     return [DEFAULT_SHELL, "-c", line, *arguments]
 
 
+def login_shell() -> str:
+    """The shell of the user's account, or "" if the user has no account."""
+    import pwd  # a usual call does not need it
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_shell
+    except KeyError:
+        return ""
+
+
+def only_owner_can_write(folder: str, owned_path: str) -> bool:
+    """Whether `folder` belongs to the owner of `owned_path`, and is not open to everybody as /tmp is."""
+    status = os.stat(folder)
+    return status.st_uid == os.stat(owned_path).st_uid and not status.st_mode & 0o002
+
+
 def is_executable(path: str | os.PathLike[str]) -> bool:
     return os.access(path, os.X_OK)
-
-
-def standard_program(name: str) -> str:
-    """The path of a program such as `cat`, so that it runs with any PATH. If it is not found, only its name."""
-    for folder in "/bin", "/usr/bin":
-        path = os.path.join(folder, name)
-        if is_executable(path):
-            return path
-    return name
 
 
 # Files

@@ -1,0 +1,73 @@
+"""Record where Hookline is installed, so that a launcher finds it with no PATH. find_engine.sh reads the records.
+
+A machine may have several installations. Each project keeps to one: that which ran `hookline init` there, or else
+the first that answered a call. So running another, as from a temporary virtualenv, changes no project.
+
+A record is two lines of plain data: the Python, and then the format and the path of that installation's launch.sh.
+"""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from hookline.base import paths, system
+from hookline.base.errors import HooklineError
+
+FORMAT = "1"
+_RUNTIME_FOLDER = os.path.dirname(os.path.abspath(__file__))
+# The scripts that are saved in the state folder. The first release's launchers source launch.sh from there.
+_SAVED_SCRIPTS = {"no_launcher.sh": "run", "find_engine.sh": "launch.sh"}
+
+
+def project_record(project_dir: str) -> str:
+    return os.path.join(paths.project(project_dir), "engine")
+
+
+def python_of(project_dir: str) -> str | None:
+    """The Python of the installation that answers the project's calls, if it has one that is still there."""
+    return _python_if_installed(_read(project_record(project_dir)))
+
+
+def use_in(project_dir: str) -> None:
+    """Make this installation the project's. If that cannot be saved, the launcher searches on every call."""
+    with suppress(OSError, HooklineError):
+        _save(project_record(project_dir), _own_record())
+
+
+def announce() -> None:
+    """Add this installation to those that a launcher may choose from, and forget those that are gone."""
+    with suppress(OSError, HooklineError):
+        for name, saved_name in _SAVED_SCRIPTS.items():
+            _save(os.path.join(paths.root(), saved_name), _read(os.path.join(_RUNTIME_FOLDER, name)))
+        folder = paths.make(os.path.join(paths.root(), "engines"))
+        records = {entry.path: _read(entry.path) for entry in os.scandir(folder) if entry.name.isdigit()}
+        if _own_record() not in records.values():
+            _save(os.path.join(folder, str(time.time_ns())), _own_record())  # a launcher tries the oldest first
+        for path, record in records.items():
+            if not _python_if_installed(record):
+                os.unlink(path)
+
+
+def _own_record() -> bytes:
+    return os.fsencode(f"{sys.executable}\n{FORMAT} {os.path.join(_RUNTIME_FOLDER, 'launch.sh')}\n")
+
+
+def _python_if_installed(record: bytes) -> str | None:
+    python, _, rest = os.fsdecode(record).partition("\n")
+    record_format, _, script = rest.rstrip("\n").partition(" ")
+    if record_format == FORMAT and system.is_executable(python) and os.path.isfile(script):
+        return python
+    return None
+
+
+def _read(path: str) -> bytes:
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read()
+    return b""
+
+
+def _save(path: str, data: bytes) -> None:
+    if _read(path) != data:
+        paths.make(os.path.dirname(path))
+        system.write_atomically(path, data)
