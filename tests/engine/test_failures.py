@@ -186,3 +186,16 @@ def test_a_broken_config_can_be_looked_into(project, line):
     project.config("[[")
     assert project.shell(line).decision == ""
     assert project.shell(f"{line}; make").decision == "deny"
+
+
+def test_a_hook_that_hangs_while_matching_does_not_hide_the_denial_beside_it(project):
+    project.handlers("""
+        hook("pre-tool", name="a", together=True, content="(a+)+$", timeout=0.3, on_failure="warn")(lambda event: None)
+        hook("pre-tool", name="b", together=True)(lambda event: deny("No"))
+    """)
+    reply = project.edit("a.txt", "a" * 60 + "!")
+    assert (reply.decision, reply.reason, "guards.a failed" in reply.warning) == (
+        "deny",
+        "No [hookline: guards.b]",
+        True,
+    )

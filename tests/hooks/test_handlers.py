@@ -13,7 +13,7 @@ def test_prints_go_to_the_log(both):
             return deny("No")
     """)
     reply = both.shell("ls")
-    assert (reply.reason, reply.stderr) == ("No [hookline: guards.noisy]", "")
+    assert (reply.reason, reply.stderr) == ("No [hookline: guards.noisy]",) * 2
     assert both.log.splitlines() == ["while loading", "from print", "from a child"]
 
 

@@ -70,3 +70,17 @@ def test_scripts_and_handlers_take_the_same_match_keys(both):
     lines = ["make deploy", "echo make deploy", "make $TARGET", "npm publish"]
     assert [both.shell(line).decision for line in lines] == ["deny", "", "ask", ""]
     assert both.shell("npm publish", "codex").decision == "deny"
+
+
+def test_after_a_tool_every_failing_check_is_reported(project):
+    project.config(
+        "".join(f'[[rule]]\nname = "{name}"\non = "post-tool"\nrun = "echo {name} found; false"\n' for name in "ab")
+    )
+    context = project.edit("a.py", event="post-tool").context
+    assert ("a found" in context, "b found" in context) == (True, True)
+
+
+def test_a_missing_linter_is_not_blamed_on_the_config(project):
+    project.config('[[rule]]\nname = "lint"\non = "post-tool"\nrun = "no-such-linter"')
+    context = project.edit("a.py", event="post-tool").context
+    assert ("Install that program" in context, "config.toml" in context) == (True, False)

@@ -12,6 +12,10 @@ Code = Literal[
     "script-never-runs",
     "handler-file-without-hooks",
     "unknown-hook-name",
+    "stray-config",  # a file that has rules, and that nothing loads
+    "file-never-loaded",
+    "rule-may-never-match",
+    "program-missing",  # a hook is right, but a program that it runs is not installed
     "hooks-disabled",  # "disableAllHooks" in an agent's settings
     "settings-syntax",  # a byte order mark or trailing comma in an agent's settings, which is safe to remove
     "settings-invalid",  # anything else in an agent's settings that keeps its hooks from running

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from hookline.base import system
+from hookline.base.errors import HooklineError
 
 Stamp = tuple[int, int, int, int]  # a plain tuple, since a warm call makes one for every file that it depends on
 
@@ -48,10 +49,22 @@ class FileChanges:
         self.note(folder)
         try:
             return sorted(os.listdir(folder), key=lambda name: (name.lower(), name))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError:
+            if os.path.islink(folder):
+                raise dangling_link_error(folder) from None
             return []
+        except NotADirectoryError:
+            return []
+        except PermissionError:
+            raise HooklineError(f"{folder} cannot be read. Give this user the right to read it.") from None
 
     def changed(self) -> bool:
+        return self.files_changed() or any(os.environ.get(name) != value for name, value in self._variables.items())
+
+    def has_recent_files(self) -> bool:
+        return bool(self._recent_contents)
+
+    def files_changed(self) -> bool:
         for path, old_stamp in self._stamps.items():
             if stamp(path) != old_stamp:
                 return True
@@ -62,7 +75,7 @@ class FileChanges:
                 return True
             if not still_recent:
                 del self._recent_contents[path]
-        return any(os.environ.get(name) != value for name, value in self._variables.items())
+        return False
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -94,6 +107,12 @@ def stamp(path: str) -> Stamp | None:
     except OSError:
         return None
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def dangling_link_error(path: str) -> HooklineError:
+    return HooklineError(
+        f"{path} is a link to {os.readlink(path)}, which does not exist. Restore that, or remove the link."
+    )
 
 
 def changed_at(file_stamp: Stamp) -> int:

@@ -58,6 +58,12 @@ def common_dir(root: str) -> str:
     return os.path.realpath(os.path.join(git_dir, _read_small_file(os.path.join(git_dir, "commondir"))))
 
 
+def is_changing_files(folder: str) -> bool:
+    """Whether git may be writing to the work tree that holds `folder`. It locks the index for that time."""
+    root = top(folder)
+    return root is not None and os.path.exists(os.path.join(_git_dir(root), "index.lock"))
+
+
 def _git_dir(root: str) -> str:
     """The work tree's own git folder. In a linked worktree or a submodule, .git is a file that names it."""
     linked = _read_small_file(os.path.join(root, ".git")).removeprefix("gitdir: ")

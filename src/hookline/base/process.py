@@ -10,6 +10,7 @@ from hookline.base import system
 from hookline.base.errors import HooklineError
 
 OUTPUT_LIMIT = 8 << 20
+NOT_FOUND_STATUS = 127  # how a shell, or `env`, says that a program is not installed
 
 # Seconds between two checks on whether the program has ended.
 _SHORTEST_POLL = 0.00002
@@ -35,7 +36,10 @@ def run(
             argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, **system.OWN_PROCESS_GROUP
         )
     except OSError as error:
-        raise HooklineError(f"could not start {error.filename or argv[0]}: {error.strerror}") from None
+        message = f"could not start {error.filename or argv[0]}: {error.strerror}"
+        if isinstance(error, FileNotFoundError) and error.filename == argv[0]:
+            raise HooklineError(message, code="program-missing") from None
+        raise HooklineError(message) from None
     with child:
         try:
             stdout, stderr = _communicate(child, stdin, timeout)

@@ -80,6 +80,11 @@ def _check_config(tables: Table) -> Mistakes:
         yield from _check_list_of_tables(key, tables.get(key, []), check, names_seen)
     for key, check in _NAMED_TABLES.items():
         yield from _check_named_tables(key, tables.get(key, {}), check)
+    packs = tables.get("packs")
+    for name in PACK_SECTIONS:
+        if isinstance(packs, dict) and isinstance(packs.get(name), dict):
+            for key in packs[name]:
+                yield f"[packs.{name}] {key}", f"this pack has no options. Write each of its guards as [[{name}]]."
 
 
 def _check_list_of_tables(key: str, value: object, check: TableCheck, names_seen: set[str]) -> Mistakes:
@@ -109,7 +114,7 @@ def _check_rule(rule: Table) -> Mistakes:
     event = str(rule.get("on", DEFAULT_EVENT))
     yield from (("on", text) for text in match_keys.check_event_name(event))
     yield from _check_table(rule, schema.Rule, skip=(*KEY_NAMES, "on"))
-    yield from match_keys.check_keys(match_keys.keys_in(rule), event)
+    yield from match_keys.check_all_keys(match_keys.keys_in(rule), event)
     yield from _check_actions(rule, event)
 
 

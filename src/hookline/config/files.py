@@ -5,9 +5,11 @@ import os
 from contextlib import suppress
 
 from hookline.base import paths, system
-from hookline.base.file_changes import stamp
+from hookline.base.errors import HooklineError
+from hookline.base.file_changes import dangling_link_error, stamp
+from hookline.base.settled_read import read_settled
 from hookline.config.values import Config, Table
-from hookline.engine.sources import Source
+from hookline.engine.sources import PROJECT, Source
 
 FILE_NAME = "config.toml"
 
@@ -15,7 +17,7 @@ FILE_NAME = "config.toml"
 def empty_config(source: Source, project_dir: str) -> Config:
     """The config of a source as it would be with nothing in its file."""
     file = os.path.join(source.folder(project_dir), FILE_NAME)
-    if source.in_repository:
+    if source is PROJECT:
         return Config({}, file, system.relative_path(file, project_dir))
     return Config({}, file, file)
 
@@ -23,12 +25,26 @@ def empty_config(source: Source, project_dir: str) -> Config:
 def load_config(source: Source, project_dir: str) -> Config:
     """The config of a source. Raises a HooklineError that lists all its mistakes."""
     empty = empty_config(source, project_dir)
+    folder = os.path.dirname(empty.file)
     try:
-        with open(empty.file, "rb") as file:
-            raw = file.read()
+        if not (os.path.lexists(empty.file) or _was_set_up(folder)):
+            return empty
+        raw = read_settled(empty.file)
     except FileNotFoundError:
-        return empty
+        if os.path.islink(empty.file):
+            raise dangling_link_error(empty.file) from None
+        command = "hookline init" if source.in_repository else "hookline init --user"
+        message = f"{empty.label}: the file is missing. Restore it, or run `{command}` to start a new one."
+        raise HooklineError(message, code="config") from None
+    except OSError as error:
+        message = f"{empty.label}: it cannot be read ({error.strerror}). Give this user the right to read it."
+        raise HooklineError(message, code="config") from None
     return Config(_checked_tables(raw, empty.file, empty.label), empty.file, empty.label)
+
+
+def _was_set_up(folder: str) -> bool:
+    """Whether `hookline init` has run for this folder. It always writes a config, so a missing one has been lost."""
+    return any(os.path.lexists(os.path.join(folder, name)) for name in ("run", "installed.json"))
 
 
 def _checked_tables(raw: bytes, file: str, label: str) -> Table:

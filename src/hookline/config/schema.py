@@ -47,8 +47,8 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     context: Annotated[Text | UnsetType, _doc("Tell the model this")] = UNSET
     warn: Annotated[Text | UnsetType, _doc("Tell the user this")] = UNSET
     run: Annotated[Text | UnsetType, _doc("A shell line whose failure is a denial; {paths} are the files")] = UNSET
-    matches: Annotated[list[str], _doc("Examples that `hookline test` expects to match")] = []
-    ignores: Annotated[list[str], _doc("Examples that `hookline test` expects not to match")] = []
+    matches: Annotated[str | list[str], _doc("Examples that `hookline test` expects to match")] = []
+    ignores: Annotated[str | list[str], _doc("Examples that `hookline test` expects not to match")] = []
 
 
 def _with_match_keys(name: str, base: type[Struct]) -> Any:

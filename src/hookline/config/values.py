@@ -56,8 +56,8 @@ class Rule(HookSettings):
         self.name: str = table["name"]
         self.event: EventName = table.get("on", DEFAULT_EVENT)
         self.run: str | None = table.get("run")
-        self.matches: tuple[str, ...] = tuple(table.get("matches", ()))
-        self.ignores: tuple[str, ...] = tuple(table.get("ignores", ()))
+        self.matches: tuple[str, ...] = tuple(match_keys.as_list(table.get("matches", ())))
+        self.ignores: tuple[str, ...] = tuple(match_keys.as_list(table.get("ignores", ())))
         self.verdict = verdict.SILENCE
         for key, make_verdict in ACTIONS.items():
             text = table.get(key, False)

@@ -3,9 +3,10 @@
 import time
 from typing import NamedTuple
 
+from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.base.problems import Problem, describe
-from hookline.engine import failures
+from hookline.engine import failures, nesting
 from hookline.engine.deadlines import TIME_LIMIT, Deadlines
 from hookline.engine.hook import Hook
 from hookline.engine.matcher import Match
@@ -39,6 +40,14 @@ class Step(NamedTuple):
 
 
 def call_hook(call: HookCall, deadlines: Deadlines) -> Step:
+    variables = nesting.variables_for([call.hook])
+    if not variables:
+        return _call(call, deadlines)
+    with system.variables(variables):
+        return _call(call, deadlines)
+
+
+def _call(call: HookCall, deadlines: Deadlines) -> Step:
     hook, event = call.hook, call.event
     started = time.monotonic()
     try:
@@ -58,8 +67,9 @@ def call_in_parallel(calls: list[HookCall], deadlines: Deadlines) -> tuple[Verdi
     steps: list[Step] = []
 
     def call_all() -> Verdict:
-        with ThreadPoolExecutor(len(calls)) as pool:
-            steps.extend(pool.map(lambda call: call_hook(call, Deadlines()), calls))
+        variables = nesting.variables_for(call.hook for call in calls)
+        with system.variables(variables), ThreadPoolExecutor(len(calls)) as pool:
+            steps.extend(pool.map(lambda call: _call(call, Deadlines()), calls))
         return merge_all(step.verdict for step in steps)
 
     names = " + ".join(call.hook.name for call in calls)

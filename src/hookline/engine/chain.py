@@ -8,6 +8,7 @@ from typing import Any
 from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.base.problems import Problem
+from hookline.engine import nesting
 from hookline.engine.allows import Allows
 from hookline.engine.calls import HookCall, Step, call_hook, call_in_parallel, failed_step
 from hookline.engine.deadlines import TIME_LIMIT, Deadlines
@@ -16,7 +17,7 @@ from hookline.engine.index import Index
 from hookline.engine.matcher import Match
 from hookline.engine.sources import Source
 from hookline.model.event import Event
-from hookline.model.verdict import SILENCE, Verdict
+from hookline.model.verdict import SILENCE, Verdict, warn
 
 
 class Judgement:
@@ -49,26 +50,26 @@ class Engine:
     def judge(self, event: Event, index: Index) -> Judgement:
         if not index.hooks:
             return Judgement(event)
-        judgement = _Chain(self, event, may_rewrite=True).run(index.candidates(event))
-        verdict = judgement.verdict
-        if verdict.input is not None and verdict.decision != "deny":
-            rewritten = event.replace(tool_input=verdict.input)
-            guards = [hook for hook in index.candidates(rewritten) if _judges_rewritten_calls(hook)]
-            second = _Chain(self, rewritten, may_rewrite=False).run(guards)
-            judgement.verdict = verdict.merge(second.verdict)
-            judgement.steps += second.steps
+        first = _Chain(self, event, may_rewrite=True)
+        judgement = first.run(index.candidates(event))
+        new_input = judgement.verdict.input
+        if new_input is None:
+            return judgement
+        # Each hook judges both what the model asked for and what would run, wherever it stands in the order.
+        for version in event.replace(tool_input=new_input), event:
+            if judgement.verdict.decision == "deny":
+                break
+            hooks = [hook for hook in index.candidates(version) if first.has_yet_to_judge(hook, version)]
+            again = _Chain(self, version, may_rewrite=False).run(hooks)
+            if version is event and again.verdict.decision == "allow":  # that input is not the one that would run
+                again.verdict = again.verdict.undecided()
+            judgement.verdict = judgement.verdict.merge(again.verdict)
+            judgement.steps += again.steps
         return judgement
 
 
-def _judges_rewritten_calls(hook: Hook) -> bool:
-    """Rules and packs do. So do all hooks from outside the repository, or a project could evade them by rewriting."""
-    if hook.background:
-        return False
-    return hook.kind in ("rule", "pack") or not hook.source.in_repository
-
-
 class _Chain:
-    """One pass of an event through a list of hooks. The first denial ends it."""
+    """One pass of an event through a list of hooks."""
 
     def __init__(self, engine: Engine, event: Event, may_rewrite: bool) -> None:
         self.engine = engine
@@ -76,43 +77,60 @@ class _Chain:
         self.event = event  # as the hooks so far have rewritten it
         self.allows = Allows()
         self.result = Judgement(event)
+        self.inputs_judged: list[tuple[Hook, Mapping[str, Any]]] = []
 
     def run(self, hooks: list[Hook]) -> Judgement:
+        # After a tool a denial blocks nothing, and the model should hear of all that it has to fix at once.
+        denial_is_final = self.event.event_type.denial != "is feedback"
         for batch in _batches(hooks):
             self._run_batch(batch)
-            if self.result.verdict.decision == "deny":
+            if self.result.verdict.decision == "deny" and denial_is_final:
                 return self.result
         if self.allows.cover(self.event):
             self._merge(self.allows.verdict)
         return self.result
 
+    def has_yet_to_judge(self, hook: Hook, event: Event) -> bool:
+        if hook.background:
+            return False
+        return not any(judge is hook and judged == event.tool_input for judge, judged in self.inputs_judged)
+
     def _run_batch(self, batch: list[Hook]) -> None:
         calls = []
         for hook in batch:
-            try:
-                match = self._match(hook)
-            except HooklineError as error:
-                step = failed_step(hook, self.event, Problem("other", f"matching it, {error}"))
-                self.result.steps.append(step)
-                self._merge(step.verdict)
-                return
-            if not match:
-                continue
-            timeout = min(hook.timeout, self.engine.ends_at - time.monotonic())
-            call = HookCall(hook, self.event, match, timeout, self.engine.room(self.event, self.result.verdict))
-            if hook.background:
+            self.inputs_judged.append((hook, self.event.tool_input))
+            call = self._prepare(hook)
+            if call and hook.background:
                 self.result.background.append(call)
-            else:
+            elif call:
                 calls.append(call)
         if calls:
             self._take(self._call_with_variables(calls), calls)
 
-    def _match(self, hook: Hook) -> Match | None:
+    def _prepare(self, hook: Hook) -> HookCall | None:
+        """The call to make, if the hook matches and can run."""
+        event = self.event
+        if hook.project_dir:
+            event = event.replace(project_dir=hook.project_dir, reading=event.reading)
+        try:
+            match = self._match(hook, event)
+        except HooklineError as error:
+            step = failed_step(hook, event, Problem("other", f"matching it, {error}"))
+            self.result.steps.append(step)
+            self._merge(step.verdict)
+            return None
+        if not match:
+            return None
+        if nesting.is_already_running(hook):
+            self._merge(warn(f"Hookline: {hook.name} is skipped here, because that hook started this agent."))
+            return None
+        timeout = min(hook.timeout, self.engine.ends_at - time.monotonic())
+        return HookCall(hook, event, match, timeout, self.engine.room(event, self.result.verdict))
+
+    def _match(self, hook: Hook, event: Event) -> Match | None:
         if hook.matcher.may_hang:
-            return self.engine.deadlines.guard(
-                f"matching {hook.name}", hook.timeout, lambda: hook.matcher.match(self.event)
-            )
-        return hook.matcher.match(self.event)
+            return self.engine.deadlines.guard(f"matching {hook.name}", hook.timeout, lambda: hook.matcher.match(event))
+        return hook.matcher.match(event)
 
     def _call_with_variables(self, calls: list[HookCall]) -> Verdict:
         # What one session-start hook exports, the next one sees.
@@ -150,6 +168,7 @@ class _Chain:
         if new_input != self.event.tool_input:
             self.allows = self.allows.after_rewrite(hook, self.event)
             self.event = self.event.replace(tool_input=new_input)
+            self.inputs_judged.append((hook, new_input))  # a hook need not judge what it made itself
             self._merge(Verdict(input=new_input))
 
     def _merge(self, verdict: Verdict) -> None:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hookline.base.fit import Fit
-from hookline.base.globs import Globs
 from hookline.model import branches
 from hookline.model.event import Event
-from hookline.model.tools import is_kind
+from hookline.model.tools import LISTING_TOOLS, is_kind
 
 if TYPE_CHECKING:
     from hookline.shell import Command, Pattern
@@ -66,10 +65,10 @@ class ToolCondition(Condition):
         return [value.lower() for value in self.values if not is_kind(value)]
 
     def fit(self, event: Event, target: Target) -> Fit:
-        if event.tool_kind in self.kinds:
+        if event.tool_kind in self.kinds or ("shell" in self.kinds and event.command):
             return Fit.YES
-        # Beside `path`, a shell command counts as a write or a read: `echo x > file` must not pass a guard on writes.
-        if target.command and target.path and "path" in self.all_keys:
+        # Beside `path`, a call counts as a write or a read of it: `echo x > file` must not pass a guard on writes.
+        if target.path and "path" in self.all_keys and event.tool_name not in LISTING_TOOLS:
             access = "write" if target.written else "read"
             if access in self.kinds:
                 return Fit.YES
@@ -82,6 +81,11 @@ class ToolCondition(Condition):
 
 class CommandCondition(Condition):
     per_command = True
+
+    @property
+    def names_its_programs(self) -> bool:
+        """Whether no pattern has a wildcard in the place of the program."""
+        return not any("*" in value.split(maxsplit=1)[0] for value in self.values)
 
     @cached_property
     def patterns(self) -> list[Pattern]:
@@ -109,21 +113,6 @@ class CommandCondition(Condition):
         return best
 
 
-class PathCondition(Condition):
-    per_command = True
-    per_file = True
-
-    @cached_property
-    def globs(self) -> Globs:
-        return Globs(self.values)
-
-    def fit(self, event: Event, target: Target) -> Fit:
-        if not target.path:
-            return Fit.NO
-        roots = {event.project_dir, event.work_dir}
-        return _yes_if(any(self.globs.match(path, root) for path in event.spellings[target.path] for root in roots))
-
-
 class RegexCondition(Condition):
     may_hang = True
 
@@ -145,12 +134,24 @@ class ContentCondition(RegexCondition):
     per_file = True
 
     def fit(self, event: Event, target: Target) -> Fit:
+        if event.tool_kind in ("mcp", "other") and (target.written or "tool" in self.all_keys):
+            return self.search("\n".join(_texts_in(event.tool_input)))  # nothing says which argument is the content
         if target.written and not target.path.startswith("/dev/"):
             # What a shell line writes to a file, if it can be known at all, is somewhere in the line.
             return self.search(event.command or event.content)
         if event.response:
             return self.search(event.response)
         return Fit.NO
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from _texts_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts_in(item)
 
 
 class BranchCondition(Condition):

@@ -15,15 +15,18 @@ from hookline.model.verdict import Verdict, warn_user_and_model
 # Some agents have no tool for reading, only a shell.
 READING_PROGRAMS = {"cat", "head", "tail", "nl", "wc", "sed", "grep", "rg", "ls", "cd", "pwd"}
 DIAGNOSTIC_COMMANDS = (("hookline", "doctor"), ("hookline", "list"))
+INSTALL_ADVICE = "A program that it runs is not installed, or is not on the agent's PATH. Install that program."
 HOW_TO_TURN_OFF = "The user can turn all hooks off with `hookline off`."
 
 
 def of_hook(hook: Hook, event: Event, cause: Problem) -> Verdict:
     """The verdict of a hook that failed or could not be loaded."""
-    file = system.relative_path(hook.file, event.project_dir)
+    file = hook.file if hook.project_dir else system.relative_path(hook.file, event.project_dir)
     what_happened = "could not be loaded" if hook.problem else "failed"
     message = f"Hookline: {hook.name} {what_happened}: {cause.text.rstrip('.')}."
     if not event.event_type.fails_closed or hook.on_failure == "warn" or hook.background:
+        if cause.code == "program-missing":
+            return warn_user_and_model(f"{message} {INSTALL_ADVICE}")
         return warn_user_and_model(f"{message} Fix {file}.")
 
     # The file at fault may be a module that the hook imports.
@@ -39,6 +42,8 @@ def of_hook(hook: Hook, event: Event, cause: Problem) -> Verdict:
     if reads_a_suspect or _only_runs(event, lambda argv: argv in DIAGNOSTIC_COMMANDS):
         return warn_user_and_model(message)
     advice = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it."
+    if cause.code == "program-missing":
+        advice = f"{INSTALL_ADVICE} {advice}"
     return Verdict("deny", f"{message}\n{advice} {HOW_TO_TURN_OFF}", (hook.name,))
 
 

@@ -32,6 +32,8 @@ class Hook(NamedTuple):
     pure: bool = False
     """It only looks at the event, so it can be replayed."""
     source: Source = PROJECT
+    project_dir: str = ""
+    """Set if it belongs to a project around the one that the agent is working in."""
     enabled: bool = True
     problem: Problem | None = None
     """Why it could not be loaded."""

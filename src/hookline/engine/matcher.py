@@ -70,14 +70,14 @@ class Matcher:
 
     def _targets(self, event: Event) -> list[Target]:
         """The call, split only as finely as the keys need. Reading a line and finding its files both take time."""
-        if event.tool_kind == "shell":
-            if self.per_command:
-                return list(self._shell_targets(event))
+        if event.tool_kind == "shell" and not self.per_command:
             return [Target()]
-        written = event.tool_kind == "write"
-        if self.per_file and event.paths:
-            return [Target(path=path, written=written) for path in event.paths]
-        return [Target(written=written)]
+        targets: list[Target] = []
+        if self.per_command and event.reading:
+            targets += self._shell_targets(event)
+        if self.per_file:
+            targets += [Target(path=path, written=written) for path, written in event.named_files.items()]
+        return targets or [Target(written=event.tool_kind == "write")]
 
     def _shell_targets(self, event: Event) -> Iterator[Target]:
         for position, command in enumerate(event.commands):

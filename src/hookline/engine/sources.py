@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hookline.base import paths
+from hookline.base import git, paths, system
 
 PROJECT_FOLDER = ".hookline"
 
@@ -21,6 +21,24 @@ class Source(NamedTuple):
     """It comes with the project. Such hooks may import the project's code, and cannot weaken the other sources."""
     variables_key: str
     """Where the session's state keeps the exported variables that its hooks are given."""
+    roots: Callable[[str], list[str]] = lambda project_dir: [project_dir]
+    """The project folders that it is loaded for, given the one that the agent is working in."""
+
+
+def enclosing_folders(project_dir: str) -> list[str]:
+    """The folders above a project whose own hooks apply in it too, outermost first.
+
+    They end at the root of its git repository. Outside git, they end where other users can write.
+    """
+    repository = git.top(project_dir)
+    folders: list[str] = []
+    folder = project_dir
+    while folder not in (repository, os.path.dirname(folder)):
+        folder = os.path.dirname(folder)
+        if repository is None and not system.only_owner_can_write(folder, project_dir):
+            break
+        folders.insert(0, folder)
+    return folders
 
 
 USER = Source(
@@ -39,7 +57,9 @@ PROJECT = Source(
     in_repository=True,
     variables_key="variables",
 )
-SOURCES = (USER, PROJECT)
+# A project in a subfolder adds to the hooks of the project around it, and cannot hide them or switch them off.
+PARENT = PROJECT._replace(name="parent", prefix="parent:", variables_key="parent_variables", roots=enclosing_folders)
+SOURCES = (USER, PARENT, PROJECT)
 
 
 def source_of(hook_name: str) -> Source:

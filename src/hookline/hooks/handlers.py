@@ -31,8 +31,8 @@ def hook(
     background: bool = False,
     together: bool = False,
     pure: bool = False,
-    matches: Sequence[str] = (),
-    ignores: Sequence[str] = (),
+    matches: str | Sequence[str] = (),
+    ignores: str | Sequence[str] = (),
     **match: str | Sequence[str] | Mapping[str, Any],
 ) -> Callable[[Handler], Handler]:
     """Call the function at `event`, whenever the match keys (`tool`, `command`, `path` and so on) hold.
@@ -65,8 +65,8 @@ def hook(
                 background=background,
                 together=together,
                 pure=pure,
-                matches=tuple(matches),
-                ignores=tuple(ignores),
+                matches=tuple(match_keys.as_list(matches)),
+                ignores=tuple(match_keys.as_list(ignores)),
             )
             _collectors[-1].append(declared)
         return function
@@ -76,7 +76,7 @@ def hook(
 
 def _check_arguments(event: str, match: Mapping[str, Any], timeout: object, on_failure: object) -> Iterator[str]:
     yield from match_keys.check_event_name(event)
-    yield from (f"{key}: {text}" for key, text in match_keys.check_keys(match, event))
+    yield from (f"{key}: {text}" for key, text in match_keys.check_all_keys(match, event))
     if on_failure not in get_args(OnFailure):
         yield 'on_failure: expected "deny" or "warn".'
     if not isinstance(timeout, int | float) or timeout <= 0:

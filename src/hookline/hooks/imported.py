@@ -31,7 +31,7 @@ def _verdict(imported: Imported, event: HookEvent) -> Verdict:
         return SILENCE
     if event.name == "post-tool" and event.error:  # Claude's PostToolUse is only for calls that worked
         return SILENCE
-    verdict: Verdict = _run_command(imported.command, event)
+    verdict: Verdict = _run_command(imported.name, imported.command, event)
     return verdict
 
 

@@ -7,6 +7,7 @@ import sys
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
+from hookline.base.settled_read import read_settled
 from hookline.base.shells import SHELLS
 
 # The first that is on the PATH, or else the last. bash comes before sh, under which `[[ … ]] && exit 2` would pass.
@@ -26,8 +27,7 @@ BY_EXTENSION = {
 
 def interpreter(file: str) -> list[str]:
     """The words that go before `file` to run it. There are none for a compiled program."""
-    with open(file, "rb") as opened:
-        text = opened.read(1 << 20)
+    text = read_settled(file, 1 << 20)
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise HooklineError("it is saved as UTF-16. Save it as UTF-8")
     extension = os.path.splitext(file)[1].lower()

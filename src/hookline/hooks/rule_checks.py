@@ -30,13 +30,15 @@ def run_check(line: str, event: HookEvent) -> Verdict:
     output = (finished.stdout + finished.stderr).strip()
     if output:
         report += f":\n{output}"
+    if finished.code == process.NOT_FOUND_STATUS:
+        raise HooklineError(report, code="program-missing")
     if _never_started(finished):  # then the check has found nothing, and it is the hook that has failed
         raise HooklineError(report)
     return deny(report)
 
 
 def _never_started(finished: Finished) -> bool:
-    """A shell exits with 126 or 127 if it cannot run a program. dash and Python exit with 2 if a script is missing."""
+    """A shell exits with 126 if it cannot run a program. dash and Python exit with 2 if a script is missing."""
     if finished.code == 2:
         return bool(re.fullmatch(r"\S+: (0: cannot open|can't open file) .*\n?", finished.stdout))
-    return finished.code in (126, 127)
+    return finished.code == 126

@@ -13,6 +13,7 @@ from hookline.engine.hook import Hook, broken_hooks
 from hookline.engine.sources import Source
 from hookline.model.event_types import EVENTS, EventName
 
+SCRIPTS_FOLDER = "hooks"
 SCORPIOX_FOLDER = ".scorpiox/hooks"
 SCORPIOX_PREFIX = ".scorpiox/"  # what the names of the hooks in that folder start with
 DISABLED_SUFFIX = ".disabled"
@@ -31,6 +32,10 @@ _EVENT_BY_LETTERS: dict[str, EventName] = {_letters(name): name for name in EVEN
 _EVENT_BY_LETTERS |= {"pretooluse": "pre-tool", "posttooluse": "post-tool", "userpromptsubmit": "pre-prompt"}
 
 
+def event_for_folder(name: str) -> EventName | None:
+    return _EVENT_BY_LETTERS.get(_letters(name))
+
+
 class ScriptFinder:
     def __init__(self, project_dir: str, changes: FileChanges) -> None:
         self.project_dir = project_dir
@@ -39,7 +44,7 @@ class ScriptFinder:
 
     def find(self, source: Source) -> list[Hook]:
         """The source's script hooks, in the order of their file names."""
-        hooks = list(self._in_hooks_folder(os.path.join(source.folder(self.project_dir), "hooks"), ""))
+        hooks = list(self._in_hooks_folder(os.path.join(source.folder(self.project_dir), SCRIPTS_FOLDER), ""))
         if source.in_repository:
             hooks += self._in_hooks_folder(os.path.join(self.project_dir, SCORPIOX_FOLDER), SCORPIOX_PREFIX)
         return sorted(hooks, key=lambda hook: os.path.basename(hook.file).lower())
@@ -49,8 +54,9 @@ class ScriptFinder:
         for entry in self._listed(hooks_folder):
             path = os.path.join(hooks_folder, entry)
             names = self._listed(path)
-            if _letters(entry) in _EVENT_BY_LETTERS:
-                yield from _scripts(path, names, _EVENT_BY_LETTERS[_letters(entry)], prefix)
+            event = event_for_folder(entry)
+            if event and not os.path.isfile(path):
+                yield from _scripts(path, names, event, prefix)
                 continue
             meant = names and closest(_letters(entry), _EVENT_BY_LETTERS, cutoff=0.85)
             if meant:
@@ -65,10 +71,10 @@ class ScriptFinder:
                 self.notices.append(Problem("script-never-runs", text, path))
 
     def _listed(self, folder: str) -> list[str]:
-        return [name for name in self.changes.listdir(folder) if _could_be_hook(name)]
+        return [name for name in self.changes.listdir(folder) if could_be_hook(name)]
 
 
-def _could_be_hook(name: str) -> bool:
+def could_be_hook(name: str) -> bool:
     lower = name.lower()
     if lower.startswith(("_", ".", "#")) or lower in ("readme", "license"):
         return False

@@ -1,49 +1,39 @@
-"""What the standard output of a script means: a reply in Claude Code's JSON, context, or text for the log."""
+"""What the standard output of a script means: a JSON reply, context, or text for the log."""
 
 import json
 import re
 import sys
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
 from hookline.base.errors import HooklineError
+from hookline.hooks import reply_keys
+from hookline.hooks.state import session_state
 from hookline.model.event import Event
-from hookline.model.verdict import SILENCE, Decision, Verdict, context, deny, warn
+from hookline.model.verdict import SILENCE, Verdict, context, deny, export, merge_all, warn
 
 Reply = dict[str, Any]
 
-REPLY_KEYS = {
-    "additionalContext",
-    "continue",
-    "decision",
-    "hookSpecificOutput",
-    "permissionDecision",
-    "permissionDecisionReason",
-    "reason",
-    "stopReason",
-    "suppressOutput",
-    "systemMessage",
-    "updatedInput",
-}
-# The keys that hold a decision, each with the key of its reason.
-DECISION_KEYS = {"decision": "reason", "permissionDecision": "permissionDecisionReason"}
-DECISIONS: dict[str, Decision] = {"block": "deny", "deny": "deny", "ask": "ask", "approve": "allow", "allow": "allow"}
-
 # A brace at the start of a line, or one that is followed by a key of a reply.
-_OBJECT_START = rf'(?m)^[ \t]*\{{|\{{\s*"(?:{"|".join(sorted(REPLY_KEYS))})"'
+_OBJECT_START = rf'(?m)^[ \t]*\{{|\{{\s*"(?:{"|".join(sorted(reply_keys.KNOWN_KEYS))})"'
 _LOOKS_LIKE_A_REPLY = (
-    r"""(permissionDecision|hookSpecificOutput)["']\s*:|decision["']\s*:\s*["'](block|deny)|"continue"\s*:\s*false"""
+    r"""(permissionDecision|hookSpecificOutput|blockToolExecution)["']\s*:"""
+    r"""|(decision|["']permission)["']\s*:\s*["'](block|deny)"""
+    r"""|"continue"\s*:\s*false"""
 )
 _MOST_STARTS_TRIED = 100
+_MOST_KEYS_NAMED = 5
 
 
-def read(stdout: str, event: Event) -> Verdict:
+def read(stdout: str, event: Event, script: str) -> Verdict:
+    """`script` is what a warning calls the script."""
     text = stdout.strip()
     if not text:
         return SILENCE
     before, last_object = _split_off_last_object(text)
     if last_object is not None and _is_reply(last_object, before, event):
-        verdict = _reply_as_verdict(last_object, event)
+        verdict = _reply_as_verdict(last_object, event, script)
         if verdict.decision != "deny":
             _refuse_lost_reply(before)
         _log(before)
@@ -52,6 +42,9 @@ def read(stdout: str, event: Event) -> Verdict:
     if event.event_type.output_is_context:
         return context(text)
     _log(text)
+    if last_object and event.event_type.decisions and "hook_event_name" not in last_object:
+        # It may be meant as a denial, such as {"block": true}. A script that prints its own input means nothing.
+        return _warn_of_unknown_keys(last_object, event, script)
     return SILENCE
 
 
@@ -75,46 +68,95 @@ def _is_reply(last_object: Reply, before: str, event: Event) -> bool:
     """Text for the model may happen to end in JSON."""
     if not last_object:
         return not (before and event.event_type.output_is_context)
-    return any(key in REPLY_KEYS and key != "reason" for key in last_object)
+    if event.event_type.can_export and last_object.keys() == {reply_keys.EXPORT_KEY}:
+        return isinstance(last_object[reply_keys.EXPORT_KEY], dict)
+    return not reply_keys.TELLING_KEYS.isdisjoint(last_object)
 
 
-def _reply_as_verdict(reply: Reply, event: Event) -> Verdict:
+def _reply_as_verdict(reply: Reply, event: Event, script: str) -> Verdict:
+    reply = _flattened(reply)
+    known = set(reply_keys.KNOWN_KEYS)
+    verdicts = [context(reply.get(key, "")) for key in reply_keys.CONTEXT_KEYS]
+    verdicts += [warn(reply.get(key, "")) for key in reply_keys.WARNING_KEYS]
+    verdicts += [_decision(reply, key) for key in reply_keys.DECISION_KEYS]
+    verdicts += [_new_input(reply, key, event) for key in reply_keys.NEW_INPUT_KEYS]
+    if reply.get(reply_keys.BLOCK_KEY):
+        verdicts.append(deny(_first_text(reply, ("reason", *reply_keys.CONTEXT_KEYS))))
+    if reply.get(reply_keys.FOLLOW_UP_KEY):
+        verdicts.append(deny(reply[reply_keys.FOLLOW_UP_KEY]))
+    if reply.get(reply_keys.CONTINUE_KEY) is False:
+        verdicts.append(_stop(reply, event))
+    if event.event_type.can_export and isinstance(reply.get(reply_keys.EXPORT_KEY), dict):
+        verdicts.append(_exports(reply[reply_keys.EXPORT_KEY]))
+        known.add(reply_keys.EXPORT_KEY)
+    unknown = [key for key, value in reply.items() if key not in known and value is not None]
+    verdict = merge_all([*verdicts, _warn_of_unknown_keys(unknown, event, script)])
+    return verdict._replace(context=tuple(text for text in verdict.context if text != verdict.reason))
+
+
+def _flattened(reply: Reply) -> Reply:
     specific = reply.get("hookSpecificOutput") or {}
     if not isinstance(specific, dict):
         raise HooklineError("hookSpecificOutput in its reply is not an object")
-    reply = reply | specific
-    verdict = context(reply.get("additionalContext", "")).merge(warn(reply.get("systemMessage", "")))
-    for key in DECISION_KEYS:
-        verdict = verdict.merge(_decision(reply, key))
-    if reply.get("continue") is False:
-        verdict = verdict.merge(_stop(reply, event))
-    if reply.get("updatedInput") is not None:
-        verdict = verdict.merge(_new_input(reply["updatedInput"], event))
-    return verdict
+    flat = reply | specific
+    if reply_keys.NESTED_NEW_INPUT_KEY in specific:
+        flat["updatedInput"] = flat.pop(reply_keys.NESTED_NEW_INPUT_KEY)
+    return flat
+
+
+def _first_text(reply: Reply, keys: Iterable[str]) -> str:
+    return str(next(filter(None, map(reply.get, keys)), ""))
 
 
 def _decision(reply: Reply, key: str) -> Verdict:
     word = str(reply.get(key) or "").lower()
     if not word:
         return SILENCE
-    if word not in DECISIONS:
+    if word not in reply_keys.DECISIONS:
         raise HooklineError(f"its reply has {key} {json.dumps(reply[key])}, which is not deny, block, ask or allow")
-    return Verdict(DECISIONS[word], str(reply.get(DECISION_KEYS[key]) or reply.get("reason") or ""))
+    reason = _first_text(reply, reply_keys.DECISION_KEYS[key]) or _first_text(reply, ["context_update"])
+    return Verdict(reply_keys.DECISIONS[word], reason)
 
 
 def _stop(reply: Reply, event: Event) -> Verdict:
     """`"continue": false` asks the agent to stop. At a stop event a denial would do the opposite."""
-    reason = str(reply.get("stopReason") or "A hook asked the agent to stop.")
+    reason = _first_text(reply, reply_keys.STOP_REASON_KEYS) or "A hook asked the agent to stop."
     if event.event_type.denial in ("blocks", "is feedback"):
         return deny(reason)
     return warn(reason)
 
 
-def _new_input(updated: object, event: Event) -> Verdict:
-    """`updatedInput` replaces the whole input, so each field that it lacks is removed."""
-    if not isinstance(updated, dict):
-        raise HooklineError("updatedInput in its reply is not an object")
-    return Verdict(input_changes=dict.fromkeys(event.tool_input) | updated)
+def _new_input(reply: Reply, key: str, event: Event) -> Verdict:
+    """The value replaces the whole input, so each field that it lacks is removed."""
+    if reply.get(key) is None:
+        return SILENCE
+    if not isinstance(reply[key], dict):
+        raise HooklineError(f"{key} in its reply is not an object")
+    return Verdict(input_changes=dict.fromkeys(event.tool_input) | reply[key])
+
+
+def _exports(variables: Reply) -> Verdict:
+    for name in variables:
+        if not (name.isidentifier() and name.isascii()):
+            raise HooklineError(f'it exported "{name}", which is not a name for a variable')
+    return export(**variables)
+
+
+def _warn_of_unknown_keys(keys: Collection[str], event: Event, script: str) -> Verdict:
+    """Each key of each script is named once in a session."""
+    if not keys:
+        return SILENCE
+    new = list(keys)
+    with suppress(OSError), session_state(event, "hookline-unknown-reply-keys").edit() as reported:
+        new = [key for key in keys if key not in reported.get(script, ())]
+        reported[script] = [*reported.get(script, ()), *new]
+    if not new:
+        return SILENCE
+    named = ", ".join(json.dumps(key[:60]) for key in new[:_MOST_KEYS_NAMED])
+    return warn(
+        f"Hookline: the reply of {script} has {named}, which Hookline does not support and has ignored. "
+        'To deny, exit with 2 or reply {"decision": "block", "reason": "..."}.'
+    )
 
 
 def _log(text: str) -> None:

@@ -1,6 +1,7 @@
 """Run a script hook or an imported command, and turn its exit status into a verdict."""
 
 import json
+import os
 import re
 from contextlib import suppress
 
@@ -13,32 +14,47 @@ from hookline.model.event import HookEvent
 from hookline.model.verdict import SILENCE, Verdict, deny, warn
 
 DENY_STATUS = 2
+_MOST_TRIES = 5
 
 
 def run_script(file: str, scorpiox: bool, event: HookEvent) -> Verdict:
     env = script_input.scorpiox_environment(event) if scorpiox else script_input.environment(event)
-    words = interpreter(file)
-    finished, exported = _start([*words, file], event, env, is_shell(words))
+    for _ in range(_MOST_TRIES):
+        saved_at = _saved_at(file)
+        words = interpreter(file)
+        finished, exported = _start([*words, file], event, env, is_shell(words))
+        # If the script was being saved as it started, the interpreter may have read it empty, and found no objection.
+        if finished.code == DENY_STATUS or finished.stdout or _saved_at(file) == saved_at:
+            break
+    else:
+        raise HooklineError("its file kept changing while it ran. Try again")
     stderr = finished.stderr.strip()
+    shown = system.relative_path(file, event.project_dir)
     if finished.code == 0:
-        return script_replies.read(finished.stdout, event).merge(warn(stderr)).merge(exported)
+        return script_replies.read(finished.stdout, event, shown).merge(warn(stderr)).merge(exported)
     if finished.code == DENY_STATUS and not _is_interpreter_error(stderr, file):
         return deny(stderr or finished.stdout.strip())
     raise _failure(finished)
 
 
-def run_imported(command: str, event: HookEvent) -> Verdict:
+def run_imported(name: str, command: str, event: HookEvent) -> Verdict:
     """The exit status means what it does in Claude Code, which honours a denial in the output after any status."""
     finished, exported = _start(system.shell_argv(command), event, script_input.environment(event), False)
     if finished.code == 0:
-        return script_replies.read(finished.stdout, event).merge(exported)
+        return script_replies.read(finished.stdout, event, name).merge(exported)
     if finished.code == DENY_STATUS:
         return deny(finished.stderr.strip())
     with suppress(HooklineError):
-        verdict = script_replies.read(finished.stdout, event)
+        verdict = script_replies.read(finished.stdout, event, name)
         if verdict.decision == "deny":
             return verdict
     raise _failure(finished)
+
+
+def _saved_at(file: str) -> int | None:
+    with suppress(OSError):
+        return os.stat(file).st_mtime_ns
+    return None
 
 
 def _start(argv: list[str], event: HookEvent, env: dict[str, str], is_shell_script: bool) -> tuple[Finished, Verdict]:
@@ -63,6 +79,8 @@ def _failure(finished: Finished) -> HooklineError:
     output = finished.stderr.strip() or finished.stdout.strip()
     if output:
         message += f": {output[-2000:]}"
+    if finished.code == process.NOT_FOUND_STATUS:
+        return HooklineError(message, code="program-missing")
     return HooklineError(message)
 
 

@@ -6,76 +6,45 @@ The shell reader is imported inside functions, because a one-shot call about any
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from hookline.base import git, paths, system
-from hookline.model import branches
+from hookline.base import git, system
+from hookline.model import branches, tool_arguments
 from hookline.model.event import Event, HookEvent, LazyFields
+from hookline.model.reading import WrapperTables, read_line
 
 if TYPE_CHECKING:
-    from hookline.shell import Files, Reading
-
-PATH_KEYS = ("file_path", "notebook_path", "path", "paths")
-CONTENT_KEYS = ("content", "new_string", "new_source")
+    from hookline.shell import Files
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
-WrapperTables = Sequence[Mapping[str, Any]]  # the `[wrappers]` of each config
 
 
 def complete(event: AnyEvent, wrappers: WrapperTables = ()) -> AnyEvent:
     """The event with its derived values, each of which is computed when a hook first uses it."""
-    return event.replace(lazy={**_DERIVED, "reading": partial(_reading, wrappers=wrappers)})
-
-
-def _reading(event: Event, wrappers: WrapperTables) -> Reading | None:
-    """The line is read once for each config, so that a project's wrappers hide nothing from the user's hooks."""
-    if event.tool_kind != "shell":
-        return None
-    from hookline import shell
-
-    readings = [shell.read(event.command, event.cwd, home=paths.home(), wrappers=table) for table in wrappers or [{}]]
-    combined = readings[0]
-    for reading in readings[1:]:
-        known = {(command.argv, command.cwd) for command in combined.commands}
-        new = tuple(command for command in reading.commands if (command.argv, command.cwd) not in known)
-        combined = combined._replace(commands=combined.commands + new)
-    return combined
+    return event.replace(lazy={**_DERIVED, "reading": partial(read_line, wrappers=wrappers)})
 
 
 def _touched(event: Event) -> tuple[Files, ...]:
+    if not event.commands:
+        return ()
     from hookline import shell
 
     return tuple(map(shell.files, event.commands))
 
 
+def _named_files(event: Event) -> dict[str, bool]:
+    return tool_arguments.files(event.tool_name, event.tool_input, event.cwd)
+
+
 def _reads(event: Event) -> tuple[str, ...]:
-    if event.reading:
-        return tuple(dict.fromkeys(path for files in event.touched for path in files.reads))
-    if event.tool_kind == "write":
-        return ()
-    return _paths_in_input(event)
+    named = [path for path, written in event.named_files.items() if not written]
+    return tuple(dict.fromkeys(named + [path for files in event.touched for path in files.reads]))
 
 
 def _writes(event: Event) -> tuple[str, ...]:
-    if event.reading:
-        return tuple(dict.fromkeys(path for files in event.touched for path in files.writes))
-    if event.tool_kind == "write":
-        return _paths_in_input(event)
-    return ()
-
-
-def _paths_in_input(event: Event) -> tuple[str, ...]:
-    values = []
-    for key in PATH_KEYS:
-        value = event.tool_input.get(key)
-        if isinstance(value, list):
-            values += value
-        else:
-            values.append(value)
-    names = [value for value in values if value and isinstance(value, str) and "\0" not in value]
-    return tuple(os.path.normpath(os.path.join(event.cwd, os.path.expanduser(name))) for name in names)
+    named = [path for path, written in event.named_files.items() if written]
+    return tuple(dict.fromkeys(named + [path for files in event.touched for path in files.writes]))
 
 
 def _spellings(event: Event) -> dict[str, set[str]]:
@@ -93,10 +62,7 @@ def _follow_links(path: str, project_dir: str) -> str:
 
 
 def _content(event: Event) -> str:
-    if event.tool_kind != "write":
-        return ""
-    edits = [event.tool_input, *(event.tool_input.get("edits") or ())]
-    return "\n".join(str(edit[key]) for edit in edits for key in CONTENT_KEYS if key in edit)
+    return tool_arguments.content(event.tool_name, event.tool_input)
 
 
 def _branch(event: Event) -> str:
@@ -112,6 +78,7 @@ def _work_dir(event: Event) -> str:
 
 _DERIVED: LazyFields = {
     "touched": _touched,
+    "named_files": _named_files,
     "reads": _reads,
     "writes": _writes,
     "spellings": _spellings,

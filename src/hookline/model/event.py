@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from hookline.base import git
+from hookline.model import tool_arguments
 from hookline.model.event_types import EVENTS, EventName, EventType
 from hookline.model.tools import ToolKind, kind_of
 
@@ -76,8 +77,10 @@ class Event:
     error = Field("")
     exit_code = Field[int | None](None)
     content = Field("")  # the text that a write puts into its file
+    shell_language = Field("posix")  # of `command`: "posix" or "powershell"
     reading: Field[Reading | None] = Field(None)  # what the shell reader found in `command`
     touched: Field[tuple[Files, ...]] = Field(())  # the files of each of `commands`
+    named_files = Field[Mapping[str, bool]]({})  # the files in the tool's own arguments, and whether each is written
     reads = Field[tuple[str, ...]](())
     writes = Field[tuple[str, ...]](())
     spellings = Field[Mapping[str, set[str]]]({})  # each path, as written and with its symlinks followed
@@ -102,16 +105,15 @@ class Event:
 
     @property
     def tool_kind(self) -> ToolKind | Literal[""]:
-        if not self.tool_name:
+        name = self.tool_name
+        if not name:
             return ""
-        return kind_of(self.tool_name)
+        return kind_of(name)
 
     @property
     def command(self) -> str:
         """The shell line as the model wrote it. `commands` has what it would execute."""
-        if self.tool_kind != "shell":
-            return ""
-        return str(self.tool_input.get("command", ""))
+        return tool_arguments.shell_line(self.tool_name, self.tool_input)
 
     @property
     def commands(self) -> tuple[Command, ...]:

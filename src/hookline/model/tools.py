@@ -14,15 +14,18 @@ TOOL_KINDS: dict[ToolKind, tuple[str, ...]] = {
     "mcp": (),  # every name that starts with MCP_PREFIX
     "other": (),
 }
+LISTING_TOOLS = ("Glob", "LS")  # they show the names of files, and never what is in them
 MCP_PREFIX = "mcp__"
 
 _KIND_BY_TOOL = {tool: kind for kind, tools in TOOL_KINDS.items() for tool in tools}
 
 
 def kind_of(tool_name: str) -> ToolKind:
+    if tool_name in _KIND_BY_TOOL:
+        return _KIND_BY_TOOL[tool_name]
     if tool_name.startswith(MCP_PREFIX):
         return "mcp"
-    return _KIND_BY_TOOL.get(tool_name, "other")
+    return "other"
 
 
 def is_kind(word: str) -> bool:

@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
             by=_unique(name for winner in winners for name in winner.by),
             context=_unique(self.context + later.context),
             warnings=_unique(self.warnings + later.warnings),
-            input=later.input or self.input,
+            input=self.input if later.input is None else later.input,
             env=_combined(self.env, later.env),
             input_changes=_combined(self.input_changes, later.input_changes),
         )

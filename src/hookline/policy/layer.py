@@ -14,9 +14,10 @@ from hookline.config.files import FILE_NAME, empty_config, load_config
 from hookline.config.values import HookSettings
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, HookKind, broken_hooks
-from hookline.engine.sources import Source
+from hookline.engine.sources import PROJECT, Source, enclosing_folders
 from hookline.hooks import handlers, imported, packs, rules
 from hookline.hooks.script_files import ScriptFinder
+from hookline.policy.stray_files import find_stray_files
 
 _raise_mistakes = lazy("hookline.config.check", "raise_mistakes")  # it imports msgspec
 
@@ -37,9 +38,8 @@ class Layer:
         self.label = os.path.dirname(self.config.label)  # what messages call the folder
         self.notices: list[Problem] = []  # likely mistakes that do not stop anything from running
         self.hooks = self._try_loading(FILE_NAME, "rule", self.config.file, self._load_all)
-        for position, hook in enumerate(self.hooks):
-            if hook.source is not source:
-                self.hooks[position] = hook._replace(name=source.prefix + hook.name, source=source)
+        if source is not PROJECT:
+            self.hooks = [hook._replace(name=source.prefix + hook.name, source=source) for hook in self.hooks]
 
     def _load_all(self) -> list[Hook]:
         self.changes.note(self.config.file)
@@ -49,10 +49,12 @@ class Layer:
         hooks += self._load_handlers()
         hooks += self._load_scripts()
         hooks += [imported.load(table, self.config.file) for table in self.config.imported]
-        if not (self.config.hook_settings or self.config.disabled):
-            return hooks
-        self._check_names(hooks)
-        return [self._configured(hook) for hook in hooks]
+        hooks += self._check_stray_files()
+        if self.config.hook_settings or self.config.disabled:
+            self._check_names(hooks)
+            hooks = [self._configured(hook) for hook in hooks]
+        self._check_content_keys(hooks)
+        return hooks
 
     def _load_packs(self) -> list[Hook]:
         hooks = []
@@ -82,7 +84,9 @@ class Layer:
 
     def _import_folders(self) -> list[str]:
         if self.source.in_repository:
-            return [self.folder, self.project_dir, paths.user()]
+            # The last layer's folders are the ones that stay importable, so they include those of the earlier ones.
+            around = [PROJECT.folder(folder) for folder in reversed(enclosing_folders(self.project_dir))]
+            return [self.folder, self.project_dir, *around, paths.user()]
         return [self.folder]  # these handlers run in projects that are not trusted, so they import nothing from there
 
     def _load_scripts(self) -> list[Hook]:
@@ -90,6 +94,24 @@ class Layer:
         hooks = finder.find(self.source)
         self.notices += finder.notices
         return hooks
+
+    def _check_stray_files(self) -> list[Hook]:
+        broken = []
+        for problem in find_stray_files(self.folder, self.label, self.changes):
+            if problem.code == "stray-config":
+                broken += broken_hooks(os.path.basename(problem.file), "rule", problem.file, problem)
+            else:
+                self.notices.append(problem)
+        return broken
+
+    def _check_content_keys(self, hooks: list[Hook]) -> None:
+        for hook in hooks:
+            if hook.enabled and match_keys.is_probably_meant_for_output(hook.matcher.keys, hook.event):
+                text = (
+                    f"{hook.name}: `content` matches the text that a call writes, and never the tool's output. "
+                    "To check the output, read `event.tool_response` in a handler or `tool_response` in a script."
+                )
+                self.notices.append(Problem("rule-may-never-match", text, hook.file))
 
     def _try_loading(self, name: str, kind: HookKind, file: str, load: Callable[[], list[Hook]]) -> list[Hook]:
         settings = self.config.hook_settings.get(name)
@@ -113,9 +135,13 @@ class Layer:
         """The keys can be checked against the hook's event only now that the hook has been loaded."""
         if not settings.match_keys:
             return hook
-        mistakes = list(match_keys.check_keys(settings.match_keys, hook.event))
+        keys = {**hook.matcher.keys, **settings.match_keys}
+        if name == hook.name:
+            mistakes = list(match_keys.check_all_keys(keys, hook.event))
+        else:
+            mistakes = list(match_keys.check_keys(settings.match_keys, hook.event))
         if not mistakes:
-            return hook._replace(matcher=match_keys.build_matcher({**hook.matcher.keys, **settings.match_keys}))
+            return hook._replace(matcher=match_keys.build_matcher(keys))
         if name == hook.name and not hook.problem:
             _raise_mistakes(self.config.label, f'[hook."{name}"]', iter(mistakes))
         return hook  # keys for a whole pack or file apply only to those of its hooks whose event they fit

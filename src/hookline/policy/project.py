@@ -1,8 +1,10 @@
 """All the hooks that apply in a project, from every source."""
 
 import os
+import time
+from collections.abc import Iterator
 
-from hookline.base import paths
+from hookline.base import git, paths
 from hookline.base.file_changes import FileChanges
 from hookline.engine.chain import Engine, Judgement
 from hookline.engine.deadlines import Deadlines
@@ -14,6 +16,9 @@ from hookline.model.event import Event
 from hookline.model.event_types import EVENTS
 from hookline.policy.layer import Layer
 
+_MOST_RELOADS = 3
+_LONGEST_CHECKOUT_SECONDS = 2.0
+
 
 class Project:
     """`entry` is the install that the agent came through, "project" or "user". With None, every source is loaded."""
@@ -21,6 +26,18 @@ class Project:
     def __init__(self, folder: str, deadlines: Deadlines, entry: str | None = None) -> None:
         self.folder = folder
         self.entry = entry
+        self._load(deadlines)
+        give_up = time.monotonic() + _LONGEST_CHECKOUT_SECONDS
+        for _ in range(_MOST_RELOADS):
+            # While git switches branches, some of the files are from each branch and some are missing.
+            while self.changes.has_recent_files() and git.is_changing_files(folder) and time.monotonic() < give_up:
+                time.sleep(0.005)
+            if not self.changes.files_changed():
+                break
+            self._load(deadlines)
+
+    def _load(self, deadlines: Deadlines) -> None:
+        folder, entry = self.folder, self.entry
         self.changes = FileChanges()
         self.changes.note(paths.user_launcher())
         self.has_user_install = os.path.exists(paths.user_launcher())
@@ -32,7 +49,7 @@ class Project:
 
             self.trust_status, trust_hooks = trust.status_and_hooks(folder, self.changes)
 
-        self.layers = [Layer(source, folder, self.changes, deadlines) for source in SOURCES if self._loads(source)]
+        self.layers = [layer for source in SOURCES if self._loads(source) for layer in self._layers(source, deadlines)]
         self.hooks = [hook for layer in self.layers for hook in layer.hooks]
         if entry == "user":
             self.hooks += trust_hooks
@@ -55,6 +72,17 @@ class Project:
         if source.install == "user" and not self.has_user_install:
             return False
         return self.entry in (None, source.install) or self.runs_all_sources
+
+    def _layers(self, source: Source, deadlines: Deadlines) -> Iterator[Layer]:
+        for root in source.roots(self.folder):
+            if root == self.folder:
+                yield Layer(source, root, self.changes, deadlines)
+                continue
+            self.changes.note(source.folder(root))
+            if os.path.lexists(source.folder(root)):
+                layer = Layer(source, root, self.changes, deadlines)
+                layer.hooks = [hook._replace(project_dir=root) for hook in layer.hooks]
+                yield layer
 
     def complete(self, event: Event) -> Event:
         """The event with its derived values, such as its commands and paths."""

@@ -11,7 +11,7 @@ from hookline.base.file_changes import FileChanges
 from hookline.base.problems import describe
 from hookline.base.store import Store
 from hookline.engine.hook import Hook, broken_hooks
-from hookline.engine.sources import PROJECT_FOLDER
+from hookline.engine.sources import PROJECT_FOLDER, enclosing_folders
 from hookline.hooks.script_files import SCORPIOX_FOLDER
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
@@ -70,7 +70,10 @@ def status_and_hooks(project_dir: str, changes: FileChanges) -> tuple[Status, li
 
 
 def digests(project_dir: str, changes: FileChanges) -> Digests:
-    all_names = (name for folder in FOLDERS for name in _files_under(project_dir, folder, changes))
+    # The hooks of the projects around this one run with its own, so they are part of what is trusted.
+    around = [os.path.relpath(root, project_dir) for root in enclosing_folders(project_dir)]
+    folders = [*FOLDERS, *(f"{root}/{folder}" for root in around for folder in FOLDERS)]
+    all_names = (name for folder in folders for name in _files_under(project_dir, folder, changes))
     names = list(islice(all_names, MOST_FILES + 1))
     if len(names) > MOST_FILES:  # the files past the limit could change unseen, so this never equals an earlier result
         return {"": os.urandom(8).hex()}

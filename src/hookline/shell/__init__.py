@@ -17,9 +17,9 @@ To teach the reader a new program, add a row to `options.VALUE_OPTIONS`, `wrappe
 """
 
 from hookline.base.fit import Fit
-from hookline.shell.bash.reader import read
 from hookline.shell.downloads import saves
 from hookline.shell.git import Checkout, checkout, is_plain
+from hookline.shell.languages import read
 from hookline.shell.model import Command, Inside, Reading, Redirect, TooDeep, Unknown
 from hookline.shell.options import Arguments, arguments, workdir
 from hookline.shell.paths import Files, emptied, files

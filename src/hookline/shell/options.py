@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
+from hookline.base.pattern_syntax import is_option as is_option
 from hookline.shell.model import Command, Unknown, absolute_path, same_kind
 
 # The options that take a value. A subcommand's row adds to its program's.
@@ -126,10 +127,6 @@ def split_arguments(program: str, argv: Sequence[str], values: Collection[str] =
         operands.append(word)
         position += 1
     return Arguments(tuple(operands), tuple(flags))
-
-
-def is_option(word: str) -> bool:
-    return len(word) > 1 and word[0] == "-"
 
 
 def without_dashes(words: list[str]) -> list[str]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from itertools import dropwhile
-from typing import TypeAlias
 
 from hookline.base.fit import Fit
+from hookline.base.pattern_syntax import Choices, split_pattern
 from hookline.shell.model import Command, Unknown, holds_word
 from hookline.shell.options import ALIASES, VALUE_OPTIONS, Arguments, arguments, is_option, split_arguments
 from hookline.shell.paths import FILE_PROGRAMS
@@ -14,10 +14,6 @@ from hookline.shell.paths import FILE_PROGRAMS
 _SUBCOMMANDS = {"gh": 2, "aws": 2, "gcloud": 3, "az": 3, "docker": 2, "terraform": 2, "hookline": 2}
 # Subcommands that have subcommands of their own, as in `git stash drop`.
 _NESTED_SUBCOMMANDS = ("stash", "remote", "worktree", "submodule", "reflog")
-_SHELL_OPERATORS = ("&&", ";", "&", ">", ">>", "<", "--")
-
-_Choices: TypeAlias = tuple[str, ...]
-"""One word of a pattern, split at each `|`."""
 
 
 class Pattern:
@@ -26,10 +22,7 @@ class Pattern:
     __slots__ = ("_flags", "_names", "_operands", "programs", "text")
 
     def __init__(self, text: str) -> None:
-        words = [tuple(word.split("|")) for word in text.split()]
-        problem = _problem(words)
-        if problem:
-            raise ValueError(f"bad command pattern {text!r}: {problem}")
+        words = split_pattern(text)
         self.text = text
         self._names, *rest = words
         self._operands = [choices for choices in rest if not is_option(choices[0])]
@@ -115,22 +108,6 @@ class Pattern:
         return all(any(holds_word(text, choice) for choice in choices) for choices in words)
 
 
-def _problem(words: list[_Choices]) -> str | None:
-    """What is wrong with a pattern, if anything."""
-    if not words:
-        return "it is empty; name a program, as in `git push`"
-    if any("" in word for word in words):
-        return "`|` goes between alternatives, with no spaces, as in `--force|-f`"
-    if any(is_option(name) or "/" in name for name in words[0]):
-        return "it must start with the name of a program, without a folder"
-    for word in words:
-        if word[0] in _SHELL_OPERATORS or word[0][0] in "'\"":
-            return f"`{word[0]}` is shell syntax; a pattern is the bare words of one command"
-        if len(word) > 1 and len(set(map(is_option, word))) > 1:
-            return f"`{'|'.join(word)}` mixes flags and operands; write a pattern for each"
-    return None
-
-
 def _subcommand_count(program: str, operands: tuple[str, ...]) -> int:
     """How many of the leading operands are subcommands."""
     if program in FILE_PROGRAMS:
@@ -148,7 +125,7 @@ def _first_operand_may_be_a_value(program: str, command: Command, given: Argumen
     return is_option(before) and "=" not in before and before != "--"
 
 
-def _names_a_subcommand(choices: _Choices) -> bool:
+def _names_a_subcommand(choices: Choices) -> bool:
     """Whether one of the choices looks like a subcommand, and not like a path."""
     return any(word[0].isalpha() and "/" not in word and "." not in word for word in choices)
 
@@ -172,7 +149,7 @@ def _has_value(option: str, wanted: str, command: Command, given: Arguments) -> 
     return any(not isinstance(value, Unknown) and _glob(wanted, value) for value in values)
 
 
-def _matches(choices: _Choices, word: str) -> bool:
+def _matches(choices: Choices, word: str) -> bool:
     return word in choices or any("*" in choice and _glob(choice, word) for choice in choices)
 
 

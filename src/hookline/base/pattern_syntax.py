@@ -1,0 +1,34 @@
+"""The form of a `command` pattern. It is apart from the shell reader, so that loading a hook need not import that."""
+
+_SHELL_OPERATORS = ("&&", ";", "&", ">", ">>", "<", "--")
+
+Choices = tuple[str, ...]  # one word of a pattern, split at each `|`
+
+
+def is_option(word: str) -> bool:
+    return len(word) > 1 and word[0] == "-"
+
+
+def split_pattern(text: str) -> list[Choices]:
+    """The words of a pattern. Raises ValueError if it is not a valid one."""
+    words = [tuple(word.split("|")) for word in text.split()]
+    problem = _problem(words)
+    if problem:
+        raise ValueError(f"bad command pattern {text!r}: {problem}")
+    return words
+
+
+def _problem(words: list[Choices]) -> str | None:
+    """What is wrong with a pattern, if anything."""
+    if not words:
+        return "it is empty; name a program, as in `git push`"
+    if any("" in word for word in words):
+        return "`|` goes between alternatives, with no spaces, as in `--force|-f`"
+    if any(is_option(name) or "/" in name for name in words[0]):
+        return "it must start with the name of a program, without a folder"
+    for word in words:
+        if word[0] in _SHELL_OPERATORS or word[0][0] in "'\"":
+            return f"`{word[0]}` is shell syntax; a pattern is the bare words of one command"
+        if len(word) > 1 and len(set(map(is_option, word))) > 1:
+            return f"`{'|'.join(word)}` mixes flags and operands; write a pattern for each"
+    return None

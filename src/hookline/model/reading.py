@@ -1,0 +1,32 @@
+"""Read an event's shell line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from hookline.base import paths
+from hookline.model.event import Event
+
+if TYPE_CHECKING:
+    from hookline.shell import Reading
+
+WrapperTables = Sequence[Mapping[str, Any]]  # the `[wrappers]` of each config
+
+
+def read_line(event: Event, wrappers: WrapperTables) -> Reading | None:
+    """The line is read once for each config, so that a project's wrappers hide nothing from the user's hooks."""
+    if event.tool_kind != "shell" and not event.command:
+        return None
+    from hookline import shell  # a one-shot call imports the shell reader only for a shell line
+
+    readings = [
+        shell.read(event.command, event.cwd, home=paths.home(), wrappers=table, language=event.shell_language)
+        for table in wrappers or [{}]
+    ]
+    combined = readings[0]
+    for reading in readings[1:]:
+        known = {(command.argv, command.cwd) for command in combined.commands}
+        new = tuple(command for command in reading.commands if (command.argv, command.cwd) not in known)
+        combined = combined._replace(commands=combined.commands + new)
+    return combined

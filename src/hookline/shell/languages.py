@@ -1,0 +1,23 @@
+"""Choose the reader for a line's language."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hookline.shell.bash import reader as bash
+from hookline.shell.model import Reading
+
+
+def read(
+    line: str,
+    cwd: str | None,
+    *,
+    home: str,
+    wrappers: Mapping[str, Mapping[str, Any]] | None = None,
+    language: str = "posix",
+) -> Reading:
+    """The commands that `line` would execute if it were run in `cwd`. `language` is "posix" or "powershell".
+
+    `wrappers` adds to the programs that run another, as in `{"doppler run": {"values": ["-p"], "operands": 0}}`.
+    Raises `TooDeep` if the line nests too deeply or would take too much work.
+    """
+    return bash.read(line, cwd, home=home, wrappers=wrappers)
