@@ -17,7 +17,7 @@ from hookline.cli.output import complain, printable, say, say_columns, shorten, 
 from hookline.cli.project import project_dir
 from hookline.journal import query, store
 from hookline.journal.query import Query
-from hookline.journal.store import Record
+from hookline.journal.store import HookRecord, Record
 from hookline.model.event_types import EVENTS
 
 DEFAULT_COUNT = 100
@@ -115,7 +115,7 @@ def _show_event(record: Record) -> None:
         _show_hook(step, record)
 
 
-def _show_hook(step: dict[str, Any], record: Record) -> None:
+def _show_hook(step: HookRecord, record: Record) -> None:
     verdict = "failed" if "error" in step else step["verdict"]
     line = f"{_HOOK_INDENT}{step['name']}: {verdict}, {step['ms']:.1f} ms"
     explanation = step.get("error")

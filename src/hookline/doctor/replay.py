@@ -53,7 +53,7 @@ class _Replayer:
         self.project = project
         self.index = Index([hook for hook in hooks if _can_replay(hook)])
         self.not_replayed = {hook.name for hook in hooks if not _can_replay(hook)}
-        self.cache: dict[tuple[str | None, ...], Verdict] = {}
+        self.cache: dict[tuple[object, ...], Verdict] = {}
 
     def change(self, record: Record) -> Change | None:
         steps = record.get("hooks", [])

@@ -1,6 +1,4 @@
-"""Pick records out of the journal."""
-
-from __future__ import annotations
+"""Pick records out of the journal, and describe them."""
 
 import re
 import time
@@ -13,39 +11,57 @@ from hookline.base.errors import HooklineError
 from hookline.journal.store import Record
 
 VERDICTS = ("deny", "ask", "allow", "rewrite", "warn", "context", "pass", "error")
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+BLOCKING_VERDICTS = ("deny", "ask")
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
 class Query(NamedTuple):
-    session: str | None = None  # its start is enough
+    """Filters for records. A record must match each one that is set."""
+
+    session: str | None = None  # the start of a session's id
     host: str | None = None
     event: str | None = None
-    hook: str | None = None  # a glob
-    verdict: str | None = None  # that hook's, if there is one
+    hook: str | None = None  # a glob on the names of the hooks that ran
+    verdict: str | None = None  # the verdict of those hooks if `hook` is set, and otherwise of the whole event
     since: float | None = None
     until: float | None = None
 
     def among(self, records: Iterable[Record]) -> Iterable[Record]:
-        return filter(self._fits, records) if any(self) else records
+        if not any(self):
+            return records
+        return filter(self._matches, records)
 
-    def _fits(self, record: Record) -> bool:
-        hooks = [each for each in record.get("hooks", ()) if fnmatchcase(each["name"], self.hook or "*")]
-        verdicts = {each["verdict"] for each in hooks} if self.hook else {record["verdict"]}
-        if any("error" in each for each in hooks):
+    def _matches(self, record: Record) -> bool:
+        if self.session and not record["session"].startswith(self.session):
+            return False
+        if self.host not in (None, record["host"]) or self.event not in (None, record["event"]):
+            return False
+        if self.since and record["time"] < self.since:
+            return False
+        if self.until and record["time"] > self.until:
+            return False
+        verdicts = self._verdicts(record)
+        if self.verdict:
+            return self.verdict in verdicts
+        return bool(verdicts)
+
+    def _verdicts(self, record: Record) -> set[str]:
+        """What `verdict` is compared with. It is empty if `hook` is set and no such hook ran."""
+        hooks = record.get("hooks", [])
+        verdicts = {record["verdict"]}
+        if self.hook:
+            hooks = [hook for hook in hooks if fnmatchcase(hook["name"], self.hook)]
+            verdicts = {hook["verdict"] for hook in hooks}
+        if any("error" in hook for hook in hooks):
             verdicts.add("error")
-        return (
-            record["session"].startswith(self.session or "")
-            and self.host in (None, record["host"])
-            and self.event in (None, record["event"])
-            and (self.verdict in verdicts if self.verdict else bool(verdicts))
-            and (self.since or 0) <= record["time"] <= (self.until or record["time"])
-        )
+        return verdicts
 
 
 def moment(text: str) -> float:
-    """A time given as an age, such as 2h, or as a date."""
-    if age := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw])", text.strip().lower()):
-        return time.time() - float(age[1]) * _SECONDS[age[2]]
+    """The Unix time for an age, such as 2h, or for a date."""
+    age = re.fullmatch(r"(?P<count>\d+(?:\.\d+)?) ?(?P<unit>[smhdw])", text.strip().lower())
+    if age:
+        return time.time() - float(age["count"]) * _SECONDS_IN[age["unit"]]
     try:
         return datetime.fromisoformat(text).timestamp()
     except ValueError:
@@ -55,9 +71,13 @@ def moment(text: str) -> float:
 
 
 def subject(record: Record) -> str:
-    """What the event was about."""
-    return str(record.get("command") or " ".join([record.get("tool", ""), *record.get("paths", ())]).strip())
+    """What the event was about: the shell command, or the tool and its paths."""
+    command = record.get("command")
+    if command:
+        return command
+    return " ".join([record.get("tool", ""), *record.get("paths", ())]).strip()
 
 
 def clock(record: Record, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    """When the event happened, in local time."""
     return time.strftime(form, time.localtime(record["time"]))

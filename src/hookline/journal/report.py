@@ -1,65 +1,112 @@
-"""One HTML page about the journal, which needs nothing but itself and runs no script."""
-
-from __future__ import annotations
+"""One HTML page about the journal. It loads no other file and runs no script."""
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import jinja2
 
-from hookline.journal.query import clock, subject
-from hookline.journal.store import Record
+from hookline.journal.query import BLOCKING_VERDICTS, clock, subject
+from hookline.journal.store import HookRecord, Record
 
-MOST_SESSIONS, MOST_ROWS = 50, 200
+MOST_SESSIONS = 50
+MOST_ROWS = 200
+
+_TIMELINE_POSITIONS = 1000
+# On a timeline, a mark on a higher layer is drawn over those on lower layers.
+_LAYERS = {"pass": 0, "ask": 2, "deny": 3}
+_DEFAULT_LAYER = 1
 
 
-def page(project_dir: str, records: Sequence[Record], hooks: Sequence[dict[str, Any]]) -> str:
-    """`hooks` are those that the project has today."""
-    sessions: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    steps: dict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        sessions[record["host"], record["session"]].append(record)
-        for step in record.get("hooks", ()):
-            steps[step["name"]].append(step)
-    stopped = [record for record in records if record["verdict"] in ("deny", "ask")]
-    newest = sorted(sessions.values(), key=lambda each: -each[-1]["time"])
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("hookline.journal", "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters |= {"clock": clock, "subject": subject}
-    return environment.get_template("report.html").render(
+class _Mark(NamedTuple):
+    percent: float  # from the left end of the timeline
+    record: Record
+
+
+class _Session(NamedTuple):
+    records: list[Record]
+    seconds: int
+    marks: list[_Mark]
+
+
+class _Latency(NamedTuple):
+    """One hook's row in the table. Times are in milliseconds."""
+
+    name: str
+    runs: int
+    median: float
+    p95: float
+    worst: float
+    total: float
+    blocks: int
+    errors: list[str]
+
+
+def page(project_dir: str, records: Sequence[Record], hooks: Sequence[Mapping[str, Any]]) -> str:
+    """`hooks` are the hooks that the project has now, each with its "name", "event", "file" and "enabled"."""
+    sessions = _sessions_newest_first(records)
+    runs = _runs_by_hook(records)
+    latencies = [_latency(name, hook_runs) for name, hook_runs in runs.items()]
+    return _template().render(
         project=project_dir,
         records=records,
         verdicts=Counter(record["verdict"] for record in records),
-        errors=sum("error" in step for each in steps.values() for step in each),
-        stopped=stopped[::-1],
-        sessions=[_session(each) for each in newest[:MOST_SESSIONS]],
+        errors=sum(len(latency.errors) for latency in latencies),
+        stopped=[record for record in reversed(records) if record["verdict"] in BLOCKING_VERDICTS],
+        sessions=[_session(session_records) for session_records in sessions[:MOST_SESSIONS]],
         session_count=len(sessions),
-        latencies=sorted((_latency(name, each) for name, each in steps.items()), key=lambda row: -row["total"]),
-        unmatched=[hook for hook in hooks if hook["enabled"] and hook["name"] not in steps],
+        latencies=sorted(latencies, key=lambda latency: latency.total, reverse=True),
+        unmatched=[hook for hook in hooks if hook["enabled"] and hook["name"] not in runs],
         most_rows=MOST_ROWS,
     )
 
 
-def _session(records: list[Record]) -> dict[str, Any]:
-    start, span = records[0]["time"], records[-1]["time"] - records[0]["time"]
-    # One mark for each place and verdict, with those that matter drawn last.
-    marks = {(round((each["time"] - start) / (span or 1) * 1000), each["verdict"]): each for each in records}
-    order = sorted(marks, key=lambda mark: {"pass": 0, "ask": 2, "deny": 3}.get(mark[1], 1))
-    return {"records": records, "seconds": round(span), "marks": [(x / 10, marks[x, verdict]) for x, verdict in order]}
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("hookline.journal", "."), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters.update(clock=clock, subject=subject)
+    return environment.get_template("report.html")
 
 
-def _latency(name: str, steps: list[Record]) -> dict[str, Any]:
-    times = sorted(step["ms"] for step in steps)
-    return {
-        "name": name,
-        "runs": len(times),
-        "median": statistics.median(times),
-        "p95": times[int(len(times) * 0.95)],
-        "worst": times[-1],
-        "total": sum(times),
-        "stops": sum(step["verdict"] in ("deny", "ask") for step in steps),
-        "errors": [step["error"] for step in steps if "error" in step],
-    }
+def _sessions_newest_first(records: Sequence[Record]) -> list[list[Record]]:
+    sessions: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    for record in records:
+        sessions[record["host"], record["session"]].append(record)
+    return sorted(sessions.values(), key=lambda session: session[-1]["time"], reverse=True)
+
+
+def _runs_by_hook(records: Sequence[Record]) -> dict[str, list[HookRecord]]:
+    runs: dict[str, list[HookRecord]] = defaultdict(list)
+    for record in records:
+        for run in record.get("hooks", ()):
+            runs[run["name"]].append(run)
+    return runs
+
+
+def _session(records: list[Record]) -> _Session:
+    start = records[0]["time"]
+    seconds = records[-1]["time"] - start
+    # One mark for each position and verdict, so that a long session does not make a huge page.
+    shown: dict[tuple[int, str], Record] = {}
+    for record in records:
+        position = round((record["time"] - start) / (seconds or 1) * _TIMELINE_POSITIONS)
+        shown[position, record["verdict"]] = record
+    marks = [_Mark(100 * position / _TIMELINE_POSITIONS, record) for (position, _), record in shown.items()]
+    marks.sort(key=lambda mark: _LAYERS.get(mark.record["verdict"], _DEFAULT_LAYER))
+    return _Session(records, round(seconds), marks)
+
+
+def _latency(name: str, runs: list[HookRecord]) -> _Latency:
+    times = sorted(run["ms"] for run in runs)
+    return _Latency(
+        name=name,
+        runs=len(runs),
+        median=statistics.median(times),
+        p95=times[int(len(times) * 0.95)],
+        worst=times[-1],
+        total=sum(times),
+        blocks=len([run for run in runs if run["verdict"] in BLOCKING_VERDICTS]),
+        errors=[run["error"] for run in runs if "error" in run],
+    )

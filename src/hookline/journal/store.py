@@ -1,4 +1,4 @@
-"""The journal's files: JSON Lines, appended to by any number of processes, and cut off at the old end."""
+"""The journal's files. They hold JSON Lines, any number of processes may append to them, and old ones are removed."""
 
 from __future__ import annotations
 
@@ -7,78 +7,138 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 
 VERSION = 1
-SEGMENT_SIZE, SEGMENTS = 4 << 20, 16
 CURRENT = "current.jsonl"
+SEGMENT_SIZE = 4 * 1024 * 1024  # past this many bytes, the current file is renamed and a new one is started
+SEGMENTS = 16  # how many of the renamed files are kept
 
-Record = dict[str, Any]
-Cursor = dict[str, int]  # how far each file has been read, by the start of its first record, since files are renamed
+# How many bytes of each file have been read. Files are renamed, so the key is a file's first bytes, which hold an id.
+Cursor = dict[str, int]
+_CURSOR_KEY_SIZE = 48
+
+if TYPE_CHECKING:
+
+    class HookRecord(TypedDict):
+        """What one hook said."""
+
+        name: str
+        verdict: str
+        ms: float
+        error: NotRequired[str]
+
+    class Record(TypedDict):
+        """One line of the journal. A key that is not required is left out when it would be empty."""
+
+        v: int  # the format's version; always the first key
+        id: str
+        time: float
+        host: str
+        session: str
+        event: str
+        verdict: str
+        agent: NotRequired[str]  # a sub-agent's id
+        tool: NotRequired[str]
+        command: NotRequired[str]
+        paths: NotRequired[list[str]]
+        cwd: NotRequired[str]
+        branch: NotRequired[str]
+        reason: NotRequired[str]
+        by: NotRequired[list[str]]  # the hooks that decided
+        hooks: NotRequired[list[HookRecord]]
+        reply: NotRequired[str]  # what the agent was told; only in the first record of a call
+        ms: NotRequired[float]  # how long the whole call took; only with `reply`
+
+else:  # building the classes would slow down every one-shot call
+    HookRecord = Record = dict
 
 
 def folder(project_dir: str) -> str:
-    return f"{paths.project(project_dir)}/journal"
+    return os.path.join(paths.project(project_dir), "journal")
 
 
 def append(project_dir: str, records: Sequence[Record]) -> None:
-    # One write, which the system keeps whole. The first newline cuts off what a full disk may have left before it.
-    data = "".join(f"\n{json.dumps(record, separators=(',', ':'))}\n" for record in records).encode()
-    current, flags = f"{folder(project_dir)}/{CURRENT}", os.O_WRONLY | os.O_APPEND | os.O_CREAT
+    # The newline before each record separates it from a line that a full disk or a kill left unfinished.
+    text = "".join(f"\n{json.dumps(record, separators=(',', ':'))}\n" for record in records)
+    current = os.path.join(folder(project_dir), CURRENT)
+    fd = _open_to_append(current)
     try:
-        fd = os.open(current, flags, 0o600)
-    except FileNotFoundError:
-        paths.make(folder(project_dir))
-        fd = os.open(current, flags, 0o600)
-    try:
-        os.write(fd, data)
-        found = os.fstat(fd)
-        if found.st_size > SEGMENT_SIZE and system.lock(fd) and os.path.samestat(found, os.stat(current)):
-            os.rename(current, f"{folder(project_dir)}/{time.time_ns():020}.jsonl")
-            for old in _files(project_dir)[:-SEGMENTS]:
-                os.unlink(old)
+        os.write(fd, text.encode())  # one write, so that the records of two processes are never mixed
+        status = os.fstat(fd)
+        # Another process may have renamed the file since this one opened it.
+        if status.st_size > SEGMENT_SIZE and system.lock(fd) and os.path.samestat(status, os.stat(current)):
+            _rotate(project_dir, current)
     finally:
         os.close(fd)
 
 
+def _open_to_append(path: str) -> int:
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        paths.make(os.path.dirname(path))
+        return os.open(path, flags, 0o600)
+
+
+def _rotate(project_dir: str, current: str) -> None:
+    os.rename(current, os.path.join(folder(project_dir), f"{time.time_ns():020}.jsonl"))
+    for old in _files(project_dir)[:-SEGMENTS]:
+        os.unlink(old)
+
+
 def read(project_dir: str, cursor: Cursor | None = None) -> Iterator[Record]:
-    """The records, oldest first. A `cursor` is moved past each one as it is yielded, and is where reading starts."""
-    cursor = {} if cursor is None else cursor
-    seen = set()
+    """The records, oldest first. Reading starts at `cursor`, which is moved past each record as it is yielded."""
+    if cursor is None:
+        cursor = {}
+    existing = set()
     for path in _files(project_dir):
         with suppress(FileNotFoundError), open(path, "rb") as file:
-            seen.add(name := file.read(48).decode("latin-1"))
-            file.seek(cursor.get(name, 0))
+            key = file.read(_CURSOR_KEY_SIZE).decode("latin-1")
+            existing.add(key)
+            file.seek(cursor.get(key, 0))
             for line in file:
-                if not line.endswith(b"\n"):
+                if not line.endswith(b"\n"):  # it is still being written
                     break
-                cursor[name] = cursor.get(name, 0) + len(line)
-                if record := _parsed(line):
+                cursor[key] = cursor.get(key, 0) + len(line)
+                record = _parse(line)
+                if record:
                     yield record
-    for name in cursor.keys() - seen if len(cursor) > 4 * SEGMENTS else ():
-        del cursor[name]
+    # A file that is renamed during a read seems to be missing. So the cursor forgets files only when it has grown.
+    if len(cursor) > 4 * SEGMENTS:
+        for key in cursor.keys() - existing:
+            del cursor[key]
 
 
 def newest_first(project_dir: str) -> Iterator[Record]:
     for path in reversed(_files(project_dir)):
         with suppress(FileNotFoundError), open(path, "rb") as file:
-            yield from filter(None, map(_parsed, reversed(file.readlines())))
+            for line in reversed(file.readlines()):
+                record = _parse(line)
+                if record:
+                    yield record
 
 
 def _files(project_dir: str) -> list[str]:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        return sorted(each.path for each in os.scandir(folder(project_dir)) if each.name.endswith(".jsonl"))
-    return []
+    """Oldest first. Renamed files are named by the time, and digits sort before CURRENT."""
+    try:
+        return sorted(entry.path for entry in os.scandir(folder(project_dir)) if entry.name.endswith(".jsonl"))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
-def _parsed(line: bytes) -> Record | None:
-    if line.startswith(b'{"v":'):
-        with suppress(ValueError):
-            record: Record = json.loads(line)
-            if record["v"] > VERSION:
-                raise HooklineError(f"the journal has format {record['v']}, from a newer Hookline. Upgrade Hookline.")
-            return record
-    return None
+def _parse(line: bytes) -> Record | None:
+    """None for a blank or damaged line."""
+    if not line.startswith(b'{"v":'):
+        return None
+    try:
+        record: Record = json.loads(line)
+    except ValueError:
+        return None
+    if record["v"] > VERSION:
+        raise HooklineError(f"the journal has format {record['v']}, from a newer Hookline. Upgrade Hookline.")
+    return record
