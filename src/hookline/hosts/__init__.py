@@ -8,6 +8,7 @@ from hookline.base.lazy import import_name
 
 if TYPE_CHECKING:
     from hookline.hosts.base import Host
+    from hookline.hosts.settings import Settings as Settings  # for the annotation of `Host.settings`
 
 NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "qwen", "opencode")
 # Agents that also run the entries in another agent's settings file, each with a key that its payloads have and the

@@ -1,13 +1,16 @@
 """What an adapter is: a `Host`, which decodes an `Incoming` call into events and encodes a verdict into a reply."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from hookline.base.problems import Problem
+from hookline.base.lazy import import_name
 from hookline.base.store import Store
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict
+
+if TYPE_CHECKING:
+    from hookline.hosts import Settings
 
 Json = dict[str, Any]
 TIMEOUT = 600  # the seconds that agents are told to wait for Hookline
@@ -114,32 +117,6 @@ class Tools:
         return tool.shell is not None and not tool.background
 
 
-class Settings(NamedTuple):
-    """How Hookline is registered with an agent."""
-
-    file: str
-    user_file: str  # relative to the home folder
-    programs: tuple[str, ...]  # finding one on the PATH means that the agent is in use
-    next_steps: str  # what the user has to do after `hookline init`
-    user_steps: str = ""  # the same after a user-level install
-    handler: Callable[[str, str], Json] = lambda native, command: {}  # the entry for one of the agent's events
-    plugin: Callable[[Mapping[str, str]], str] | None = None  # or else a whole file, from each event's command
-    marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
-    grouped: bool = True  # handlers sit in {"hooks": [...]} groups
-    local_file: str = ""  # a second file that is not committed
-    also_reads: tuple[str, ...] = ()  # other files that can add hooks or switch them off
-    required: Mapping[str, Any] = {}  # top-level keys without which the file is not valid
-    start: str = "."  # shell text for the folder that the agent was started in
-    user_start: str = ""  # the same for a user-level entry, if it differs
-    # Whether the agent will run the hooks in a settings file of this project, or with None the user's; None if unknown.
-    trusted: Callable[[str | None, str], bool | None] = lambda project_dir, file: None
-    timeout_unit: str = "seconds"
-    anchor: str = ""  # shell text for the project's root, if the agent may run a hook elsewhere
-    unset: tuple[str, ...] = ()  # variables that hooks copied from another agent rely on, and this one does not set
-    chokes_on: tuple[str, ...] = ()  # which of "comment", "trailing comma" and "BOM" make the agent ignore the file
-    faults: Callable[[Json], Iterable[Problem]] = lambda settings: ()  # what else in the file disables hooks
-
-
 def utf16_length(text: str) -> int:
     """The length that JavaScript gives a string."""
     if text.isascii():
@@ -156,7 +133,6 @@ class Host(NamedTuple):
     decode: Callable[[Incoming], Decoded]
     encode: Callable[[Incoming, Event, Verdict], Json]  # only builds the reply, and writes nothing
     context_caps: Mapping[str, int]  # the agent's events that take context, and how much
-    settings: Settings
     # Writes whatever has to go with a reply, such as a note that a later `decode` needs.
     before_reply: Callable[[Incoming, Event, Verdict], None] = lambda incoming, event, verdict: None
     size: Callable[[str], int] = utf16_length  # how it measures a text against its caps
@@ -178,6 +154,12 @@ class Host(NamedTuple):
     identity: Callable[[Json, Json], object] = lambda payload, reply: payload
     # A further test that a payload is from this agent, once it has the key that `hosts.BORROWERS` names.
     sent: Callable[[Mapping[str, Any]], bool] = lambda payload: True
+
+    @property
+    def settings(self) -> "Settings":
+        """Imported on first use, because a usual hook call does not need it."""
+        settings: Settings = import_name(f"hookline.hosts.settings.{self.name}", "SETTINGS")
+        return settings
 
 
 def dig(value: Any, *keys: str) -> Any:

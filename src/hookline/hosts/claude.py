@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Mapping
 
-from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig
+from hookline.hosts import dialect, memory, tool_calls, transcript
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -102,16 +102,6 @@ def _export(variables: Mapping[str, str]) -> None:
         file.write("\n" + lines)  # another hook's last line may lack its newline
 
 
-def trusted(project_dir: str | None, file: str) -> bool | None:
-    """Never False, because in headless mode Claude runs hooks without asking."""
-    if not project_dir:
-        return None
-    projects = dig(settings_file.read("~/.claude.json"), "projects")
-    if any(dig(projects, folder, "hasTrustDialogAccepted") for folder in settings_file.upwards(project_dir)):
-        return True
-    return None
-
-
 HOST = Host(
     name="claude",
     title="Claude Code",
@@ -129,18 +119,4 @@ HOST = Host(
     exports=True,
     denies_by_status=("pre-tool", "pre-prompt"),  # at a stop, it would show the whole registered command too
     session_variable="CLAUDE_CODE_SESSION_ID",
-    settings=Settings(
-        file=".claude/settings.json",
-        user_file=".claude/settings.json",
-        # Started in a subfolder, Claude loads only this one. It runs a command once, however often it is listed.
-        local_file=".claude/settings.local.json",
-        handler=dialect.fail_closed_handler,
-        programs=("claude",),
-        next_steps="accept the folder trust dialog, if it shows one; no hook runs before that.",
-        start='"${CLAUDE_PROJECT_DIR:-.}"',  # the hook's own folder follows the agent's `cd`
-        trusted=trusted,
-        anchor='"$CLAUDE_PROJECT_DIR"',
-        chokes_on=("comment", "trailing comma", "BOM"),
-        faults=dialect.faults,
-    ),
 )

@@ -1,15 +1,9 @@
 """Codex CLI. It runs the tool if the reply holds a single key that it does not expect."""
 
-import json
-import os
-import re
-from collections.abc import Iterator
 from functools import cache
 
-from hookline.base import git
-from hookline.base.problems import Problem
-from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig
+from hookline.hosts import dialect, memory, tool_calls, transcript
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -25,7 +19,6 @@ TOOLS = Tools(
         "view_image": Tool("Read", {"path": "file_path"}),
     }
 )
-SESSION_END_TIMEOUT = 3  # the most seconds that Codex accepts for that event
 
 
 def decode(incoming: Incoming) -> Decoded:
@@ -94,68 +87,6 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     return dialect.encode(incoming, event, verdict, tool_calls.native_input(incoming, TOOLS, verdict))
 
 
-def handler(native: str, command: str) -> Json:
-    """The user approves a hash of this entry. Any change to it switches the hook off, silently."""
-    entry = dialect.fail_closed_handler(native, command)
-    if native == "SessionEnd":
-        entry["timeout"] = SESSION_END_TIMEOUT
-    return entry
-
-
-def faults(settings: Json) -> Iterator[Problem]:
-    for key in settings.keys() - {"hooks", "description"}:
-        yield _fatal(f'it has the top-level key "{key}"', "Remove it")
-    yield from dialect.ungrouped_entries(settings)
-    for native, groups in settings.get("hooks", {}).items():
-        for entry in _handlers_in(groups):
-            kind = dig(entry, "type")
-            if kind not in ("command", "mcp_tool", "prompt", "agent"):
-                yield _fatal(f'a handler under {native} has the type "{kind}"', "Remove it")
-            if not isinstance(dig(entry, "timeout") or 0, int):
-                yield _fatal(f"a timeout under {native} is not a whole number", "Round it")
-
-
-def _fatal(what: str, advice: str) -> Problem:
-    return Problem("settings-invalid", f"{what}. Codex drops the whole file for that. {advice}.")
-
-
-def _handlers_in(groups: object) -> Iterator[object]:
-    if not isinstance(groups, list):
-        return
-    for group in groups:
-        handlers = dig(group, "hooks")
-        if isinstance(handlers, list):
-            yield from handlers
-        elif handlers:
-            yield handlers
-
-
-def trusted(project_dir: str | None, file: str) -> bool:
-    """The folder must be trusted, and each entry approved with its present text, at its present position."""
-    config = settings_file.read(os.path.join(os.environ.get("CODEX_HOME", "~/.codex"), "config.toml"))
-    if project_dir:
-        folders = (project_dir, git.top(project_dir) or "")
-        if not any(dig(config, "projects", folder, "trust_level") == "trusted" for folder in folders):
-            return False
-    hooks = dig(settings_file.read(file), "hooks")
-    for native in EVENTS:
-        snake_case = re.sub("(?<=.)([A-Z])", r"_\1", native).lower()
-        for group_index, group in enumerate(dig(hooks, native) or ()):
-            for index, entry in enumerate(dig(group, "hooks") or ()):
-                state = dig(config, "hooks", "state", f"{file}:{snake_case}:{group_index}:{index}")
-                if "hookline/run" in str(entry) and not _is_approved(entry, snake_case, state):
-                    return False
-    return True
-
-
-def _is_approved(entry: Json, event_name: str, state: object) -> bool:
-    import hashlib  # slow to import, and a hook call does not need it
-
-    identity = {"event_name": event_name, "hooks": [{"async": False, **entry}]}
-    digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
-    return dig(state, "trusted_hash") == f"sha256:{digest}" and dig(state, "enabled") is not False
-
-
 HOST = Host(
     name="codex",
     title="Codex CLI",
@@ -174,19 +105,4 @@ HOST = Host(
     reads_json_of_denial=False,
     hook_shell="login",
     session_variable="CODEX_SESSION_ID",
-    settings=Settings(
-        file=".codex/hooks.json",
-        user_file=".codex/hooks.json",
-        also_reads=(".codex/config.toml",),
-        handler=handler,
-        programs=("codex",),
-        next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
-        "Until then it silently skips them.",
-        user_steps="start `codex`, and approve the hooks in its review. Until then it silently skips them.",
-        trusted=trusted,
-        anchor='"$(git rev-parse --show-toplevel)"',
-        unset=("CLAUDE_PROJECT_DIR",),
-        chokes_on=("comment", "trailing comma", "BOM"),
-        faults=faults,
-    ),
 )

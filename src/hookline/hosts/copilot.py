@@ -4,21 +4,8 @@ import os
 import re
 from collections.abc import Mapping
 
-from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
-from hookline.hosts.base import (
-    TIMEOUT,
-    Decoded,
-    Host,
-    Incoming,
-    Json,
-    Settings,
-    Tool,
-    Tools,
-    dig,
-    if_given,
-    joined,
-    present,
-)
+from hookline.hosts import dialect, memory, tool_calls, transcript
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, if_given, joined, present
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -109,11 +96,6 @@ def _sent(payload: Mapping[str, object]) -> bool:
     return "COPILOT_PROJECT_DIR" in os.environ or "CLAUDECODE" not in os.environ
 
 
-def trusted(project_dir: str | None, file: str) -> bool:
-    listed = dig(settings_file.read("~/.copilot/config.json"), "trustedFolders") or ()
-    return not project_dir or any(folder in listed for folder in settings_file.upwards(project_dir))
-
-
 HOST = Host(
     name="copilot",
     title="GitHub Copilot CLI",
@@ -134,17 +116,4 @@ HOST = Host(
     session_variable="COPILOT_AGENT_SESSION_ID",
     identity=lambda payload, reply: payload | if_given(tool_input=reply.get("modifiedArgs")),
     sent=_sent,
-    settings=Settings(
-        file=".github/hooks/hookline.json",
-        user_file=".copilot/hooks/hookline.json",
-        handler=lambda native, command: {"type": "command", "bash": command, "timeoutSec": TIMEOUT},
-        programs=("copilot",),
-        marks=(".github/hooks", ".copilot"),
-        next_steps="trust the folder. Until then `copilot -p` silently skips a project's hooks.",
-        grouped=False,
-        required={"version": 1},
-        user_start='"${COPILOT_PROJECT_DIR:-.}"',
-        trusted=trusted,
-        chokes_on=("comment", "trailing comma", "BOM"),
-    ),
 )

@@ -4,20 +4,7 @@ import json
 from contextlib import suppress
 
 from hookline.hosts import dialect, memory, tool_calls
-from hookline.hosts.base import (
-    TIMEOUT,
-    Decoded,
-    Host,
-    Incoming,
-    Json,
-    Settings,
-    Tool,
-    Tools,
-    dig,
-    if_given,
-    joined,
-    present,
-)
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, if_given, joined, present
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.tools import MCP_PREFIX
@@ -113,13 +100,6 @@ def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
         memory.note_feedback(incoming, verdict.reason)
 
 
-def handler(native: str, command: str) -> Json:
-    entry: Json = {"command": command, "timeout": TIMEOUT}
-    if native == "preToolUse":
-        entry["failClosed"] = True
-    return entry
-
-
 HOST = Host(
     name="cursor",
     title="Cursor",
@@ -137,15 +117,4 @@ HOST = Host(
     lacks=("notification",),
     session_variable="CURSOR_CONVERSATION_ID",
     names_subagents=False,
-    settings=Settings(
-        file=".cursor/hooks.json",
-        user_file=".cursor/hooks.json",
-        handler=handler,
-        programs=("cursor", "cursor-agent"),
-        next_steps="trust the workspace.",
-        user_start='"${CURSOR_PROJECT_DIR:-.}"',  # it runs the user's hooks in ~/.cursor
-        grouped=False,
-        required={"version": 1},
-        chokes_on=("comment", "trailing comma", "BOM"),
-    ),
 )

@@ -1,10 +1,9 @@
-"""The event names, replies and settings that began in Claude Code, and that several other agents have copied."""
+"""The event names and replies that began in Claude Code, and that several other agents have copied."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from hookline.base.problems import Problem
-from hookline.hosts.base import TIMEOUT, Decoded, Incoming, Json, dig, if_given, joined, present
+from hookline.hosts.base import Decoded, Incoming, Json, if_given, joined, present
 from hookline.model import event_types
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
@@ -55,31 +54,3 @@ def specific_output(incoming: Incoming, fields: Json) -> Json:
     if not fields:
         return {}
     return {"hookSpecificOutput": {"hookEventName": incoming.native, **fields}}
-
-
-def handler(native: str, command: str) -> Json:
-    return {"type": "command", "command": command, "timeout": TIMEOUT}
-
-
-def fail_closed_handler(native: str, command: str) -> Json:
-    """An entry that also tells the agent to block a tool call if the command itself fails."""
-    entry = handler(native, command)
-    if event_types.EVENTS[EVENTS[native]].fails_closed:
-        entry["onFailure"] = "block"
-    return entry
-
-
-def faults(settings: Json) -> Iterator[Problem]:
-    if settings.get("disableAllHooks") is True:
-        yield Problem("hooks-disabled", '"disableAllHooks" is true, so no hook runs. Remove it.')
-    yield from ungrouped_entries(settings)
-
-
-def ungrouped_entries(settings: Json) -> Iterator[Problem]:
-    for native, groups in settings.get("hooks", {}).items():
-        if isinstance(groups, list) and not all(isinstance(dig(group, "hooks"), list) for group in groups):
-            yield Problem(
-                "settings-invalid",
-                f'an entry under {native} is not of the form {{"hooks": [...]}}, '
-                "so the agent may ignore the whole file. Wrap it in that form.",
-            )

@@ -1,12 +1,9 @@
 """OpenCode. It has no command hooks, so opencode.js forwards its plugin hooks and applies Claude Code's replies."""
 
-import json
-import os
 import time
-from collections.abc import Mapping
 
 from hookline.hosts import dialect, memory, tool_calls
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig, present
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, present
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict
@@ -112,11 +109,6 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     return dialect.encode(incoming, event, verdict, new_input) | present(env=verdict.env)
 
 
-def plugin(commands: Mapping[str, str]) -> str:
-    with open(os.path.join(os.path.dirname(__file__), "opencode.js"), encoding="utf-8") as file:
-        return file.read().replace("@COMMANDS@", json.dumps(commands, indent=2))
-
-
 HOST = Host(
     name="opencode",
     title="OpenCode",
@@ -131,12 +123,4 @@ HOST = Host(
     headless_gaps=("post-response",),
     session_variable="OPENCODE_SESSION_ID",
     identity=lambda payload, reply: [payload.get("session_id"), payload.get("call") or payload],
-    settings=Settings(
-        file=".opencode/plugins/hookline.js",
-        user_file=".config/opencode/plugins/hookline-user.js",
-        plugin=plugin,
-        programs=("opencode",),
-        marks=(".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"),
-        next_steps="",
-    ),
 )

@@ -3,7 +3,7 @@
 import re
 
 from hookline.hosts import dialect, gemini, memory, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Settings, Tool, Tools, dig
+from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig
 from hookline.hosts.transcript import Turn
 
 TOOLS = Tools(
@@ -103,14 +103,4 @@ HOST = Host(
     reads_json_of_denial=False,
     hook_shell="bash",
     session_variable="QWEN_CODE_SESSION_ID",
-    settings=Settings(
-        file=".qwen/settings.json",
-        user_file=".qwen/settings.json",
-        handler=dialect.handler,
-        programs=("qwen",),
-        next_steps="start `qwen` in the project's root. In a subfolder it loads no project hooks.",
-        timeout_unit="either",  # from 1,000 up, milliseconds
-        chokes_on=("trailing comma", "BOM"),
-        faults=dialect.faults,
-    ),
 )
