@@ -14,6 +14,8 @@ from hookline.base import jsonc
 from hookline.runtime import channel, engines, worker_pool
 
 HOOKLINE = Path(sys.executable).with_name("hookline")
+# A prefix for a command. root can read and write anything, unless it gives up that right.
+WITHOUT_ROOTS_RIGHTS = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.geteuid() == 0 else ()
 SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
 
 

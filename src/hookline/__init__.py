@@ -33,7 +33,7 @@ _EXPORTS = {
     "pack_options": "hooks.packs:pack_options",
     "printable": "cli.output:printable",
     "project_dir": "cli.project:project_dir",
-    "project_state": "base.store:project_state",
+    "project_state": "hooks.state:project_state",
     "relative_path": "base.system:relative_path",
     "rewrite": "model.verdict:rewrite",
     "run": "base.process:run",
@@ -74,7 +74,6 @@ if TYPE_CHECKING:
     from hookline.base.process import run as run
     from hookline.base.session_id import clean_session_id as clean_session_id
     from hookline.base.store import Store as Store
-    from hookline.base.store import project_state
     from hookline.base.system import is_executable as is_executable
     from hookline.base.system import is_inside as is_inside
     from hookline.base.system import locked as locked
@@ -93,7 +92,7 @@ if TYPE_CHECKING:
     from hookline.hooks.pack_setup import PackSetup
     from hookline.hooks.packs import Pack as Pack
     from hookline.hooks.packs import pack_options as pack_options
-    from hookline.hooks.state import session_state
+    from hookline.hooks.state import project_state, session_state
     from hookline.hosts import Agent as Agent
     from hookline.hosts import agent as agent
     from hookline.hosts import agents as agents

@@ -1,6 +1,12 @@
 """Asks on agents that cannot ask, and `hookline approve`."""
 
 import json
+import os
+import subprocess
+
+import pytest
+
+from tests.sandbox import HOOKLINE
 
 
 def test_an_ask_becomes_an_approval_for_that_exact_call_once(both):
@@ -37,3 +43,48 @@ def test_an_approved_patch_is_not_one_that_puts_the_same_lines_elsewhere(project
     project.hookline("approve", adding_after("one").reason.partition("hookline approve ")[2][:8])
     assert adding_after("two").decision == "deny"
     assert adding_after("one").silent
+
+
+def test_the_waiting_calls_are_listed_in_full_before_any_is_approved(project):
+    project.config('[[rule]]\nname = "r"\ntool = ["shell", "mcp"]\nask = "Sure?"')
+    assert "No call is waiting" in project.hookline("approve").stdout
+    line = "psql <<'END'\n" + "SELECT 1;\n" * 500 + "SELECT 'the last line';\nEND"
+    project.shell(line, "codex")
+    project.tool("mcp__db__query", {"sql": "SELECT 2", "limit": 5}, "codex")
+    shell, query = project.hookline_json("approve")
+    assert (shell["call"], shell["reason"], shell["host"], shell["approved"]) == (line, "Sure?", "codex", False)
+    assert query["call"] == "mcp__db__query\n  sql: SELECT 2\n  limit: 5"
+    listing = project.hookline("approve").stdout
+    assert all(text in listing for text in (shell["id"], "the last line", query["id"], str(project.root)))
+    assert project.shell(line, "codex").decision == "deny"
+
+
+@pytest.mark.parametrize(("typed", "decision"), [("y", ""), ("n", "deny")])
+def test_in_a_terminal_the_call_is_shown_before_it_is_approved(project, typed, decision):
+    project.config('[[rule]]\nname = "r"\ncommand = "make"\nask = "Sure?"')
+    project.shell("make deploy", "codex")
+    [request] = project.hookline_json("approve")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, f"{typed}\n".encode())
+    argv = [HOOKLINE, "approve", request["id"]]
+    shown = subprocess.run(
+        argv, cwd=project.root, env=project.env, stdin=terminal, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ).stdout.decode()
+    os.close(keyboard)
+    os.close(terminal)
+    assert shown.index("make deploy") < shown.index("Let the agent make this call?")
+    assert project.shell("make deploy", "codex").decision == decision
+
+
+@pytest.mark.parametrize("name", ["approvals", "Approvals", "./approvals"])
+def test_a_handlers_state_cannot_collide_with_them(project, name):
+    project.handlers(f"""
+        @hook("pre-tool")
+        def count(event):
+            for store in project_state(event.project_dir, {name!r}), session_state(event, "session"):
+                with store.edit() as data:
+                    data["held"] = data.get("held", 0) + 1
+            return ask(repr(project_state(event.project_dir, {name!r}).read()))
+    """)
+    project.shell("make", "codex")
+    assert project.shell("make", "codex").reason.startswith("{'held': 2}\nThis needs the user's approval")

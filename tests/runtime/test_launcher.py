@@ -1,7 +1,6 @@
 """The registered command and the launcher, in awkward places."""
 
 import json
-import os
 import re
 import shutil
 import socket
@@ -11,7 +10,7 @@ import pytest
 
 from hookline import hosts
 from hookline.hosts.registration import command
-from tests.sandbox import HOOKLINE, Sandbox
+from tests.sandbox import HOOKLINE, WITHOUT_ROOTS_RIGHTS, Sandbox
 
 NO = "echo No >&2; exit 2"
 
@@ -101,10 +100,8 @@ def test_a_link_to_a_hooks_folder_that_is_gone_fails_closed(project, shell):
 def test_hooks_that_this_user_cannot_read_fail_closed(project, name):
     project.script("pre-tool/a.sh", NO)
     (project.root / name).chmod(0)
-    # root can read anything, unless it gives up that right.
-    unprivileged = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.geteuid() == 0 else ()
     try:
-        reply = project.shell("ls", options={"shell": (*unprivileged, "/bin/sh")})
+        reply = project.shell("ls", options={"shell": (*WITHOUT_ROOTS_RIGHTS, "/bin/sh")})
     finally:
         (project.root / name).chmod(0o700)
     assert reply.decision == "deny"

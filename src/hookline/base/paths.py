@@ -2,20 +2,61 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from functools import lru_cache
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
 
+_NO_HOME = os.path.join(os.sep, "nonexistent")
+_READ_ONLY_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR)
+
 
 def home() -> str:
-    return os.environ.get("HOME", "").rstrip(os.sep) or os.path.expanduser("~")
+    folder = os.environ.get("HOME", "").rstrip(os.sep) or os.path.expanduser("~")
+    if not os.path.isabs(folder):  # it is still "~" if the user has neither HOME nor an account
+        return _NO_HOME
+    return folder
 
 
 def root() -> str:
-    """The state folder, which holds everything that Hookline stores outside a project."""
+    """The state folder, which holds everything that Hookline stores outside a project.
+
+    It is in the home folder, unless that is read-only, as in some sandboxes. Then it is a spare one under /tmp.
+    """
     return _root(home())
+
+
+def root_in_home() -> str:
+    # Not XDG_STATE_HOME: an agent that is started from the desktop lacks the variables of the user's shell, and
+    # would then miss what `hookline approve` and `hookline off` wrote.
+    return _root_in(home())
+
+
+def is_spare() -> bool:
+    """Whether the state folder is the spare one."""
+    return _is_spare(home())
+
+
+def to_read(path: str) -> str | None:
+    """Where a file of the state folder is, if it exists. What a read-only home folder already holds still counts."""
+    if os.access(path, os.F_OK):  # much quicker than a failed open
+        return path
+    if is_spare() and system.is_inside(path, root()):
+        in_home = os.path.join(root_in_home(), system.relative_path(path, root()))
+        if os.access(in_home, os.F_OK):
+            return in_home
+    return None
+
+
+def copies(path: str) -> list[str]:
+    """A file of the state folder, in each place where it exists. An agent in a sandbox may be using the spare one."""
+    from hookline.base import spare_folder  # a hook call does not need it
+
+    name = system.relative_path(path, root())
+    places = [os.path.join(folder, name) for folder in (*spare_folder.existing(home()), root_in_home())]
+    return list(filter(os.path.exists, places))
 
 
 def user() -> str:
@@ -45,6 +86,10 @@ def off_switch(project_dir: str) -> str:
     return os.path.join(project(project_dir), "off")
 
 
+def is_off(project_dir: str) -> bool:
+    return to_read(off_switch(project_dir)) is not None
+
+
 def log(project_dir: str) -> str:
     return os.path.join(project(project_dir), "hooks.log")
 
@@ -66,10 +111,34 @@ def make(folder: str) -> str:
     return folder
 
 
-def _root(home_dir: str) -> str:
-    # Not XDG_STATE_HOME: an agent that is started from the desktop lacks the variables of the user's shell, and
-    # would then miss what `hookline approve` and `hookline off` wrote.
+def _root_in(home_dir: str) -> str:
     return os.path.join(home_dir, ".local", "state", "hookline")
+
+
+@lru_cache(maxsize=16)
+def _root(home_dir: str) -> str:
+    usual = _root_in(home_dir)
+    if home_dir != _NO_HOME and not _is_read_only(usual):
+        return usual
+    from hookline.base import spare_folder  # few machines need it
+
+    return spare_folder.create(home_dir) or usual
+
+
+@lru_cache(maxsize=16)
+def _is_spare(home_dir: str) -> bool:
+    return _root(home_dir) != _root_in(home_dir)
+
+
+def _is_read_only(folder: str) -> bool:
+    """Only trying to write can tell, as some sandboxes refuse what the permissions allow."""
+    try:
+        if not os.path.isdir(folder):
+            os.makedirs(folder, 0o700, exist_ok=True)
+        os.close(os.open(os.path.join(folder, "writable"), os.O_WRONLY | os.O_CREAT, 0o600))
+    except OSError as error:
+        return error.errno in _READ_ONLY_ERRORS
+    return False
 
 
 @lru_cache(maxsize=16)  # every call asks for this several times

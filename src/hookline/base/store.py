@@ -23,10 +23,11 @@ class Store:
         self.path = path
 
     def read(self) -> dict[str, Any]:
-        if not os.access(self.path, os.F_OK):  # the usual case, and this is much quicker than a failed open
+        path = paths.to_read(self.path)
+        if path is None:
             return {}
         try:
-            with open(self.path, "rb", buffering=0) as file:
+            with open(path, "rb", buffering=0) as file:
                 stored = json.loads(file.read())
             version = stored["version"]
             data = dict(stored["data"])
@@ -57,10 +58,8 @@ class Store:
 
 
 def project_state(project_dir: str | os.PathLike[str], name: str) -> Store:
-    """State called `name` that lasts as long as the project does, on this machine."""
-    folder = paths.project(os.path.realpath(project_dir))
-    # os.path.join would drop the folder if the name began with a slash.
-    return Store(os.path.join(folder, f"{name.lstrip(os.sep)}.json"))
+    """One of Hookline's own stores. Its name must be reserved in hooks/state.py, so that no handler's collides."""
+    return Store(os.path.join(paths.project(os.path.realpath(project_dir)), f"{name}.json"))
 
 
 def forget_old_sessions(project_dir: str) -> None:

@@ -21,5 +21,6 @@ def off() -> None:
 @click.command()
 def on() -> None:
     """Turn the hooks back on after `hookline off`."""
-    Path(paths.off_switch(project_dir())).unlink(missing_ok=True)
+    for switch in paths.copies(paths.off_switch(project_dir())):
+        Path(switch).unlink()
     say("Hookline is on.")

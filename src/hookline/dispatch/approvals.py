@@ -4,27 +4,29 @@ import hashlib
 import json
 import time
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
-from hookline.base import redact
+from hookline.base import paths, redact
 from hookline.base.errors import HooklineError
-from hookline.base.store import project_state
+from hookline.base.store import Store, project_state
 from hookline.model.event import Event
 
 APPROVAL_LASTS = 10 * 60
 REQUEST_LASTS = 24 * 3600
 ID_LENGTH = 8
-TEXT_LIMIT = 2000
+TEXT_LIMIT = 200_000
 # The model words these arguments differently on each try, and they do not change what the call does.
 INCIDENTAL = ("description", "instruction")
 
 
 class Request(TypedDict):
     digest: str  # of exactly what the call does; its start is the request's id
-    call: str  # for the user to read
+    call: str  # for the user to read: all of it, but for secrets
     reason: str
     approved: bool
     until: float
+    host: NotRequired[str]  # the first release did not store these two
+    cwd: NotRequired[str]
 
 
 def request(calls: Sequence[Event], reason: str, is_patch: bool) -> str | None:
@@ -32,33 +34,54 @@ def request(calls: Sequence[Event], reason: str, is_patch: bool) -> str | None:
     exact = [[call.tool_name, call.cwd, _what_it_does(call, is_patch)] for call in calls]
     digest = hashlib.sha256(json.dumps(exact, sort_keys=True).encode()).hexdigest()
     request_id = digest[:ID_LENGTH]
-    with project_state(calls[0].project_dir, "approvals").edit() as waiting:
-        _drop_expired(waiting)
-        earlier: Request | None = waiting.pop(request_id, None)
+    with _store(calls[0].project_dir).edit() as stored:
+        _drop_expired(stored)
+        earlier: Request | None = stored.pop(request_id, None)
         if earlier and earlier["approved"] and earlier["digest"] == digest:
             return None
-        summary = "; ".join(_summary(call) for call in calls)
-        waiting[request_id] = Request(
+        summary = "\n".join(_describe(call) for call in calls)
+        stored[request_id] = Request(
             digest=digest,
-            call=redact.secrets(redact.heredocs(summary), TEXT_LIMIT),
+            call=redact.secrets(summary, TEXT_LIMIT),
             reason=redact.secrets(reason, TEXT_LIMIT),
             approved=False,
             until=time.time() + REQUEST_LASTS,
+            host=calls[0].host,
+            cwd=calls[0].cwd,
         )
     return request_id
 
 
-def approve(project_dir: str, request_id: str) -> Request:
-    with project_state(project_dir, "approvals").edit() as waiting:
-        _drop_expired(waiting)
-        found: Request | None = waiting.get(request_id.lower())
-        if not found:
-            raise HooklineError(
-                f'no call in this project is waiting under "{request_id}". Ask the agent to try the call again.'
-            )
-        found["approved"] = True
-        found["until"] = time.time() + APPROVAL_LASTS
+def waiting(project_dir: str) -> dict[str, Request]:
+    """The requests that have not expired, by id."""
+    requests: dict[str, Request] = {}
+    for path in reversed(paths.copies(_store(project_dir).path)):
+        requests |= Store(path).read()
+    _drop_expired(requests)
+    return requests
+
+
+def find(project_dir: str, request_id: str) -> Request:
+    found = waiting(project_dir).get(request_id.lower())
+    if not found:
+        raise HooklineError(
+            f'no call in this project is waiting under "{request_id}". '
+            "`hookline approve` lists those that are. If it is not there, ask the agent to try the call again."
+        )
     return found
+
+
+def approve(project_dir: str, approved: Request) -> None:
+    """It is approved in one store only, the one that the agent last wrote it to, so that it can be used only once."""
+    request_id = approved["digest"][:ID_LENGTH]
+    holders = [Store(path) for path in paths.copies(_store(project_dir).path) if request_id in Store(path).read()]
+    newest = max(holders, key=lambda store: store.read()[request_id]["until"], default=_store(project_dir))
+    with newest.edit() as stored:
+        stored[request_id] = {**approved, "approved": True, "until": time.time() + APPROVAL_LASTS}
+
+
+def _store(project_dir: str) -> Store:
+    return project_state(project_dir, "approvals")
 
 
 def _what_it_does(call: Event, is_patch: bool) -> object:
@@ -69,11 +92,19 @@ def _what_it_does(call: Event, is_patch: bool) -> object:
     return dict(call.tool_input)
 
 
-def _summary(call: Event) -> str:
-    return call.command or " ".join([call.tool_name, *call.paths]).strip()
+def _describe(call: Event) -> str:
+    if call.tool_kind == "shell":
+        return call.command
+    lines = [call.tool_name]
+    for key, value in call.tool_input.items():
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"  {key}: " + text.replace("\n", "\n    "))
+    return "\n".join(lines)
 
 
-def _drop_expired(waiting: dict[str, Request]) -> None:
-    expired = [request_id for request_id, entry in waiting.items() if entry["until"] < time.time()]
-    for request_id in expired:
-        del waiting[request_id]
+def _drop_expired(requests: dict[str, Request]) -> None:
+    now = time.time()
+    for request_id, entry in list(requests.items()):
+        # In the first release, a handler's state of the same name went into this file too.
+        if not isinstance(entry, dict) or entry.get("until", 0) < now:
+            del requests[request_id]

@@ -51,7 +51,7 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
     registered_for = host.events.get(call.native)
     incoming = Incoming(call.native, {}, host.name, call.project_dir, "", Store(os.devnull))
     try:
-        is_off = os.access(paths.off_switch(call.project_dir), os.F_OK)
+        is_off = paths.is_off(call.project_dir)
         if is_off and registered_for != "session-start":
             return Answer(Reply(host.silence))
         payload = call.payload()

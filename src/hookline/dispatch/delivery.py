@@ -7,6 +7,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
+from hookline.base import paths
 from hookline.dispatch.session import Session
 from hookline.hosts.base import Host, joined
 from hookline.model.event import Event
@@ -91,12 +92,19 @@ class Delivery:
 
         if verdict.input is not None:
             calls = [calls[0].replace(tool_input=verdict.input)]
-        request_id = approvals.request(calls, verdict.reason, is_patch=not self.rewritable)
+        try:
+            request_id = approvals.request(calls, verdict.reason, is_patch=not self.rewritable)
+        except OSError as error:
+            reason = (
+                f"{verdict.reason}\nThis needs the user's approval, but Hookline cannot save the request "
+                f"({error.strerror}). Ask the user to do it themselves, or to make {paths.root()} writable."
+            )
+            return verdict._replace(decision="deny", reason=reason.strip())
         if request_id is None:
             return verdict.undecided()
         reason = (
             f"{verdict.reason}\nThis needs the user's approval. Ask them to run `hookline approve {request_id}` in "
-            "their own terminal, and then make exactly the same call again."
+            "their own terminal, which shows them the call. Then make exactly the same call again."
         )
         return verdict._replace(decision="deny", reason=reason.strip())
 
@@ -104,13 +112,16 @@ class Delivery:
         """Some agents would go on for ever for a hook that is never satisfied."""
         denials = self.session.denials(event)
         if verdict.decision and denials < MAX_STOP_DENIALS:
-            self.session.set_denials(event, denials + 1)
+            try:
+                self.session.set_denials(event, denials + 1)
+            except OSError:  # with no way to count, the agent's own flag has to end the loop
+                if event.repeated:
+                    return _let_stop(verdict, "Hookline let the agent stop, as it cannot save its count of denials.")
             return verdict
         self.session.set_denials(event, 0)
         if not verdict.decision:
             return verdict
-        released = f"Hookline let the agent stop after {MAX_STOP_DENIALS} denials in a row."
-        return verdict.undecided().merge(warn(f"{released} Still open: {_signed_reason(verdict)}"))
+        return _let_stop(verdict, f"Hookline let the agent stop after {MAX_STOP_DENIALS} denials in a row.")
 
     def _place_context(self, verdict: Verdict, event: Event) -> Verdict:
         """Put the context where the model will see it: in this reply, in the reason, or aside for a later event."""
@@ -139,6 +150,10 @@ class Delivery:
         from hookline.dispatch import context_limit
 
         return context_limit.shorten(sections, cap, self.host.size, self.session.folder)
+
+
+def _let_stop(verdict: Verdict, why: str) -> Verdict:
+    return verdict.undecided().merge(warn(f"{why} Still open: {_signed_reason(verdict)}"))
 
 
 def _is_tool_call(event: Event) -> bool:

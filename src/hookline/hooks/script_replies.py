@@ -1,15 +1,17 @@
 """What the standard output of a script means: a JSON reply, context, or text for the log."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
+from hookline.base import paths
 from hookline.base.errors import HooklineError
+from hookline.base.store import Store
 from hookline.hooks import reply_keys
-from hookline.hooks.state import session_state
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict, context, deny, export, merge_all, warn
 
@@ -147,7 +149,8 @@ def _warn_of_unknown_keys(keys: Collection[str], event: Event, script: str) -> V
     if not keys:
         return SILENCE
     new = list(keys)
-    with suppress(OSError), session_state(event, "hookline-unknown-reply-keys").edit() as reported:
+    store = Store(os.path.join(paths.session(event.project_dir, event.session_id), "reply-keys.json"))
+    with suppress(OSError), store.edit() as reported:
         new = [key for key in keys if key not in reported.get(script, ())]
         reported[script] = [*reported.get(script, ()), *new]
     if not new:

@@ -1,10 +1,35 @@
-"""State that a handler keeps for the length of a session."""
+"""State that handlers and packs keep between calls."""
 
-from hookline.base import paths
+import os
+
+from hookline.base import paths, store
+from hookline.base.errors import HooklineError
 from hookline.base.store import Store
 from hookline.model.event import Event
+
+# Hookline's own files and folders lie beside the handlers'. State with one of these names is kept in a subfolder.
+_OWN_NAMES = {
+    *("approvals", "installed", "otlp", "unreported"),
+    *("session", "user", "feedback", "reply-keys"),
+    *("duplicates", "engine", "journal", "off", "sessions", "project-workers", "user-workers"),
+}
+_SUBFOLDER = "named"
+
+
+def project_state(project_dir: str | os.PathLike[str], name: str) -> Store:
+    """State called `name` that lasts as long as the project does, on this machine."""
+    return store.project_state(project_dir, _file_name(name))
 
 
 def session_state(event: Event, name: str) -> Store:
     """State called `name` for the event's session."""
-    return Store(f"{paths.session(event.project_dir, event.session_id)}/{name}.json")
+    return Store(os.path.join(paths.session(event.project_dir, event.session_id), f"{_file_name(name)}.json"))
+
+
+def _file_name(name: str) -> str:
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if not parts or ".." in parts:
+        raise HooklineError(f'"{name}" is not a name for state. Use a word, or words with / between them.')
+    if parts[0].lower() in _OWN_NAMES or parts[0].lower() == _SUBFOLDER:
+        parts.insert(0, _SUBFOLDER)
+    return os.path.join(*parts)

@@ -26,8 +26,17 @@ for hookline_program in "$(command -v hookline)" "${HOME-}/.local/bin/hookline";
     [ -x "$hookline_program" ] && hookline_answer_with "$hookline_program" dispatch "$1" "$3" "$hookline_entry"
 done
 [ -z "${ZSH_VERSION-}" ] || emulate sh # or a wildcard that matches nothing would be an error
-for hookline_record in "$hookline_state"/engines/*; do
-    hookline_read_record "$hookline_record" &&
-        hookline_answer_with "$hookline_python" -E -P -X utf8 -m hookline dispatch "$1" "$3" "$hookline_entry"
+hookline_try_records() {
+    for hookline_record in "$1"/engines/*; do
+        hookline_read_record "$hookline_record" &&
+            hookline_answer_with "$hookline_python" -E -P -X utf8 -m hookline dispatch "$2" "$3" "$hookline_entry"
+    done
+}
+hookline_try_records "$hookline_state" "$1" "$3"
+# With a read-only home folder, the records are in a private folder under /tmp.
+for hookline_spare in /tmp/hookline-*; do
+    if [ -O "$hookline_spare" ] && [ ! -h "$hookline_spare" ]; then
+        hookline_try_records "$hookline_spare${HOME:-/nonexistent}/@" "$1" "$3"
+    fi
 done
 hookline_fail "is not installed, so no hook can run. Install it with 'pipx install git+URL', using the git URL of Hookline, or with 'pipx install .' in a checkout of it. Then run 'hookline init' in this project. $hookline_way_out"

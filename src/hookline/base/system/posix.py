@@ -85,6 +85,10 @@ def copy_permissions(source: str, fd: int) -> None:
     os.fchown(fd, status.st_uid, status.st_gid)
 
 
+def user_id() -> int:
+    return os.geteuid()
+
+
 def make_private(folder: str) -> bool:
     """Keep other users out of a folder. Returns False, and changes nothing, if it belongs to another user."""
     status = os.stat(folder)
