@@ -32,14 +32,13 @@ class Agent(NamedTuple):
     subagent_cap: int | None  # None where a sub-agent's context goes into its prompt, which has no cap
     names_subagents: bool  # a sub-agent's tool calls carry its id
     exports: bool  # what a session-start hook exports reaches the agent's shell
-    settings_files: tuple[str, ...]  # where it is told of hooks, relative to a project or to the home folder
+    # The files and folders that can add hooks or switch them off: absolute, or relative to a project or to ~.
+    settings_files: tuple[str, ...]
     size: Callable[[str], int]  # how it measures a text against its caps
 
 
 def agent(name: str) -> Agent:
     host = load(name)
-    settings = host.settings
-    files = (settings.file, settings.user_file, settings.local_file, *settings.also_reads)
     caps = {host.events[native]: cap for native, cap in host.context_caps.items()}
     return Agent(
         name=name,
@@ -49,7 +48,7 @@ def agent(name: str) -> Agent:
         subagent_cap=None if host.rewrites else min(host.context_caps.values()),
         names_subagents=host.names_subagents,
         exports=host.exports,
-        settings_files=tuple(dict.fromkeys(file for file in files if file)),
+        settings_files=host.settings.all_files(),
         size=host.size,
     )
 

@@ -90,7 +90,7 @@ def is_ours(handler: object) -> bool:
 def has_own_entry(host: Host, native: str, project_dir: str, user: bool) -> bool:
     """Whether Hookline is registered for this event in the agent's own settings, and not only in another's."""
     if user:
-        path = os.path.expanduser(os.path.join("~", host.settings.user_file))
+        path = host.settings.user_path()
     else:
         path = os.path.join(project_dir, host.settings.file)
     try:

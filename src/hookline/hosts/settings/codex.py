@@ -1,8 +1,6 @@
 """The settings of Codex CLI."""
 
-import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator
 
@@ -14,6 +12,12 @@ from hookline.hosts.codex import EVENTS
 from hookline.hosts.settings import Settings, dialect
 
 SESSION_END_TIMEOUT = 3  # the most seconds that Codex accepts for that event
+CONFIG = ".codex/config.toml"
+REQUIREMENTS = "/etc/codex/requirements.toml"
+
+
+def layers() -> list[str]:
+    return ["/etc/codex/config.toml", SETTINGS.in_home(CONFIG), CONFIG, "/etc/codex/managed_config.toml", REQUIREMENTS]
 
 
 def handler(native: str, command: str) -> Json:
@@ -54,7 +58,7 @@ def _handlers_in(groups: object) -> Iterator[object]:
 
 def trusted(project_dir: str | None, file: str) -> bool:
     """The folder must be trusted, and each entry approved with its present text, at its present position."""
-    config = settings_file.read(os.path.join(os.environ.get("CODEX_HOME", "~/.codex"), "config.toml"))
+    config = settings_file.read(SETTINGS.in_home(CONFIG))
     if project_dir:
         folders = (project_dir, git.top(project_dir) or "")
         if not any(dig(config, "projects", folder, "trust_level") == "trusted" for folder in folders):
@@ -71,6 +75,8 @@ def trusted(project_dir: str | None, file: str) -> bool:
 
 
 def _is_approved(entry: Json, event_name: str, state: object) -> bool:
+    import hashlib  # slow to import, and the safety pack loads this module during a hook call
+
     identity = {"event_name": event_name, "hooks": [{"async": False, **entry}]}
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
     return dig(state, "trusted_hash") == f"sha256:{digest}" and dig(state, "enabled") is not False
@@ -79,7 +85,9 @@ def _is_approved(entry: Json, event_name: str, state: object) -> bool:
 SETTINGS = Settings(
     file=".codex/hooks.json",
     user_file=".codex/hooks.json",
-    also_reads=(".codex/config.toml",),
+    moved_by={"CODEX_HOME": ".codex"},
+    layers=layers,
+    also_reads=("/etc/codex/hooks.json",),
     handler=handler,
     programs=("codex",),
     next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "

@@ -14,6 +14,7 @@ def handler(native: str, command: str) -> Json:
 SETTINGS = Settings(
     file=".cursor/hooks.json",
     user_file=".cursor/hooks.json",
+    also_reads=("/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"),
     handler=handler,
     programs=("cursor", "cursor-agent"),
     next_steps="trust the workspace.",

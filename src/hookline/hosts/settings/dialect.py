@@ -1,10 +1,12 @@
 """The form of settings that began in Claude Code, and that several other agents have copied."""
 
+import os
 from collections.abc import Iterator
 
 from hookline.base.problems import Problem
 from hookline.hosts.base import TIMEOUT, Json, dig
 from hookline.hosts.dialect import EVENTS
+from hookline.hosts.settings import Settings
 from hookline.model import event_types
 
 
@@ -34,3 +36,16 @@ def ungrouped_entries(settings: Json) -> Iterator[Problem]:
                 f'an entry under {native} is not of the form {{"hooks": [...]}}, '
                 "so the agent may ignore the whole file. Wrap it in that form.",
             )
+
+
+def gemini_layers(settings: Settings, variable_prefix: str, system_folders: tuple[str, ...]) -> list[str]:
+    """Gemini CLI's order of settings files, which Qwen Code has kept."""
+    overrides = [os.path.join(folder, "settings.json") for folder in system_folders]
+    moved_overrides = os.environ.get(f"{variable_prefix}_SYSTEM_SETTINGS_PATH")
+    if moved_overrides:
+        overrides = [os.path.abspath(moved_overrides)]
+    defaults = [os.path.join(os.path.dirname(file), "system-defaults.json") for file in overrides]
+    moved_defaults = os.environ.get(f"{variable_prefix}_SYSTEM_DEFAULTS_PATH")
+    if moved_defaults:
+        defaults = [os.path.abspath(moved_defaults)]
+    return [*defaults, settings.user_path(), settings.file, *overrides]

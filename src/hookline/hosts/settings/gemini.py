@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from hookline.base.problems import Problem
 from hookline.hosts import settings_file
 from hookline.hosts.base import TIMEOUT, Json, dig
-from hookline.hosts.settings import Settings
+from hookline.hosts.settings import Settings, dialect
+
+TRUST_FILE = ".gemini/trustedFolders.json"
+
+
+def layers() -> list[str]:
+    return dialect.gemini_layers(SETTINGS, "GEMINI_CLI", ("/etc/gemini-cli", "/Library/Application Support/GeminiCli"))
 
 
 def faults(settings: Json) -> Iterator[Problem]:
@@ -18,10 +24,10 @@ def faults(settings: Json) -> Iterator[Problem]:
 
 
 def trusted(project_dir: str | None, file: str) -> bool:
-    asks = dig(settings_file.read("~/.gemini/settings.json"), "security", "folderTrust", "enabled") is not False
+    asks = dig(settings_file.read(SETTINGS.user_path()), "security", "folderTrust", "enabled") is not False
     if not (project_dir and asks) or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
-    listed = settings_file.read("~/.gemini/trustedFolders.json") or {}
+    listed = settings_file.read(SETTINGS.in_home(TRUST_FILE)) or {}
     levels = {}
     for path, level in listed.items():
         folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
@@ -35,6 +41,9 @@ def trusted(project_dir: str | None, file: str) -> bool:
 SETTINGS = Settings(
     file=".gemini/settings.json",
     user_file=".gemini/settings.json",
+    moved_by={"GEMINI_CLI_TRUSTED_FOLDERS_PATH": TRUST_FILE, "GEMINI_CLI_HOME": ""},
+    layers=layers,
+    also_reads=(f"~/{TRUST_FILE}",),
     handler=lambda native, command: {
         "name": "hookline",
         "type": "command",

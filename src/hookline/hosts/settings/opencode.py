@@ -15,6 +15,8 @@ def plugin(commands: Mapping[str, str]) -> str:
 SETTINGS = Settings(
     file=".opencode/plugins/hookline.js",
     user_file=".config/opencode/plugins/hookline-user.js",
+    # OPENCODE_CONFIG_DIR moves nothing. It names one more folder, which is read as well.
+    moved_by={"XDG_CONFIG_HOME": ".config"},
     plugin=plugin,
     programs=("opencode",),
     marks=(".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"),
