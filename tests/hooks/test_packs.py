@@ -53,3 +53,22 @@ def test_all_mistakes_in_its_options_are_reported(project, installed):
 def test_it_can_be_disabled_whole_or_by_the_hook(project, installed, name):
     project.config(f'disabled = ["{name}"]\n[packs.quota]\nprogram = "make"\nlimit = 0')
     assert installed("make").decision == ""
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "import no_such_module",
+        "raise SystemExit(3)",
+        "pack = None",
+        "from hookline import Pack\npack = Pack(print, detect=lambda folder: 1 / 0, commands=lambda: 1 / 0)",
+    ],
+)
+def test_a_broken_pack_that_is_not_on_only_gets_a_warning(bare, module):
+    bare.write("../site/broken_pack.py", module)
+    bare.write("../site/broken_pack-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: broken-pack\nVersion: 1")
+    bare.write("../site/broken_pack-1.dist-info/entry_points.txt", "[hookline.packs]\nbroken = broken_pack:pack")
+    env = {"PYTHONPATH": str(bare.base / "site")}
+    for arguments in ["--help"], ["init", "--host", "claude"], ["task", "--help"]:
+        assert 'pack "broken"' in bare.hookline(*arguments, env=env).stderr
+    assert bare.shell("git push -f").decision == "deny"

@@ -190,12 +190,11 @@ def test_the_registered_entry_never_changes():
     assert hosts.load("codex").settings.handler("PreToolUse", command(hosts.load("codex"), "PreToolUse")) == {
         "type": "command",
         "command": '[ "$HOOKLINE" != 0 ] || exit 0; '
-        "set -- codex pre-tool PreToolUse; cd -P .; "
-        "until [ -d .hookline ] || [ -e .git ] || [ . -ef .. ]; do cd .. || break; done; "
-        "[ -d .hookline ] || [ ! -f .git ] || "
-        '{ read -r hookline_git hookline_git <.git; cd -P "${hookline_git%/.git/worktrees/*}"; }; '
-        "[ -f .hookline/run ] && . ./.hookline/run; [ -f .hookline/config.toml ] || exit 0; "
-        "echo 'Hookline: .hookline/run is missing. Run: hookline init' >&2; exit 2",
+        "set -- codex pre-tool PreToolUse .; hl=$4; "
+        'until [ -r "$hl/.hookline/run" -o -e "$hl/.git" -o "$hl" -ef / -o ! -d "$hl" ]; do hl=$hl/..; done; '
+        'cd -P "$hl" && [ -r .hookline/run ] && . ./.hookline/run; '
+        'hl=~/.local/state/hookline/run; [ -O "$hl" ] && . "$hl"; '
+        "echo 'To start Hookline, run: hookline init' >&2; exit 2",
         "timeout": 600,
         "onFailure": "block",
     }

@@ -24,6 +24,7 @@ def old(bare):
     script = WRITTEN["launch.sh"].replace("@PYTHON@", sys.executable).replace("@HOME@", str(bare.home))
     script = script.replace("@PACKAGE@", str(Path(hookline.__file__).parent))
     bare.write(bare.home / ".local/state/hookline/launch.sh", script.encode())
+    bare.write(bare.worker_folder.with_name("installed.json"), WRITTEN["installed.json"])
     bare.script("pre-tool/guard.sh", GUARD)
     return bare
 

@@ -147,3 +147,14 @@ def test_a_script_named_like_litter_needs_trust_too(two):
     two.script("pre-tool/b.DS_Store", "touch ran")
     assert two.shell("ls", options=USER).decision == "ask"
     assert not (two.root / "ran").exists()
+
+
+def test_enable_and_disable_run_no_code_of_a_project_that_is_not_trusted(project):
+    project.hookline("init", "--user", "--host", "claude")
+    project.handlers(f'open({str(project.base / "ran")!r}, "w")\nhook("pre-tool", name="mine")(lambda event: None)')
+    for name in "guards.mine", "guards":
+        project.hookline("disable", name)
+        assert name in project.read(".hookline/config.toml")
+        project.hookline("enable", name)
+    assert 'Did you mean "guards"' in project.hookline("disable", "gaurds", code=1).stderr
+    assert not (project.base / "ran").exists()

@@ -48,6 +48,10 @@ def parse(text: str) -> Document:
     return Document(root, parser.oddities)
 
 
+def is_blank(text: str) -> bool:
+    return not text.removeprefix("\ufeff").strip()
+
+
 def tidied(text: str) -> str:
     """Without a BOM or trailing commas."""
     text = text.removeprefix("\ufeff")
@@ -88,50 +92,68 @@ class _Parser:
         raise self.error(at, "a value")
 
     def container(self, start: int, depth: int) -> Node:
-        text = self.text
-        closer = "}" if text[start] == "{" else "]"
+        is_object = self.text[start] == "{"
+        closer = "}" if is_object else "]"
         items: list[Item] = []
         at = self.skip(start + 1)
-        while not text.startswith(closer, at):
+        while not self.text.startswith(closer, at):
             if items and items[-1].comma is None:
                 raise self.error(at, f'"," or "{closer}"')
-            key, item_start = None, at
-            if closer == "}":
-                if not text.startswith('"', at):
-                    raise self.error(at, "a key in double quotes")
-                name = self.value(at, depth)
-                key, at = name.value, self.skip(name.end)
-                if not text.startswith(":", at):
-                    raise self.error(at, '":"')
-                at = self.skip(at + 1)
-            node = self.value(at, depth + 1)
-            at = self.skip(node.end)
-            items.append(Item(key, item_start, node, at if text.startswith(",", at) else None))
-            at = self.skip(at + 1) if text.startswith(",", at) else at
+            item, at = self.item(at, is_object, depth)
+            items.append(item)
         if items and items[-1].comma is not None:
             self.oddities.setdefault("trailing comma", items[-1].comma)
-        value = {item.key: item.node.value for item in items} if closer == "}" else [item.node.value for item in items]
-        return Node(start, at + 1, value, tuple(items))
+        if is_object:
+            return Node(start, at + 1, {item.key: item.node.value for item in items}, tuple(items))
+        return Node(start, at + 1, [item.node.value for item in items], tuple(items))
+
+    def item(self, start: int, has_key: bool, depth: int) -> tuple[Item, int]:
+        """One item with the comma after it, and where the next thing starts."""
+        key, at = None, start
+        if has_key:
+            if not self.text.startswith('"', at):
+                raise self.error(at, "a key in double quotes")
+            key_node = self.value(at, depth)
+            key, at = key_node.value, self.skip(key_node.end)
+            if not self.text.startswith(":", at):
+                raise self.error(at, '":"')
+            at = self.skip(at + 1)
+        node = self.value(at, depth + 1)
+        at = self.skip(node.end)
+        if self.text.startswith(",", at):
+            return Item(key, start, node, at), self.skip(at + 1)
+        return Item(key, start, node, None), at
 
 
 def append(text: str, container: Node, key: str | None, value: Any) -> str:
     """Add a last item, laid out like its neighbours."""
-    label = "" if key is None else f"{json.dumps(key)}: "
+    label = ""
+    if key is not None:
+        label = f"{json.dumps(key)}: "
     if not container.items:
-        outer = _indent_at(text, container.start)
-        inside = text[container.start + 1 : container.end - 1]
-        at = container.start + 1 + len(inside.rstrip())
-        closing = "" if "\n" in text[at : container.end] else _newline(text) + outer
-        return text[:at] + _on_own_lines(text, label, value, outer + _step(text)) + closing + text[at:]
+        return _append_first(text, container, label, value)
     last = container.items[-1]
-    end = last.node.end if last.comma is None else last.comma + 1
-    before, after = (",", "") if last.comma is None else ("", ",")
-    if "\n" not in text[container.start : container.items[0].start]:
-        return f"{text[:end]}{before} {label}{json.dumps(value)}{after}{text[end:]}"
-    remark = _REST_OF_LINE.match(text, end)  # a comment stays with the item that it is about
-    assert remark
-    new = _on_own_lines(text, label, value, _indent_at(text, last.start))
-    return text[:end] + before + remark[0] + new + after + text[remark.end() :]
+    if last.comma is None:
+        end, comma_before, comma_after = last.node.end, ",", ""
+    else:  # the file uses trailing commas, so the new item gets one too
+        end, comma_before, comma_after = last.comma + 1, "", ","
+    is_on_one_line = "\n" not in text[container.start : container.items[0].start]
+    if is_on_one_line:
+        return f"{text[:end]}{comma_before} {label}{json.dumps(value)}{comma_after}{text[end:]}"
+    comment = _REST_OF_LINE.match(text, end)  # a comment stays with the item that it is about
+    assert comment
+    new_item = _on_own_lines(text, label, value, _indent_at(text, last.start))
+    return text[:end] + comma_before + comment[0] + new_item + comma_after + text[comment.end() :]
+
+
+def _append_first(text: str, container: Node, label: str, value: Any) -> str:
+    indent = _indent_at(text, container.start)
+    inside = text[container.start + 1 : container.end - 1]
+    at = container.start + 1 + len(inside.rstrip())
+    new_item = _on_own_lines(text, label, value, indent + _indent_step(text))
+    if "\n" not in text[at : container.end]:  # the closing bracket needs a line of its own
+        new_item += _newline(text) + indent
+    return text[:at] + new_item + text[at:]
 
 
 def insert(text: str, container: Node, index: int, raw: str) -> str:
@@ -139,8 +161,11 @@ def insert(text: str, container: Node, index: int, raw: str) -> str:
     if index < len(container.items):
         at = len(text[: container.items[index].start].rstrip())
         return f"{text[:at]}{raw},{text[at:]}"
-    at = container.items[-1].node.end if container.items else container.start + 1
-    return f"{text[:at]}{',' * bool(container.items)}{raw}{text[at:]}"
+    if container.items:
+        at = container.items[-1].node.end
+        return f"{text[:at]},{raw}{text[at:]}"
+    at = container.start + 1
+    return f"{text[:at]}{raw}{text[at:]}"
 
 
 def replace(text: str, node: Node, value: Any) -> str:
@@ -150,30 +175,41 @@ def replace(text: str, node: Node, value: Any) -> str:
 
 def remove(text: str, container: Node, item: Item) -> str:
     """The exact reverse of `append`."""
-    start = len(text[: item.start].rstrip())
-    if (line_break := re.search(r"\r?\n[ \t]*\Z", text[start : item.start])) is not None:
-        start += line_break.start()
     index = container.items.index(item)
-    gap = text[container.items[index - 1].node.end if index else container.start : start].rstrip()
-    in_comment = any(each[0][1] == "/" and each.end() == len(gap) for each in _COMMENT.finditer(gap))
-    if in_comment and not re.match(r",?[ \t]*\r?\n", text[item.node.end :]):
-        start = item.start  # or what follows the item would become part of a comment
+    previous = container.items[index - 1] if index else None
+    start = _start_of_removal(text, item, previous.node.end if previous else container.start)
     if item.comma is not None:
         return text[:start] + text[item.node.end : item.comma] + text[item.comma + 1 :]
     text = text[:start] + text[item.node.end :]
-    comma = container.items[index - 1].comma if index else None
-    return text if comma is None else text[:comma] + text[comma + 1 :]
+    if previous is None or previous.comma is None:
+        return text
+    return text[: previous.comma] + text[previous.comma + 1 :]
+
+
+def _start_of_removal(text: str, item: Item, previous_end: int) -> int:
+    """The white space before an item goes with it, from the last line break on."""
+    start = len(text[: item.start].rstrip())
+    line_break = re.search(r"\r?\n[ \t]*\Z", text[start : item.start])
+    if line_break:
+        start += line_break.start()
+    gap = text[previous_end:start].rstrip()
+    follows_line_comment = any(
+        found[0].startswith("//") and found.end() == len(gap) for found in _COMMENT.finditer(gap)
+    )
+    if follows_line_comment and not re.match(r",?[ \t]*\r?\n", text[item.node.end :]):
+        return item.start  # or what follows the item would become part of that comment
+    return start
 
 
 def _on_own_lines(text: str, label: str, value: Any, indent: str) -> str:
-    return f"\n{label}{json.dumps(value, indent=_step(text))}".replace("\n", _newline(text) + indent)
+    return f"\n{label}{json.dumps(value, indent=_indent_step(text))}".replace("\n", _newline(text) + indent)
 
 
 def _newline(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def _step(text: str) -> str:
+def _indent_step(text: str) -> str:
     found = re.search(r'(?m)^([ \t]+)"', text)
     return found[1] if found else "  "
 

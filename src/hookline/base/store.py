@@ -52,9 +52,13 @@ class Store:
             data = self.read()
             before = json.dumps(data)
             yield data
-            after = json.dumps(data)
-            if after != before:
-                system.write_atomically(self.path, f'{{"version": {VERSION}, "data": {after}}}\n'.encode())
+            if json.dumps(data) != before:
+                system.write_atomically(self.path, as_text(data).encode())
+
+
+def as_text(data: dict[str, Any]) -> str:
+    """The content of a store's file."""
+    return json.dumps({"version": VERSION, "data": data}) + "\n"
 
 
 def project_state(project_dir: str | os.PathLike[str], name: str) -> Store:

@@ -1,6 +1,7 @@
 """The `hookline` command. Each subcommand has its own module, which is imported only when it is used."""
 
 import sys
+from functools import cache
 from typing import Any
 
 import click
@@ -34,8 +35,8 @@ COMMANDS = {
 
 # `hookline dispatch` and `hookline --version` have to start quickly, and need none of these.
 _printable = lazy("hookline.cli.output", "printable")
-_pack_names = lazy("hookline.hooks.packs", "names")
-_find_pack = lazy("hookline.hooks.packs", "find")
+_complain = lazy("hookline.cli.output", "complain")
+_ask_each_pack = lazy("hookline.hooks.packs", "ask_each")
 
 
 class Commands(click.Group):
@@ -59,8 +60,10 @@ class Commands(click.Group):
             raise click.ClickException(_printable(str(error))) from None
 
 
+@cache
 def _pack_commands() -> dict[str, click.Command]:
-    return {str(command.name): command for name in _pack_names() for command in _find_pack(name).commands()}
+    by_pack = _ask_each_pack(lambda pack: list(pack.commands()), _complain)
+    return {str(command.name): command for commands in by_pack.values() for command in commands}
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -7,7 +7,9 @@ from hookline.cli.options import dry_run_option, user_option
 from hookline.cli.output import complain, say
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show, show_next_steps
-from hookline.install.setup import Setup, every_host, in_use
+from hookline.install import transaction
+from hookline.install.agents import every_host, in_use
+from hookline.install.setup import Setup
 from hookline.runtime import engines
 
 
@@ -24,17 +26,18 @@ from hookline.runtime import engines
 @dry_run_option
 def init(host_names: tuple[str, ...], packs: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Set up Hookline in this project. This creates .hookline/, and registers Hookline with your agents."""
-    setup = Setup(install_root(user), user)
-    named = [hosts.load(name) for name in dict.fromkeys(host_names)]
-    found = named or in_use(setup.root)
-    chosen = found or every_host()
-    setup.install(chosen, packs)
-    if not found:
-        say("No agent was found on this machine, so Hookline registers with all the agents that it supports.")
-    apply_and_show(setup, dry_run, "Hookline is already set up; nothing changed.")
+    root = install_root(user)
+    found = [hosts.load(name) for name in dict.fromkeys(host_names)] or in_use(root)
+    with transaction.exclusive(root, dry_run):
+        setup = Setup(root, user)
+        chosen = found or setup.registered() or every_host()
+        if not found and not setup.registered():
+            say("No agent was found on this machine, so Hookline registers with all the agents that it supports.")
+        setup.install(chosen, packs)
+        apply_and_show(setup, dry_run, "Hookline is already set up; nothing changed.")
     if not dry_run:
         if not user:
             engines.use_in(str(setup.root))
-        show_next_steps(chosen, user)
+        show_next_steps(setup, chosen)
     for fault in setup.faults:
         complain(fault)

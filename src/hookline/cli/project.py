@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from hookline.base import paths
 from hookline.base.errors import HooklineError
 from hookline.policy.discovery import find_project, find_root_to_set_up
 
@@ -18,5 +19,5 @@ def project_dir() -> str:
 def install_root(user: bool) -> Path:
     """The folder that `init` sets up."""
     if user:
-        return Path.home().resolve()
+        return Path(paths.home()).resolve()
     return Path(find_root_to_set_up(os.getcwd()))

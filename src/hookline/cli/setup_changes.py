@@ -5,29 +5,33 @@ import os
 
 from hookline.cli.output import say, say_table
 from hookline.hosts.base import Host
-from hookline.install.plan import Plan
 from hookline.install.setup import Setup
 
 
 def apply_and_show(setup: Setup, dry_run: bool, if_unchanged: str) -> None:
     if not dry_run:
         setup.apply()
-    if not setup.plan.changes():
+    if not setup.changes():
         say(if_unchanged)
     elif dry_run:
-        _show_diff(setup.plan)
+        _show_diff(setup)
     else:
         say(f"In {setup.root}:", bold=True)
-        _show_files(setup.plan)
+        _show_files(setup)
     for remark in setup.remarks:
         say(remark)
     if dry_run:
         say("This was a dry run; nothing changed.")
 
 
-def show_next_steps(hosts: list[Host], user: bool) -> None:
+def show_next_steps(setup: Setup, chosen: list[Host]) -> None:
+    user = setup.user
+    if setup.updated:
+        titles = ", ".join(host.title for host in setup.updated)
+        say(f"\nHookline's entries for {titles} have changed.", bold=True)
+        say("An agent that has you review its hooks skips them until you, and each teammate, approve the hooks again.")
     rows = []
-    for host in hosts:
+    for host in [*chosen, *(host for host in setup.updated if host not in chosen)]:
         steps = host.settings.user_steps if user else host.settings.next_steps
         if steps:
             rows.append([host.title, steps])
@@ -38,18 +42,18 @@ def show_next_steps(hosts: list[Host], user: bool) -> None:
     say("\nTry it: hookline fire pre-tool --shell 'git push --force'")
 
 
-def _show_diff(plan: Plan) -> None:
-    for name, old, new in plan.changes():
+def _show_diff(setup: Setup) -> None:
+    for name, old, new in setup.changes():
         lines = difflib.unified_diff((old or "").splitlines(), (new or "").splitlines(), name, name, lineterm="")
         say("\n".join(lines))
 
 
-def _show_files(plan: Plan) -> None:
+def _show_files(setup: Setup) -> None:
     rows = []
-    for name, old, new in plan.changes():
+    for name, old, new in setup.changes():
         shown = name
-        target = os.path.realpath(plan.root / name)
-        if target != os.path.normpath(plan.root / name):
+        target = os.path.realpath(setup.root / name)
+        if target != os.path.normpath(setup.root / name):
             shown += f" (a link to {target})"
         rows.append([_action(old, new), shown])
     say_table(rows, "  ")

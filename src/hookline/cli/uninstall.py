@@ -9,6 +9,7 @@ from hookline.cli.options import dry_run_option, user_option
 from hookline.cli.output import say
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show
+from hookline.install import transaction
 from hookline.install.setup import Setup
 from hookline.runtime import worker_pool
 
@@ -18,12 +19,14 @@ from hookline.runtime import worker_pool
 @dry_run_option
 def uninstall(user: bool, dry_run: bool) -> None:
     """Remove what `init` added, and restore what it removed. Your own hooks and config are kept."""
-    setup = Setup(install_root(user), user)
-    setup.uninstall()
-    apply_and_show(setup, dry_run, "Hookline is not set up here; nothing changed.")
+    root = install_root(user)
+    with transaction.exclusive(root, dry_run):
+        setup = Setup(root, user)
+        setup.uninstall()
+        apply_and_show(setup, dry_run, "Hookline is not set up here; nothing changed.")
     if dry_run:
         return
     worker_pool.stop(str(setup.root))  # a user-level install's workers in other folders exit by themselves
     Path(paths.off_switch(str(setup.root))).unlink(missing_ok=True)
-    if setup.plan.changes():
+    if setup.changes():
         say("Restart any agent that is running, because it may still use the old settings.")

@@ -11,16 +11,17 @@ from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFin
 from types import CodeType, ModuleType
 
 from hookline.base.file_changes import FileChanges, is_installed
+from hookline.base.settled_read import read_settled
 
-_active: list[Modules] = []
+_active: list[Modules] = []  # the one whose folders are on sys.path, if any
 
 
 class Modules:
     """Makes the modules in `folders` importable, in place of those of any project loaded before."""
 
-    def __init__(self, folders: list[str], inputs: FileChanges) -> None:
+    def __init__(self, folders: list[str], changes: FileChanges) -> None:
         self.folders = folders
-        self.inputs = inputs
+        self.changes = changes
         self.names: set[str] = set()
         self.added: list[str] = []
 
@@ -50,28 +51,28 @@ class Modules:
             sys.modules.pop(name, None)
 
     def _forget_finders(self) -> None:
-        for folder in list(filter(self._owns, sys.path_importer_cache)):
+        for folder in list(filter(self._is_users_code, sys.path_importer_cache)):
             del sys.path_importer_cache[folder]
 
-    def _owns(self, folder: str) -> bool:
+    def _is_users_code(self, folder: str) -> bool:
         """Any folder that user code may put on the path, which is all but those of Python and its packages."""
-        return not is_installed(f"{os.path.abspath(folder)}/")
+        return not is_installed(os.path.join(os.path.abspath(folder), ""))
 
     def _finder(self, folder: str) -> FileFinder:
-        if not (self._owns(folder) and os.path.isdir(folder)):
+        if not (self._is_users_code(folder) and os.path.isdir(folder)):
             raise ImportError(folder)
         return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (self._loader, [".py"]))  # type: ignore[arg-type]
 
     def _loader(self, name: str, file: str) -> SourceFileLoader:
         self.names.add(name)
-        return _FromSource(name, file, self.inputs)
+        return _FromSource(name, file, self.changes)
 
 
 class _FromSource(SourceFileLoader):
-    def __init__(self, name: str, file: str, inputs: FileChanges) -> None:
+    def __init__(self, name: str, file: str, changes: FileChanges) -> None:
         super().__init__(name, file)
-        self.inputs = inputs
+        self.changes = changes
 
     def get_code(self, fullname: str) -> CodeType:
-        self.inputs.note(os.path.abspath(self.path))
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        self.changes.note(os.path.abspath(self.path))
+        return compile(read_settled(self.path), self.path, "exec", dont_inherit=True)

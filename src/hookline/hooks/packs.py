@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from hookline.base.errors import HooklineError, suggest
 from hookline.base.lazy import import_name, lazy
+from hookline.base.problems import describe
 from hookline.config.files import load_config
 from hookline.config.values import Config
 from hookline.engine.hook import Hook
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     import click
 
     from hookline.hooks.pack_setup import PackSetup
+
+T = TypeVar("T")
 
 ENTRY_POINT_GROUP = "hookline.packs"
 BUILT_IN = ("safety", "deploy", "cxas", "tasks")
@@ -53,10 +56,30 @@ def find(name: str) -> Pack:
         installed = _entry_points(group=ENTRY_POINT_GROUP)
         if name not in installed.names:
             raise HooklineError(f'no pack "{name}" is installed beside Hookline. {suggest(name, names())}')
-        pack = installed[name].load()
+        try:
+            pack = installed[name].load()
+        except (Exception, SystemExit) as error:
+            raise _broken(name, error) from None
     if not isinstance(pack, Pack):
         raise HooklineError(f'the entry point of the pack "{name}" is not a hookline.Pack')
     return pack
+
+
+def ask_each(question: Callable[[Pack], T], report: Callable[[str], None]) -> dict[str, T]:
+    """Each installed pack's answer. One that is broken is reported and left out, as it need not even be in use."""
+    answers = {}
+    for name in names():
+        try:
+            answers[name] = question(find(name))
+        except HooklineError as error:
+            report(str(error))
+        except (Exception, SystemExit) as error:
+            report(str(_broken(name, error)))
+    return answers
+
+
+def _broken(name: str, error: BaseException) -> HooklineError:
+    return HooklineError(f'the installed pack "{name}" is broken ({describe(error).text}). Upgrade or uninstall it.')
 
 
 def load(name: str, config: Config, project_dir: str) -> list[Hook]:

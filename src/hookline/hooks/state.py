@@ -9,7 +9,7 @@ from hookline.model.event import Event
 
 # Hookline's own files and folders lie beside the handlers'. State with one of these names is kept in a subfolder.
 _OWN_NAMES = {
-    *("approvals", "installed", "otlp", "unreported"),
+    *("approvals", "installed", "otlp", "unfinished-changes", "unreported"),
     *("session", "user", "feedback", "reply-keys"),
     *("duplicates", "engine", "journal", "off", "sessions", "project-workers", "user-workers"),
 }

@@ -1,80 +1,84 @@
 """Add Hookline's entries to the text of an agent's settings file, and remove them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
 from hookline.base import jsonc
 from hookline.base.errors import HooklineError
-from hookline.base.jsonc import Item, Node
+from hookline.base.jsonc import Node
 from hookline.base.problems import Problem
 from hookline.hosts.base import Host
 from hookline.hosts.registration import command, is_ours, mentions_us
 from hookline.install import foreign
+from hookline.install.foreign import Place
+from hookline.install.record import FileNotes
 
-# What `remove` cannot tell from the text, so that it gives back the very bytes that were there:
-#   "blank": the text of a file that had no JSON in it, or None if there was no file
-#   "empty": containers that were there, and empty, with what stood between their brackets
-#   "added": top-level keys that the agent requires and the file lacked
-#   "taken": other people's entries that were unregistered
-Memo = dict[str, Any]
+_EMPTY_OBJECT = "{}\n"
 
 
-def add(old: str | None, host: Host, memo: Memo, user: bool = False) -> str:
-    """The text with one entry for each of the agent's events. `memo` is brought up to date."""
+def add(old: str | None, host: Host, notes: FileNotes, user: bool = False) -> str:
+    """The text with one entry for each of the agent's events. What `remove` will need is added to `notes`."""
     settings = host.settings
     if settings.plugin:
         if old and not mentions_us(old):
             raise HooklineError("it is not Hookline's plugin. Give it another name")
         return settings.plugin({native: command(host, native, user) for native in host.events})
     text = old or ""
-    if _is_blank(text):
-        memo["blank"] = old
-        text += "{}\n"
+    if jsonc.is_blank(text):
+        notes["blank"] = old
+        text += _EMPTY_OBJECT
     _check_shape(text, host)
     for key, value in settings.required.items():
-        if key not in _at(text).value:
-            memo["added"] = sorted({*memo.get("added", ()), key})
-            text = _append(text, (), key, value, memo)
-    if "hooks" not in _at(text).value:
-        text = _append(text, (), "hooks", {native: [_entry(host, native, user)] for native in host.events}, memo)
+        if key not in _node_at(text).value:
+            notes["added"] = sorted({*notes.get("added", ()), key})
+            text = _append(text, (), key, value, notes)
+    if "hooks" not in _node_at(text).value:
+        text = _append(text, (), "hooks", {native: [_entry(host, native, user)] for native in host.events}, notes)
     for native in host.events:
-        while len(ours := list(_ours(text, native))) > 1:
-            text = _drop(text, native, *ours[-1])
-        wanted = settings.handler(native, command(host, native, user))
-        if ours and ours[0][1].node.value != wanted:
-            text = jsonc.replace(text, ours[0][1].node, wanted)  # in its place, as Codex's approval goes by position
-        elif not ours and native in _at(text, "hooks").value:
-            text = _append(text, ("hooks", native), None, _entry(host, native, user), memo)
-        elif not ours:
-            text = _append(text, ("hooks",), native, [_entry(host, native, user)], memo)
+        text = _add_for_event(text, host, native, user, notes)
     return text
 
 
-def remove(text: str, host: Host, memo: Memo) -> str | None:
-    """The text without Hookline's entries, or None if the file should go."""
+def _add_for_event(text: str, host: Host, native: str, user: bool, notes: FileNotes) -> str:
+    text = _remove_ours(text, native, keep=1)
+    places = _our_places(text, native)
+    if places:
+        wanted = host.settings.handler(native, command(host, native, user))
+        handler = places[0].handler.node
+        if handler.value == wanted:
+            return text
+        return jsonc.replace(text, handler, wanted)  # in its place, since Codex's approval goes by position
+    if native in _node_at(text, "hooks").value:
+        return _append(text, ("hooks", native), None, _entry(host, native, user), notes)
+    return _append(text, ("hooks",), native, [_entry(host, native, user)], notes)
+
+
+def remove(text: str, host: Host, notes: FileNotes) -> str | None:
+    """The text without Hookline's entries and with those that it took out, or None if the file should go."""
     if host.settings.plugin:
         return None if mentions_us(text) else text
-    for receipt in reversed(memo.get("taken", ())):
+    for receipt in reversed(notes.get("taken", [])):
         text = foreign.put_back(text, receipt)
-    before = text
-    hooks = None if _is_blank(text) or not isinstance(root := _at(text).value, dict) else root.get("hooks")
-    for native in hooks if isinstance(hooks, dict) else ():
-        if ours := list(_ours(text, native)):
-            while ours:
-                text = _drop(text, native, *ours[-1])
-                ours = list(_ours(text, native))
-            text = _prune(text, ("hooks", native), memo)
-    if text == before:
+    events = [native for native in _events_in(text) if _our_places(text, native)]
+    if not events:
         return text
-    text = _prune(text, ("hooks",), memo)
-    for key in memo.get("added", ()):
-        if (item := _at(text).get(key)) and not _others_need(text, memo):
-            text = jsonc.remove(text, _at(text), item)
-    text = _prune(text, (), memo)
-    blank = memo.get("blank")
-    return blank if "blank" in memo and text == f"{blank or ''}{{}}\n" else text
+    for native in events:
+        text = _prune(_remove_ours(text, native, keep=0), ("hooks", native), notes)
+    text = _prune(text, ("hooks",), notes)
+    text = _prune(_remove_added_keys(text, notes), (), notes)
+    if "blank" in notes and text == (notes["blank"] or "") + _EMPTY_OBJECT:
+        return notes["blank"]
+    return text
+
+
+def _remove_added_keys(text: str, notes: FileNotes) -> str:
+    if "blank" in notes and _node_at(text).value.get("hooks"):
+        return text  # Hookline made the file, and the hooks that were added to it later need these keys too
+    for key in notes.get("added", ()):
+        item = _node_at(text).get(key)
+        if item:
+            text = jsonc.remove(text, _node_at(text), item)
+    return text
 
 
 def problems(text: str, host: Host) -> Iterator[Problem]:
@@ -94,20 +98,55 @@ def problems(text: str, host: Host) -> Iterator[Problem]:
     yield from host.settings.faults(document.root.value)
 
 
-def faults(text: str, host: Host) -> Iterator[str]:
-    return (problem.text for problem in problems(text, host))
+def _check_shape(text: str, host: Host) -> None:
+    def expect(node: Node, kind: type, what: str) -> None:
+        if not isinstance(node.value, kind):
+            raise HooklineError(f"{jsonc.position(text, node.start)}: expected {what}")
+
+    root = _node_at(text)
+    expect(root, dict, "an object, {...}")
+    hooks = root.get("hooks")
+    if not hooks:
+        return
+    expect(hooks.node, dict, 'an object, {...}, for "hooks"')
+    for item in hooks.node.items:
+        if item.key in host.events:
+            expect(item.node, list, f'a list, [...], for "{item.key}"')
 
 
 def _entry(host: Host, native: str, user: bool) -> dict[str, Any]:
     handler = host.settings.handler(native, command(host, native, user))
-    return {"hooks": [handler]} if host.settings.grouped else handler
+    if host.settings.grouped:
+        return {"hooks": [handler]}
+    return handler
 
 
-def _is_blank(text: str) -> bool:
-    return not text.removeprefix("\ufeff").strip()
+def _events_in(text: str) -> list[str]:
+    if jsonc.is_blank(text):
+        return []
+    hooks = _node_at(text).get("hooks")
+    if not hooks or not isinstance(hooks.node.value, dict):
+        return []
+    return list(hooks.node.value)
 
 
-def _at(text: str, *path: str) -> Node:
+def _our_places(text: str, native: str) -> list[Place]:
+    event = _node_at(text, "hooks").get(native)
+    if not event:
+        return []
+    return [place for place in foreign.places_in(event.node) if is_ours(place.handler.node.value)]
+
+
+def _remove_ours(text: str, native: str, keep: int) -> str:
+    """Remove all but the first `keep` of Hookline's entries for an event. Each edit moves what follows it."""
+    places = _our_places(text, native)
+    while len(places) > keep:
+        text = places[-1].removed_from(text)
+        places = _our_places(text, native)
+    return text
+
+
+def _node_at(text: str, *path: str) -> Node:
     node = jsonc.parse(text).root
     for key in path:
         item = node.get(key)
@@ -116,50 +155,21 @@ def _at(text: str, *path: str) -> Node:
     return node
 
 
-def _check_shape(text: str, host: Host) -> None:
-    def expect(node: Node, kind: type, what: str) -> None:
-        if not isinstance(node.value, kind):
-            raise HooklineError(f"{jsonc.position(text, node.start)}: expected {what}")
-
-    expect(root := _at(text), dict, "an object, {...}")
-    if hooks := root.get("hooks"):
-        expect(hooks.node, dict, 'an object, {...}, for "hooks"')
-        for item in hooks.node.items:
-            if item.key in host.events:
-                expect(item.node, list, f'a list, [...], for "{item.key}"')
-
-
-def _append(text: str, path: tuple[str, ...], key: str | None, value: Any, memo: Memo) -> str:
-    container = _at(text, *path)
+def _append(text: str, path: tuple[str, ...], key: str | None, value: Any, notes: FileNotes) -> str:
+    container = _node_at(text, *path)
     if not container.items:
-        memo.setdefault("empty", {})["/".join(path)] = text[container.start + 1 : container.end - 1]
+        notes.setdefault("empty", {})["/".join(path)] = text[container.start + 1 : container.end - 1]
     return jsonc.append(text, container, key, value)
 
 
-def _ours(text: str, native: str) -> Iterator[tuple[Item, Item]]:
-    if event := _at(text, "hooks").get(native):
-        yield from ((entry, each) for entry, each in foreign.handlers_in(event.node) if is_ours(each.node.value))
-
-
-def _drop(text: str, native: str, entry: Item, handler: Item) -> str:
-    group = entry.node.get("hooks")
-    if group and len(group.node.items) > 1:  # the user has put a handler of their own beside ours
-        return jsonc.remove(text, group.node, handler)
-    return jsonc.remove(text, _at(text, "hooks", native), entry)
-
-
-def _prune(text: str, path: tuple[str, ...], memo: Memo) -> str:
+def _prune(text: str, path: tuple[str, ...], notes: FileNotes) -> str:
     """If the container is now empty, make it what it was before, which may be nothing."""
-    node = _at(text, *path)
-    inside, before = text[node.start + 1 : node.end - 1], memo.get("empty", {}).get("/".join(path))
-    if node.items or inside.split() != (before or "").split():
+    node = _node_at(text, *path)
+    inside = text[node.start + 1 : node.end - 1]
+    inside_before = notes.get("empty", {}).get("/".join(path))
+    if node.items or inside.split() != (inside_before or "").split():  # it has items, or a new comment
         return text
-    if before is not None or not path:
-        return text[: node.start + 1] + (before or "") + text[node.end - 1 :]
-    parent = _at(text, *path[:-1])
+    if inside_before is not None or not path:
+        return text[: node.start + 1] + (inside_before or "") + text[node.end - 1 :]
+    parent = _node_at(text, *path[:-1])
     return jsonc.remove(text, parent, next(item for item in parent.items if item.node.start == node.start))
-
-
-def _others_need(text: str, memo: Memo) -> bool:
-    """A required key stays for the hooks that were added later to a file that Hookline made."""
-    return "blank" in memo and bool(_at(text).value.get("hooks"))

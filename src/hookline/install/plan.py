@@ -1,49 +1,46 @@
 """Changes to files, all worked out before the first is made."""
 
-from __future__ import annotations
-
-import os
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from hookline.base import system
 from hookline.base.errors import HooklineError
+
+
+class Change(NamedTuple):
+    """A text of None stands for no file."""
+
+    name: str  # relative to the plan's root, or absolute
+    old: str | None
+    new: str | None
 
 
 class Plan:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.before: dict[str, str | None] = {}
-        self.after: dict[str, str | None] = {}
+        self._on_disk: dict[str, str | None] = {}
+        self._planned: dict[str, str | None] = {}
 
     def read(self, name: str) -> str | None:
         """The file's text as the plan so far would leave it, or None if there would be no such file."""
-        if name not in self.before:
-            try:
-                self.before[name] = (self.root / name).read_bytes().decode()
-            except FileNotFoundError:
-                self.before[name] = None
-            except UnicodeDecodeError as error:
-                line = error.object.count(b"\n", 0, error.start) + 1
-                raise HooklineError(f"{name}: line {line} is not UTF-8. Save the file as UTF-8") from None
-        return self.after.get(name, self.before[name])
+        if name not in self._on_disk:
+            self._on_disk[name] = read_text(self.root, name)
+        return self._planned.get(name, self._on_disk[name])
 
     def write(self, name: str, text: str | None) -> None:
         self.read(name)
-        self.after[name] = text
+        self._planned[name] = text
 
-    def changes(self) -> list[tuple[str, str | None, str | None]]:
-        return [(name, self.before[name], new) for name, new in self.after.items() if new != self.before[name]]
+    def changes(self) -> list[Change]:
+        every = [Change(name, self._on_disk[name], text) for name, text in self._planned.items()]
+        return [change for change in every if change.new != change.old]
 
-    def apply(self, keep: list[str]) -> None:
-        """`keep` are the folders that stay even if they end up empty."""
-        for name, _, text in self.changes():
-            file = Path(os.path.realpath(self.root / name))
-            if text is not None:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                system.write_atomically(file, text.encode(), 0o666)
-                continue
-            file.unlink(missing_ok=True)
-            with suppress(OSError):
-                while (name := os.path.dirname(name)) and name not in keep and ".git" not in name.split("/"):
-                    (self.root / name).rmdir()
+
+def read_text(root: Path, name: str) -> str | None:
+    """The text with its line ends and its BOM as they are."""
+    try:
+        return (root / name).read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise HooklineError(f"{name}: line {line} is not UTF-8. Save the file as UTF-8", file=name) from None

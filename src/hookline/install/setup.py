@@ -1,31 +1,29 @@
-"""What `init` and `uninstall` do to a project."""
+"""What `init` and `uninstall` do to a project, or to the home folder."""
 
-from __future__ import annotations
-
-import json
 import os
-import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from hookline import hosts
-from hookline.base import git
+from hookline.base import git, paths, system
 from hookline.base.errors import HooklineError
-from hookline.base.store import project_state
 from hookline.config.check import parse
+from hookline.config.files import FILE_NAME
 from hookline.config.values import Config
 from hookline.hooks import packs
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
-from hookline.install import entries, foreign, toml
-from hookline.install.plan import Plan
+from hookline.install import appending, entries, foreign, toml, transaction
+from hookline.install.agents import every_host, in_use
+from hookline.install.plan import Change, Plan
+from hookline.install.record import FileNotes, InstallRecord
 
-RECORD_VERSION = 1
+__all__ = ["Setup", "every_host", "in_use"]
+
+DEFAULT_PACKS = ("safety",)
 ATTRIBUTES = ".hookline/.gitattributes"
 ATTRIBUTES_TEXT = "# A shell cannot read CRLF line ends.\n/run text eol=lf\n*.sh text eol=lf\n"
 CONFIG_TEXT = """\
@@ -39,208 +37,232 @@ version = 1
 """
 
 
-def every_host() -> list[Host]:
-    return list(map(hosts.load, hosts.NAMES))
-
-
-def in_use(root: Path) -> list[Host]:
-    """The agents that the project or the user has a folder for, or that are on the PATH."""
-
-    def used(host: Host) -> bool:
-        marks = host.settings.marks or [os.path.dirname(host.settings.file)]
-        marked = any((top / mark).exists() for top in (root, Path.home()) for mark in marks)
-        return marked or any(map(shutil.which, host.settings.programs))
-
-    return list(filter(used, every_host()))
+class SettingsFile(NamedTuple):
+    host: Host
+    name: str
+    is_local: bool = False  # it belongs to this clone, and is not committed
 
 
 class Setup:
     """Plans an install into a project, or with `user` into the home folder. Nothing is written before `apply`.
 
-    A pack's `install` may use `root`, `entries`, `unregister`, `disable`, `create` and `say`.
+    hooks/pack_setup.py describes the part of this class that a pack may use.
     """
 
     def __init__(self, root: Path, user: bool = False) -> None:
-        self.root, self.user = root, user
+        self.root = root
+        self.user = user
         self.plan = Plan(root)
-        self.faults: list[str] = []
+        self.faults: list[str] = []  # what would make an agent ignore its hooks
         self.remarks: list[str] = []
+        self.updated: list[Host] = []  # the agents whose entries were there already, and have changed
         self.launcher = USER_LAUNCHER if user else LAUNCHER
-        self._config, self._record = (self.launcher.removesuffix("run") + n for n in ("config.toml", "installed.json"))
+        folder = os.path.dirname(self.launcher)
+        self._config_name = f"{folder}/{FILE_NAME}"
+        self._record = InstallRecord(self.plan, f"{folder}/installed.json")
         self._chosen: Sequence[Host] = ()
-        # What `uninstall` will need to know of each file is committed if the file is, and else stays on this machine.
-        self._store = project_state(root, "installed")
-        self._local = self._store.read()
-        self._shared = self._read_record()
+        self._is_uninstalling = False
+
+    # Planning
 
     def install(self, chosen: Sequence[Host], wanted_packs: Sequence[str]) -> None:
-        self._add_packs(wanted_packs, first=self.plan.read(self._record) is None)
+        self._add_packs(wanted_packs)
         self.register(chosen)
-        for name in () if self.user else self.config().packs:
-            packs.find(name).install(self)
-        self._write_record()
+        if not self.user:
+            for name in self.config().packs:
+                packs.find(name).install(self)
+        self._record.save()
 
     def register(self, chosen: Sequence[Host]) -> None:
+        """Register with these agents, and bring the entries that are already in any other's settings up to date."""
         self._chosen = chosen
         self.plan.write(self.launcher, launcher_text(self.user))
         if not self.user:
             self.plan.write(ATTRIBUTES, self.plan.read(ATTRIBUTES) or ATTRIBUTES_TEXT)
-        with _all_errors() as errors:
-            for host, name, record in self.settings_files(chosen):
-                with _about(name, errors):
-                    text = entries.add(self.plan.read(name), host, record.setdefault(name, {}), self.user)
-                    self.plan.write(name, text)
-                    self.faults += [f"{name}: {fault}" for fault in entries.faults(text, host)]
-                for folder in Path(name).parents[:-1]:
-                    if (self.root / folder).is_dir() and not any((self.root / folder).iterdir()):
-                        self._local["folders"] = sorted({*self._local.get("folders", ()), str(folder)})
-                if record is self._local:
-                    self._keep_out_of_git(name)
-        self._write_record()
+        wanted = self.settings_files(chosen)
+        others = [file for file in self._all_settings_files() if file not in wanted and self._has_our_entries(file)]
+        self._edit_each([*wanted, *others], self._add_entries)
+        self._record.save()
 
     def uninstall(self) -> None:
-        with _all_errors() as errors:
-            for host, name, record in self.settings_files(every_host()):
-                with _about(name, errors):
-                    text, memo = self.plan.read(name) or "{}\n", record.get(name, {})
-                    if mentions_us(text) or memo.get("taken"):
-                        self.plan.write(name, entries.remove(text, host, memo))
-        for record in self._shared, self._local:
-            for name, memo in record.items():
-                if "appended" in memo:
-                    self._take_back(name, memo)
+        self._is_uninstalling = True
+        self._edit_each(self._all_settings_files(), self._remove_entries)
+        for name, notes in (self._record.committed | self._record.local).items():
+            if "appended" in notes:
+                appending.take_back(self.plan, name, notes)
         if not self.user and self.plan.read(ATTRIBUTES) == ATTRIBUTES_TEXT:
             self.plan.write(ATTRIBUTES, None)
         self.plan.write(self.launcher, None)
-        self.plan.write(self._record, None)
-
-    def apply(self) -> None:
-        with self._store.edit() as stored:
-            self.plan.apply(keep=self._local.get("folders", []))
-            stored.clear()
-            stored.update(self._local if self.plan.read(self._record) else {})
-
-    def registered(self) -> list[Host]:
-        files = self.settings_files(every_host())
-        return list({host.name: host for host, name, _ in files if mentions_us(self.plan.read(name) or "")}.values())
-
-    def config(self) -> Config:
-        tables = parse((self.plan.read(self._config) or "").encode())
-        return Config(tables, str(self.root / self._config), self.shown(self._config))
+        self._record.delete()
 
     def append_config(self, text: str) -> None:
-        self._append(self._config, text, self._shared)
-        self.config()
-        self._write_record()
-
-    def entries(self, of: Sequence[Host] = ()) -> list[Entry]:
-        """Other people's hooks, by default in the settings of the agents that Hookline is being registered with."""
-        files = [(host, name) for host, name, _ in self.settings_files(of or self._chosen) if not host.settings.plugin]
-        return [each for host, name in files for each in foreign.listed(self.plan.read(name) or "", name, host.name)]
-
-    def shown(self, name: str) -> str:
-        return f"~/{name}" if self.user else name
+        appending.append(self.plan, self._config_name, text, self._record.committed.setdefault(self._config_name, {}))
+        self.config()  # raises if that has made the config invalid
+        self._record.save()
 
     def unregister(self, entry: Entry) -> None:
-        """Take one of those out. `uninstall` puts it back."""
-        record = next(record for _, name, record in self.settings_files(self._chosen) if name == entry.file)
-        text, receipt = foreign.take_out(self.plan.read(entry.file) or "", entry)
-        self.plan.write(entry.file, text)
-        record[entry.file].setdefault("taken", []).append(receipt)
-        self._write_record()
+        file = next(file for file in self.settings_files(self._chosen) if file.name == entry.file)
+        text, receipt = foreign.take_out(self.plan.read(file.name) or "", entry)
+        self.plan.write(file.name, text)
+        self._notes(file).setdefault("taken", []).append(receipt)
+        self._record.save()
 
     def disable(self, hook_name: str) -> None:
-        """Add a hook to `disabled` in the config."""
-        old, memo = self.plan.read(self._config) or "", self._shared.get(self._config, {})
-        self.plan.write(self._config, new := toml.with_disabled(old, hook_name, True))
-        if memo.get("created") and "".join(memo["appended"]) == old:
-            memo["appended"] = [new]
+        old = self.plan.read(self._config_name) or ""
+        new = toml.with_disabled(old, hook_name, True)
+        self.plan.write(self._config_name, new)
+        notes = self._record.committed.get(self._config_name, {})
+        if appending.is_untouched(old, notes):  # then `uninstall` may still remove the whole file
+            notes["appended"] = [new]
 
     def create(self, name: str, text: str) -> None:
-        """Give the user a file to keep, unless they have it."""
         if not (self.root / name).exists():
             self.plan.write(name, text)
 
     def say(self, text: str) -> None:
         self.remarks.append(text)
 
-    def _read_record(self) -> dict[str, Any]:
-        try:
-            record = json.loads((self.plan.read(self._record) or '{"version": 1, "files": {}}').removeprefix("\ufeff"))
-            if record["version"] > RECORD_VERSION:
-                raise HooklineError(f"{self._record} is from a newer Hookline. Upgrade Hookline.")
-            return {name: dict(memo) for name, memo in dict(record["files"]).items()}
-        except (ValueError, LookupError, TypeError):
-            raise HooklineError(f"{self._record} is damaged. Restore it from git, or delete it.") from None
+    # Looking
 
-    def _write_record(self) -> None:
-        self.plan.write(self._record, json.dumps({"version": RECORD_VERSION, "files": self._shared}, indent=2) + "\n")
+    def config(self) -> Config:
+        label = self.shown(self._config_name)
+        tables = parse((self.plan.read(self._config_name) or "").encode(), label)
+        return Config(tables, str(self.root / self._config_name), label)
 
-    def settings_files(self, chosen: Sequence[Host]) -> Iterator[tuple[Host, str, dict[str, Any]]]:
+    def registered(self) -> list[Host]:
+        return [host for host in every_host() if any(map(self._has_our_entries, self.settings_files([host])))]
+
+    def entries(self, of: Sequence[Host] = ()) -> list[Entry]:
+        """Other people's hooks, by default in the settings of the agents that Hookline is being registered with."""
+        found = []
+        for file in self.settings_files(of or self._chosen):
+            if not file.host.settings.plugin:
+                found += foreign.listed(self.plan.read(file.name) or "", file.name, file.host.name)
+        return found
+
+    def settings_files(self, chosen: Sequence[Host]) -> list[SettingsFile]:
+        """The files where these agents look for Hookline's entries."""
+        files = []
         for host in chosen:
-            yield host, host.settings.user_file if self.user else host.settings.file, self._shared
-            if host.settings.local_file and not self.user:
-                yield host, host.settings.local_file, self._local
+            if self.user:
+                files.append(SettingsFile(host, system.relative_path(host.settings.user_path(), paths.home())))
+                continue
+            files.append(SettingsFile(host, host.settings.file))
+            if host.settings.local_file:
+                files.append(SettingsFile(host, host.settings.local_file, is_local=True))
+        return files
 
-    def _add_packs(self, wanted: Sequence[str], first: bool) -> None:
-        if self.plan.read(self._config) is None:
-            self._append(self._config, CONFIG_TEXT, self._shared)
-        have = self.config().packs
+    def shown(self, name: str) -> str:
+        """What messages call a file."""
+        if self.user and not os.path.isabs(name):
+            return f"~/{name}"
+        return name
+
+    def changes(self) -> list[Change]:
+        """The planned changes, without those to Hookline's own state folder."""
+        return [change for change in self.plan.changes() if not system.is_inside(change.name, paths.root())]
+
+    # Applying
+
+    def apply(self) -> None:
+        """The order keeps every hook in at least one file at all times.
+
+        An agent's settings lose a hook only after the config has its copy, and the record what is needed to put it
+        back. When uninstalling, they get it back first, and the record goes last.
+        """
+        settings = {file.name for file in self._all_settings_files()}
+        changes = self.plan.changes()
+        to_settings = [change for change in changes if change.name in settings]
+        to_record = [change for change in changes if change.name in self._record.files]
+        others = [change for change in changes if change not in to_settings and change not in to_record]
+        if self._is_uninstalling:
+            ordered = [*to_settings, *others, *to_record]
+        else:
+            ordered = [*others, *to_record, *to_settings]
+        transaction.apply(self.root, ordered, self._record.empty_folders)
+
+    # The steps of the above
+
+    def _all_settings_files(self) -> list[SettingsFile]:
+        """Also where a user's settings are when no variable moves them, and where they were at an earlier `init`."""
+        files = {file.name: file for file in self.settings_files(every_host())}
+        if self.user:
+            for host in every_host():
+                moved = [name for name, notes in self._record.committed.items() if notes.get("host") == host.name]
+                for name in host.settings.user_file, *moved:
+                    files.setdefault(name, SettingsFile(host, name))
+        return list(files.values())
+
+    def _has_our_entries(self, file: SettingsFile) -> bool:
+        try:
+            return mentions_us(self.plan.read(file.name) or "")
+        except (HooklineError, OSError):  # Hookline has not written to a file that it cannot read
+            return False
+
+    def _notes(self, file: SettingsFile) -> FileNotes:
+        record = self._record.local if file.is_local else self._record.committed
+        return record.setdefault(file.name, {})
+
+    def _edit_each(self, files: list[SettingsFile], edit: Callable[[SettingsFile], None]) -> None:
+        """All the files that cannot be edited are reported at once."""
+        errors = []
+        for file in files:
+            try:
+                edit(file)
+            except HooklineError as error:
+                if error.file:
+                    errors.append(f"{error}.")
+                else:
+                    errors.append(f"{file.name}: {error}.")
+        if errors:
+            raise HooklineError("\n".join([*errors, "Nothing was changed."]))
+
+    def _add_entries(self, file: SettingsFile) -> None:
+        old, notes = self.plan.read(file.name), self._notes(file)
+        new = entries.add(old, file.host, notes, self.user)
+        self.plan.write(file.name, new)
+        self.faults += [f"{file.name}: {problem.text}" for problem in entries.problems(new, file.host)]
+        if new != old and mentions_us(old or "") and file.host not in self.updated:
+            self.updated.append(file.host)
+        if self.user and file.name != file.host.settings.user_file:
+            notes["host"] = file.host.name
+        self._record.note_empty_folders(file.name)
+        if file.is_local:
+            self._keep_out_of_git(file.name)
+
+    def _remove_entries(self, file: SettingsFile) -> None:
+        text, notes = self.plan.read(file.name) or "{}\n", self._notes(file)
+        if mentions_us(text) or notes.get("taken"):
+            self.plan.write(file.name, entries.remove(text, file.host, notes))
+
+    def _add_packs(self, wanted: Sequence[str]) -> None:
+        names: list[str] = []
+        if self._record.is_new:
+            names += DEFAULT_PACKS
+        if self.plan.read(self._config_name) is None:
+            notes = self._record.committed.setdefault(self._config_name, {})
+            appending.append(self.plan, self._config_name, CONFIG_TEXT, notes)
+            names += DEFAULT_PACKS
+        already_on = self.config().packs
         for name in wanted:
-            packs.find(name)
-        detected = [] if self.user else [name for name in packs.names() if packs.find(name).detect(str(self.root))]
-        for name in dict.fromkeys([*(["safety"] if first else []), *detected, *wanted]):
-            if name not in have:
+            packs.find(name)  # raises if there is no such pack
+        if not self.user:
+            found = packs.ask_each(lambda pack: pack.detect(str(self.root)), self.faults.append)
+            names += [name for name, is_wanted in found.items() if is_wanted]
+        for name in dict.fromkeys([*names, *wanted]):
+            if name not in already_on:
                 self.append_config(f"\n[packs.{name}]\n")
                 self.say(f"The {name} pack is on.")
 
     def _keep_out_of_git(self, name: str) -> None:
         """In info/exclude, which like the file itself belongs to this clone alone."""
-        if not (top := git.top(str(self.root))):
+        repository = git.top(str(self.root))
+        if not repository:
             return
         check = ["git", "-c", "core.excludesFile=", "check-ignore", "--no-index", "-q", name]
         if shutil.which("git") and subprocess.run(check, cwd=self.root, capture_output=True).returncode == 0:
             return
-        exclude = os.path.relpath(f"{git.common_dir(top)}/info/exclude", self.root)
-        if (line := f"**/{name}") not in (self.plan.read(exclude) or "").splitlines():
-            self._append(exclude, f"{line}\n", self._local)
-
-    def _append(self, name: str, text: str, record: dict[str, Any]) -> None:
-        old = self.plan.read(name)
-        if old and not old.endswith("\n"):
-            text = "\n" + text
-        if old and "\r\n" in old:
-            text = text.replace("\n", "\r\n")
-        memo = record.setdefault(name, {})
-        if old is None:
-            memo.update(created=True, appended=[])
-        memo.setdefault("appended", []).append(text)
-        self.plan.write(name, (old or "") + text)
-
-    def _take_back(self, name: str, memo: dict[str, Any]) -> None:
-        text = self.plan.read(name) or ""
-        if memo.get("created") and text == "".join(memo["appended"]):
-            self.plan.write(name, None)
-            return
-        for block in reversed(memo["appended"][bool(memo.get("created")) :]):
-            # Not a table that the user has added keys to, which would be left under the table before it.
-            before, found, after = text.rpartition(block)
-            if found and (name != self._config or re.sub("#.*", "", after).lstrip()[:1] in ("", "[")):
-                text = before + after
-                self.plan.write(name, text)
-
-
-@contextmanager
-def _all_errors() -> Iterator[list[str]]:
-    errors: list[str] = []
-    yield errors
-    if errors:
-        raise HooklineError("\n".join([*errors, "Nothing was changed."]))
-
-
-@contextmanager
-def _about(name: str, errors: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except HooklineError as error:
-        errors.append(f"{name}: {str(error).removeprefix(f'{name}: ')}.")
+        exclude = os.path.relpath(os.path.join(git.common_dir(repository), "info", "exclude"), self.root)
+        line = f"**/{name}"
+        if line not in (self.plan.read(exclude) or "").splitlines():
+            appending.append(self.plan, exclude, f"{line}\n", self._record.local.setdefault(exclude, {}))

@@ -1,24 +1,28 @@
-"""Edit config.toml, keeping its comments, its line ends and its BOM."""
-
-from __future__ import annotations
+"""Edit config.toml, keeping its comments, its line ends and its byte order mark."""
 
 from typing import Any
 
 import tomlkit
 
+_BOM = "\ufeff"
 
-def with_disabled(text: str, name: str, off: bool) -> str:
-    bom = "\ufeff" if text.startswith("\ufeff") else ""
-    document: Any = tomlkit.parse(text.removeprefix(bom).replace("\r\n", "\n"))
-    disabled = document.setdefault("disabled", tomlkit.array())
-    if off and name not in disabled:
-        disabled.append(name)
-    while not off and name in disabled:
-        disabled.remove(name)
-    if not disabled:
+
+def with_disabled(text: str, name: str, disabled: bool) -> str:
+    """The text with `name` in the list `disabled`, or without it."""
+    document: Any = tomlkit.parse(text.removeprefix(_BOM).replace("\r\n", "\n"))
+    names = document.setdefault("disabled", tomlkit.array())
+    if disabled and name not in names:
+        names.append(name)
+    while not disabled and name in names:
+        names.remove(name)
+    if not names:
         del document["disabled"]
-    new = tomlkit.dumps(document)
-    return bom + (new.replace("\n", "\r\n") if "\r\n" in text else new)
+    new_text = tomlkit.dumps(document)
+    if "\r\n" in text:
+        new_text = new_text.replace("\n", "\r\n")
+    if text.startswith(_BOM):
+        new_text = _BOM + new_text
+    return new_text
 
 
 def array_table(key: str, table: dict[str, Any]) -> str:

@@ -81,15 +81,15 @@ def create(
     """
     workspace = current_workspace()
     new_task = lifecycle.NewTask(title, slug, description, assignee, package, priority=(priority or "").upper())
-    task = lifecycle.create(workspace, new_task)
-    say(task.path)
-    if not no_start:
-        try:
-            key = session_key(workspace, session)
-        except HooklineError as error:
-            _note(f"The task is not active in any session yet, because {error}")
-        else:
-            _switch_task(workspace, key, task)
+    with lifecycle.creating(workspace, new_task) as task:
+        say(task.path)
+        if not no_start:
+            try:
+                key = session_key(workspace, session)
+            except HooklineError as error:
+                _note(f"The task is not active in any session yet, because {error}")
+            else:
+                _switch_task(workspace, key, task)
     run_commands_after("create", task)
 
 

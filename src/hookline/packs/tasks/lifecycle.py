@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import time
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -38,24 +39,37 @@ class NewTask:
     priority: str = ""
 
 
-def create(workspace: Workspace, new_task: NewTask) -> Task:
+@contextmanager
+def creating(workspace: Workspace, new_task: NewTask) -> Iterator[Task]:
+    """Create a task. If the command is interrupted before the block ends, running it again goes on with that task."""
     slug = _slugify(new_task.slug or new_task.title)
     if not slug:
         raise HooklineError("the name of a task's folder needs ASCII letters or digits. Give a name with --slug.")
     name = f"{time.strftime('%m-%d')}-{slug}"
-    fields = _initial_task_json(workspace, new_task, slug)
-    folder = workspace.path("tasks", name)
-    with _lock(workspace):
-        if os.path.lexists(folder):
+    unfinished = Path(workspace.path(".runtime", f"creating-{name}"))
+    unfinished.parent.mkdir(parents=True, exist_ok=True)
+    with locked(workspace.path(".runtime", "hookline-create.lock")):
+        if not os.path.lexists(workspace.path("tasks", name)):
+            unfinished.touch()
+            _write_new_task(workspace, name, new_task, _initial_task_json(workspace, new_task, slug))
+        elif not unfinished.exists():
             raise HooklineError(f"{name} already exists. Run `hookline task start {name}`, or give another --slug.")
-        _write_json(os.path.join(folder, "task.json"), fields)
-        task = tasks.load(workspace, name)
-        prd = _PRD_TEMPLATE.format(title=new_task.title, description=new_task.description)
-        _write_text(task.file(bundle.REQUIREMENTS_DOCUMENT), prd)
-        for role in manifest.REQUIRED_ROLES:
-            placeholder = {"_example": f"Add a row with: hookline task add-context {name} {role} PATH REASON"}
-            _write_text(manifest.file_for(task, role), json.dumps(placeholder) + "\n")
-    return task
+        yield tasks.load(workspace, name)
+        unfinished.unlink()
+
+
+def _write_new_task(workspace: Workspace, name: str, new_task: NewTask, fields: Mapping[str, Any]) -> None:
+    """The folder gets its name only once it is whole, so there is never a half-made task."""
+    draft = workspace.path(".runtime", "new-task")
+    shutil.rmtree(draft, ignore_errors=True)
+    _write_json(os.path.join(draft, "task.json"), fields)
+    prd = _PRD_TEMPLATE.format(title=new_task.title, description=new_task.description)
+    _write_text(os.path.join(draft, bundle.REQUIREMENTS_DOCUMENT), prd)
+    for role in manifest.REQUIRED_ROLES:
+        placeholder = {"_example": f"Add a row with: hookline task add-context {name} {role} PATH REASON"}
+        _write_text(os.path.join(draft, f"{role}.jsonl"), json.dumps(placeholder) + "\n")
+    os.makedirs(workspace.path("tasks"), exist_ok=True)
+    os.rename(draft, workspace.path("tasks", name))
 
 
 def _slugify(text: str) -> str:
@@ -140,10 +154,11 @@ def archive(task: Task) -> Task:
         fields["status"] = "completed"
         fields["completedAt"] = time.strftime("%Y-%m-%d")
         _write_json(task.file("task.json"), fields)
-        os.makedirs(os.path.dirname(new_folder), exist_ok=True)
-        os.rename(task.folder, new_folder)
     for copy in task.workspace.in_all_worktrees():
         _remove_pointers_to(task, copy)
+    with _lock(task.workspace):  # the move comes last, so that an interrupted command can be run again
+        os.makedirs(os.path.dirname(new_folder), exist_ok=True)
+        os.rename(task.folder, new_folder)
     return tasks.load(task.workspace, new_name)
 
 
