@@ -70,9 +70,27 @@ def chat(step):
     return [{**chunk, "choices": [choice], "usage": usage}]
 
 
+def tool_names(tools):
+    """The names in a list of tools, in any of the APIs."""
+    for tool in tools:
+        if "functionDeclarations" in tool:
+            yield from tool_names(tool["functionDeclarations"])
+        elif tool.get("type") == "namespace":
+            yield from (f"{tool['name']}.{name}" for name in tool_names(tool["tools"]))
+        else:
+            described = tool.get("function") or tool.get("custom") or tool
+            yield described.get("name") or tool["type"]
+
+
+def offered(body):
+    """The tools that a request offers. Codex also lists tools among its input."""
+    lists = [body, *body.get("input", ())]
+    return {name for each in lists for name in tool_names(each.get("tools") or ())}
+
+
 def lane_of(body):
     """main, sub, or side for titles and summaries, which offer no tools."""
-    if not any(tool.get("functionDeclarations", True) for tool in body.get("tools") or []):
+    if not offered(body):
         return "side"
     turns = body.get("messages") or body.get("input") or body.get("contents")
     said = json.dumps([turn for turn in turns if turn.get("role") == "user"])

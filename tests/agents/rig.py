@@ -80,6 +80,32 @@ class Agent:
             "copilot": ("create", {"path": path, "file_text": f"{text}\n"}),
         }[self.host]
 
+    def add_mcp_servers(self, *names):
+        """Register tests/agents/mcp_server.py under each name, in the file that the agent reads."""
+        program, script = sys.executable, str(Path(__file__).with_name("mcp_server.py"))
+        if self.host == "codex":
+            tables = (f'[mcp_servers.{name}]\ncommand = "{program}"\nargs = ["{script}"]\n' for name in names)
+            self.sandbox.write(".codex/config.toml", "".join(tables))
+            return
+        key, server = "mcpServers", {"command": program, "args": [script]}
+        if self.host == "opencode":
+            key, server = "mcp", {"type": "local", "command": [program, script]}
+        files = {"claude": ".mcp.json", "copilot": "../home/.copilot/mcp-config.json", "opencode": "opencode.json"}
+        file = files.get(self.host, f"../home/.{self.host}/settings.json")
+        self.sandbox.write(file, json.dumps({key: dict.fromkeys(names, server)}))
+
+    def mcp(self, server, tool, **arguments):
+        """The step that calls a tool of an MCP server."""
+        name = {
+            "codex": f"mcp__{server.replace('-', '_')}.{tool}",
+            "gemini": f"mcp_{server}_{tool}",
+            "copilot": f"{server}-{tool}",
+            "opencode": f"{server}_{tool}",
+        }.get(self.host, f"mcp__{server}__{tool}")
+        if self.host == "qwen":
+            return "tool_call", {"name": name, "arguments": arguments}
+        return name, arguments
+
     def delegate(self, kind=None, prompt="go"):
         """The steps that start a sub-agent and wait for it."""
         prompt, general = f"{SUB} {prompt}", kind or "general-purpose"
