@@ -115,7 +115,7 @@ MATCH_KEYS = {
     "path": MatchKey(
         PathCondition,
         "Globs as in .gitignore",
-        TOOL_EVENTS,
+        (*TOOL_EVENTS, "pre-prompt"),
         "file",
         _check_glob,
         ("shell", "read", "write", "search", "mcp", "other"),

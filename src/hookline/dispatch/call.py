@@ -127,6 +127,12 @@ def _answer(incoming: Incoming, host: Host, session: Session, project: Project |
     judgements = _judge(decoded, project, engine)
     first = judgements[0]
     verdicts = [(judgement.event, judgement.verdict) for judgement in judgements]
+    if decoded.implied and first.verdict.decision != "deny":
+        from hookline.dispatch import implied
+
+        inner_judgements = _judge(Decoded(*decoded.implied), project, engine)
+        verdicts += implied.verdicts(first.event, inner_judgements)
+        judgements += inner_judgements
     if event.name == "session-start":
         verdicts.append((first.event, _start_session(first, session, project)))
     verdict = delivery.deliver(verdicts)

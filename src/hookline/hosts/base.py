@@ -48,6 +48,14 @@ class Incoming(NamedTuple):
         }
         return Event(name, **(common | fields))
 
+    def mentioned_files(self, prompt: str) -> dict[str, bool]:
+        """The `named_files` of a prompt, on an agent that replaces `@path` with the file."""
+        if "@" not in prompt:
+            return {}
+        from hookline.hosts import mentions  # most one-shot calls do not need it
+
+        return mentions.files(prompt, self.text("cwd") or self.project_dir)
+
 
 class Decoded:
     """The events that one call stands for. The reply is for the first. With no events, the call is ignored.
@@ -55,6 +63,7 @@ class Decoded:
     `rewritable` is false if a changed input cannot be handed back, as when the events are the files of a patch.
     `only_if` has a test for each event that may not have happened. A test can be slow, as it may read a
     transcript, so it is run only if there is a hook for that event.
+    `implied` has the tool calls that the agent makes as a part of this one, and sends no event for.
     """
 
     def __init__(
@@ -62,8 +71,10 @@ class Decoded:
         *events: Event,
         rewritable: bool = True,
         only_if: Mapping[EventName, Callable[[Event], bool]] | None = None,
+        implied: Iterable[Event] = (),
     ) -> None:
         self.events = events
+        self.implied = tuple(implied)
         self.rewritable = rewritable
         self.only_if = only_if or {}
 

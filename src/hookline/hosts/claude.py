@@ -21,6 +21,8 @@ TOOLS = Tools(
 
 def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
+        case "PreToolUse" if incoming.text("tool_name") == "Skill":
+            return _before_skill(incoming)
         case "PreToolUse":
             return tool_calls.before(incoming, TOOLS)
         case "PostToolUse" | "PostToolUseFailure":
@@ -30,6 +32,7 @@ def decode(incoming: Incoming) -> Decoded:
             return Decoded()
         case "UserPromptSubmit":
             memory.forget_spawns(incoming)
+            return _prompt(incoming)
         case "SubagentStart":
             return memory.subagent_start_unless_spawned(incoming)
         case "SubagentStop" if not incoming.text("agent_type"):  # the internal sub-agent that /compact uses
@@ -37,6 +40,24 @@ def decode(incoming: Incoming) -> Decoded:
         case "Stop":
             return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
     return dialect.decode(incoming)
+
+
+def _before_skill(incoming: Incoming) -> Decoded:
+    from hookline.hosts import claude_skills  # most one-shot calls do not need it
+
+    (call,) = tool_calls.before(incoming, TOOLS).events
+    name, arguments = str(call.tool_input.get("skill") or ""), str(call.tool_input.get("args") or "")
+    return Decoded(call, implied=claude_skills.calls(incoming, name, arguments))
+
+
+def _prompt(incoming: Incoming) -> Decoded:
+    prompt = incoming.text("prompt")
+    event = incoming.event("pre-prompt", prompt=prompt, named_files=incoming.mentioned_files(prompt))
+    if not prompt.lstrip().startswith("/"):
+        return Decoded(event)
+    from hookline.hosts import claude_skills  # most one-shot calls do not need it
+
+    return Decoded(event, implied=claude_skills.calls_in_prompt(incoming))
 
 
 def _result(incoming: Incoming) -> Json:

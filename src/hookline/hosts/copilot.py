@@ -32,7 +32,8 @@ def decode(incoming: Incoming) -> Decoded:
             return Decoded()
         case "UserPromptSubmit":
             memory.forget_spawns(incoming)
-            return memory.prompt_unless_feedback(incoming, incoming.text("prompt"))
+            prompt = incoming.text("prompt")
+            return memory.prompt_unless_feedback(incoming, prompt, incoming.mentioned_files(prompt))
         case "Stop":
             repeated = bool(incoming.payload.get("stop_hook_active"))
             lazy = transcript.turn_fields(_turn, incoming)

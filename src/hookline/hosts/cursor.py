@@ -1,6 +1,7 @@
 """Cursor. Written from its documentation and from its users' reports; it has not been run."""
 
 import json
+import os
 from contextlib import suppress
 
 from hookline.hosts import dialect, memory, tool_calls
@@ -50,7 +51,7 @@ def decode(incoming: Incoming) -> Decoded:
         case "postToolUse" | "postToolUseFailure":
             return tool_calls.after(incoming, TOOLS, duration_ms=incoming.payload.get("duration"), **_result(incoming))
         case "beforeSubmitPrompt":
-            return memory.prompt_unless_feedback(incoming, incoming.text("prompt"))
+            return memory.prompt_unless_feedback(incoming, incoming.text("prompt"), _attached_files(incoming))
         case "afterAgentResponse":  # only the stop that follows can be answered, and it lacks the text
             memory.save(incoming.memory, "response", incoming.text("text"))
             return Decoded()
@@ -68,6 +69,15 @@ def decode(incoming: Incoming) -> Decoded:
         case "sessionStart":
             return Decoded(incoming.event("session-start", source="startup"))
     return Decoded(incoming.event("session-end", source=incoming.text("reason")))
+
+
+def _attached_files(incoming: Incoming) -> dict[str, bool]:
+    files = incoming.mentioned_files(incoming.text("prompt"))
+    for attachment in incoming.payload.get("attachments") or ():
+        path = dig(attachment, "file_path") or dig(attachment, "filePath")
+        if dig(attachment, "type") == "file" and isinstance(path, str):
+            files[os.path.normpath(os.path.join(incoming.project_dir, path))] = False
+    return files
 
 
 def _result(incoming: Incoming) -> Json:

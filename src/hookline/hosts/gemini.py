@@ -48,7 +48,7 @@ TOOLS = Tools(
         "read_many_files": Tool("Read", {"include": "paths"}),
         "write_file": Tool("Write"),
         "replace": Tool("Edit"),
-        "grep_search": Tool("Grep", {"dir_path": "path"}),
+        "grep_search": Tool("Grep", {"dir_path": "path", "include_pattern": "glob"}),
         "glob": Tool("Glob", {"dir_path": "path"}),
         "list_directory": Tool("LS", {"dir_path": "path"}),
         "web_fetch": Tool("WebFetch"),
@@ -71,7 +71,8 @@ def decode(incoming: Incoming) -> Decoded:
         case "AfterTool":
             return tool_calls.after(incoming, TOOLS, **_result(incoming))
         case "BeforeAgent":
-            return memory.prompt_unless_feedback(incoming, _without_context(incoming.text("prompt")))
+            prompt = _without_context(incoming.text("prompt"))
+            return memory.prompt_unless_feedback(incoming, prompt, referenced_files(incoming, prompt))
         case "AfterAgent":
             lazy = transcript.turn_fields(_turn, incoming)
             repeated = bool(incoming.payload.get("stop_hook_active"))
@@ -95,6 +96,14 @@ def _session_end(incoming: Incoming) -> Decoded:
             return Decoded()
         remembered["ended"] = ["session"]
     return Decoded(incoming.event("session-end", source=incoming.text("reason")))
+
+
+def referenced_files(incoming: Incoming, prompt: str) -> dict[str, bool]:
+    """Gemini has already added the files to the prompt, and has completed each `@name` before them to its path."""
+    typed, marker, _ = prompt.partition("--- Content from referenced files ---")
+    if not marker:
+        return {}
+    return incoming.mentioned_files(typed)
 
 
 def _without_context(prompt: str) -> str:

@@ -71,10 +71,10 @@ def feedback(incoming: Incoming) -> list[str]:
     return list(_feedback_store(incoming).read().get("feedback", ()))
 
 
-def prompt_unless_feedback(incoming: Incoming, prompt: str) -> Decoded:
+def prompt_unless_feedback(incoming: Incoming, prompt: str, files: dict[str, bool]) -> Decoded:
     if prompt.strip() in feedback(incoming):
         return Decoded()
-    return Decoded(incoming.event("pre-prompt", prompt=prompt))
+    return Decoded(incoming.event("pre-prompt", prompt=prompt, named_files=files))
 
 
 def _feedback_store(incoming: Incoming) -> Store:

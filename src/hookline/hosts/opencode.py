@@ -1,5 +1,6 @@
 """OpenCode. It has no command hooks, so opencode.js forwards its plugin hooks and applies Claude Code's replies."""
 
+import os
 import time
 
 from hookline.hosts import dialect, memory, tool_calls
@@ -28,7 +29,7 @@ TOOLS = Tools(
         "read": Tool("Read", _FILE),
         "write": Tool("Write", _FILE),
         "edit": Tool("Edit", _EDIT),
-        "grep": Tool("Grep"),
+        "grep": Tool("Grep", {"include": "glob"}),
         "glob": Tool("Glob"),
         "list": Tool("LS"),
         "webfetch": Tool("WebFetch"),
@@ -53,7 +54,7 @@ def decode(incoming: Incoming) -> Decoded:
                 return Decoded()
             return tool_calls.after(_with_usual_keys(incoming), TOOLS, tool_response=None, error=error)
         case "chat.message":
-            return memory.prompt_unless_feedback(incoming, _typed(payload["output"]))
+            return memory.prompt_unless_feedback(incoming, _typed(payload["output"]), _attached(payload["output"]))
         case "session.idle":
             return _stop(incoming)
         case "subagent.idle":
@@ -85,6 +86,17 @@ def _result(incoming: Incoming) -> Json:
 def _typed(message: Json) -> str:
     """The text of a message, without the parts that OpenCode or a plugin added."""
     return "\n".join(part["text"] for part in message["parts"] if part["type"] == "text" and not part.get("synthetic"))
+
+
+def _attached(message: Json) -> dict[str, bool]:
+    """Each `@path` and `--file` becomes a part of the message."""
+    urls = [str(part.get("url")) for part in message["parts"] if part["type"] == "file"]
+    if not urls:
+        return {}
+    from urllib.parse import unquote, urlsplit  # slow to import
+
+    paths = [unquote(urlsplit(url).path) for url in urls if url.startswith("file:")]
+    return dict.fromkeys(filter(os.path.isfile, paths), False)
 
 
 def _stop(incoming: Incoming) -> Decoded:

@@ -11,6 +11,9 @@ TOOLS = Tools(
         **gemini.TOOLS.rows,
         "run_shell_command": Tool("Bash", shell="posix", folder_keys=("directory",)),
         "monitor": Tool("Bash", shell="posix", folder_keys=("directory",), background=True),
+        "grep_search": Tool("Grep"),
+        "glob": Tool("Glob"),
+        "list_directory": Tool("LS"),
         "edit": Tool("Edit"),
         "notebook_edit": Tool("NotebookEdit"),
         "web_search": Tool("WebSearch"),
@@ -30,7 +33,8 @@ def decode(incoming: Incoming) -> Decoded:
         case "UserPromptSubmit" if not incoming.text("submitted_prompt"):  # a tool's result, or a denied stop's reason
             return Decoded()
         case "UserPromptSubmit":
-            return Decoded(incoming.event("pre-prompt", prompt=incoming.text("submitted_prompt")))
+            files = gemini.referenced_files(incoming, incoming.text("prompt"))
+            return Decoded(incoming.event("pre-prompt", prompt=incoming.text("submitted_prompt"), named_files=files))
         case "SubagentStart":
             return Decoded(incoming.event("subagent-start", prompt=_subagent_prompt(incoming)), rewritable=False)
         case "Stop":

@@ -1,0 +1,28 @@
+"""The files that a prompt pulls in with `@path`. The agent shows them to the model, and sends no tool event."""
+
+import os
+import re
+from collections.abc import Iterator
+
+# It looks ahead, so that each @ is tried: both those of `@a,@b`, and only the first of `@node_modules/@types/x` exists.
+_MENTION = r"""(?<![\w\\])@(?="([^"\n]+)"|((?:\\.|\S){1,1000}))"""
+
+
+def files(text: str, cwd: str) -> dict[str, bool]:
+    """The files that exist, in the form of `Event.named_files`."""
+    found: dict[str, bool] = {}
+    for quoted, bare in dict.fromkeys(re.findall(_MENTION, text)):
+        for name in _possible_names(quoted or re.sub(r"\\(.)", r"\1", bare)):
+            path = os.path.normpath(os.path.join(cwd, os.path.expanduser(name)))
+            if os.path.isfile(path):
+                found[path] = False
+                break
+    return found
+
+
+def _possible_names(mention: str) -> Iterator[str]:
+    """The whole text, and then shorter ones without the punctuation or line numbers that may follow a name."""
+    mention = mention.replace("\0", "")
+    yield mention
+    for end in reversed(list(re.finditer(r"[^\w./ -]|[.-](?!\w)", mention))):
+        yield mention[: end.start()]
