@@ -111,7 +111,7 @@ def test_what_is_bare():
     assert all(command.bare for command in commands("ls -l 'a b' 2>&1 | wc <x"))
 
 
-@pytest.mark.parametrize("line", ["git push; echo 'a", "if true; then git push", "fi\ngit push", "git push (x)"])
+@pytest.mark.parametrize("line", ["git push; echo 'a", "if true; then git push", "fi\ngit push", "git push )"])
 def test_a_mistake_is_reported_and_the_commands_are_kept(line):
     reading = read(line, "/p", home="/h")
     assert reading.error

@@ -3,6 +3,8 @@
 From text to a tree:
 
     lexer, parser    build the tree whose nodes are in `syntax`; `escapes` decodes backslash escapes
+    zsh, zsh_globs   the grammar and the wildcards that zsh adds
+    recovery         a statement that is not bash: it is read as zsh, or else for the commands that show in it
 
 From the tree to commands, where each module calls those below it:
 
@@ -13,6 +15,7 @@ From the tree to commands, where each module calls those below it:
     wrapped          the command that a wrapper such as `sudo` or `xargs` runs
     programs         the commands in a Makefile, a package.json, or a Python or Node program
     scripts          text and files that a shell runs
+    skim             a script that is too long to follow path by path
     output           what simple programs such as `echo` print
     expand           turns words into arguments, with `braces` and `operators`
     flow             branches, loops, jumps and subshells
@@ -23,6 +26,7 @@ What is known so far:
     scope            the variables, with every value that each may have
     placeholders     the parts of a value that cannot be known
 
-Most lines need none of `braces`, `conditions`, `escapes`, `operators`, `programs`, `scripts` and `wrapped`. Those are
-imported where they are used, because every import slows down a hook call that has no worker.
+Most lines need none of `braces`, `conditions`, `escapes`, `operators`, `programs`, `recovery`, `scripts`, `skim`,
+`wrapped` and the two for zsh. Those are imported where they are used, because every import slows down a hook call
+that has no worker.
 """

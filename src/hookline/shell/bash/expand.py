@@ -236,6 +236,8 @@ def _look_up(state: State, node: Parameter, context: Context) -> tuple[tuple[str
         return _item_at(state.scope.items(ARGUMENTS), number - 1), False
     items = state.scope.items(name)
     if node.index is None:
+        if items and len(items) > 1 and not (node.quoted or node.op or node.prefix):
+            return items, True  # As in zsh. Bash gives only the first item, which a line hardly ever means.
         return items and items[:1], False
     subscript = expand_text(state, node.index, context)
     if subscript in ("@", "*"):

@@ -22,9 +22,10 @@ WORD_ENDS = " \t\n|&;()<>"
 _UNQUOTED = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""").match
 # Many lines need none of the rest, so they are compiled on first use. `re` then keeps them.
 _QUOTED = r'[^"\\$`]+'
-_NAME = r"(?a)[A-Za-z_]\w*|[\d@*#?$!-]"
+_NAME = r"(?a)[=~^]?[A-Za-z_]\w*|[\d@*#?$!-]"
 _BRACKETED = r"""[^][(){}'"\\$`]+"""
-_PARAMETER = r"(?a)([#!](?=[\w@*]))?(\w+|[@*#?$!-])?"
+# It skips the flags of zsh that only split a value or allow wildcards in it, as in `${=x}` and `${(f)x}`.
+_PARAMETER = r"(?a)(?:\([@fz]+\)|[=~^]+(?=\w))?([#!](?=[\w@*]))?(\w+|[@*#?$!-])?"
 _OPERATOR = r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|"
 _ANSI_C_STRING = r"(?s)(?:[^'\\]|\\.)*+'"
 _BACKTICKS = r"(?s)`((?:[^`\\]|\\.)*+)`"
@@ -80,10 +81,21 @@ class Lexer:
             elif char in ("<", ">") and text.startswith("(", self.pos + 1):
                 parts.append(self.substitution(char, quoted=True))
             elif char == "(" and run and run[0][-1] in "?*+@!":  # An extended glob, such as `!(a|b)`.
-                self.pos += 1
-                parts += ["(", *self.bracketed(")"), ")"]
+                self.extended_glob(parts)
             else:
                 return parts
+
+    def extended_glob(self, parts: list[Part]) -> None:
+        """Scan the brackets after a wildcard. In `*(N)` and the like, they hold the glob qualifiers of zsh."""
+        from hookline.shell.bash.zsh_globs import apply_qualifiers, qualifiers_at
+
+        qualifiers = qualifiers_at(self.text, self.pos)
+        if qualifiers and self.text[self.pos - 1] in "*?":
+            apply_qualifiers(qualifiers, parts)
+            self.pos += len(qualifiers)
+            return
+        self.pos += 1
+        parts += ["(", *self.bracketed(")"), ")"]
 
     def special(self, char: str, parts: list[Part]) -> None:
         """Scan the quote, escape or expansion that starts with `char`, outside double quotes, and add it to `parts`."""
@@ -181,9 +193,9 @@ class Lexer:
         if text[start] == "`":
             return self.backticks(quoted)
         name = re.compile(_NAME).match(text, start + 1)
-        if name:
+        if name and not (quoted and name[0][0] in "=~^"):  # Outside quotes, `$=x` is zsh for `$x`, split into words.
             self.pos = name.end()
-            return Parameter(name[0], quoted, text[start : self.pos])
+            return Parameter(name[0].lstrip("=~^"), quoted, text[start : self.pos])
         self.pos += 1
         following = text[start + 1 : start + 2]
         if following == "{":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -15,6 +16,16 @@ from hookline.shell.bash.syntax import Parameter, Piece, Quoted, Splittable, as_
 
 _Items: TypeAlias = tuple[str, ...] | None
 _CASE_CHANGES = {"^^": str.upper, ",,": str.lower}
+# The modifiers of zsh, as in `${file:t:r}`.
+_MODIFIERS: dict[str, Callable[[str], str]] = {
+    "h": lambda path: posixpath.dirname(path.rstrip("/") or "/") or ".",
+    "t": lambda path: posixpath.basename(path.rstrip("/")),
+    "r": lambda path: re.sub(r"\.[^./]*$", "", path),
+    "a": posixpath.normpath,  # zsh also makes it absolute, which names the same file.
+    "A": posixpath.normpath,
+    "l": str.lower,
+    "u": str.upper,
+}
 _MAX_EDITED_LENGTH = 1000  # Trimming tries every length, so it is slow on a long value.
 
 
@@ -133,7 +144,7 @@ def _edit(value: str, op: str, operand: str) -> str | None:
     if not op:
         span = _span(operand)
         if span is None:
-            return None
+            return _modify(value, operand)
         return value[span]
     if op in _CASE_CHANGES and not operand:
         return _CASE_CHANGES[op](value)
@@ -146,6 +157,18 @@ def _edit(value: str, op: str, operand: str) -> str | None:
     if op[0] in "#%":
         return _trim(value, op, operand)
     return None
+
+
+def _modify(value: str, operand: str) -> str | None:
+    """Apply modifiers such as `:h`."""
+    before, *letters = operand.split(":")
+    if before or not set(letters) <= _MODIFIERS.keys():
+        return None
+    if "h" in letters and {"a", "A"} & set(letters) and not value.startswith("/"):  # It depends on the folder.
+        return None
+    for letter in letters:
+        value = _MODIFIERS[letter](value)
+    return value
 
 
 def _replace(value: str, operand: str, everywhere: bool) -> str | None:

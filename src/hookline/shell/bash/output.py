@@ -74,6 +74,15 @@ def _echo(state: State, words: list[str], context: Context) -> str:
     return text + "\n"
 
 
+def _print(state: State, words: list[str], context: Context) -> str | None:
+    """The `print` of zsh, with no option but `-r`."""
+    if words[:1] == ["-r"]:
+        return " ".join(without_dashes(words[1:])) + "\n"
+    if words and words[0].startswith("-"):
+        return None
+    return _unescape(" ".join(words)) + "\n"
+
+
 def _unescape(text: str) -> str:
     from hookline.shell.bash.escapes import unescape
 
@@ -175,6 +184,7 @@ _FILE_WRITERS = {"tee": _write_tee, "cp": _write_copy, "curl": _write_download, 
 
 _PRINTERS: dict[str, _Printer] = {
     "echo": _echo,
+    "print": _print,
     "printf": printf,
     "cat": _cat,
     "tee": lambda state, words, context: context.stdin,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NoReturn
 
 from hookline.shell.bash.lexer import WORD_ENDS, Lexer, simplify
@@ -34,12 +34,15 @@ from hookline.shell.bash.syntax import (
 _PLAIN_WORDS = re.compile(r"(?:[-\w./=:@%+,]++(?: +|(?=[\n;|&)])|\Z))+", re.ASCII).match
 _KEYWORD = re.compile(r"(?:[a-z]+|[{}!]|\[\[|]])(?![^ \t\n;|&()<>])").match
 # These two are compiled on first use, because many lines have no `<`, `>` or `=`.
-_REDIRECTION = r"(?a)(\d*|{\w+})(<<[<-]?|&>>?|>[>|&]|<[>&]|[<>](?!\())"
+_REDIRECTION = r"(?a)(\d*|{\w+})(<<[<-]?|(?:&>>?|>>?&?)(?:\||!(?!\())|&>>?|>>&|>[>&]|<[>&]|[<>](?!\())"
 _ASSIGNMENT = r"(?a)([A-Za-z_]\w*)(?:(\+?)=|(?=\[[^\n;=]*]\+?=))"
 _CLOSING_WORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 DECLARING_BUILTINS = ("export", "local", "declare", "typeset", "readonly")
 """Their arguments are parsed as assignments."""
-_MAX_ERRORS = 20
+# zsh's spellings, once any `!` or `|` is taken off the end. Those only allow it to overwrite a file.
+_ZSH_REDIRECTIONS = {">>&": "&>>"}
+# Commands of zsh that bash would take for a program with arguments: `repeat 3 make`, and `{make all}`.
+_ZSH_COMMAND = r"""repeat[ \t]+["$\d]|\{[a-z]+[ \t]"""
 
 
 def plain_words(line: str) -> tuple[str, ...]:
@@ -48,50 +51,54 @@ def plain_words(line: str) -> tuple[str, ...]:
     if not found or found.end() != len(line):
         return ()
     words = tuple(line.split())
-    if "=" in words[0] or words[0] in _COMPOUND or words[0] in _CLOSING_WORDS:
+    if "=" in words[0] or words[0] in _COMPOUND or words[0] in _CLOSING_WORDS or words[0] == "repeat":
         return ()
     return words
 
 
-def _sequence(statements: list[Node]) -> Node:
+def sequence(statements: list[Node]) -> Node:
     if len(statements) == 1:
         return statements[0]
     return Group(statements)
 
 
-def _may_run(node: Node) -> Node:
+def may_run(node: Node) -> Node:
     """Put a command under a condition that is never decided, so that it can neither end the script nor fix a value."""
     return If([(Test(["((", "))"]), node)], Group([]))
 
 
+def _posix_operator(op: str) -> str:
+    if op in (">|", ">!"):
+        return ">|"
+    op = op.rstrip("!|")
+    return _ZSH_REDIRECTIONS.get(op, op)
+
+
 class Parser(Lexer):
+    closing_words = _CLOSING_WORDS
+
     def __init__(self, text: str, depth: int, errors: list[str]) -> None:
         super().__init__(text, depth, errors)
         self.may_assign = "=" in text
         self.may_redirect = "<" in text or ">" in text
-        self.commands_so_far: list[Node] = []  # The simple commands of the current statement, in case it has an error.
 
     def script(self) -> Node:
-        """Parse all of the text. After a syntax error, keep the commands before it and go on at the next line."""
-        body: list[Node] = []
+        """Parse all of the text."""
+        return sequence(list(self.statements()))
+
+    def statements(self) -> Iterator[Node]:
+        """Parse one statement at a time. One that is not bash is read by `recovery`, so this never fails."""
         depth = self.depth
         while self.skip_lines():
+            start, heredocs = self.pos, list(self.heredocs)
             try:
-                body.append(self.statement())
+                node = self.statement()
             except ShellSyntaxError as error:
-                body += map(_may_run, self.commands_so_far)
-                self.recover(error, depth)
-            self.commands_so_far.clear()
-        return _sequence(body)
+                from hookline.shell.bash.recovery import read_again
 
-    def recover(self, error: ShellSyntaxError, depth: int) -> None:
-        line_number = self.text.count("\n", 0, self.pos) + 1
-        self.errors.append(f"line {line_number}: {error}")
-        self.pos = self.end_of_line(self.pos)
-        if len(self.errors) > _MAX_ERRORS:
-            self.pos = len(self.text)
-        self.depth = depth
-        self.open_substitutions = 0
+                self.heredocs, self.depth, self.open_substitutions = heredocs, depth, 0
+                node = read_again(self, start, error)
+            yield node
 
     def peek(self) -> str:
         """Skip blanks, line continuations and a comment, and return the next character ("" at the end)."""
@@ -150,10 +157,10 @@ class Parser(Lexer):
         """Parse statements up to whatever closes them."""
         self.descend()
         body = []
-        while self.skip_lines() not in ");" and self.keyword() not in _CLOSING_WORDS:
+        while self.skip_lines() not in ");" and self.keyword() not in self.closing_words:
             body.append(self.statement())
         self.depth -= 1
-        return _sequence(body)
+        return sequence(body)
 
     def block_until(self, closer: str) -> Node:
         body = self.block()
@@ -164,7 +171,10 @@ class Parser(Lexer):
         return self.block_until(")")
 
     def statement(self) -> Node:
-        """Parse pipelines joined by `&&` and `||`, and the `;` or `&` after them."""
+        return self.end_statement(self.and_or())
+
+    def and_or(self) -> Node:
+        """Parse pipelines joined by `&&` and `||`."""
         text = self.text
         node = self.pipeline()
         links = []
@@ -174,15 +184,22 @@ class Parser(Lexer):
             self.skip_lines()
             links.append((needs_success, self.pipeline()))
         if links:
-            node = Chain(node, links)
+            return Chain(node, links)
+        return node
+
+    def end_statement(self, node: Node) -> Node:
+        """Take the `;` or `&` after a statement."""
+        text = self.text
         char = text[self.pos : self.pos + 1]
         if char == "&":
             self.pos += 1
+            if text.startswith(("|", "!", ";"), self.pos):  # These are zsh.
+                self.unexpected("a command")
             return Subshell(node)
         if char == ";":
-            if not text.startswith((";;", ";&"), self.pos):  # Those end an arm of `case`, which takes them.
+            if not text.startswith((";;", ";&", ";|"), self.pos):  # Those end an arm of `case`, which takes them.
                 self.pos += 1
-        elif char not in "\n)" and self.keyword() not in _CLOSING_WORDS:
+        elif char not in "\n)" and self.keyword() not in self.closing_words:
             self.unexpected("the end of the command")
         return node
 
@@ -220,6 +237,8 @@ class Parser(Lexer):
             return self.with_redirections(_COMPOUND[keyword](self))
         if keyword in _CLOSING_WORDS:
             self.unexpected("a command")
+        if self.text.startswith(("repeat", "{"), self.pos) and re.compile(_ZSH_COMMAND).match(self.text, self.pos):
+            self.unexpected("a command")
         if not self.text.startswith("(", self.pos):
             return self.simple()
         test = self.arithmetic_test()
@@ -255,17 +274,18 @@ class Parser(Lexer):
     def simple(self) -> Node:
         """Parse a simple command, or a function definition, which starts like one."""
         node = Simple()
-        while self.peek() not in "\n;|)" and self.simple_element(node):
-            pass
+        self.simple_elements(node)
         if self.text.startswith("(", self.pos):
             if len(node.words) == 1 and isinstance(node.words[0], str):
                 return self.function(node.words[0])
-            self.commands_so_far.append(node)
             self.unexpected("a word")
         if not (node.words or node.assignments or node.redirections):
             self.unexpected("a command")
-        self.commands_so_far.append(node)
         return node
+
+    def simple_elements(self, node: Simple) -> None:
+        while self.peek() not in "\n;|)" and self.simple_element(node):
+            pass
 
     def simple_element(self, node: Simple) -> bool:
         """Add the assignment, words or redirection that come next to a command. Return whether there was any."""
@@ -324,7 +344,7 @@ class Parser(Lexer):
     def redirection(self, found: re.Match[str]) -> Redirection:
         self.pos = found.end()
         parts = self.required_word()
-        node = Redirection(found[1], found[2], simplify(parts))
+        node = Redirection(found[1], _posix_operator(found[2]), simplify(parts))
         if node.op in ("<<", "<<-"):
             node.target = "".join(part if isinstance(part, str) else part.source for part in parts)
             self.heredocs.append((node, any(isinstance(part, Quoted) for part in parts)))
@@ -332,10 +352,14 @@ class Parser(Lexer):
 
     def function(self, name: str = "") -> Node:
         """Parse a function definition, from after its name or from after the keyword `function`."""
-        name = name or str(simplify(self.required_word()))
-        start = self.pos
-        if not (self.take("(") and self.take(")")):  # A lone `(` opens the body.
-            self.pos = start
+        if name:
+            self.expect("(")
+            self.expect(")")
+        else:
+            name = str(simplify(self.required_word()))
+            start = self.pos
+            if not (self.take("(") and self.take(")")):  # A lone `(` opens the body.
+                self.pos = start
         if self.skip_lines() != "(" and self.keyword() not in _COMPOUND:
             self.unexpected("`{`")
         return Function(name, self.nested_command())
@@ -385,15 +409,21 @@ class Parser(Lexer):
         subject = simplify(self.required_word())
         self.skip_lines()
         self.expect("in")
+        return self.case_arms(subject, "esac")
+
+    def case_arms(self, subject: Word, closer: str) -> Node:
         arms = []
-        while self.skip_lines() and self.keyword() != "esac":
+        while self.skip_lines() and self.keyword() != closer:
             self.take("(")
-            patterns: list[Word] = [self.required_word()]
+            patterns: list[Word] = [self.case_pattern()]
             while self.expect("|", ")") == "|":
-                patterns.append(self.required_word())
-            arms.append((patterns, self.block(), self.take(";;&", ";;", ";&") or ";;"))
-        self.expect("esac")
+                patterns.append(self.case_pattern())
+            arms.append((patterns, self.block(), self.take(";;&", ";;", ";&", ";|") or ";;"))
+        self.expect(closer)
         return Case(subject, arms)
+
+    def case_pattern(self) -> list[Part]:
+        return self.required_word()
 
     def test(self) -> Node:
         words: list[Word] = ["[["]

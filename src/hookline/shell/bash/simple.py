@@ -51,6 +51,9 @@ def _run(state: State, argv: list[str], context: Context) -> Status:
         if context.stdout is not None and context.redirects and context.redirects[-1].op == "<":
             context.stdout.append(context.stdin or UNKNOWN_TEXT)  # `$(<file)` gives the file's content.
         return None
+    if argv[0].startswith("=") and argv[0][1:2].isalpha():  # To zsh, `=git` is the path of git.
+        launch(state, [argv[0][1:], *argv[1:]], context)
+        return None
     function = state.scope.get(argv[0] + FUNCTION_SUFFIX)
     if isinstance(function, Function):
         follow_call(state, function, argv, partial(_call_function, state, function, argv, context))
