@@ -1,6 +1,4 @@
-"""Carry the variables that a session-start script sets out of its process."""
-
-from __future__ import annotations
+"""Find out which variables a session-start script exports, or writes to $HOOKLINE_ENV_FILE."""
 
 import os
 import re
@@ -14,11 +12,13 @@ from hookline.base.process import Finished
 from hookline.hooks.interpreters import interpreter
 from hookline.model.verdict import SILENCE, Verdict, export, warn
 
-# A shell's own book-keeping, and HOME, which Hookline finds its state by.
-NOT_CARRIED = {"_", "PWD", "OLDPWD", "SHLVL", "HOME"}
+Execute = Callable[[list[str]], Finished]  # runs an argv
 
-# The script is sourced, so that its variables can be listed when it ends. A script may set an EXIT trap of its own
-# in place of this one, so they are also listed at `exit` and after its last line.
+# The shell sets most of these itself. HOME must not change, because Hookline's state is under it.
+IGNORED_VARIABLES = {"_", "PWD", "OLDPWD", "SHLVL", "HOME"}
+
+# Shell text that sources the script in $0, and lists its variables in a file when it ends. The script may replace
+# the EXIT trap with its own, so they are also listed at `exit` and after its last line.
 _SOURCING = r"""
 hookline_save() { command -p env -0 >"$HOOKLINE_ENV_FILE.all"; }
 hookline_exit() { set -- "${1:-$?}"; hookline_save; \exit "$1"; }
@@ -28,40 +28,70 @@ trap hookline_save EXIT
 . "$0"
 hookline_exit
 """
-# In the file, an `export` statement is shell text, and NAME=value is taken as it stands.
-_LINE = r"""(?m)^export (?:[^'"\\\n]|\\.|'[^']*'|"(?:\\.|[^"\\])*")*|^(\w+)=(["']?)(.*)\2$"""
+# A statement in the file. One that starts with `export` is shell text, and may span lines. In NAME=value, the value
+# is literal, apart from the quotes around it.
+_STATEMENT = (
+    r"""(?m)^export (?:[^'"\\\n]|\\.|'[^']*'|"(?:\\.|[^"\\])*")*"""
+    r"""|^(?P<name>\w+)=(?P<quote>["']?)(?P<value>.*)(?P=quote)$"""
+)
 
 
-def capture(
-    start: Callable[[list[str]], Finished], argv: list[str], shell_script: bool, env: dict[str, str]
-) -> tuple[Finished, Verdict]:
-    """Run the script through `start`, which uses `env`, and return also a verdict that holds what it exported."""
+def capture(execute: Execute, argv: list[str], is_shell_script: bool, env: dict[str, str]) -> tuple[Finished, Verdict]:
+    """Run a script, and also return a verdict with its exports. `env` must be the dict that `execute` uses."""
     with tempfile.TemporaryDirectory() as folder:
-        appended, listed = Path(folder, "env.sh"), Path(folder, "env.sh.all")
-        appended.touch()
-        env["HOOKLINE_ENV_FILE"] = env["CLAUDE_ENV_FILE"] = str(appended)
-        sourcing = ["-c", _SOURCING]
-        *words, file = argv
-        done = start([*words, *sourcing, file] if shell_script else argv)
-        verdict = _changes(listed, env)
-        if shell_script and not listed.exists() and b"export " in Path(file).read_bytes():
-            verdict = warn(f"What {file} exports is lost, since it ends in `exec`. Append to $HOOKLINE_ENV_FILE.")
-        if text := appended.read_text("utf-8-sig", "replace"):
-            appended.write_text("set -e\n" + re.sub(_LINE, _as_shell, text), "utf-8")
-            if (reading := start([*interpreter(str(appended)), *sourcing, str(appended)])).code:
-                raise HooklineError(f"what it wrote to $HOOKLINE_ENV_FILE cannot be read: {reading.stderr.strip()}")
-            verdict = verdict.merge(_changes(listed, env))
-    return done, verdict
+        env_file = Path(folder, "env.sh")
+        listing = Path(folder, "env.sh.all")  # the name that _SOURCING writes to
+        env_file.touch()
+        env["HOOKLINE_ENV_FILE"] = env["CLAUDE_ENV_FILE"] = str(env_file)
+        if is_shell_script:
+            finished = execute(_sourcing(argv))
+            verdict = _exports_of_shell_script(argv[-1], listing, env)
+        else:
+            finished = execute(argv)
+            verdict = SILENCE
+        text = env_file.read_text("utf-8-sig", "replace")
+        if text:
+            _source_env_file(execute, env_file, text)
+            verdict = verdict.merge(_changed_variables(listing, env))
+    return finished, verdict
 
 
-def _as_shell(line: re.Match[str]) -> str:
-    return f"export {line[1]}={shlex.quote(line[3])}" if line[1] else line[0]
+def _sourcing(argv: list[str]) -> list[str]:
+    """Turn the argv that runs a shell script into one that sources it and lists its variables."""
+    *shell, script = argv
+    return [*shell, "-c", _SOURCING, script]
 
 
-def _changes(listed: Path, before: dict[str, str]) -> Verdict:
-    if not listed.exists():
+def _exports_of_shell_script(script: str, listing: Path, env: dict[str, str]) -> Verdict:
+    if not listing.exists() and b"export " in Path(script).read_bytes():
+        return warn(
+            f"The variables that {script} exports are lost, because it ends in `exec`. "
+            "Append them to $HOOKLINE_ENV_FILE instead."
+        )
+    return _changed_variables(listing, env)
+
+
+def _source_env_file(execute: Execute, env_file: Path, text: str) -> None:
+    env_file.write_text("set -e\n" + re.sub(_STATEMENT, _as_export, text), "utf-8")
+    finished = execute(_sourcing([*interpreter(str(env_file)), str(env_file)]))
+    if finished.code:
+        raise HooklineError(f"what it wrote to $HOOKLINE_ENV_FILE cannot be read: {finished.stderr.strip()}")
+
+
+def _as_export(statement: re.Match[str]) -> str:
+    if statement["name"]:
+        return f"export {statement['name']}={shlex.quote(statement['value'])}"
+    return statement[0]
+
+
+def _changed_variables(listing: Path, before: dict[str, str]) -> Verdict:
+    if not listing.exists():
         return SILENCE
-    pairs = (os.fsdecode(entry).partition("=") for entry in listed.read_bytes().split(b"\0"))
-    after = {name: value for name, _, value in pairs if name.isidentifier() and name not in NOT_CARRIED}
-    changed = {name: value for name, value in after.items() if before.get(name) != value}
-    return export(**changed) if changed else SILENCE
+    changed = {}
+    for entry in listing.read_bytes().split(b"\0"):
+        name, _, value = os.fsdecode(entry).partition("=")
+        if name.isidentifier() and name not in IGNORED_VARIABLES and before.get(name) != value:
+            changed[name] = value
+    if not changed:
+        return SILENCE
+    return export(**changed)
