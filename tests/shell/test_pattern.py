@@ -27,7 +27,7 @@ def last(line):
         ("git commit -n", "git commit -am-n", NO),
         ("git stash drop|clear", "git stash $x", MAYBE),
         ("git stash drop", "$TOOL", MAYBE),
-        ("git push origin main", 'git push origin "$b"', NO),
+        ("git push origin main", 'git push origin "$b"', MAYBE),
         ("rm /", 'rm -rf "$tmp"', NO),
         ("rm build", 'rm -rf "$tmp"', NO),
         ("rm -rf", "/bin/rm -f x -r", YES),

@@ -1,5 +1,8 @@
 """The form of a `command` pattern. It is apart from the shell reader, so that loading a hook need not import that."""
 
+from hookline.base import system
+
+_WINDOWS_SUFFIXES = (".exe", ".cmd", ".bat")
 _SHELL_OPERATORS = ("&&", ";", "&", ">", ">>", "<", "--")
 
 Choices = tuple[str, ...]  # one word of a pattern, split at each `|`
@@ -9,12 +12,22 @@ def is_option(word: str) -> bool:
     return len(word) > 1 and word[0] == "-"
 
 
+def plain_name(name: str) -> str:
+    """One spelling for all the names that start the same program, such as `git`, `git.exe` and, on macOS, `Git`."""
+    if "." in name and name.lower().endswith(_WINDOWS_SUFFIXES):
+        return name.rpartition("\\")[2].rpartition(".")[0].lower() or name
+    if system.IGNORES_CASE:
+        return name.lower()
+    return name
+
+
 def split_pattern(text: str) -> list[Choices]:
     """The words of a pattern. Raises ValueError if it is not a valid one."""
     words = [tuple(word.split("|")) for word in text.split()]
     problem = _problem(words)
     if problem:
         raise ValueError(f"bad command pattern {text!r}: {problem}")
+    words[0] = tuple(map(plain_name, words[0]))
     return words
 
 

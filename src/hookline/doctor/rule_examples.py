@@ -1,5 +1,6 @@
 """Try each hook on the examples in its `matches` and `ignores`."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -11,9 +12,11 @@ from hookline.engine.hook import Hook
 from hookline.hooks import packs
 from hookline.model.event_types import TOOL_EVENTS
 from hookline.policy.project import Project
+from hookline.shell import Pattern
 
 # An example has to give the same result on every branch and machine, so these keys are left out when it is tried.
 _ASSUMED_KEYS = {key for key, row in MATCH_KEYS.items() if row.example == "assumed to match"}
+_GIT_PUSH = Pattern("git push")
 
 
 class ExampleResult(NamedTuple):
@@ -46,7 +49,12 @@ def pack_problems(project: Project) -> list[str]:
 
 def _fires(hook: Hook, text: str, project: Project, deadlines: Deadlines) -> bool:
     event = project.complete(testing.event(hook.event, project_dir=project.folder, **_event_fields(hook, text)))
-    match = build_matcher(_without_assumed_keys(hook.matcher.keys)).match(event)
+    assumed = _ASSUMED_KEYS
+    if hook.matcher.uses("branch") and any(map(_GIT_PUSH.fits, event.commands)):
+        # A push can name its own destination. Only the branch that is checked out is assumed to match.
+        assumed = assumed - {"branch"}
+        event = event.replace(branch=_matching_branch(hook))
+    match = build_matcher(_without_keys(hook.matcher.keys, assumed)).match(event)
     if not match:
         return False
     if hook.kind == "rule":  # a rule is not run, since its `run` command could do anything
@@ -56,9 +64,15 @@ def _fires(hook: Hook, text: str, project: Project, deadlines: Deadlines) -> boo
     return any(verdict)  # any field that is set
 
 
-def _without_assumed_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in keys.items() if key not in _ASSUMED_KEYS}
-    if _ASSUMED_KEYS.intersection(kept.get("unless", ())):  # such an exception is assumed not to apply
+def _matching_branch(hook: Hook) -> str:
+    """A name that the hook's first `branch` glob matches."""
+    glob = next(iter(hook.matcher.values("branch")), "*")
+    return re.sub(r"\[(.)[^]]*]", r"\1", glob).replace("*", "example").replace("?", "x")
+
+
+def _without_keys(keys: Mapping[str, Any], assumed: set[str]) -> dict[str, Any]:
+    kept = {key: value for key, value in keys.items() if key not in assumed}
+    if assumed.intersection(kept.get("unless", ())):  # such an exception is assumed not to apply
         del kept["unless"]
     return kept
 

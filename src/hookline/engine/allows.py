@@ -19,11 +19,13 @@ class Allows:
     def add(self, hook: Hook, match: Match, verdict: Verdict, event: Event) -> None:
         if not match.sure:
             return
+        matched_commands = bool(match.commands)
+        match = match.certain
         self.verdict = self.verdict.merge(Verdict("allow", verdict.reason, verdict.by))
         per_file = hook.matcher.per_file
         if per_file and not set(match.paths).issuperset(event.paths):
             return
-        if not event.command or not (match.commands or per_file):
+        if not event.command or not (matched_commands or per_file):
             self._whole_call = True
         elif not per_file or "command" in hook.matcher.keys:  # to name a file is not to allow any command on it
             self._command_ids.update(map(id, match.commands))

@@ -17,13 +17,22 @@ from hookline.model.tools import LISTING_TOOLS, is_kind
 if TYPE_CHECKING:
     from hookline.shell import Command, Pattern
 
+_HELP_FLAGS = frozenset(("--help", "-help", "-h"))
+
 
 class Target:
     """One thing that a call does: a command of a shell line, a file, or a file of such a command."""
 
-    __slots__ = ("command", "path", "written")
+    __slots__ = ("branch", "command", "path", "written")
 
-    def __init__(self, command: Command | None = None, path: str = "", written: bool = False) -> None:
+    def __init__(
+        self,
+        command: Command | None = None,
+        path: str = "",
+        written: bool = False,
+        branch: branches.Branch | None = None,
+    ) -> None:
+        self.branch = branch  # one of those that the command acts on; it is set only for hooks that use `branch`
         self.command = command
         self.path = path
         self.written = written
@@ -101,6 +110,8 @@ class CommandCondition(Condition):
         for pattern in self.patterns:
             if target.command:
                 fit = pattern.fits(target.command)
+                if fit is Fit.MAYBE and pattern.names_program(target.command):
+                    best = Fit.MAYBE
             elif reading.error:
                 fit = Fit.MAYBE
             else:
@@ -111,6 +122,14 @@ class CommandCondition(Condition):
             if fit is Fit.MAYBE and any(map(reading.mentions, pattern.programs or ())):
                 best = Fit.MAYBE
         return best
+
+    def excuses_as_help(self, command: Command) -> bool:
+        """Whether the command only prints its help, and no pattern is about that."""
+        if _HELP_FLAGS.isdisjoint(command.argv) or any(each.names_flag(*_HELP_FLAGS) for each in self.patterns):
+            return False
+        from hookline.shell.help import only_shows_help  # few commands need it
+
+        return only_shows_help(command)
 
 
 class RegexCondition(Condition):
@@ -158,18 +177,22 @@ class BranchCondition(Condition):
     per_command = True
 
     def fit(self, event: Event, target: Target) -> Fit:
-        if target.command:
-            possible = branches.at(event, target.command)
-        elif target.path:
-            possible = [event.branch_in(os.path.dirname(target.path))]
-        else:
-            possible = [event.branch_in(event.cwd)]
-        matching = [branch for branch in possible if self._matches(branch)]
-        if len(matching) == len(possible):
-            return Fit.YES
-        if matching:
-            return Fit.MAYBE
-        return Fit.NO
+        if target.branch:
+            fits = set(map(self._fit_name, target.branch))
+            if len(fits) > 1:
+                return Fit.MAYBE
+            return fits.pop()
+        folder = os.path.dirname(target.path) or event.cwd
+        return _yes_if(self._matches(event.branch_in(folder)))
 
     def _matches(self, branch: str) -> bool:
         return bool(branch) and any(fnmatchcase(branch, glob) for glob in self.values)
+
+    def _fit_name(self, branch: str) -> Fit:
+        from hookline.shell.model import Unknown, could_match  # a one-shot call imports it only for a shell line
+
+        if not isinstance(branch, Unknown):
+            return _yes_if(self._matches(branch))
+        if any(could_match(glob, branch) for glob in self.values):
+            return Fit.MAYBE
+        return Fit.NO

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from hookline.base.pattern_syntax import plain_name
 from hookline.engine.conditions import CommandCondition
 from hookline.engine.hook import Hook
 from hookline.engine.path_condition import PathCondition, PathIndex
 from hookline.model.event import Event
+from hookline.model.reading import guessed_files, guesses
 
 if TYPE_CHECKING:
     from hookline.shell import Reading
@@ -41,7 +43,7 @@ class Index:
         positions = set(self._always)
         if self._on_commands and event.reading:
             positions.update(self._for_commands(event.reading))
-        if self._on_paths and event.paths:
+        if self._on_paths and (_has_guessed_files(event) or event.paths):
             positions.update(self._by_path.candidates(event))
         return [self.hooks[position] for position in sorted(positions)]
 
@@ -57,7 +59,7 @@ class Index:
                 programs, *words = pattern.split()
                 keyword = (_required_word(words), position)
                 for program in programs.split("|"):
-                    table.setdefault(program, []).append(keyword)
+                    table.setdefault(plain_name(program), []).append(keyword)
         return table
 
     def _for_commands(self, reading: Reading) -> Iterator[int]:
@@ -65,7 +67,7 @@ class Index:
 
         by_program = self._by_program
         could_run_anything = bool(reading.error)
-        for command in reading.commands:
+        for command in (*reading.commands, *reading.guesses):
             program = command.program
             if command.runs_unknown_text or isinstance(program, Unknown):
                 could_run_anything = True
@@ -76,6 +78,11 @@ class Index:
         if could_run_anything:
             for program in filter(reading.mentions, by_program):
                 yield from (position for _, position in by_program[program])
+
+
+def _has_guessed_files(event: Event) -> bool:
+    found = [guessed_files(event, guess) for guess in guesses(event)]
+    return any(files.reads or files.writes for files in found)
 
 
 def _required_word(words: list[str]) -> str:

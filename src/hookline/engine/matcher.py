@@ -1,31 +1,40 @@
 """Decide whether a hook's match keys hold for an event.
 
-A shell line holds many commands, and each may touch many files. All the keys have to hold for one and
-the same of these, and so does `unless`: an exception for one command never excuses the next.
+A shell line holds many commands, and each may touch many files or push many branches. All the keys have to hold
+for one and the same of these, and so does `unless`: an exception for one command never excuses the next.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hookline.base.fit import Fit
-from hookline.engine.conditions import Condition, Target
+from hookline.engine.conditions import CommandCondition, Condition, Target
+from hookline.model import branches
 from hookline.model.event import Event
+from hookline.model.reading import guessed_files, guesses
 
 if TYPE_CHECKING:
-    from hookline.shell import Command
+    from hookline.shell import Command, Files
 
 
 class Match:
     """The commands and files of a call that a hook's keys hold for."""
 
-    __slots__ = ("commands", "paths", "sure")
+    __slots__ = ("certain", "commands", "paths", "sure")
 
     def __init__(self, sure: bool = True, commands: tuple[Command, ...] = (), paths: tuple[str, ...] = ()) -> None:
         self.sure = sure  # false if the match depends on a part of the line that cannot be known
         self.commands = commands
         self.paths = paths
+        self.certain = self  # the part that an allow may rest on
+
+
+def _match_of(targets: list[Target], sure: bool) -> Match:
+    commands = {id(target.command): target.command for target in targets if target.command}
+    paths = dict.fromkeys(target.path for target in targets if target.path)
+    return Match(sure, tuple(commands.values()), tuple(paths))
 
 
 class Matcher:
@@ -33,6 +42,7 @@ class Matcher:
         self.keys = keys  # as the user wrote them
         self.conditions = conditions  # by key, in the order in which they are tested
         self.unless = unless
+        self.per_branch = self.uses("branch")
         self.per_command = self.per_file = self.may_hang = False
         parts: list[Condition | Matcher] = list(conditions.values())
         if unless:
@@ -54,19 +64,31 @@ class Matcher:
     def match(self, event: Event) -> Match | None:
         if not self.keys:
             return Match()
-        sure, possible = [], []
+        sure, possible, others = [], [], []
         for target in self._targets(event):
             fit = self._fit(event, target)
-            if fit is Fit.YES:
+            if fit and self._only_shows_help(target):
+                fit = Fit.NO
+            if fit is Fit.YES and not (target.command and target.command.guessed):
                 sure.append(target)
-            elif fit is Fit.MAYBE:
+                continue
+            others.append(target)
+            if fit:
                 possible.append(target)
-        targets = sure or possible
-        if not targets:
+        if not sure and not possible:
             return None
-        commands = {id(target.command): target.command for target in targets if target.command}
-        paths = dict.fromkeys(target.path for target in targets if target.path)
-        return Match(bool(sure), tuple(commands.values()), tuple(paths))
+        # A handler sees the possible matches too: a harmless sure one must not hide them.
+        match = _match_of(sure + possible, bool(sure))
+        if others:
+            partly = {id(target.command) for target in others if target.command}
+            match.certain = _match_of([target for target in sure if id(target.command) not in partly], bool(sure))
+        return match
+
+    def _only_shows_help(self, target: Target) -> bool:
+        condition = self.conditions.get("command")
+        if not isinstance(condition, CommandCondition) or not target.command or target.path:
+            return False
+        return condition.excuses_as_help(target.command)
 
     def _targets(self, event: Event) -> list[Target]:
         """The call, split only as finely as the keys need. Reading a line and finding its files both take time."""
@@ -82,13 +104,28 @@ class Matcher:
     def _shell_targets(self, event: Event) -> Iterator[Target]:
         for position, command in enumerate(event.commands):
             files = event.touched[position] if self.per_file else None
-            if files and (files.reads or files.writes):
-                yield from (Target(command, path) for path in files.reads)
-                yield from (Target(command, path, written=True) for path in files.writes)
-            else:
-                yield Target(command)
+            yield from self._command_targets(event, command, files)
+        if "command" in self.keys or "path" in self.keys:  # any other hook has matched the command around the guess
+            for guess in guesses(event):
+                files = guessed_files(event, guess) if self.per_file else None
+                yield from self._command_targets(event, guess, files)
         if not event.commands or (event.reading and event.reading.error):
             yield Target()  # stands for the part of the line that could not be read
+
+    def _command_targets(self, event: Event, command: Command, files: Files | None) -> Iterator[Target]:
+        each_branch: Sequence[branches.Branch | None] = (None,)
+        if self.per_branch and self._may_fit_command(event, command):
+            each_branch = branches.of(event, command)
+        for branch in each_branch:
+            if files and (files.reads or files.writes):
+                yield from (Target(command, path, False, branch) for path in files.reads)
+                yield from (Target(command, path, True, branch) for path in files.writes)
+            else:
+                yield Target(command, branch=branch)
+
+    def _may_fit_command(self, event: Event, command: Command) -> bool:
+        """Finding a command's branches takes time, so it is skipped for commands that cannot match."""
+        return "command" not in self.conditions or bool(self.conditions["command"].fit(event, Target(command)))
 
     def _fit(self, event: Event, target: Target) -> Fit:
         fit = Fit.YES
@@ -96,8 +133,13 @@ class Matcher:
             fit = min(fit, condition.fit(event, target))
             if not fit:
                 return fit
-        if self.unless and self.unless._fit(event, target) is Fit.YES:
+        if not self.unless:
+            return fit
+        exception = self.unless._fit(event, target)
+        if exception is Fit.YES:
             return Fit.NO
+        if exception is Fit.MAYBE:
+            return Fit.MAYBE
         return fit
 
 

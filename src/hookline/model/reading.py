@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from hookline.base import paths
 from hookline.model.event import Event
 
 if TYPE_CHECKING:
-    from hookline.shell import Reading
+    from hookline.shell import Command, Files, Reading
 
 WrapperTables = Sequence[Mapping[str, Any]]  # the `[wrappers]` of each config
 
@@ -30,3 +31,21 @@ def read_line(event: Event, wrappers: WrapperTables) -> Reading | None:
         new = tuple(command for command in reading.commands if (command.argv, command.cwd) not in known)
         combined = combined._replace(commands=combined.commands + new)
     return combined
+
+
+def guesses(event: Event) -> list[Command]:
+    """The commands that the line may also run. They count only where the person can be asked about them."""
+    if not event.reading or "ask" not in event.event_type.decisions:
+        return []
+    return event.reading.guesses
+
+
+def guessed_files(event: Event, guess: Command) -> Files:
+    """The files of a guessed command. They stay out of `event.paths`, but hooks find them in `event.spellings`."""
+    from hookline import shell
+
+    files = shell.files(guess)
+    for path in (*files.reads, *files.writes):
+        if path not in event.spellings:
+            cast("dict[str, set[str]]", event.spellings)[path] = {path, os.path.realpath(path)}
+    return files

@@ -11,6 +11,7 @@ A line flows through the package in two steps.
        paths       the files that it reads and writes
        downloads   the files that `curl` or `wget` saves
        git         what a git command does
+       help        whether it only prints its help
        wrappers    the command that it runs, if it is a program such as `sudo` or `uv run`
 
 To teach the reader a new program, add a row to `options.VALUE_OPTIONS`, `wrappers.WRAPPERS` or `paths.FILE_PROGRAMS`.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hookline.shell.model import Command
+from hookline.shell.model import Command, Unknown
 from hookline.shell.options import arguments
 
 _NEW_BRANCH_OPTIONS = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
@@ -68,7 +68,9 @@ def checkout(command: Command) -> Checkout | None:
     has_separator = "--" in command.argv
     restores = from_revision = False
     paths: tuple[str, ...] = ()
-    if action == "restore":
+    if own.has("--pathspec-from-file"):
+        restores, paths, from_revision = True, (Unknown("…"),), bool(operands) or own.has("-s", "--source")
+    elif action == "restore":
         restores, paths, from_revision = True, operands, own.has("-s", "--source")
     elif action == "checkout" and (len(operands) > 1 or "--" in command.argv[:-1]):
         restores, paths = True, operands[1:]

@@ -3,6 +3,10 @@
 import posixpath
 from typing import NamedTuple
 
+from hookline.base.pattern_syntax import plain_name
+
+_EXPANSION_STARTS = "$`{…"
+
 
 class TooDeep(ValueError):
     """The line nests too deeply, or would take too much work to read."""
@@ -66,10 +70,14 @@ class Command(NamedTuple):
     """For an interpreter that is given no program text, the file that it runs."""
     silenced: bool = False
     """Its standard output goes to /dev/null."""
+    guesses: tuple["Command", ...] = ()
+    """What it may run, if Hookline does not know the program: `some-tool git push` may run `git push`."""
+    guessed: bool = False
+    """It is one of another command's `guesses`, so it may not run at all."""
 
     @property
     def program(self) -> str:
-        """The name of what is run, without its folder or `@version`."""
+        """The name of what is run, without its folder, `@version` or `.exe`."""
         if not self.argv:
             return ""
         return program_name(self.argv[0])
@@ -95,20 +103,37 @@ class Reading(NamedTuple):
     texts: tuple[str, ...] = ()
     """The line, and each script that was followed."""
 
+    @property
+    def guesses(self) -> list[Command]:
+        """The commands that the line may also run. They are not among `commands`."""
+        return [guess for command in self.commands for guess in command.guesses]
+
     def mentions(self, program: str) -> bool:
         """Whether the line, or a script that was followed, holds this name as a word."""
         return any(holds_word(text, program) for text in self.texts)
 
 
 def program_name(word: str) -> str:
-    """The first word of a command, without its folder or `@version`. It stays `Unknown` if the name is not known."""
-    if "/" not in word and "@" not in word:
-        return word
+    """A command's first word, without its folder, `@version` or `.exe`. It stays `Unknown` if the name is not known."""
     name = word.rpartition("/")[2]
     if isinstance(word, Unknown) and ("/" not in word or shows_expansion(name)):
         return word
     # A leading @ is an npm scope, not a version.
-    return name.partition("@")[0] or name
+    return plain_name(name.partition("@")[0] or name)
+
+
+def could_match(glob: str, word: Unknown) -> bool:
+    """Whether some value of the word may match the glob. Only the known text at its start can rule that out."""
+    known, wanted = _text_before(word, _EXPANSION_STARTS), _text_before(glob, "*?[")
+    if known == word:  # Nothing shows which part is unknown.
+        return True
+    return wanted.startswith(known) or (wanted != glob and known.startswith(wanted))
+
+
+def _text_before(text: str, characters: str) -> str:
+    for character in characters:
+        text = text.partition(character)[0]
+    return text
 
 
 def shows_expansion(text: str) -> bool:

@@ -6,39 +6,55 @@ from typing import NamedTuple, TypeAlias
 from hookline.base.pattern_syntax import is_option as is_option
 from hookline.shell.model import Command, Unknown, absolute_path, same_kind
 
+_COMPOSE = "-f -p --file --project-name --profile --env-file --project-directory --ansi --parallel --progress"
 # The options that take a value. A subcommand's row adds to its program's.
 VALUE_OPTIONS = {
-    "git": "-C -c --git-dir --work-tree --namespace --config-env",
-    "git commit": "-m -F -t --message --file --author --date --fixup --squash --trailer --template",
+    "git": "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix",
+    "git commit": "-m -F -t --message --file --author --date --fixup --squash --trailer --template --cleanup "
+    "--reuse-message --reedit-message --pathspec-from-file",
     "git tag": "-m -F -u --message --file",
-    "git merge": "-m -F -s -X --message --strategy",
-    "git push": "-o --push-option --repo --receive-pack",
-    "git stash": "-m --message",
+    "git merge": "-m -F -s -X --message --strategy --strategy-option",
+    "git push": "-o --push-option --repo --receive-pack --exec --recurse-submodules",
+    "git stash": "-m --message --pathspec-from-file",
     "git clean": "-e --exclude",
-    "git checkout": "-b -B --orphan",
-    "git switch": "--create --force-create --orphan",
-    "git restore": "-s --source",
-    "git rebase": "-x -s -X --exec --onto --strategy",
+    "git checkout": "-b -B --orphan --conflict --pathspec-from-file",
+    "git switch": "--create --force-create --orphan --conflict",
+    "git restore": "-s --source --conflict --pathspec-from-file",
+    "git reset": "--pathspec-from-file",
+    "git rebase": "-x -s -X --exec --onto --strategy --strategy-option",
     "git log": "-n -S -G --grep --author --since --until",
     "git grep": "-e -f -A -B",
-    "gh": "-R -t -b -F -f -H -X -B -l -q --repo --title --body --body-file --method --base --head --search --jq",
+    "gh": "-R -t -b -F -f -H -X -B -l -q --repo --title --body --body-file --method --base --head --search --jq "
+    "--hostname --json --label --limit",
     "cxas": "--oauth-token --app-dir --to --app-name --display-name --project-id --location --env-file --target-dir",
-    "docker": "-H -c -l --host --context --config --log-level",
-    "docker compose": "-f -p --file --project-name --profile --env-file --project-directory",
-    "kubectl": "-n -s -f -l -o -c --namespace --context --kubeconfig --cluster --user --server --filename --selector",
-    "helm": "-n -f --namespace --kube-context --kubeconfig --values --set",
-    "aws": "--profile --region --output --endpoint-url --query",
-    "gcloud": "--project --account --configuration --format --region --zone --verbosity",
+    "docker": "-H -c -l --host --context --config --log-level --tlscacert --tlscert --tlskey",
+    "docker compose": _COMPOSE,
+    "docker-compose": _COMPOSE,
+    "podman": "-c --connection --url --identity --root --runroot --runtime --log-level --storage-driver",
+    "kubectl": "-n -s -f -l -o -c -v --namespace --context --kubeconfig --cluster --user --server --filename "
+    "--selector --as --as-group --as-uid --token --username --password --cache-dir --certificate-authority "
+    "--client-certificate --client-key --request-timeout --tls-server-name --profile --profile-output --v --vmodule "
+    "--output --container --field-selector --grace-period --timeout",
+    "helm": "-n -f --namespace --kube-context --kubeconfig --values --set --kube-apiserver --kube-as-user "
+    "--kube-as-group --kube-ca-file --kube-token --registry-config --repository-cache --repository-config "
+    "--burst-limit --qps --timeout",
+    "aws": "--profile --region --output --endpoint-url --query --color --ca-bundle --cli-read-timeout "
+    "--cli-connect-timeout --cli-binary-format",
+    "gcloud": "--project --account --configuration --format --region --zone --verbosity --billing-project "
+    "--impersonate-service-account --access-token-file --flags-file --flatten --trace-token",
+    "az": "-o -g -n --output --query --subscription --resource-group --name",
     "terraform": "-var -var-file -target",
-    "npm": "-w -C --prefix --workspace --registry --tag --loglevel",
-    "pnpm": "-C -F --dir --filter",
-    "yarn": "--cwd",
-    "bun": "--cwd --filter",
+    "pulumi": "-C -s -v --cwd --stack --color --verbose",
+    "npm": "-w -C --prefix --workspace --registry --tag --loglevel --userconfig --globalconfig --cache --otp --access "
+    "--scope --omit --include",
+    "pnpm": "-C -F --dir --filter --filter-prod --registry --reporter --loglevel --workspace-concurrency --tag",
+    "yarn": "--cwd --registry --cache-folder --modules-folder --mutex --network-timeout",
+    "bun": "-F --cwd --filter --env-file --preload",
     "cargo": "-C -Z -p --config --color --manifest-path --package",
     "make": "-C -f -I -o -W --directory --file --makefile",
-    "pip": "-r -c -i --python --proxy --index-url",
+    "pip": "-r -c -i --python --proxy --index-url --log --cache-dir --cert --timeout --retries --trusted-host",
     "uv": "--directory --project --python -p --cache-dir --config-file --color",
-    "systemctl": "-H -M -t --host --type",
+    "systemctl": "-H -M -t -p --host --machine --type --property --state --root",
     "rm": "",
     "head": "-n -c --lines --bytes",
     "tail": "-n -c -s --lines --bytes --pid",
@@ -68,8 +84,53 @@ VALUE_OPTIONS = {
     "curl": "-o -T -d -F -H -X -u -A -e -b -c -K -m -w -x --output --upload-file --data --data-binary --data-raw "
     "--data-urlencode --json --form --header --request --user --config --max-time --retry --output-dir",
 }
+# The options that take no value. An option that is in neither table may or may not take the word after it.
+_SWITCHES = {
+    "git": "-p -P --paginate --no-pager --bare --no-replace-objects --no-optional-locks --no-lazy-fetch --no-advice "
+    "--literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs",
+    "docker": "-D --debug --tls --tlsverify --dry-run --compatibility --force",
+    "kubectl": "-A --all --all-namespaces --force --insecure-skip-tls-verify --warnings-as-errors",
+    "helm": "--debug --kube-insecure-skip-tls-verify",
+    "aws": "--debug --no-verify-ssl --no-paginate --no-sign-request --no-cli-pager",
+    "gcloud": "-q --quiet --log-http",
+    "az": "--debug --verbose --only-show-errors",
+    "terraform": "-auto-approve -no-color",
+    "npm": "-g -s -q -y -f -ws --global --silent --quiet --verbose --yes --force --json --dry-run --workspaces",
+    "pnpm": "-r -w -g -s --recursive --workspace-root --global --silent --parallel --stream",
+    "yarn": "-s --silent --verbose --offline",
+    "cargo": "-v -q --verbose --quiet --locked --offline --frozen",
+    "make": "-s -k -B -n --silent --keep-going --always-make --no-print-directory",
+    "pip": "-v -q --verbose --quiet --isolated --no-cache-dir --no-input",
+    "uv": "-v -q -n --verbose --quiet --offline --no-cache",
+    "systemctl": "-q --user --system --now --quiet --no-pager",
+    "cxas": "--no-input",
+}
+# The long options of commands that accept the start of one, as in `git reset --har`.
+_LONG_OPTIONS = {
+    "git push": "all atomic branches delete dry-run exec follow-tags force force-if-includes force-with-lease mirror "
+    "no-verify porcelain progress prune push-option quiet receive-pack recurse-submodules repo set-upstream signed "
+    "tags thin verbose verify",
+    "git reset": "hard intent-to-add keep merge mixed patch pathspec-file-nul pathspec-from-file quiet soft",
+    "git clean": "dry-run exclude force interactive quiet",
+    "git checkout": "conflict detach force merge orphan ours overlay patch pathspec-file-nul pathspec-from-file quiet "
+    "theirs track",
+    "git switch": "conflict create detach discard-changes force force-create merge orphan quiet track",
+    "git restore": "conflict merge ours overlay patch pathspec-file-nul pathspec-from-file source staged theirs "
+    "worktree",
+    "git commit": "all allow-empty allow-empty-message amend author date dry-run edit file fixup message no-edit "
+    "no-gpg-sign no-verbose no-verify patch signoff squash",
+    "git branch": "all contains copy delete force format list merged move remotes",
+    "git tag": "annotate delete file force format list message sign",
+    "git add": "all dry-run force intent-to-add patch update",
+    "git rm": "cached dry-run force",
+    "git merge": "abort continue ff ff-only message no-commit no-edit no-ff no-verify no-verify-signatures squash",
+    "git rebase": "abort autosquash autostash continue exec force-rebase interactive no-verify onto root skip",
+    "git pull": "all autostash ff ff-only force no-rebase no-verify prune rebase",
+    "rm": "dir force interactive no-preserve-root one-file-system preserve-root recursive verbose",
+}
 # Programs that take the same arguments as another.
 ALIASES = {"egrep": "grep", "fgrep": "grep", "gawk": "awk", "gsed": "sed", "gmake": "make", "pip3": "pip"}
+ALIASES |= {"oc": "kubectl", "tofu": "terraform", "podman-compose": "docker-compose"}
 # Programs whose long options have one dash, so that `-name` is one flag and not four.
 _NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")
 # The options that make a program work in another folder.
@@ -113,6 +174,7 @@ def split_arguments(program: str, argv: Sequence[str], values: Collection[str] =
     value_options = [*VALUE_OPTIONS.get(program, "").split(), *values]
     operands: list[str] = []
     flags: list[Flag] = []
+    row = program
     position = 1
     while position < len(argv):
         word = argv[position]
@@ -120,13 +182,44 @@ def split_arguments(program: str, argv: Sequence[str], values: Collection[str] =
             operands += argv[position + 1 :]
             break
         if is_option(word):
+            if word[1] == "-" and row in _LONG_OPTIONS:
+                position = _take_abbreviated(argv, position, value_options, flags, _LONG_OPTIONS[row])
+                continue
             position = take_option(argv, position, value_options, flags, clusters=program not in _NO_CLUSTERS)
             continue
         if not operands:  # It may be a subcommand with options of its own.
-            value_options += VALUE_OPTIONS.get(f"{program} {word}", "").split()
+            if program == "cargo" and word.startswith("+"):  # A toolchain, as in `cargo +nightly publish`.
+                position += 1
+                continue
+            if program not in _LONG_OPTIONS:
+                row = f"{program} {word}"
+                value_options += VALUE_OPTIONS.get(row, "").split()
         operands.append(word)
         position += 1
     return Arguments(tuple(operands), tuple(flags))
+
+
+def _take_abbreviated(
+    argv: Sequence[str], position: int, value_options: Collection[str], flags: list[Flag], long_options: str
+) -> int:
+    """Like `take_option`, for a long option that may be only the start of one of `long_options`."""
+    word = argv[position]
+    start, equals, value = word.removeprefix("--").partition("=")
+    names = sorted(name for name in long_options.split() if name.startswith(start))
+    if names and all(name.startswith(names[0]) for name in names):
+        word = same_kind(word, f"--{names[0]}{equals}{value}")
+    return position + take_option([word, *argv[position + 1 : position + 2]], 0, value_options, flags)
+
+
+def may_be_a_value(program: str, argv: Sequence[str], position: int) -> bool:
+    """Whether the word at `position` follows an option that is not known, and so may be that option's value."""
+    before = argv[position - 1]
+    if not is_option(before) or "=" in before or before == "--" or before[-1].isdigit():
+        return False
+    program = ALIASES.get(program, program)
+    if program == "git" and position > len(before_subcommand(program, argv)):  # The table is complete from there on.
+        return False
+    return before not in _SWITCHES.get(program, "").split()
 
 
 def without_dashes(words: list[str]) -> list[str]:
@@ -184,15 +277,16 @@ def workdir(command: Command) -> str | None:
         return folder
     argv = command.argv
     if program == "git":  # After the subcommand, `-C` means other things.
-        argv = _before_subcommand(program, argv)
+        argv = before_subcommand(program, argv)
     for value in split_arguments(program, argv).values(*_FOLDER_OPTIONS[program]):
         folder = None if isinstance(value, Unknown) else absolute_path(value or ".", folder)
     return folder
 
 
-def _before_subcommand(program: str, argv: tuple[str, ...]) -> tuple[str, ...]:
+def before_subcommand(program: str, argv: Sequence[str]) -> tuple[str, ...]:
+    """The program's name and its own options."""
     value_options = VALUE_OPTIONS[program].split()
     position = 1
     while position < len(argv) and is_option(argv[position]):
         position = take_option(argv, position, value_options, [])
-    return argv[:position]
+    return tuple(argv[:position])

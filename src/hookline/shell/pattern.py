@@ -6,8 +6,8 @@ from itertools import dropwhile
 
 from hookline.base.fit import Fit
 from hookline.base.pattern_syntax import Choices, split_pattern
-from hookline.shell.model import Command, Unknown, holds_word
-from hookline.shell.options import ALIASES, VALUE_OPTIONS, Arguments, arguments, is_option, split_arguments
+from hookline.shell.model import Command, Unknown, could_match, holds_word
+from hookline.shell.options import Arguments, arguments, is_option, may_be_a_value, split_arguments
 from hookline.shell.paths import FILE_PROGRAMS
 
 # How many leading operands are subcommands, where that is not one.
@@ -45,40 +45,42 @@ class Pattern:
             return Fit.MAYBE
         return Fit.NO
 
+    def names_program(self, command: Command) -> bool:
+        program = command.program
+        return not isinstance(program, Unknown) and _matches(self._names, program)
+
+    def names_flag(self, *names: str) -> bool:
+        return any(flag in names for choices in self._flags for flag in choices)
+
     def _fit_arguments(self, program: str, command: Command, given: Arguments) -> Fit:
-        for choices in self._flags:
-            if not any(_has_flag(flag, command, given) for flag in choices):
-                return Fit.NO
-        fit = self._fit_operands(program, given.operands)
-        if fit is Fit.NO and _first_operand_may_be_a_value(program, command, given):
-            return min(Fit.MAYBE, self._fit_operands(program, given.operands[1:]))
-        return fit
-
-    def _fit_operands(self, program: str, operands: tuple[str, ...]) -> Fit:
-        if len(operands) < len(self._operands):
-            return Fit.NO
         fit = Fit.YES
-        for position, choices in enumerate(self._operands):
-            operand = operands[position]
-            if not isinstance(operand, Unknown):
-                if not _matches(choices, operand):
-                    return Fit.NO
-                continue
-            if "*" in choices:
-                continue
-            # An unknown word may stand for a subcommand, but never for an operand such as a path.
-            if position >= _subcommand_count(program, operands) or not _names_a_subcommand(choices):
-                return Fit.NO
-            if self._fits_without(operands, position):
-                return Fit.MAYBE
-            fit = Fit.MAYBE
-        return fit
+        for choices in self._flags:
+            fit = min(fit, max(_fit_flag(flag, command, given) for flag in choices))
+            if not fit:
+                return fit
+        operands = given.operands
+        if len(operands) >= len(self._operands) and all(map(_surely_matches, self._operands, operands)):
+            return fit
+        if program not in FILE_PROGRAMS and self._operands_may_match(program, command, operands):
+            return Fit.MAYBE
+        return Fit.NO
 
-    def _fits_without(self, operands: tuple[str, ...], position: int) -> bool:
-        """Whether the known words match without the unknown one, which may be options, as in `git $OPTS stash drop`."""
-        rest = operands[:position] + operands[position + 1 :]
-        pairs = zip(self._operands, rest, strict=False)
-        return len(rest) >= len(self._operands) and all(_matches(choices, word) for choices, word in pairs)
+    def _operands_may_match(self, program: str, command: Command, operands: tuple[str, ...]) -> bool:
+        """Whether they match for some values of the unknown words, or if unknown options take some as their values."""
+        counts = {0}  # How many of the pattern's operands may have been matched so far.
+        position = 0
+        for operand in operands:
+            position = _position_of(operand, command.argv, position + 1)
+            matched = {count + 1 for count in counts if _may_match(self._operands[count], operand)}
+            if len(self._operands) in matched:
+                return True
+            # An unknown word may be options, as in `git $OPTS stash drop`.
+            if isinstance(operand, Unknown) or may_be_a_value(program, command.argv, position):
+                matched |= counts
+            if not matched:
+                return False
+            counts = matched
+        return False
 
     def _fit_unknown_program(self, command: Command) -> Fit:
         """`MAYBE` if some value of the command's unknown first word would make it match."""
@@ -117,12 +119,12 @@ def _subcommand_count(program: str, operands: tuple[str, ...]) -> int:
     return _SUBCOMMANDS.get(program, 1)
 
 
-def _first_operand_may_be_a_value(program: str, command: Command, given: Arguments) -> bool:
-    """In `tool --profile x deploy`, `x` may be the option's value, if the program's options are not known."""
-    if not given.operands or ALIASES.get(program, program) in VALUE_OPTIONS or program in FILE_PROGRAMS:
-        return False
-    before = command.argv[command.argv.index(given.operands[0], 1) - 1]
-    return is_option(before) and "=" not in before and before != "--"
+def _position_of(operand: str, argv: tuple[str, ...], start: int) -> int:
+    """Where an operand stands. It may have the same text as an option's value before it, so identity comes first."""
+    for position in range(start, len(argv)):
+        if argv[position] is operand:
+            return position
+    return start
 
 
 def _names_a_subcommand(choices: Choices) -> bool:
@@ -130,23 +132,42 @@ def _names_a_subcommand(choices: Choices) -> bool:
     return any(word[0].isalpha() and "/" not in word and "." not in word for word in choices)
 
 
-def _has_flag(flag: str, command: Command, given: Arguments) -> bool:
+def _fit_flag(flag: str, command: Command, given: Arguments) -> Fit:
     """Whether the command has one flag of a pattern: `--force`, `-rf` or `--namespace=prod*`."""
     name, equals, wanted = flag.partition("=")
     if equals:
-        return _has_value(name, wanted, command, given)
+        return _fit_value(name, wanted, command, given)
     if any(_glob(name, found) for found, _ in given.flags):
-        return True
+        return Fit.YES
     is_cluster = name[1] != "-" and len(name) > 2
-    return is_cluster and all(given.has("-" + letter) for letter in name[1:])
+    if is_cluster and all(given.has("-" + letter) for letter in name[1:]):
+        return Fit.YES
+    for found, _ in given.flags:
+        if isinstance(found, Unknown) and could_match(name, found):  # `--$mode`
+            return Fit.MAYBE
+    return Fit.NO
 
 
-def _has_value(option: str, wanted: str, command: Command, given: Arguments) -> bool:
+def _fit_value(option: str, wanted: str, command: Command, given: Arguments) -> Fit:
     # The pattern shows that the option takes a value, even if the table of options does not say so.
     values = given.values(option) or arguments(command, (option,)).values(option)
-    if wanted == "*":
-        return bool(values)
-    return any(not isinstance(value, Unknown) and _glob(wanted, value) for value in values)
+    if any(_surely_matches((wanted,), value) for value in values):
+        return Fit.YES
+    if any(_may_match((wanted,), value) for value in values):
+        return Fit.MAYBE
+    return Fit.NO
+
+
+def _surely_matches(choices: Choices, word: str) -> bool:
+    if isinstance(word, Unknown):
+        return "*" in choices
+    return _matches(choices, word)
+
+
+def _may_match(choices: Choices, word: str) -> bool:
+    if isinstance(word, Unknown):
+        return any(could_match(choice, word) for choice in choices)
+    return _matches(choices, word)
 
 
 def _matches(choices: Choices, word: str) -> bool:

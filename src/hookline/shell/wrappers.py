@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from hookline.shell.options import Arguments, Flag, is_option, take_option
+from hookline.shell.options import VALUE_OPTIONS, Arguments, Flag, is_option, take_option
 
 UserWrappers: TypeAlias = Mapping[str, Mapping[str, Any]]
 """The `[wrappers]` table of the config, as in `{"doppler run": {"values": ["-p"], "operands": 0}}`."""
@@ -25,6 +25,9 @@ class Wrapper:
         shell_line: str = "",
         joins_words: bool = False,
         ends_at_dashes: bool = False,
+        elsewhere: bool = False,
+        starts_after: str = "",
+        stands_for: str = "",
     ) -> None:
         self.values = f"{values} {chdir} {shell_line}"  # Options that take a value.
         self.operands = operands  # How many operands come before the command.
@@ -33,6 +36,9 @@ class Wrapper:
         self.shell_line = shell_line  # Options whose value is a shell line.
         self.joins_words = joins_words  # The command's words are joined and given to a shell.
         self.ends_at_dashes = ends_at_dashes  # `--` ends the operands, however few there were.
+        self.elsewhere = elsewhere  # The command runs on another machine or in a container.
+        self.starts_after = starts_after  # Options after which the command starts, as in `nix develop -c`.
+        self.stands_for = stands_for  # It takes no command, and does what this program does with the same words.
 
 
 class WrapperCall:
@@ -60,11 +66,22 @@ _MISE = Wrapper(
     "-j -E --jobs --env", operands=_ANY_NUMBER, chdir="-C --cd", shell_line="-c --command", ends_at_dashes=True
 )
 _TMUX = Wrapper("-L -S -f -s -n -t -e -x -y -F -l", chdir="-c", joins_words=True)
+_CONTAINER_OPTIONS = (
+    f"{VALUE_OPTIONS['docker']} -e -u -w -v -p -m -h --env --env-file --user --workdir --volume --volumes-from --mount "
+    "--publish --name --network --net --platform --entrypoint --label --memory --cpus --gpus --hostname --add-host "
+    "--cap-add --cap-drop --device --dns --ipc --pid --pull --restart --security-opt --shm-size --tmpfs --ulimit "
+    "--detach-keys --index"
+)
+_CONTAINER = Wrapper(_CONTAINER_OPTIONS, operands=1, elsewhere=True)
+_COMPOSE = Wrapper(f"{_CONTAINER_OPTIONS} {VALUE_OPTIONS['docker compose']}", operands=1, elsewhere=True)
+_POD = Wrapper(VALUE_OPTIONS["kubectl"], operands=_ANY_NUMBER, ends_at_dashes=True, elsewhere=True)
+_AFTER_DASHES = Wrapper(operands=_ANY_NUMBER, ends_at_dashes=True)
 # Each key is a program, and then the subcommands that make it a wrapper.
 WRAPPERS = {
-    "env": Wrapper("-u -a --unset --argv0", chdir="-C --chdir", shell_line="-S --split-string"),
+    "env": Wrapper("-u -a -P --unset --argv0", chdir="-C --chdir", shell_line="-S --split-string"),
     "sudo": Wrapper(
-        "-u -g -h -p -C -r -t -T -U -R --user --group --host --prompt",
+        "-u -g -h -p -C -r -t -T -U -R --user --group --host --prompt --role --type --close-from "
+        "--command-timeout --other-user --chroot",
         runs_nothing="-l -v -K -e -V --list",
         chdir="-D --chdir",
     ),
@@ -87,8 +104,15 @@ WRAPPERS = {
     "strace": Wrapper("-e -o -p -s -u -E -P"),
     "caffeinate": Wrapper("-t -w"),
     "xvfb-run": Wrapper("-n -s -f -e --server-args"),
-    "xargs": Wrapper("-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file --max-chars"),
-    "parallel": Wrapper("-j -n -N -I -a --jobs --delay --timeout", joins_words=True),
+    "xargs": Wrapper(
+        "-I -J -R -S -n -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file --max-chars --process-slot-var"
+    ),
+    "parallel": Wrapper(
+        "-j -n -N -I -a -P -L -S -C -d --jobs --delay --timeout --max-args --max-procs --arg-file --colsep --delimiter "
+        "--halt --joblog --results --retries --sshlogin --tagstring --tmpdir --workdir --env --load --memfree",
+        runs_nothing="--dry-run",
+        joins_words=True,
+    ),
     "uv run": _UV,
     "uv tool run": _UV,
     "uvx": _UV,
@@ -118,12 +142,79 @@ WRAPPERS = {
     "dotenv": Wrapper("-e -f -c -v"),
     "dotenv run": Wrapper("-f --file"),
     "nix-shell": Wrapper("-A -I", operands=_ANY_NUMBER, shell_line="--run --command"),
+    "nix develop": Wrapper("--profile -f --file", operands=_ANY_NUMBER, starts_after="-c --command"),
+    "nix shell": Wrapper("-f --file", operands=_ANY_NUMBER, starts_after="-c --command"),
+    "devbox run": Wrapper("-c -e --config --env --env-file"),
+    "op run": Wrapper("--env-file --account"),
+    "doppler run": Wrapper("-p -c -t --project --config --token --scope --mount --fallback", shell_line="--command"),
+    "infisical run": Wrapper("-e --env --path --projectId --token", shell_line="-c --command"),
+    "dotenvx run": Wrapper("-e -f --env --env-file --convention"),
+    "env-cmd": Wrapper("-e -f -r --environments --file --rc-file"),
+    "aws-vault exec": Wrapper("-d -t --duration --mfa-token --region --backend --prompt", operands=1),
+    "chamber exec": _AFTER_DASHES,
+    "railway run": Wrapper("-s -e --service --environment"),
+    "fnm exec": Wrapper("--using"),
+    "volta run": Wrapper("--node --npm --pnpm --yarn --env"),
+    "rustup run": Wrapper(operands=1),
+    "xcrun": Wrapper("-sdk --sdk -toolchain --toolchain", runs_nothing="-f --find"),
+    "arch": Wrapper("-arch"),
+    "gosu": Wrapper(operands=1),
+    "sshpass": Wrapper("-p -f -d -P"),
+    "rtk": _PLAIN,
+    "rtk proxy": _PLAIN,
+    "rtk run": Wrapper(shell_line="-c --command", joins_words=True),
+    **{f"rtk {name}": Wrapper(joins_words=True) for name in ("err", "test", "summary")},
+    **dict.fromkeys(
+        ("rtk read", "rtk smart", "rtk json", "rtk log"),
+        Wrapper("-l -m -d --level --max-lines --tail-lines --depth", stands_for="cat"),
+    ),
+    "ssh": Wrapper(
+        "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
+        operands=1,
+        runs_nothing="-N -G -V -O -Q -W",
+        joins_words=True,
+        elsewhere=True,
+    ),
+    "vagrant ssh": Wrapper(operands=_ANY_NUMBER, shell_line="-c --command", elsewhere=True),
+    "heroku run": Wrapper("-a -r -e -s --app --remote --env --size", joins_words=True, elsewhere=True),
+    **{
+        f"{program} {verb}": _CONTAINER
+        for program in ("docker", "podman", "nerdctl", "docker container", "podman container")
+        for verb in ("exec", "run")
+    },
+    **{
+        f"{program} {verb}": _COMPOSE
+        for program in ("docker compose", "podman compose", "docker-compose", "podman-compose")
+        for verb in ("exec", "run")
+    },
+    **{f"{program} {verb}": _POD for program in ("kubectl", "oc") for verb in ("exec", "run", "debug")},
     "git submodule foreach": Wrapper("-c", chdir="-C", joins_words=True),
     "git bisect run": Wrapper("-c", chdir="-C"),
     "git rebase": Wrapper("-c --onto", operands=_ANY_NUMBER, chdir="-C", shell_line="-x --exec"),
     **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "chronic", "unbuffer", "cross-env", "corepack"), _PLAIN),
     **dict.fromkeys(("pipenv run", "rye run", "bundle exec", "pyenv exec", "rbenv exec", "asdf exec"), _PLAIN),
+    **dict.fromkeys(("noglob", "nocorrect", "winpty", "torsocks", "fakeroot", "nodenv exec", "composer exec"), _PLAIN),
 }
+
+# Any program that is not named in this file may be a wrapper too. See `bash.guesses`.
+# These take their arguments as data.
+DATA_PROGRAMS = frozenset(
+    """echo printf man info tldr help which whereis whatis apropos type hash test [ [[ ls tree stat file du df cat tac
+    head tail less more bat nl od xxd hexdump strings base64 wc sort uniq cut paste tr diff cmp comm column rev grep
+    egrep fgrep rg ag ack sed gsed jq yq rm rmdir unlink shred tee touch truncate mkdir mktemp cp mv ln install chmod
+    chown chgrp scp rsync tar zip unzip gzip gunzip dd curl wget basename dirname realpath readlink date sleep seq expr
+    yes ps pgrep pkill kill killall pidof lsof id printenv history unalias complete compgen vi vim nvim nano code open
+    say logger cowsay figlet md5 md5sum shasum sha256sum psql mysql sqlite3 redis-cli pytest jest vitest mypy ruff black
+    eslint prettier tsc gofmt golangci-lint shellcheck shfmt claude codex gemini""".split()  # noqa: SIM905
+)
+# The words after these are their own subcommands, as in `docker rm`. Only one of `RUNNING_VERBS` may start a command.
+SUBCOMMAND_PROGRAMS = frozenset(
+    """gh glab hg svn jj docker podman docker-compose kubectl oc helm aws gcloud gsutil az terraform tofu pulumi vercel
+    heroku fly flyctl npm pnpm yarn bun pip pip3 pipx uv poetry pdm conda mamba micromamba cargo rustup go gem bundle
+    composer dotnet brew apt apt-get apt-cache dpkg dnf yum apk pacman snap winget choco asdf mise systemctl journalctl
+    launchctl service cxas hookline""".split()  # noqa: SIM905
+)
+RUNNING_VERBS = frozenset(("run", "exec", "x", "ssh", "shell", "rsh", "watch", "execute-command", "run-command"))
 
 
 def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str], Wrapper]]]:
@@ -138,9 +229,21 @@ def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str],
 _ROWS = _by_program(WRAPPERS)
 
 
-def may_wrap(argv: Sequence[str]) -> bool:
+def may_wrap(program: str, argv: Sequence[str]) -> bool:
     """A quick test. If it is false, the command is none of the built-in wrappers."""
-    return any(not subcommands or subcommands[0] in argv for subcommands, _ in _ROWS.get(argv[0], ()))
+    return any(not subcommands or subcommands[0] in argv for subcommands, _ in _ROWS.get(program, ()))
+
+
+def first_possible_command(program: str, argv: Sequence[str]) -> int:
+    """The first position at which a command could start, if the program is a wrapper that has no row."""
+    if program in DATA_PROGRAMS or program == "git":
+        return len(argv)
+    if program not in SUBCOMMAND_PROGRAMS:
+        return 1
+    for position, word in enumerate(argv):
+        if word in RUNNING_VERBS:
+            return position + 1
+    return len(argv)
 
 
 def unwrap(program: str, argv: Sequence[str], user_wrappers: UserWrappers | None) -> WrapperCall | None:
@@ -183,6 +286,9 @@ def _split_call(argv: Sequence[str], subcommands: list[str], wrapper: Wrapper) -
             position += 1
             if word == "--" and len(operands) >= fewest_operands:
                 break
+        elif word in wrapper.starts_after.split():
+            position += 1
+            break
         elif is_option(word):
             position = take_option(argv, position, value_options, flags)
         elif len(operands) < most_operands:

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from hookline import Event, Verdict, deny, git_root, is_inside, relative_path
 from hookline.packs.deploy.record import Site
-from hookline.shell import Arguments, Command, arguments, files, workdir
+from hookline.shell import Arguments, Command, arguments, checkout, files, workdir
 
 GIT_COMMANDS_THAT_CHANGE_FILES = ("pull", "merge", "rebase", "apply", "cherry-pick", "revert", "am")
 HARMLESS_STASH_COMMANDS = ("list", "show", "drop", "clear")
@@ -43,7 +43,7 @@ def _changes_work_tree(command: Command, site: Site) -> bool:
     """Whether the command may change files that it does not name, as `git pull` does."""
     args = arguments(command)
     if command.program == "git":
-        return _git_changes_files(args) and _is_in_site_repository(_git_folder(command, args), site)
+        return _git_changes_files(command, args) and _is_in_site_repository(_git_folder(command, args), site)
     if command.program == "gh":
         return args.operands[:2] == ("pr", "checkout") and _is_in_site_repository(command.cwd, site)
     if command.program == "hookline":
@@ -51,13 +51,17 @@ def _changes_work_tree(command: Command, site: Site) -> bool:
     return command.program == "patch"
 
 
-def _git_changes_files(args: Arguments) -> bool:
+def _git_changes_files(git: Command, args: Arguments) -> bool:
     if not args.operands:
         return False
     subcommand, *operands = args.operands
-    if subcommand in ("checkout", "switch"):
-        only_creates_branch = args.has("-b", "-c") and len(operands) < 2
-        return not only_creates_branch
+    change = checkout(git)
+    if change and change.action != "restore":
+        # `git switch --orphan` removes every tracked file.
+        only_creates_branch = change.new_branch and not change.operands and not args.has("--orphan")
+        return change.forced or not only_creates_branch
+    if change and args.has("--pathspec-from-file"):
+        return not change.index_only
     if subcommand == "stash":
         return not operands or operands[0] not in HARMLESS_STASH_COMMANDS
     if subcommand == "reset":

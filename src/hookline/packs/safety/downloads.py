@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 
-from hookline import Event, Verdict, deny
+from hookline import Event, Verdict, ask, deny
 from hookline.packs.safety import DOWNLOADERS
 from hookline.shell import Command, arguments, saves
 
@@ -14,14 +14,23 @@ VIEWERS = ("cat", "less", "more", "bat", "head", "tail", "nl", "sed", "grep", "r
 VERIFIERS = ("sha256sum", "sha384sum", "sha512sum", "sha1sum", "md5sum", "shasum", "gpg", "gpgv", "cosign", "minisign")
 SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".pl", ".rb", ".js")
 ARCHIVE_SUFFIXES = (".phar", ".pyz")  # an interpreter runs these, but they are not text that anyone could read
+_ADVICE = "Save it to a file, read it, and run it in a separate command."
 
 
 def check(event: Event) -> Verdict | None:
-    if _pipes_download_to_interpreter(event.commands) or _runs_saved_download(event.commands):
-        return deny(
-            "This runs a download that nobody has read. Save it to a file, read it, and run it in a separate command."
-        )
+    if _runs_download(event.commands):
+        return deny(f"This runs a download that nobody has read. {_ADVICE}")
+    if _runs_download(_with_guesses(event.commands)):
+        return ask(f"This may run a download that nobody has read. {_ADVICE}")
     return None
+
+
+def _with_guesses(commands: Sequence[Command]) -> list[Command]:
+    return [each for command in commands for each in (command, *command.guesses)]
+
+
+def _runs_download(commands: Sequence[Command]) -> bool:
+    return _pipes_download_to_interpreter(commands) or _runs_saved_download(commands)
 
 
 def _pipes_download_to_interpreter(commands: Sequence[Command]) -> bool:
@@ -29,7 +38,7 @@ def _pipes_download_to_interpreter(commands: Sequence[Command]) -> bool:
 
 
 def _is_fed_by_download(command: Command) -> bool:
-    return any(source.program in DOWNLOADERS for source in command.fed_by)
+    return any(source.program in DOWNLOADERS for source in _with_guesses(command.fed_by))
 
 
 def _runs_saved_download(commands: Sequence[Command]) -> bool:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hookline import Event, Verdict, deny
+from hookline import Event, Verdict, ask, deny
 from hookline.shell import Arguments, Checkout, Command, Unknown, arguments, checkout, workdir
 
 
@@ -21,11 +21,24 @@ def check(event: Event, name: str, pattern: str) -> Verdict | None:
     # With no matched command, the match is in a part of the line that could not be parsed.
     if not event.matched_commands and _has_words_of(pattern, event.command):
         return deny(rule.reason)
-    for command in event.matched_commands:
+    for matched in event.matched_commands:
+        command = _with_subcommand_first(matched, pattern.split()[1].split("|"))
         args = arguments(command)
         if args.operands and not args.has("-h", "--help") and rule.loses_work(command, args):
+            if command.guessed:  # the sure commands come first, so none of them loses work
+                return ask(f"This line may run `{' '.join(command.argv)}`. {rule.reason}")
             return deny(rule.reason)
     return None
+
+
+def _with_subcommand_first(command: Command, subcommands: list[str]) -> Command:
+    """In `git --new-option x checkout .`, the match rests on `x` being the option's value, so `x` is left out."""
+    operands = arguments(command).operands
+    for position, operand in enumerate(operands):
+        if operand in subcommands:
+            values = operands[:position]
+            return command._replace(argv=tuple(word for word in command.argv if word not in values))
+    return command
 
 
 def _has_words_of(pattern: str, line: str) -> bool:

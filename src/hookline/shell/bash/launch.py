@@ -11,16 +11,31 @@ from hookline.shell.bash.output import print_output
 from hookline.shell.bash.placeholders import MARK
 from hookline.shell.bash.state import Context, State
 from hookline.shell.model import Glob, Inside, program_name
-from hookline.shell.wrappers import may_wrap, unwrap
+from hookline.shell.options import before_subcommand
+from hookline.shell.wrappers import first_possible_command, may_wrap, unwrap
 
-_INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish")
+_INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish", "tsx", "ts-node")
+_SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _VERSION_CHARACTERS = "0123456789."  # As in `python3.12`.
 _BUILTINS_THAT_RUN_TEXT = ("eval", "trap", "source", ".")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+# An alias cannot replace one of git's own commands, so git's config need not be read for these.
+_GIT_COMMANDS = frozenset(
+    """add am apply archive bisect blame branch cat-file check-ignore checkout cherry cherry-pick clean clone commit
+    config count-objects describe diff diff-tree fetch for-each-ref format-patch fsck gc grep hash-object help init log
+    ls-files ls-remote ls-tree merge merge-base merge-tree mv notes pull push range-diff rebase reflog remote reset
+    restore rev-list rev-parse revert rm shortlog show show-ref stash status submodule switch symbolic-ref tag
+    update-index update-ref version worktree""".split()  # noqa: SIM905
+)
 
 
 def launch(state: State, argv: list[str], context: Context) -> None:
     index = state.record(argv, context)
+    if argv[0].endswith(_SOURCE_SUFFIXES):  # As in `bun src/app.ts` or `uv run tools/x.py`. It is no shell script.
+        from hookline.shell.bash.programs.interpreters import run_source_file
+
+        run_source_file(state, argv, context, index)
+        return
     if "/" in argv[0] or MARK in argv[0]:
         from hookline.shell.bash.scripts import run_executable
 
@@ -38,16 +53,40 @@ def launch(state: State, argv: list[str], context: Context) -> None:
         from hookline.shell.bash.programs.interpreters import run_interpreter
 
         run_interpreter(state, program.rstrip(_VERSION_CHARACTERS), argv, context, index)
+    elif program == "git" and _may_use_alias(argv):
+        from hookline.shell.bash.programs.git_aliases import run_alias
+
+        subshell(state, lambda: run_alias(state, argv, context, index))
     else:
         print_output(state, program, argv, context)
+        if may_hide_commands(argv):
+            from hookline.shell.bash.guesses import guess_from_arguments
+
+            guess_from_arguments(state, argv, context, index)
 
 
 def may_start_commands(argv: Sequence[str]) -> bool:
     """A quick test. If it is false, there is nothing to follow in the command."""
-    name = argv[0]
-    if "/" in name or "@" in name or name in _FOLLOWERS or name in _BUILTINS_THAT_RUN_TEXT:
+    program = program_name(argv[0])
+    if "/" in argv[0] or program in _FOLLOWERS or program in _BUILTINS_THAT_RUN_TEXT:
         return True
-    return name.rstrip(_VERSION_CHARACTERS) in _INTERPRETERS or may_wrap(argv)
+    if program == "git" and _may_use_alias(argv):
+        return True
+    if program.rstrip(_VERSION_CHARACTERS) in _INTERPRETERS or program.endswith(_SOURCE_SUFFIXES):
+        return True
+    return may_wrap(program, argv)
+
+
+def may_hide_commands(argv: Sequence[str]) -> bool:
+    """A quick test. If it is false, there is nothing to guess from the command's arguments."""
+    return first_possible_command(program_name(argv[0]), argv) < len(argv)
+
+
+def _may_use_alias(argv: Sequence[str]) -> bool:
+    if len(argv) > 1 and argv[1] in _GIT_COMMANDS:
+        return False
+    position = len(before_subcommand("git", argv))
+    return position < len(argv) and argv[position] not in _GIT_COMMANDS
 
 
 def _shell(state: State, argv: list[str], context: Context, index: int) -> None:
@@ -72,6 +111,30 @@ def _script_runner(state: State, argv: list[str], context: Context, index: int) 
     from hookline.shell.bash.programs.packages import run_matching_scripts
 
     subshell(state, lambda: run_matching_scripts(state, argv, context, index))
+
+
+def _workspace_runner(state: State, argv: list[str], context: Context, index: int) -> None:
+    from hookline.shell.bash.programs.packages import run_workspace_tasks
+
+    subshell(state, lambda: run_workspace_tasks(state, argv, context, index))
+
+
+def _other_shell(state: State, argv: list[str], context: Context, index: int) -> None:
+    """A program whose arguments or input may be command lines, in a form that is not read exactly."""
+    from hookline.shell.bash.guesses import guess_from_text
+
+    context.print_unknown()
+    for text in " ".join(argv[1:]), context.stdin or "":
+        guess_from_text(state, text, context, index)
+
+
+def _awk(state: State, argv: list[str], context: Context, index: int) -> None:
+    print_output(state, program_name(argv[0]), argv, context)
+    for word in argv[1:]:
+        if "system(" in word:
+            from hookline.shell.bash.guesses import guess_from_text
+
+            guess_from_text(state, word[word.index("system(") :], context, index)
 
 
 def _find(state: State, argv: list[str], context: Context, index: int) -> None:
@@ -105,5 +168,9 @@ _FOLLOWERS: dict[str, Callable[[State, list[str], Context, int], None]] = {
     **dict.fromkeys(("make", "gmake"), _make),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _package_manager),
     **dict.fromkeys(("run-s", "run-p", "npm-run-all"), _script_runner),
+    **dict.fromkeys(("turbo", "lerna", "nx"), _workspace_runner),
+    **dict.fromkeys(("pwsh", "powershell", "cmd", "nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
+    **dict.fromkeys(("concurrently", "hyperfine", "tmux", "screen"), _other_shell),
+    **dict.fromkeys(("awk", "gawk"), _awk),
     "find": _find,
 }

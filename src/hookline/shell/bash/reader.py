@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hookline.shell.bash.flow import run_traps
-from hookline.shell.bash.launch import launch, may_start_commands
+from hookline.shell.bash.launch import launch, may_hide_commands, may_start_commands
 from hookline.shell.bash.parser import Parser, plain_words
 from hookline.shell.bash.placeholders import MARK
 from hookline.shell.bash.scope import CWD, FOLDER_STACK, Scope, scalar
@@ -21,7 +21,8 @@ def read(line: str, cwd: str | None, *, home: str, wrappers: UserWrappers | None
     """
     folder = absolute_path(cwd or "", None)
     words = plain_words(line)
-    if words and not wrappers and not may_start_commands(words):  # Many lines are this simple, and need no parsing.
+    # Many lines are this simple, and need no parsing.
+    if words and not wrappers and not may_start_commands(words) and not may_hide_commands(words):
         return Reading((Command(words, folder),), None, (line,))
 
     line = line.replace(MARK, "")  # Bash drops NUL characters too.

@@ -24,8 +24,13 @@ def run_wrapped(state: State, argv: list[str], call: WrapperCall, context: Conte
         return
     for folder in own.values(*wrapper.chdir.split()):
         state.change_folder(state.path(folder))
+    if wrapper.elsewhere:  # Its relative paths name no file of this machine.
+        state.change_folder(None)
     start, context = _take_assignments(state, argv, call.command_start, context)
     prefix, command = tuple(argv[:start]), argv[start:]
+    if wrapper.stands_for:
+        command = [wrapper.stands_for, *command]
+    command = own.values("--entrypoint") + command
 
     lines = _shell_lines(program, call, command)
     if lines or (not command and _opens_a_shell(program, own)):
@@ -68,13 +73,26 @@ def _shell_lines(program: str, call: WrapperCall, command: list[str]) -> list[st
     if program == "tmux" and len(command) > 1:  # tmux uses a shell only for a single word.
         return []
     if program == "parallel":
-        command = [word.replace("{}", UNKNOWN_TEXT) for word in command if word != ":::"]
+        return _parallel_lines(command)
     return [" ".join(command)]
+
+
+def _parallel_lines(command: list[str]) -> list[str]:
+    """One line for each word after `:::`. With input from elsewhere, or several lists, the values are unknown."""
+    if command.count(":::") != 1:
+        return [" ".join(word.replace("{}", UNKNOWN_TEXT) for word in command if word != ":::")]
+    position = command.index(":::")
+    template, values = " ".join(command[:position]), command[position + 1 :]
+    if not template:
+        return values
+    if "{}" not in template:
+        template += " {}"
+    return [template.replace("{}", with_arguments("", [value]).strip()) for value in values]
 
 
 def _opens_a_shell(program: str, own: Arguments) -> bool:
     """Whether the wrapper, given no command, starts a shell that reads its standard input."""
-    return program == "su" or (program == "sudo" and own.has("-s", "-i"))
+    return program in ("su", "ssh") or (program == "sudo" and own.has("-s", "-i"))
 
 
 def _run_in_shell(state: State, program: str, lines: list[str], context: Context, index: int) -> None:

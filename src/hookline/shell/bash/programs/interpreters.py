@@ -8,9 +8,10 @@ from functools import partial
 from typing import TypeAlias
 
 from hookline.shell.bash.flow import launch_through, subshell
+from hookline.shell.bash.guesses import guess, guess_from_arguments, guess_from_text
 from hookline.shell.bash.placeholders import MARK, PLACEHOLDER, UNKNOWN_TEXT
 from hookline.shell.bash.programs.node import node_calls
-from hookline.shell.bash.scripts import MAX_FILE_SIZE, inline_files, run_in_new_shell
+from hookline.shell.bash.scripts import MAX_FILE_SIZE, inline_files, load_file, run_in_new_shell, with_step_limit
 from hookline.shell.bash.state import Context, State
 from hookline.shell.model import Inside
 from hookline.shell.options import Arguments, Flag, is_option, take_option
@@ -29,15 +30,19 @@ class _Language:
 _PYTHON = _Language("-c", "-m -W -X", info_options="")
 _NODE = _Language("-e -p -pe --eval --print", "-r --require --import --input-type --loader")
 _PERL_OR_RUBY = _Language("-e -E", "-I -M -r")
+# A call that runs a command in Perl, Ruby or PHP, to the end of its statement.
+_RUNS_TEXT = r"(?:\b(?:system|exec|shell_exec|passthru|popen|spawn|qx)\b|%x|`)[^;\n]*"
 _LANGUAGES = {
     "python": _PYTHON,
     "pypy": _PYTHON,
     "node": _NODE,
     "nodejs": _NODE,
+    "tsx": _NODE,
+    "ts-node": _NODE,
     "perl": _PERL_OR_RUBY,
     "ruby": _PERL_OR_RUBY,
     "php": _Language("-r", "-d"),
-    "fish": _Language("-c", ""),
+    "fish": _Language("-c --command", ""),
 }
 
 
@@ -58,7 +63,32 @@ def run_interpreter(state: State, name: str, argv: list[str], context: Context, 
         text = context.input_text()
     else:
         text = _note_script(state, language, argv, rest_start, context, index)
+        _guess_from_file(state, name, argv[rest_start:], context, index)
     _follow_program(state, name, inline_files(state, text), context, index)
+
+
+def run_source_file(state: State, argv: list[str], context: Context, index: int) -> None:
+    """Follow a Python or JavaScript file that is named in the place of a program."""
+    context.print_unknown()
+    name = "python" if argv[0].endswith(".py") else "node"
+    _guess_from_file(state, name, argv, context, index)
+    _follow_program(state, name, inline_files(state, _written_text(state, argv[0])), context, index)
+
+
+def _written_text(state: State, script: str) -> str:
+    return state.written_files.get(state.path(script) or script, "")
+
+
+def _guess_from_file(state: State, name: str, argv: list[str], context: Context, index: int) -> None:
+    """The program `argv[0]` may run its arguments. Nothing shows which of its own subprocess calls it will reach."""
+    guess_from_arguments(state, argv, context, index)
+    if _written_text(state, argv[0]):
+        return
+    text = load_file(state, state.path(argv[0])) or ""
+    if _call_finder(_LANGUAGES[name], text):
+        state.texts.append(text)
+        follow = partial(_run_calls, state, name, text, context, index)
+        guess(state, index, partial(with_step_limit, state, index, follow))
 
 
 def _own_options(language: _Language, argv: list[str]) -> tuple[Arguments, int]:
@@ -85,7 +115,7 @@ def _note_script(
 ) -> str:
     """Note that the interpreter runs the file `argv[position]`. Return its text, if the line itself wrote it."""
     script = argv[position]
-    text = state.written_files.get(state.path(script) or script, "")
+    text = _written_text(state, script)
     state.commands[index] = state.commands[index]._replace(script=state.placeholders.render(script))
     if language is _PYTHON and re.search(r"(?:^|/)bin/[\w-]+$", script):  # An installed program, such as `bin/pytest`.
         state.record(argv[position:], context.through(state.render(argv[:position])))
@@ -97,6 +127,16 @@ def _follow_program(state: State, name: str, text: str, context: Context, index:
         state.commands[index] = state.commands[index]._replace(source=state.placeholders.render(text))
     if MARK in text and re.search(f"(?m)^{PLACEHOLDER}$", text):
         state.mark_unread(index)
+    if name == "fish":
+        guess_from_text(state, text, context, index)
+    elif name in ("perl", "ruby", "php"):
+        for call in re.findall(_RUNS_TEXT, text):
+            guess_from_text(state, call, context, index)
+    else:
+        _run_calls(state, name, text, context, index)
+
+
+def _run_calls(state: State, name: str, text: str, context: Context, index: int) -> None:
     find_calls = _call_finder(_LANGUAGES[name], text)
     if find_calls is None:
         return
