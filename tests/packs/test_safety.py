@@ -90,9 +90,9 @@ PASSED = [
     *("git checkout src", "git checkout -", "git checkout -B main origin/main", "git checkout --theirs -- a.txt"),
     *('git checkout "$BRANCH"', "git switch -c topic", "git restore --staged a.txt", "git clean -n", "git stash list"),
     *("git reset --hard --help", "git status; echo 'unclosed", "git branch -D old", "git add -A"),
-    *("rm -rf build dist node_modules", "rm -rf src/*", "rm -rf *.egg-info", 'rm -rf "$dir"/*', "rm -rf /tmp/work"),
+    *("rm -rf build dist node_modules", "rm -rf src/*", "rm -rf *.egg-info", 'rm -rf "${dir:?}"/*', "rm -rf /tmp/work"),
     *("rm -rf /var/lib/apt/lists/*", "rm home-link", "rm -rf home-link", "rm -f *", "cd /tmp/x && rm -rf *"),
-    *('cd "$d" && rm -rf *', "rm -rf .git/index.lock", "rm -rf src/clone/.git", "rm -rf ''", "find build -delete"),
+    *('cd "${d:?}" && rm -rf *', "rm -rf .git/index.lock", "rm -rf src/clone/.git", "rm -rf ''", "find build -delete"),
     *(
         "find . -type d -name __pycache__ -exec rm -rf {} +",
         "find . -type d -empty -delete",

@@ -46,16 +46,53 @@ def work_dir(project_dir: str, folder: str) -> str:
         return project_dir
     if common_dir(project_root) != common_dir(other_root):
         return project_dir
-    in_other_worktree = os.path.realpath(os.path.join(other_root, os.path.relpath(project_dir, project_root)))
+    in_other_worktree = real_path(os.path.join(other_root, os.path.relpath(project_dir, project_root)))
     if os.path.isdir(in_other_worktree):
         return in_other_worktree
     return project_dir
 
 
+def work_dirs(project_dir: str) -> list[str]:
+    """The project's folder in each worktree of its repository, starting with `project_dir` itself."""
+    root = top(project_dir)
+    if not root:
+        return [project_dir]
+    dot_git = os.path.join(root, ".git")
+    if os.path.isdir(dot_git) and not os.path.exists(os.path.join(dot_git, "worktrees")):
+        return [project_dir]
+    in_repository = os.path.relpath(project_dir, root)
+    others = [os.path.normpath(os.path.join(worktree, in_repository)) for worktree in _worktrees(common_dir(root))]
+    return list(dict.fromkeys([project_dir, *others]))
+
+
+def _worktrees(common: str) -> list[str]:
+    roots = []
+    if os.path.basename(common) == ".git":  # a bare repository has no main worktree
+        roots.append(os.path.dirname(common))
+    records = os.path.join(common, "worktrees")
+    try:
+        names = os.listdir(records)
+    except OSError:
+        return roots
+    for name in names:
+        dot_git = _read_small_file(os.path.join(records, name, "gitdir"))
+        if dot_git:
+            roots.append(os.path.dirname(real_path(os.path.join(records, name, dot_git))))
+    return roots
+
+
+def real_path(path: str) -> str:
+    """The path with its links followed, or as it is if a link cannot be read or the system refuses the name."""
+    try:
+        return os.path.realpath(path)
+    except (OSError, ValueError, RecursionError):
+        return path
+
+
 def common_dir(root: str) -> str:
     """The .git folder that all worktrees of the repository share."""
     git_dir = _git_dir(root)
-    return os.path.realpath(os.path.join(git_dir, _read_small_file(os.path.join(git_dir, "commondir"))))
+    return real_path(os.path.join(git_dir, _read_small_file(os.path.join(git_dir, "commondir"))))
 
 
 def is_changing_files(folder: str) -> bool:
@@ -75,5 +112,5 @@ def _read_small_file(path: str) -> str:
     try:
         with open(path, "rb", buffering=0) as file:
             return os.fsdecode(file.read(4096)).strip()
-    except OSError:
+    except (OSError, ValueError):
         return ""

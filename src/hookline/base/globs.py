@@ -1,16 +1,18 @@
-"""Path globs in the style of .gitignore.
+"""Path globs in the style of .gitignore, and the two kinds of path that need more than a plain match.
 
-pathspec does the same, but importing it takes longer than all the rest of a one-shot call.
+pathspec has such globs too, but importing it takes longer than all the rest of a one-shot call.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 
-from hookline.base import system
+from hookline.base.lazy import lazy
+from hookline.base.system import is_inside, relative_path
 
 # `**` as a whole part of the path, any other run of `*`, `?`, a set in brackets, or an escaped character.
 _WILDCARD = r"(?:(?<=/)|^)\*\*(?:/|$)|\*+|\?|\[!?\]?[^\]]*\]|\\."
@@ -19,23 +21,64 @@ _ANY_FOLDERS = "(?:.*/)?"
 _REGEX_BY_WILDCARD = {"**/": _ANY_FOLDERS, "**": ".*", "?": "[^/]"}
 _REGEX_FOR_STARS = "[^/]*"
 
+UNKNOWN_FOLDER = "/…"  # how a `PossiblePath` starts when only its end is known
+
+_ignores_case = lazy("hookline.base.folders", "ignores_case")
+
+
+class PossiblePath(str):
+    """A path that a command may touch, depending on something that is not known until it runs."""
+
+    __slots__ = ()
+
+
+class Unlisted(str):
+    """A folder, standing for the files in it that a command touches and that were too many to list."""
+
+    source: str  # where those files are now; for a copy, that is the original
+    sure: bool  # false if the command touches only some of them
+
+    @classmethod
+    def of(cls, folder: str, source: str, sure: bool = True) -> Unlisted:
+        unlisted = cls(folder)
+        unlisted.source = source
+        unlisted.sure = sure
+        return unlisted
+
 
 class Globs:
-    """A list of globs. The last one that matches decides, and one that starts with `!` excludes."""
+    """A list of globs. The last one that matches decides, and one that starts with `!` excludes.
+
+    A glob matches outside the folders that it is relative to only if it starts with `/` or `~/`. Letter case counts
+    where it does for the file system.
+    """
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._globs = [_Glob(pattern) for pattern in patterns]
 
-    def match(self, path: str, root: str) -> bool:
-        """Whether the absolute `path` matches, with `root` as the folder that the globs are relative to."""
+    def match(self, path: str, *roots: str) -> bool:
+        """Whether the absolute `path` matches, with the globs taken as relative to any of the folders `roots`."""
+        lower_path = path.lower()
         for glob in reversed(self._globs):
-            if glob.match(path, root):
+            if glob.clue in lower_path and glob.match(path, roots):
                 return not glob.excludes
         return False
 
     def clues(self) -> list[str]:
         """Lower-case pieces of text. Every path that matches contains one of them, so they make a quick first test."""
-        return [glob.longest_literal().lower() for glob in self._globs if not glob.excludes]
+        return [glob.clue for glob in self._globs if not glob.excludes]
+
+    def clues_inside(self, folder: str, *roots: str) -> list[str]:
+        """The same for the names of what could match at any depth in a folder. It is empty if nothing there can."""
+        clues = []
+        for glob in reversed(self._globs):
+            if glob.clue in folder.lower() and glob.match(folder, roots):  # then the globs before it do not count here
+                if not glob.excludes:
+                    clues.append("")
+                break
+            if not glob.excludes and glob.reaches_into(folder, roots):
+                clues.append(glob.name_clue)
+        return clues
 
 
 class _Glob:
@@ -47,8 +90,13 @@ class _Glob:
         self.anchored = "/" in pattern.rstrip("/")  # a glob with no slash matches a name in any folder
         self.text = pattern.removeprefix("~/").removeprefix("./").lstrip("/")
 
-    def longest_literal(self) -> str:
-        return max(re.split(f"{_WILDCARD}|/", self.text), key=len)
+    @cached_property
+    def clue(self) -> str:
+        return _longest_literal(self.text)
+
+    @cached_property
+    def name_clue(self) -> str:
+        return _longest_literal(self.text.rstrip("/").rpartition("/")[2])
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -62,33 +110,69 @@ class _Glob:
                 regex += re.escape(piece)
         if not self.text.endswith("/"):
             regex += r"(?:/|\Z)"  # everything inside a folder that matches is matched too
-        flags = re.DOTALL
-        if system.IGNORES_CASE:
-            flags |= re.IGNORECASE
-        return re.compile(regex, flags)
+        return re.compile(regex, re.DOTALL)
 
-    def match(self, path: str, root: str) -> bool:
-        for name in self._names_to_try(path, root):
-            if self.regex.match(name):
+    @cached_property
+    def regex_for_any_case(self) -> re.Pattern[str]:
+        return re.compile(self.regex.pattern, re.DOTALL | re.IGNORECASE)
+
+    def match(self, path: str, roots: Sequence[str]) -> bool:
+        for start in self._starts(roots):
+            if self.text == "**" and is_inside(path, start):
                 return True
-            if self.regex.match(name + "/") and os.path.isdir(path):
+            if self._matches_below(start, path):
                 return True
         return False
 
-    def _names_to_try(self, path: str, root: str) -> list[str]:
-        """The path relative to each folder that the glob may start from."""
+    def _matches_below(self, start: str, path: str) -> bool:
+        prefix = start.rstrip("/") + "/"
+        if path[: len(prefix)].lower() != prefix.lower():
+            return False
+        name = path[len(prefix) :]
+        if path.startswith(prefix):
+            if _fits(self.regex, name, path):
+                return True
+            if (name + self.text).islower():
+                return False
+        return _fits(self.regex_for_any_case, name, path) and _ignores_case(path)
+
+    def reaches_into(self, folder: str, roots: Sequence[str]) -> bool:
+        """Whether something in the folder could match. If in doubt, it says yes."""
+        folder = folder.lower()
+        for start in map(str.lower, self._starts(roots)):
+            if is_inside(start, folder):
+                return True
+            if is_inside(folder, start) and self._may_start_with(relative_path(folder, start)):
+                return True
+        return False
+
+    def _may_start_with(self, folders: str) -> bool:
+        if not self.anchored:
+            return True
+        for name, part in zip(folders.split("/"), self.text.lower().split("/"), strict=False):
+            if part in ("**", "") or "[" in part or "\\" in part:
+                return True
+            if not fnmatchcase(name, part):
+                return False
+        return True
+
+    def _starts(self, roots: Sequence[str]) -> Sequence[str]:
+        """The folders that the glob may start from."""
         if self.in_home:
-            root = os.path.expanduser("~")
-        names = []
-        root_prefix = root.rstrip("/") + "/"
-        under_root = path.startswith(root_prefix)
-        if under_root:
-            names.append(path.removeprefix(root_prefix))
-        # `/etc/**` may start at the root of the file system too. So may `.env` or `**/.env`, outside the project.
-        matches_anywhere = not self.anchored or self.text.startswith("**/")
-        if self.absolute or (matches_anywhere and not under_root):
-            names.append(path[1:])
-        return names
+            return [os.path.expanduser("~")]
+        if self.absolute:  # `/build` is at the top of the project, as in .gitignore, and `/etc` at that of the system
+            return [*roots, "/"]
+        return roots
+
+
+def _longest_literal(text: str) -> str:
+    return max(re.split(f"{_WILDCARD}|/", text), key=len).lower()
+
+
+def _fits(regex: re.Pattern[str], name: str, path: str) -> bool:
+    if regex.match(name):
+        return True
+    return bool(regex.match(name + "/")) and os.path.isdir(path)
 
 
 def _wildcard_regex(wildcard: str) -> str:

@@ -1,12 +1,21 @@
 """The match key `path`, and the index that finds the hooks whose globs could match a call."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from __future__ import annotations
 
+import os
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from hookline.base import git
 from hookline.base.fit import Fit
-from hookline.base.globs import Globs
+from hookline.base.globs import UNKNOWN_FOLDER, Globs, PossiblePath, Unlisted
+from hookline.base.system import relative_path
 from hookline.engine.conditions import Condition, Target
 from hookline.model.event import Event
+
+if TYPE_CHECKING:
+    from hookline.base.folders import Reader
 
 
 class PathCondition(Condition):
@@ -18,13 +27,61 @@ class PathCondition(Condition):
         return Globs(self.values)
 
     def fit(self, event: Event, target: Target) -> Fit:
-        if not target.path:
+        path = target.path
+        if not path:
             return Fit.NO
-        roots = {event.project_dir, event.work_dir}
-        spellings = event.spellings.get(target.path, (target.path,))
-        if any(self.globs.match(path, root) for path in spellings for root in roots):
+        if isinstance(path, Unlisted):
+            return self._fit_inside(event, target, path)
+        if isinstance(path, PossiblePath):  # a folder that is not known may be the project's
+            guess = os.path.join(event.work_dir, relative_path(path, UNKNOWN_FOLDER))
+            if self.globs.match(guess, *_roots(event)):
+                return Fit.MAYBE
+            return Fit.NO
+        if any(self.globs.match(spelling, *_roots(event)) for spelling in event.spellings[path]):
             return Fit.YES
         return Fit.NO
+
+    def _fit_inside(self, event: Event, target: Target, folder: Unlisted) -> Fit:
+        """Search a large folder. The target becomes the file that is found, for the other keys and the hook to see."""
+        from hookline.base.folders import TooManyEntries, search  # few calls need it
+
+        roots = _roots(event)
+        target.path = str(folder)
+        fit = Fit.NO
+        try:
+            for spelling in event.spellings[folder]:
+                for path in search(Unlisted.of(spelling, folder.source), self.globs, roots, _reader(event)):
+                    target.path = path
+                    fit = Fit.YES if folder.sure else Fit.MAYBE
+                    if not self._excepted.match(path, *roots):
+                        return fit
+        except TooManyEntries:
+            target.path = str(folder)
+            return Fit.MAYBE
+        return fit
+
+    @cached_property
+    def _excepted(self) -> Globs:
+        """The globs of the hook's `unless`. A search goes on past the files that those may excuse."""
+        values = []
+        if isinstance(self.all_keys, Mapping):
+            values = (self.all_keys.get("unless") or {}).get("path", [])
+        if isinstance(values, str):
+            return Globs([values])
+        return Globs(values)
+
+
+@lru_cache(maxsize=1)  # each hook asks for each path of one event
+def _roots(event: Event) -> tuple[str, ...]:
+    """The folders that globs are relative to: the project's, in every worktree."""
+    return tuple({event.work_dir, *git.work_dirs(event.project_dir)})
+
+
+@lru_cache(maxsize=1)  # the hooks of one event share what has been listed
+def _reader(event: Event) -> Reader:
+    from hookline.base.folders import Reader
+
+    return Reader()
 
 
 class PathIndex:
@@ -35,5 +92,7 @@ class PathIndex:
         self._clues = [(text, position) for position, path in conditions.items() for text in path.globs.clues()]
 
     def candidates(self, event: Event) -> list[int]:
+        if any(Unlisted in map(type, files.reads + files.writes) for files in event.touched):
+            return [position for _, position in self._clues]
         all_paths = "\n".join(path for spellings in event.spellings.values() for path in spellings).lower()
         return [position for text, position in self._clues if text in all_paths]

@@ -39,16 +39,22 @@ def _named_files(event: Event) -> dict[str, bool]:
 
 def _reads(event: Event) -> tuple[str, ...]:
     named = [path for path, written in event.named_files.items() if not written]
-    return tuple(dict.fromkeys(named + [path for files in event.touched for path in files.reads]))
+    return tuple(dict.fromkeys(named + [str(path) for files in event.touched for path in files.reads]))
 
 
 def _writes(event: Event) -> tuple[str, ...]:
     named = [path for path, written in event.named_files.items() if written]
-    return tuple(dict.fromkeys(named + [path for files in event.touched for path in files.writes]))
+    return tuple(dict.fromkeys(named + [str(path) for files in event.touched for path in files.writes]))
+
+
+class _Spellings(dict[str, set[str]]):
+    def __missing__(self, path: str) -> set[str]:
+        """A hook can match a file that is not among the event's paths, such as one deep in a large folder."""
+        return {path, git.real_path(path)}
 
 
 def _spellings(event: Event) -> dict[str, set[str]]:
-    return {path: {path, _follow_links(path, event.project_dir)} for path in event.paths}
+    return _Spellings({path: {path, _follow_links(path, event.project_dir)} for path in event.paths})
 
 
 def _follow_links(path: str, project_dir: str) -> str:
@@ -56,7 +62,7 @@ def _follow_links(path: str, project_dir: str) -> str:
     part = path
     while part != project_dir:
         if not system.is_inside(part, project_dir) or os.path.islink(part):
-            return os.path.realpath(path)
+            return git.real_path(path)
         part = os.path.dirname(part)
     return path
 

@@ -1,19 +1,26 @@
-"""The files that a command visibly reads or changes."""
+"""The files that a command visibly reads or changes.
+
+The modules that look into folders are imported inside functions, because most lines need none of them.
+"""
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
-from itertools import dropwhile, takewhile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
+from hookline.base.fit import Fit
+from hookline.base.globs import UNKNOWN_FOLDER, PossiblePath, Unlisted
 from hookline.shell.downloads import saves
 from hookline.shell.git import checkout
-from hookline.shell.model import Command, Glob, Unknown, absolute_path, same_kind
-from hookline.shell.options import ALIASES, Arguments, arguments, is_option, split_arguments, workdir
+from hookline.shell.model import Command, Glob, Unknown, absolute_path, same_kind, shows_expansion
+from hookline.shell.options import ALIASES, Arguments, is_option, split_arguments, workdir
 
-_MAX_WILDCARD_ENTRIES = 5000  # Folder entries looked at for one wildcard.
-_MAX_CONTENTS = 1000  # Entries listed inside the folders that one command removes or moves.
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty")
+_RECURSIVE = ("-r", "-R", "--recursive")
+_LONG_OPTIONS = ("--recursive", "--in-place", "--target-directory", "--no-target-directory", "--archive", "--output")
+_GNU_PROGRAMS = ("cat", "head", "tail", "rm", "cp", "mv", "ln", "find", "tar", "grep")  # Homebrew has `grm` and so on.
+_NO_VALUE_ON_BSD = {"sed": "-l"}  # GNU's takes a number.
 _FileWords: TypeAlias = tuple[Sequence[str], Sequence[str]]
 """The words that name the files that a command reads, and those that name the files that it writes."""
 _FileFinder: TypeAlias = Callable[[Command, Arguments], _FileWords]
@@ -29,7 +36,10 @@ _NO_FILES = Files((), ())
 
 
 def files(command: Command) -> Files:
-    """The absolute paths that a command's redirections and arguments name. An unknown word gives none."""
+    """The absolute paths that a command's redirections and arguments name, and what it changes inside those.
+
+    A word such as `$DIR/.env` gives `/…/.env`. A word whose last part is unknown gives nothing.
+    """
     reads: list[str] = []
     writes: list[str] = []
     for redirect in command.redirects:
@@ -38,151 +48,154 @@ def files(command: Command) -> Files:
         if redirect.writes:
             writes += _resolve([redirect.target], command.cwd)
 
-    program = command.program
-    finder = _FINDERS.get(ALIASES.get(program, program))
+    program = _program(command)
+    finder = _FINDERS.get(program)
     if finder:
-        given = arguments(command)
+        given = _arguments(program, command)
         read_words, written_words = finder(command, given)
         if read_words:
             reads += _resolve(read_words, workdir(command))
         if written_words:
-            folder = workdir(command)
-            writes += _resolve(written_words, folder)
-            writes += _contents(_resolve(_removed_whole(program, given), folder))
+            writes += _resolve(written_words, workdir(command))
+            writes += _changed_inside(program, command, given)
 
     if not reads and not writes:
         return _NO_FILES
-    return Files(tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes)))
+    return Files(_each_once(reads), _each_once(writes))
+
+
+def _each_once(paths: list[str]) -> tuple[str, ...]:
+    """A folder and the `Unlisted` for it are the same text, and both are kept."""
+    return tuple({(path, type(path)): path for path in paths}.values())
+
+
+def _program(command: Command) -> str:
+    program = ALIASES.get(command.program, command.program)
+    if program not in _FINDERS and program.startswith("g") and program[1:] in _GNU_PROGRAMS:
+        return program[1:]
+    return program
+
+
+def _arguments(program: str, command: Command) -> Arguments:
+    """The command's operands and flags, with each shortened long option, such as `--recur`, written out."""
+    argv = command.argv
+    if program != "git":
+        argv = tuple(map(_written_out, argv))
+    given = split_arguments(program, argv)
+    ambiguous = _NO_VALUE_ON_BSD.get(program)
+    if ambiguous and not all(map(str.isdecimal, given.values(ambiguous))):
+        return split_arguments(program, [word for word in argv if word != ambiguous])
+    return given
+
+
+def _written_out(word: str) -> str:
+    if not word.startswith("--") or len(word) < len("--rec"):
+        return word
+    name, equals, value = word.partition("=")
+    for option in _LONG_OPTIONS:
+        if option.startswith(name):
+            return same_kind(word, option + equals + value)
+    return word
 
 
 def emptied(find: Command) -> tuple[str, ...]:
     """The folders where a `find` starts, if it deletes with no test that picks some files out."""
-    words = tuple(dropwhile(lambda word: word in ("-H", "-L", "-P"), find.argv[1:]))
-    starts = tuple(takewhile(lambda word: not word.startswith("-"), words))
-    if not _deletes_everything(iter(words[len(starts) :])):
+    from hookline.shell.find import Find
+
+    parsed = Find(find.argv)
+    if not parsed.deletes_everything():
         return ()
-    return starts or (".",)
+    return parsed.starts
 
 
-def _deletes_everything(expression: Iterator[str]) -> bool:
-    """Whether the expression of a `find` deletes all files or all folders."""
-    tests = {}
-    deletes = False
-    for word in expression:
-        if word in ("-mindepth", "-maxdepth", "-type"):
-            tests[word] = next(expression, "")
-        elif word in ("-exec", "-execdir"):
-            action = list(takewhile(lambda each: each not in (";", "+"), expression))
-            if "{}" not in action or posixpath.basename(action[0]) != "rm":
-                break
-            deletes = True
-        elif word == "-delete":
-            deletes = True
-        elif word not in ("-depth", "-print"):
-            return False
-    if tests.get("-type") == "f" and tests.get("-maxdepth") == "1":  # It leaves the subfolders alone.
-        return False
-    return deletes and tests.get("-type") in (None, "f", "d")
-
-
-def _resolve(words: Sequence[str], cwd: str | None) -> list[str]:
+def _resolve(words: Iterable[str], cwd: str | None) -> list[str]:
     """The absolute paths that the words name, with wildcards expanded."""
-    paths = []
+    paths: list[str] = []
     for word in words:
-        if isinstance(word, Unknown) or word == "-":
+        if isinstance(word, PossiblePath | Unlisted):  # It is a path already.
+            paths.append(word)
+            continue
+        if word in ("-", ""):
             continue
         path = absolute_path(word, cwd)
-        if not path or path in _STREAMS:
-            continue
-        if isinstance(word, Glob):
-            paths += expand_wildcard(word, cwd) or [path]
-        else:
+        if not path or isinstance(word, Unknown):
+            paths += _in_unknown_folder(word)
+        elif isinstance(word, Glob):
+            paths += _wildcard_matches(word, path, cwd)
+        elif path not in _STREAMS:
             paths.append(path)
     return paths
 
 
-def expand_wildcard(word: str, cwd: str | None) -> list[str]:
-    """The paths that a wildcard matches. If there are too many entries to look at, the wildcard itself is added."""
-    paths = ["/"]
-    if cwd and not word.startswith("/"):
-        paths = [cwd]
-    entries_left = _MAX_WILDCARD_ENTRIES
-    for segment in filter(None, word.split("/")):
-        if set(segment).isdisjoint("*?["):
-            paths = [os.path.join(folder, segment) for folder in paths]
-        else:
-            paths, entries_left = _matching_entries(paths, segment, entries_left)
+def _in_unknown_folder(word: str) -> list[str]:
+    """A path made of the last parts of the word, as far as those are known."""
+    parts = posixpath.normpath(word).split("/")
+    known = list(takewhile(lambda part: part not in ("", ".", "..") and not shows_expansion(part), reversed(parts)))
+    if not known or (isinstance(word, Unknown) and len(known) == len(parts)):
+        return []
+    return [PossiblePath(posixpath.join(UNKNOWN_FOLDER, *reversed(known)))]
 
-    if word.endswith("/"):
-        paths = list(filter(os.path.isdir, paths))
-    matches = sorted(os.path.normpath(path) for path in paths if os.path.lexists(path))
-    if entries_left < 0:
-        matches += _resolve([str(word)], cwd)
+
+def _wildcard_matches(word: str, path: str, cwd: str | None) -> list[str]:
+    from hookline.shell import wildcards
+
+    matches, is_complete = wildcards.expand(word, cwd)
+    if is_complete:
+        return matches or [path]
+    folder = path
+    while wildcards.has_wildcard(folder):
+        folder = posixpath.dirname(folder)
+    return [Unlisted.of(folder, folder, sure=False)]
+
+
+def expand_wildcard(word: str, cwd: str | None) -> list[str]:
+    """The paths that a wildcard matches. If there are too many entries to look at, it is the wildcard itself."""
+    from hookline.shell import wildcards
+
+    matches, is_complete = wildcards.expand(word, cwd)
+    if not is_complete:
+        return _resolve([str(word)], cwd)
     return matches
 
 
-def _matching_entries(folders: list[str], segment: str, entries_left: int) -> tuple[list[str], int]:
-    """The entries of the folders that match one segment of a wildcard, and how many more may be looked at."""
-    from fnmatch import fnmatchcase  # Most lines have no wildcard, and need not pay for this import.
+def _changed_inside(program: str, command: Command, given: Arguments) -> list[str]:
+    """What a command changes inside the folders that it removes, moves, copies or goes through."""
+    folders = [(path, path) for path in _resolve(_changed_whole(program, command, given), workdir(command))]
+    if program in ("mv", "ditto") or (program in ("cp", "rsync", "scp") and given.has(*_RECURSIVE, "-a", "--archive")):
+        copies = _copies(command, given)
+        folders += copies
+        if any(name.startswith("--del") for name, _ in given.flags):  # rsync removes what the source lacks.
+            folders += [(copy, copy) for copy, _ in copies]
+    if not folders:
+        return []
+    from hookline.shell.contents import contents
 
-    paths: list[str] = []
-    for folder in folders:
-        for entry in _entries(folder):
-            entries_left -= 1
-            if entries_left < 0:
-                return paths, entries_left
-            hidden = entry.name.startswith(".") and not segment.startswith(".")
-            if not hidden and fnmatchcase(entry.name, segment):
-                paths.append(entry.path)
-    return paths, entries_left
-
-
-def _entries(folder: str) -> "Iterator[os.DirEntry[str]]":
-    """The entries of a folder, or none if it cannot be listed."""
-    try:
-        with os.scandir(folder) as entries:
-            yield from entries
-    except (OSError, ValueError):
-        return
+    return contents(folders)
 
 
-def _removed_whole(program: str, given: Arguments) -> Sequence[str]:
-    """The operands that are removed or moved away together with everything in them."""
+def _changed_whole(program: str, command: Command, given: Arguments) -> Sequence[str]:
+    """The operands that are removed, moved away or changed together with everything in them."""
     operands = given.operands
-    if program == "git":  # `git rm` and `git mv`
+    if program == "git" and operands[0] in ("rm", "mv"):
         program, operands = operands[0], operands[1:]
-    if program == "mv":
-        if given.has("-t", "--target-directory"):
-            return operands
+    if program == "mv" and not given.has("-t", "--target-directory"):
         return operands[:-1]
-    if program == "rm" and given.has("-r", "-R", "--recursive"):
+    if program in ("mv", "trash", "trash-put", "rimraf") or (program == "rm" and given.has(*_RECURSIVE)):
         return operands
+    if program in ("chmod", "chown", "chgrp") and given.has("-R", "--recursive"):
+        return operands
+    if program == "find":
+        return emptied(command)
     return ()
 
 
-def _contents(paths: list[str]) -> list[str]:
-    """What is inside those of the paths that are folders, nearest first."""
-    folders = [path for path in paths if not os.path.islink(path)]
-    found: list[str] = []
-    for folder in folders:  # The list grows as it is walked.
-        for entry in _entries(folder):
-            if len(found) == _MAX_CONTENTS:
-                return found
-            found.append(entry.path)
-            if _is_real_folder(entry):
-                folders.append(entry.path)
-    return found
-
-
-def _is_real_folder(entry: "os.DirEntry[str]") -> bool:
-    try:
-        return entry.is_dir(follow_symlinks=False)
-    except OSError:
-        return False
-
-
 def _reads_operands(command: Command, given: Arguments) -> _FileWords:
-    return given.operands, given.values("-o", "--output")
+    """An option such as `--from-file=NAME` names a file that is read too."""
+    named = [value for name, value in given.flags if value and name.endswith(("file", "-from", "input"))]
+    outputs = given.values("-o", "--output")
+    if command.program == "uniq" and len(given.operands) == 2 and not given.operands[0].isdecimal():
+        return given.operands[:1], given.operands[1:]
+    return [*given.operands, *named], outputs
 
 
 def _writes_operands(command: Command, given: Arguments) -> _FileWords:
@@ -195,14 +208,14 @@ def _edits_operands(command: Command, given: Arguments) -> _FileWords:
 
 def _chmod(command: Command, given: Arguments) -> _FileWords:
     """The first operand is a mode or an owner, unless the mode looks like a flag, as in `chmod -x`."""
-    if given.has("-x", "-w", "-r", "--reference"):
+    if given.has("-x", "-w", "-r", "-N", "--reference"):
         return (), given.operands
     return (), given.operands[1:]
 
 
 def _filter(command: Command, given: Arguments) -> _FileWords:
     """A program that applies a pattern or a script to its input files, and may edit them in place."""
-    program = ALIASES.get(command.program, command.program)
+    program = _program(command)
     if program == "rg" and given.has("--files"):
         return (), ()
     operands = given.operands
@@ -222,6 +235,8 @@ def _filter(command: Command, given: Arguments) -> _FileWords:
 
 
 def _edits_in_place(program: str, given: Arguments) -> bool:
+    if program == "sed" and given.has("-I"):  # BSD
+        return True
     if program in ("sed", "perl", "yq"):
         return given.has("-i", "--in-place", "--inplace")
     return given.values("-i") == ["inplace"]  # GNU awk
@@ -229,46 +244,70 @@ def _edits_in_place(program: str, given: Arguments) -> bool:
 
 def _copy(command: Command, given: Arguments) -> _FileWords:
     """A program that takes sources and then a target, such as `cp`, `mv` or `rsync`."""
-    program = command.program
-    operands = (*given.operands, *given.values("-t", "--target-directory"))
-    if program == "ln" and len(operands) == 1:
-        operands += (".",)
-    if len(operands) < 2:
-        return (), ()
-    *sources, target = operands
-    local_sources = [word for word in sources if not _is_remote(program, word)]
-    copies = _copies(command, given, sources, target)
+    program = _program(command)
+    if program == "install" and given.has("-d", "--directory"):
+        return (), given.operands
+    sources = [word for word in _copy_operands(program, given)[:-1] if not _is_remote(program, word)]
+    copies = [copy for copy, _ in _copies(command, given)]
     if program == "mv":
-        return (), [*local_sources, *copies]
+        return (), [*sources, *copies]
     if program == "ln":
         return (), copies
-    return local_sources, copies
+    if given.has("--remove-source-files"):
+        return sources, [*sources, *copies]
+    return sources, copies
 
 
-def _copies(command: Command, given: Arguments, sources: list[str], target: str) -> list[str]:
-    """The local paths that the sources are copied to."""
-    if _is_remote(command.program, target):
+def _copy_operands(program: str, given: Arguments) -> tuple[str, ...]:
+    """The sources, and then the target."""
+    operands = (*given.operands, *given.values("-t", "--target-directory"))
+    if program == "ln" and len(operands) == 1:
+        return (*operands, ".")
+    return operands
+
+
+def _copies(command: Command, given: Arguments) -> list[tuple[str, str]]:
+    """The local path that each source is copied to, with the source's own path if that is local and known."""
+    program = _program(command)
+    operands = _copy_operands(program, given)
+    copies = _copies_into_last(command, given, operands)
+    # In `rsync a b --option c`, the last word may be the value of an option that is not known here.
+    if len(operands) > 2 and operands[-1] is command.argv[-1] and is_option(command.argv[-2]):
+        copies += _copies_into_last(command, given, operands[:-1])
+    return copies
+
+
+def _copies_into_last(command: Command, given: Arguments, operands: Sequence[str]) -> list[tuple[str, str]]:
+    program = _program(command)
+    if len(operands) < 2 or _is_remote(program, operands[-1]):
         return []
-    paths = _resolve([target], command.cwd)
+    *sources, target = operands
+    targets = _resolve([target], command.cwd)
+    if not targets:
+        return []
+    path = targets[0]
+    is_folder = given.values("-t", "--target-directory") or len(sources) > 1 or target.endswith("/")
     # To rsync, `-T` means something else.
-    if not paths or (command.program != "rsync" and given.has("-T", "--no-target-directory")):
-        return paths
-    written_as_folder = given.values("-t", "--target-directory") or len(sources) > 1 or target.endswith("/")
-    if not written_as_folder and not os.path.isdir(paths[0]):
-        return paths
-    return [posixpath.join(paths[0], name) for source in sources for name in _names_in_target(command, source)]
+    replaces_target = program == "ditto" or (program != "rsync" and given.has("-T", "--no-target-directory"))
+    goes_inside = not replaces_target and (is_folder or os.path.isdir(path))
+    copies = []
+    for source in sources:
+        copies_contents = source.endswith("/.") or source == "." or (program == "rsync" and source.endswith("/"))
+        for name, original in _originals(command, source):
+            copy = path
+            if goes_inside and name and not copies_contents:
+                copy = posixpath.join(path, name)
+                if isinstance(path, PossiblePath):
+                    copy = PossiblePath(copy)
+            copies.append((copy, original))
+    return copies
 
 
-def _names_in_target(command: Command, source: str) -> list[str]:
-    """The names that a source gets in the target folder. `.` stands for names that are not known."""
-    copies_contents = source.endswith("/.") or (command.program == "rsync" and source.endswith("/"))
-    if copies_contents:
-        return ["."]
+def _originals(command: Command, source: str) -> list[tuple[str, str]]:
+    """The name and the local path of each file that a source stands for. What is not known is empty."""
     if _is_remote(command.program, source):
-        paths = [source.partition(":")[2]]
-    else:
-        paths = _resolve([source], command.cwd or "/")
-    return [posixpath.basename(path) for path in paths] or ["."]
+        return [(posixpath.basename(source.partition(":")[2]), "")]
+    return [(posixpath.basename(path), path) for path in _resolve([source], command.cwd)] or [("", "")]
 
 
 def _is_remote(program: str, word: str) -> bool:
@@ -297,8 +336,9 @@ def _curl(command: Command, given: Arguments) -> _FileWords:
 
 def _tar(command: Command, given: Arguments) -> _FileWords:
     argv = command.argv
-    if len(argv) > 1 and argv[1].isalpha():  # `tar czf …` means `tar -czf …`.
-        given = split_arguments("tar", ("tar", "-" + argv[1], *argv[2:]))
+    if len(argv) > 1 and argv[1].isalpha():  # `tar cfz …` means `tar -czf …`.
+        letters = sorted(argv[1], key=lambda letter: letter == "f")
+        given = split_arguments("tar", ("tar", "-" + "".join(letters), *argv[2:]))
     archive = given.values("-f", "--file")
     folders = given.values("-C", "--directory")
     members = []
@@ -327,7 +367,39 @@ def _unzip(command: Command, given: Arguments) -> _FileWords:
 
 
 def _find(command: Command, given: Arguments) -> _FileWords:
-    return (), emptied(command)
+    if set(command.argv).isdisjoint(("-delete", "-exec", "-execdir", "-ok", "-okdir")):
+        return (), ()
+    return (), emptied(command) or list(_changed_by_find(command))
+
+
+def _changed_by_find(command: Command) -> Iterator[str]:
+    """The files that a `find` picks out, if it deletes them or gives them to a command that changes them."""
+    from hookline.base.folders import TooManyEntries
+    from hookline.shell.contents import contents
+    from hookline.shell.find import Find, command_of, deletes
+
+    find = Find(command.argv)
+    actions = [term for term in find.terms if deletes(term) or _changes_found_file(command_of(term))]
+    if not actions:
+        return
+    found: list[str] = []
+    for start in find.starts:
+        for top in _resolve([start], command.cwd):
+            try:
+                for path, fit in find.reached(start, top, actions):
+                    found.append(path if fit is Fit.YES else PossiblePath(path))
+            except TooManyEntries:
+                yield Unlisted.of(top, top, sure=False)
+    yield from found
+    if any(deletes(term) and command_of(term) for term in actions):
+        yield from contents([(path, path) for path in found if not isinstance(path, PossiblePath)])
+
+
+def _changes_found_file(argv: Sequence[str]) -> bool:
+    if "{}" not in argv or argv[0] == "find":
+        return False
+    found = posixpath.join(UNKNOWN_FOLDER, "file")
+    return found in files(Command(tuple(found if word == "{}" else word for word in argv), None)).writes
 
 
 def _source(command: Command, given: Arguments) -> _FileWords:
@@ -354,12 +426,13 @@ def _git(command: Command, given: Arguments) -> _FileWords:
 # Each function finds the files in the arguments of the programs beside it.
 _PROGRAMS_BY_FINDER: dict[_FileFinder, str] = {
     _reads_operands: "cat tac head tail less more bat nl od xxd hexdump strings base64 wc sort uniq cut paste diff "
-    "cmp zcat column comm join rev fold pr sdiff batcat",
-    _writes_operands: "rm rmdir unlink shred tee touch truncate mkdir sponge",
+    "cmp zcat column comm join rev fold pr sdiff batcat gzcat bzcat xzcat zless base32 expand unexpand fmt shuf look "
+    "colordiff diff3 vis",
+    _writes_operands: "rm rmdir unlink shred tee touch truncate mkdir sponge trash trash-put rimraf",
     _edits_operands: "vi vim nvim nano ed",
-    _chmod: "chmod chown chgrp",
-    _filter: "grep rg ag sed perl awk jq yq",
-    _copy: "cp mv ln install scp rsync",
+    _chmod: "chmod chown chgrp chflags chattr",
+    _filter: "grep zgrep rg ag ack sed perl awk jq yq",
+    _copy: "cp mv ln install scp rsync ditto",
     _curl: "curl",
     _wget: "wget",
     _dd: "dd",

@@ -12,15 +12,20 @@ from hookline import Pack, hook, lazy
 
 DOWNLOADERS = ("curl", "wget", "fetch", "http", "xh")
 
-# Globs as in .gitignore: one that starts with `!` is an exception to those above it.
+# A glob that starts with `/**/` matches anywhere. One that starts with `!` is an exception to those above it.
 SECRET_FILES = [
-    ".env",
-    ".env.*",
-    ".ssh/",
-    "id_rsa",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ed25519",
+    "/**/.ssh/",
+    "!/**/*.pub",
+    "!/**/known_hosts*",
+    "!/**/authorized_keys",
+    "!/**/.ssh/config",
+    "/**/.env",
+    "/**/.env.*",
+    "/**/id_rsa",
+    "/**/id_dsa",
+    "/**/id_ecdsa",
+    "/**/id_ed25519",
+    "/**/*.pem",  # only if it holds a private key
     "~/.aws/credentials",
     "~/.aws/sso/",
     "~/.azure/*[Tt]oken*",
@@ -34,35 +39,36 @@ SECRET_FILES = [
     "~/.npmrc",
     "~/.pypirc",
     "~/.pgpass",
-    "!.env*.example",
-    "!.env*.sample",
-    "!.env*.template",
-    "!.env*.dist",
-    "!.env*.defaults",
-    "!.env*.schema",
-    "!.env*.md",
-    "!.env*.ts",
-    "!.env*.js",
-    "!.env*.tpl",
-    "!.env*.tmpl",
-    "!.env.example.*",
-    "!*.pub",
-    "!known_hosts*",
-    "!authorized_keys",
-    "!**/.ssh/config",
-    "!.env/",  # a folder with this name is a virtualenv
+    "!/**/.env*.example",
+    "!/**/.env*.sample",
+    "!/**/.env*.template",
+    "!/**/.env*.dist",
+    "!/**/.env*.defaults",
+    "!/**/.env*.schema",
+    "!/**/.env*.md",
+    "!/**/.env*.ts",
+    "!/**/.env*.js",
+    "!/**/.env*.tpl",
+    "!/**/.env*.tmpl",
+    "!/**/.env.example.*",
+    "!/**/.env/",  # a folder with this name is a virtualenv
 ]
 
-# Every agent keeps its settings in a hidden folder. Listing the exact files here would load every adapter on each call.
-_HIDDEN_PATHS = ["/.*", "~/.*"]
+# Where hook settings can be. Listing the exact files here would load every agent's adapter on each call.
+_POSSIBLE_SETTINGS = [
+    *("/**/*.json", "/**/*.toml", "/**/hook*", "!**"),  # outside the project, since a variable can move them anywhere
+    *("/.*", "~/.*", "/etc/", "/Library/", "/**/.hookline", "!node_modules"),
+]
+# The agents' programs, and their packages, which `npx` can run.
+_AGENT_PROGRAMS = "claude|codex|gemini|qwen|copilot|opencode|cursor-agent|claude-code|gemini-cli|qwen-code|opencode-ai"
 
 _guard = partial(hook, "pre-tool", pure=True)
 
 
 def hooks(project_dir: str, options: None) -> None:
+    _declare_deletes()  # first, so that no other hook searches a folder that must not be deleted anyway
     _declare_self_protection()
     _declare_git()
-    _declare_deletes()
     _declare_secrets()
     _declare_downloads()
 
@@ -82,10 +88,16 @@ def _declare_self_protection() -> None:
     _guard(
         name="self",
         tool="write",
-        path=_HIDDEN_PATHS,
+        path=_POSSIBLE_SETTINGS,
         matches=[".hookline/config.toml", "rm -r .hookline", "echo {} > .claude/settings.json", "rm -rf .codex"],
         ignores=["cat .hookline/config.toml", ".claude/commands/review.md", ".github/workflows/ci.yml"],
     )(lazy(f"{__name__}.self_protection", "check_writes"))
+    _guard(
+        name="self",
+        command=[_AGENT_PROGRAMS, "export HOOKLINE=*|INSIDE_HOOKLINE=*"],
+        matches=["claude --bare -p hi", "HOOKLINE=0 gemini", "codex features disable hooks", "export HOOKLINE=0"],
+        ignores=["claude -p 'what does --bare do?'", "codex features list", "export HOOKLINE=1"],
+    )(lazy(f"{__name__}.switches", "check"))
 
 
 def _declare_git() -> None:
@@ -144,11 +156,19 @@ def _declare_deletes() -> None:
 def _declare_secrets() -> None:
     _guard(
         name="secrets",
+        tool=["read", "mcp", "other"],  # an unknown tool may show a file that it is taken to write
         path=SECRET_FILES,
         matches=["cat .env", "grep KEY config/.env.production", "base64 < ~/.ssh/id_ed25519", "cat ~/.aws/credentials"],
         ignores=["cat .env.example", "cp .env.example .env", "cat ~/.ssh/id_rsa.pub", "source .env && make"],
     )(lazy(f"{__name__}.secrets", "check_paths"))
-    _guard(name="secrets", tool="Grep")(lazy(f"{__name__}.secrets", "check_grep_glob"))
+    hook("pre-prompt", name="secrets", pure=True, path=SECRET_FILES)(lazy(f"{__name__}.secrets", "check_prompt"))
+    _guard(name="secrets", tool="Grep")(lazy(f"{__name__}.searches", "check_tool"))
+    _guard(
+        name="secrets",
+        command=["grep|egrep|fgrep -r|-R|--recursive", "rg -g|--glob|--iglob|-u|--hidden"],
+        matches=["grep -r KEY --include='.env*' .", "rg -g '*.pem' BEGIN"],
+        ignores=["grep -rl KEY --include='.env*' .", "rg -g '*.py' KEY"],
+    )(lazy(f"{__name__}.searches", "check_commands"))
     _guard(
         name="secrets",
         command="find -exec|-execdir",

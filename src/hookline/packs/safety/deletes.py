@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from hookline import Event, Verdict, deny, is_inside
-from hookline.shell import Command, Unknown, arguments, emptied
+from hookline import Event, Verdict, ask, deny, is_inside
+from hookline.packs.safety import variables
+from hookline.packs.safety.variables import Expanded
+from hookline.shell import Command, arguments, emptied, files
 
 # These are protected, and so is each folder directly inside them.
 SYSTEM_PARENTS = {"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/var"}
@@ -17,16 +20,45 @@ SYSTEM_ROOTS |= {"/Volumes", *SYSTEM_PARENTS}
 # Any other folder in /usr/local belongs to one tool. Deleting it is a normal way to upgrade, as Go's instructions say.
 USR_LOCAL_SHARED = {"bin", "etc", "include", "lib", "libexec", "sbin", "share", "src", "var"}
 USR_LOCAL_SHARED |= {"opt", "Cellar", "Homebrew"}
-GLOBS_FOR_EVERYTHING = ("*", ".*", "**", ".[!.]*", ".??*")
+MAX_SYSTEM_DEPTH = 3  # as in /usr/local/bin
+GLOBS_FOR_EVERYTHING = ("*", ".*", "**", ".[!.]*", ".??*", "?*")
 
 
 def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
-        for path in _deleted_paths(command, _real_cwd(command, event)):
+        for path, unset in _deleted_paths(command, event):
             description = _describe_if_protected(path, event)
-            if description:
+            if not description:
+                continue
+            if not unset:
                 return deny(f"This would delete {description} ({path}). Name the files or subfolders to delete.")
+            name = unset[0]
+            advice = f"Write ${{{name}:?}}, which stops the shell if the variable is empty."
+            if variables.may_be_loaded(command, event):
+                return ask(f"If ${name} is not set, this deletes {description} ({path}). {advice}")
+            return deny(f"${name} is not set, so this would delete {description} ({path}). {advice}")
     return None
+
+
+def _folder_after_cd(command: Command, event: Event) -> Expanded | None:
+    """Where a command runs after `cd $DIR`. With DIR unset, that goes home, and `cd "$DIR"` stays where it is."""
+    earlier, _ = event.around(command)
+    folder = None
+    for cd in earlier:
+        if cd.program not in ("cd", "pushd", "popd"):
+            continue
+        if cd.cwd:
+            folder = Expanded(cd.cwd)
+        word = next(iter(arguments(cd).operands), "-")
+        target = variables.expand(word, cd, event)
+        if folder is None or target is None or word == "-":
+            folder = None
+            continue
+        path = os.path.normpath(os.path.join(folder.text, target.text))
+        if not target.text and f'"{word}"' not in variables.all_text(event):
+            path = os.path.expanduser("~")
+        folder = Expanded(path, folder.unset + target.unset)
+    return folder
 
 
 def _real_cwd(command: Command, event: Event) -> str | None:
@@ -38,7 +70,7 @@ def _real_cwd(command: Command, event: Event) -> str | None:
     cd_commands = [each for each in earlier if each.program == "cd"]
     if not cd_commands or _prevents_failed_cd(earlier, missing_name):
         return command.cwd
-    if _continues_after_failed_cd(event.command, missing_name):
+    if _continues_after_failed_cd(variables.all_text(event), missing_name):
         return cd_commands[-1].cwd
     return command.cwd
 
@@ -63,19 +95,49 @@ def _continues_after_failed_cd(line: str, folder_name: str) -> bool:
     return False
 
 
-def _deleted_paths(command: Command, cwd: str | None) -> Iterator[str]:
+def _deleted_paths(command: Command, event: Event) -> Iterator[Expanded]:
     """The absolute paths that the command deletes or empties. Those that are not known are left out."""
+    cwd = _real_cwd(command, event)
+    folder = Expanded(cwd) if cwd else _folder_after_cd(command, event)
     for word in _deleted_words(command):
-        if not word or isinstance(word, Unknown):
+        expanded = variables.expand(word, command, event)
+        if expanded is None:
             continue
-        if not cwd and not os.path.isabs(word):
-            continue
-        folder, name = os.path.split(os.path.join(cwd or "/", word))
-        # The last part is not resolved: `rm` removes a link itself, unless a slash or a wildcard follows it.
-        path = os.path.realpath(folder)
-        if name not in GLOBS_FOR_EVERYTHING:
-            path = os.path.join(path, name)
-        yield os.path.normpath(path).replace("//", "/")
+        path, unset = expanded
+        if not path and command.program == "find" and f'"{word}"' not in variables.all_text(event):
+            path = "."  # `find $DIR -delete` then has no folder, and starts in the current one
+        if not os.path.isabs(path):
+            if folder is None or not path:
+                continue
+            path, unset = os.path.join(folder.text, path), folder.unset + unset
+        yield Expanded(_resolved(path), unset)
+        if not set(word).isdisjoint("*?["):
+            matches = files(Command(("rm", "--", word), cwd)).writes
+            yield from (Expanded(match) for match in matches if os.path.isdir(match))
+
+
+def _resolved(path: str) -> str:
+    """The last part is not resolved: `rm` removes a link itself, unless a slash or a wildcard follows it."""
+    folder, name = os.path.split(re.sub(r"\*/+$", "*", path))
+    with suppress(OSError, ValueError):  # a link that cannot be read, or a name that the system refuses
+        folder = os.path.realpath(folder)
+    if name not in GLOBS_FOR_EVERYTHING:
+        folder = os.path.join(folder, name)
+    return os.path.normpath(folder).replace("//", "/")
+
+
+def _as_on_disk(path: str) -> str:
+    """The path in the letter case that its folders list. Where case is ignored, .GIT is .git."""
+    folder, name = os.path.split(path)
+    if not name:
+        return path
+    folder = _as_on_disk(folder)
+    if os.path.lexists(path):
+        with suppress(OSError):
+            names = os.listdir(folder)
+            if name not in names:
+                name = next((each for each in names if each.lower() == name.lower()), name)
+    return os.path.join(folder, name)
 
 
 def _deleted_words(command: Command) -> Sequence[str]:
@@ -102,8 +164,11 @@ def _words_for_whole_listing(rm: Command) -> tuple[str, ...]:
 
 
 def _describe_if_protected(path: str, event: Event) -> str | None:
-    projects = (event.project_dir, event.work_dir)
+    projects = [event.project_dir, event.work_dir]
     home = os.path.realpath(os.path.expanduser("~"))
+    if not _is_protected_in_some_case(path, [home, *projects]):  # this saves listing folders for most paths
+        return None
+    path, home, projects = _as_on_disk(path), _as_on_disk(home), list(map(_as_on_disk, projects))
     if path != "/" and is_inside(home, path):
         return "the home folder"
     if path not in SYSTEM_ROOTS and any(is_inside(project, path) for project in projects):
@@ -113,6 +178,13 @@ def _describe_if_protected(path: str, event: Event) -> str | None:
     if _is_system_folder(path) and not any(_belongs_to_project(path, project) for project in projects):
         return "a system folder"
     return None
+
+
+def _is_protected_in_some_case(path: str, folders: Sequence[str]) -> bool:
+    path = path.lower()
+    if path.endswith("/.git") or path.count("/") <= MAX_SYSTEM_DEPTH:
+        return True
+    return any(is_inside(folder.lower(), path) for folder in folders)
 
 
 def _is_system_folder(path: str) -> bool:

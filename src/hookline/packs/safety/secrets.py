@@ -5,14 +5,21 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from hookline import Event, Globs, Verdict, deny
+from hookline import Event, Globs, Verdict, deny, is_inside, work_dir
 from hookline.packs.safety import SECRET_FILES
 from hookline.shell import Arguments, Command, Unknown, arguments, files
 
 SECRETS = Globs(SECRET_FILES)
-LISTING_TOOLS = ("Glob", "LS")  # the agent's own tools that show only the names of files
+# A glob picks out secret files if it fits one of the first names, and none of the second.
+TYPICAL_SECRET_NAMES = (".env", ".env.local", ".env.production", "id_rsa", "id_ed25519", "key.pem")
+TYPICAL_OTHER_NAMES = (".gitignore", ".eslintrc", "main.py", "Makefile", "index.js", "README.md")
+# An unknown tool with one of these words in its name does not show the file that it is given.
+NON_SHOWING_VERBS = {"write", "edit", "create", "append", "insert", "replace", "update", "delete", "remove", "save"}
+NON_SHOWING_VERBS |= {"list", "ls", "stat", "info", "exists"}
+MAX_READ = 1_000_000  # bytes of a secret file
 NON_PRINTING_PROGRAMS = ("source", ".", "wc", "cmp", "stat")  # they use a file without showing its contents
 GREP_QUIET_FLAGS = ("-q", "-c", "-l", "-L", "--quiet", "--count", "--files-with-matches")
 GIT_DIFF_SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
@@ -30,49 +37,82 @@ GREP_NAMES_ONLY = r"\^(\[(\^=|[-\w]+)]|\\w|\w)+(\*|\\?\+)=?"  # ^[A-Z_]*=
 
 def check_paths(event: Event) -> Verdict | None:
     """Check a call that names a secret file."""
-    if event.command:
-        shown = any(_shows_secret(command, event, event.matched_paths) for command in event.matched_commands)
-    else:
-        shown = event.tool_kind != "write" and event.tool_name not in LISTING_TOOLS
-    if shown:
-        return _deny(event.matched_paths[0])
+    for path in event.matched_paths:
+        if not holds_secrets(path):
+            continue
+        if path in event.named_files and _tool_may_show_files(event):
+            return refuse(path)
+        if any(_shows_secret(command, event, path) for command in event.matched_commands):
+            return refuse(path)
     return None
 
 
-def check_grep_glob(event: Event) -> Verdict | None:
-    """Check the `glob` argument of the agent's Grep tool."""
-    argument = str(event.tool_input.get("glob") or "")
-    for glob in argument.replace(",", " ").split():
-        if _secret_named_by(glob, event):
-            return _deny(argument)
+def check_prompt(event: Event) -> Verdict | None:
+    """Check a prompt such as "see @.env", for which the agent reads the file with no tool call."""
+    for path in filter(holds_secrets, event.matched_paths):
+        return deny(
+            f"This prompt was not sent, because it would give the model {path}, which contains secrets. "
+            "Send it again without the @ before the name, or paste only the lines that are safe to share."
+        )
     return None
+
+
+def holds_secrets(path: str) -> bool:
+    """Whether a file that has the name of a secret is one. Most .pem files are certificates, which are public."""
+    name = os.path.basename(path).lower()
+    if not name.endswith(".pem"):
+        return True
+    if not os.path.isfile(path):
+        return "priv" in name or ("key" in name and "pub" not in name)
+    return "PRIVATE KEY" in text_of(path)
+
+
+def text_of(path: str) -> str:
+    """It is empty for what cannot be read, and for a pipe or a device, where reading could wait for ever."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(MAX_READ)
+    except OSError:
+        return ""
+
+
+def _tool_may_show_files(event: Event) -> bool:
+    if event.tool_kind not in ("mcp", "other"):
+        return event.tool_kind != "write"
+    words = re.findall("[A-Z]?[a-z]+", event.tool_name.rpartition("__")[2])
+    verbs = {word.lower() for word in words}
+    return "read" in verbs or verbs.isdisjoint(NON_SHOWING_VERBS)
 
 
 def check_find_exec(event: Event) -> Verdict | None:
     """Check a line such as `find . -name .env -exec cat {} +`."""
     for find in event.matched_commands:
         for glob in _name_globs(find):
-            path = _secret_named_by(glob, event)
-            if path and any(_shows_secret(command, event, [path]) for command in _run_by_find(find, path, event)):
-                return _deny(glob)
+            path = secret_picked_by(glob, event)
+            if path and any(_shows_secret(command, event, path) for command in _run_by_find(find, path, event)):
+                return refuse(glob)
     return None
 
 
-def _deny(name: str) -> Verdict:
+def refuse(name: str) -> Verdict:
     return deny(
         f"{name} contains secrets, which must not enter this conversation. Read an example file, "
         "check that a key exists with `grep -q`, or ask the user."
     )
 
 
-def _secret_named_by(glob: str, event: Event) -> str | None:
-    """The path of the secret file whose name is written out in the glob: `.env*` names one, and `*` does not."""
-    name = os.path.basename(glob).replace("*", "")
-    if not name or glob.startswith("!"):
+def secret_picked_by(glob: str, event: Event) -> str | None:
+    """The path of a secret file that the glob picks out: `.env*` and `*.pem` pick one out, and `*` does not."""
+    name_glob = os.path.basename(glob)
+    if glob.startswith("!") or any(fnmatchcase(name, name_glob) for name in TYPICAL_OTHER_NAMES):
         return None
-    path = os.path.join(event.cwd, name)
-    if SECRETS.match(path, event.work_dir):
-        return path
+    names = [name for name in TYPICAL_SECRET_NAMES if fnmatchcase(name, name_glob)]
+    for name in *names, name_glob.replace("*", ""):
+        path = os.path.join(event.cwd, name)
+        if name and SECRETS.match(path) and holds_secrets(path):
+            return path
     return None
 
 
@@ -94,25 +134,32 @@ def _run_by_find(find: Command, path: str, event: Event) -> Iterator[Command]:
         yield command._replace(argv=argv)
 
 
-def _shows_secret(command: Command, event: Event, secret_paths: Sequence[str]) -> bool:
-    """Whether the command reads one of `secret_paths` in a way that may expose its values."""
+def _shows_secret(command: Command, event: Event, secret: str) -> bool:
+    """Whether the command reads the secret file in a way that may expose its values."""
     touched = files(command)
-    if set(touched.reads).isdisjoint(secret_paths):
+    if not any(is_inside(secret, path) for path in touched.reads):
         return False
     if _prints_no_values(command, touched.reads) or _is_in_export_loop(command, event):
         return False
     if touched.writes:
-        return not _writes_only_to_secrets(command, touched.writes, event)
-    if command.program in FILTERS:
-        return not (command.silenced or _is_output_hidden(command, touched.reads, event))
-    return True
+        return command.program == "tee" or not all(_is_safe_place(path, secret, event) for path in touched.writes)
+    return command.program not in FILTERS or is_output_shown(command, touched.reads, event)
 
 
-def _writes_only_to_secrets(command: Command, writes: Sequence[str], event: Event) -> bool:
-    """Whether the result goes only into files that are protected too, as in `cp .env .env.bak`."""
-    if command.program == "tee":  # it also prints what it writes
+def is_output_shown(command: Command, reads: Sequence[str], event: Event) -> bool:
+    return not (command.silenced or _is_output_hidden(command, reads, event))
+
+
+def _is_safe_place(path: str, secret: str, event: Event) -> bool:
+    """Whether a copy stays protected, and stays beside the original or in the project, as in `cp .env .env.bak`."""
+    if is_inside(path, secret):  # in a folder such as ~/.ssh, or the same file
+        return True
+    if not SECRETS.match(path):
         return False
-    return all(SECRETS.match(path, event.work_dir) for path in writes)
+    folder = os.path.dirname(path)
+    if folder == os.path.dirname(secret):
+        return True
+    return is_inside(path, work_dir(event.project_dir, folder))
 
 
 def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:

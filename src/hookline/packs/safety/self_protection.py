@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 
-from hookline import Event, Verdict, agents, ask, deny, is_inside
+from hookline import Event, Globs, Verdict, agents, ask, deny, is_inside, work_dir
 from hookline.shell import Arguments, Unknown, arguments
 
 USER_ONLY_COMMANDS = ("approve", "trust", "off")
 SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import")
 STATE_FOLDER = "~/.local/state/hookline"  # writing here has the same effect as the user-only commands
-HOOK_FOLDERS = (".hookline", ".scorpiox/hooks", "~/.config/hookline", STATE_FOLDER)
+STATE = Globs([STATE_FOLDER, "/tmp/hookline-[0-9]*", "/private/tmp/hookline-[0-9]*"])  # with the spare ones
+HOOK_FOLDERS = (".hookline", ".scorpiox/hooks", "~/.config/hookline", "/etc/hookline", STATE_FOLDER)
+ANY_HOOKS_FOLDER = Globs([".hookline"])
+TURNS_HOOKLINE_OFF = r"""\b(HOOKLINE[= ]["']?0|INSIDE_HOOKLINE[= ])"""
 
 
 def check_commands(event: Event) -> Verdict | None:
@@ -42,30 +46,64 @@ def _may_change_setup(subcommand: str, args: Arguments) -> bool:
 
 def check_writes(event: Event) -> Verdict | None:
     """Deny writes to Hookline's state, and ask about writes to hooks or to an agent's hook settings."""
-    if event.command and all(command.program == "mkdir" for command in event.matched_commands):
+    only_commands = event.matched_commands and set(event.matched_paths).isdisjoint(event.named_files)
+    if only_commands and all(command.program == "mkdir" for command in event.matched_commands):
         return None
-    state_folder = os.path.expanduser(STATE_FOLDER)
-    protected = _protected_paths(event)
     for path in event.matched_paths:
-        for spelling in event.spellings[path]:
-            if is_inside(spelling, state_folder):
-                return deny("Only the user may change Hookline's state, with the `hookline` command.")
-            if _overlaps(spelling, protected):
-                return ask(f"Changing {path} can change the hooks that guard this agent.")
+        if any(STATE.match(spelling) for spelling in event.spellings[path]):
+            return deny("Only the user may change Hookline's state, with the `hookline` command.")
+    settings = _Settings(event)
+    for path in event.matched_paths:
+        if any(map(settings.are_changed_by, event.spellings[path])):
+            return ask(f"Changing {path} can change the hooks that guard this agent.")
+        if os.path.dirname(path) == settings.home and re.search(TURNS_HOOKLINE_OFF, event.command or event.content):
+            return ask(f"Setting that variable in {path} can switch off the hooks that guard an agent.")
     return None
 
 
-def _protected_paths(event: Event) -> set[str]:
-    names = list(HOOK_FOLDERS)
-    for agent in agents():
-        names += agent.settings_files
-    paths = set()
-    for root in event.project_dir, event.work_dir, os.path.expanduser("~"):
-        for name in names:
-            paths.add(os.path.normpath(os.path.join(root, os.path.expanduser(name))))
-    return paths
+class _Settings:
+    """The files and folders that hold hooks or can switch them off."""
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.home = os.path.expanduser("~")
+        self._names = [*HOOK_FOLDERS, *(name for agent in agents() for name in agent.settings_files)]
+        self._roots: dict[str, str] = {}  # the project's folder in the worktree of each folder
+        self._protected: dict[str, list[str]] = {}  # by that root
+
+    def are_changed_by(self, path: str) -> bool:
+        if "__pycache__" in path.split(os.sep):
+            return False
+        path = path.replace("/…", self.event.work_dir)  # a folder that is not known may be the project's
+        root = self._root_of(os.path.dirname(path))
+        if root not in (self.event.project_dir, self.event.work_dir) and root in self.event.writes:
+            return False  # another worktree is removed or moved as a whole
+        if ANY_HOOKS_FOLDER.match(path, root):
+            return True
+        return any(_overlap(path, protected) for protected in self._protected_from(root))
+
+    def _root_of(self, folder: str) -> str:
+        if folder not in self._roots:
+            self._roots[folder] = work_dir(self.event.project_dir, folder)
+        return self._roots[folder]
+
+    def _protected_from(self, root: str) -> list[str]:
+        if root not in self._protected:
+            starts = {root, self.event.project_dir, self.event.work_dir, self.home}
+            paths = {os.path.join(start, os.path.expanduser(name)) for start in starts for name in self._names}
+            outer = self.event.project_dir
+            while outer != os.path.dirname(outer):  # the hooks of a project around this one apply here too
+                outer = os.path.dirname(outer)
+                paths.add(os.path.join(outer, ".hookline"))
+            self._protected[root] = [os.path.normpath(path) for path in paths]
+        return self._protected[root]
 
 
-def _overlaps(path: str, protected: set[str]) -> bool:
+def _overlap(path: str, protected: str) -> bool:
     """Whether the path is inside a protected folder, or is a folder that contains a protected path."""
-    return any(is_inside(path, other) or is_inside(other, path) for other in protected)
+    outer, inner = sorted((path, protected), key=len)
+    if not inner.lower().startswith(outer.lower()):
+        return False
+    if is_inside(inner, outer):
+        return True
+    return Globs([re.sub(r"[*?[\\]", r"\\\g<0>", outer)]).match(inner)  # it knows where letter case is ignored

@@ -1,0 +1,52 @@
+"""Match a word with wildcards against the file system, as the shell would."""
+
+import os
+from fnmatch import filter as matching_names
+
+from hookline.base.folders import Reader, TooManyEntries
+
+
+def expand(word: str, cwd: str | None) -> tuple[list[str], bool]:
+    """The paths that match, and whether those are all. They are not if there was too much to look at."""
+    paths = ["/"]
+    if cwd and not word.startswith("/"):
+        paths = [cwd]
+    reader = Reader()
+    segments = word.split("/")
+    try:
+        for position, segment in enumerate(segments, start=1):
+            if segment == "**" and position < len(segments):
+                paths = _with_subfolders(paths, reader)
+            elif has_wildcard(segment):
+                paths = [path for folder in paths for path in _matches_in(folder, segment, reader)]
+            elif segment:
+                paths = [os.path.join(folder, segment) for folder in paths]
+    except TooManyEntries:
+        return [], False
+
+    if word.endswith("/"):
+        paths = list(filter(os.path.isdir, paths))
+    elif not has_wildcard(segments[-1]):
+        paths = list(filter(os.path.lexists, paths))
+    return sorted(map(os.path.normpath, paths)), True
+
+
+def has_wildcard(text: str) -> bool:
+    return not set(text).isdisjoint("*?[")
+
+
+def _matches_in(folder: str, segment: str, reader: Reader) -> list[str]:
+    names, _ = reader.listing(folder)
+    names = matching_names(names, segment.replace("[^", "[!"))
+    if not segment.startswith("."):
+        names = [name for name in names if not name.startswith(".")]
+    return [os.path.join(folder, name) for name in names]
+
+
+def _with_subfolders(tops: list[str], reader: Reader) -> list[str]:
+    """`**/` goes to any depth in zsh, and in bash with `globstar`."""
+    folders = list(tops)
+    for folder in folders:  # The list grows as it is walked.
+        _, subfolders = reader.listing(folder)
+        folders += [os.path.join(folder, name) for name in subfolders if not name.startswith(".")]
+    return folders
