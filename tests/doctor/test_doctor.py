@@ -8,13 +8,6 @@ from tests.agents.rig import Agent, sealed
 CLAUDE, GEMINI = ".claude/settings.json", ".gemini/settings.json"
 
 
-@pytest.fixture
-def healthy(bare):
-    bare.hookline("init", "--host", "claude", "--host", "gemini")
-    bare.write(bare.home / ".gemini/trustedFolders.json", json.dumps({str(bare.base): "TRUST_FOLDER"}))
-    return bare
-
-
 def examine(project, *arguments, code):
     found = project.hookline_json("doctor", *arguments, code=code)
     return "\n".join(f"{each['level']} {each['where']}: {each['text']}" for each in found["findings"])

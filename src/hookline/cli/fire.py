@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import tempfile
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,9 +15,11 @@ from hookline.cli.options import json_option
 from hookline.cli.output import complain, say, say_json, say_table
 from hookline.cli.project import project_dir
 from hookline.doctor.loading import run_with_project
+from hookline.doctor.simulation import SimulatedCall
 from hookline.engine.calls import call_hook
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
+from hookline.hosts.base import joined
 from hookline.model.event import Event
 from hookline.model.event_types import EVENTS, TOOL_EVENTS
 from hookline.model.verdict import Verdict
@@ -40,6 +43,12 @@ class Outcome(NamedTuple):
     event: str
     cwd: str
     verdict: Verdict
+    """What the hooks say together, unless the agent has to be told another decision."""
+    delivered: Verdict
+    """The reply, as the agent gets it."""
+    is_adapted: bool
+    """Whether that differs from what the hooks said, in more than its wording."""
+    notes: list[str]
     commands: list[FoundCommand]
     unreadable: str | None
     """Why a part of the shell line could not be read."""
@@ -72,29 +81,46 @@ def fire(event_name: str | None, as_json: bool, **fields: Any) -> None:
     event = testing.event(event_name, project_dir=folder, cwd=os.getcwd(), **fields)
     if event.name in TOOL_EVENTS and not event.tool_name:
         raise HooklineError(f"the {event.name} event needs a tool call. Give --shell, --file or --read.")
-    outcome = run_with_project(folder, partial(_run_hooks, event), Outcome)
+    with tempfile.TemporaryDirectory() as scratch_home:
+        outcome = run_with_project(folder, partial(_run_hooks, event, scratch_home), Outcome)
     if as_json:
         say_json(_outcome_json(outcome))
     else:
-        _show(outcome)
-    if os.path.exists(paths.off_switch(folder)):
+        _show(outcome, hosts.load(event.host).title)
+    if paths.is_off(folder):
         complain("Hookline is off in this project, so these hooks do not run for an agent. Run `hookline on`.")
 
 
-def _run_hooks(event: Event, project: Project, deadlines: Deadlines) -> Outcome:
-    judgement = project.judge(event, Engine(deadlines))
+def _run_hooks(event: Event, scratch_home: str, project: Project, deadlines: Deadlines) -> Outcome:
+    simulated = SimulatedCall(event, scratch_home)
+    judgement = project.judge(event, Engine(deadlines, simulated.delivery.room))
+    delivered = simulated.deliver(judgement)
     event = judgement.event
     steps = judgement.steps + [call_hook(call, deadlines) for call in judgement.background]
     return Outcome(
         event=event.name,
         cwd=event.cwd,
-        verdict=judgement.verdict,
+        verdict=_final_verdict(event, judgement.verdict, delivered),
+        delivered=delivered,
+        is_adapted=_substance(delivered) != _substance(judgement.verdict),
+        notes=list(simulated.notes(judgement, delivered, project.index[event.name].hooks)),
         commands=[_found_command(command) for command in event.commands if command.argv],
         unreadable=event.reading.error if event.reading else None,
         paths=list(event.paths),
         hooks=[HookResult(step.hook, round(step.seconds * 1000, 2), step.verdict) for step in steps],
         notices=[notice.text for notice in project.notices],
     )
+
+
+def _final_verdict(event: Event, verdict: Verdict, delivered: Verdict) -> Verdict:
+    """An agent may be unable to ask, to allow or to change a tool call."""
+    if event.name == "pre-tool" and delivered.decision != verdict.decision:
+        return delivered
+    return verdict
+
+
+def _substance(verdict: Verdict) -> tuple[object, ...]:
+    return verdict.decision, verdict.input, joined(verdict.context), verdict.warnings
 
 
 def _found_command(command: shell.Command) -> FoundCommand:
@@ -107,6 +133,8 @@ def _outcome_json(outcome: Outcome) -> dict[str, Any]:
         "event": outcome.event,
         "cwd": outcome.cwd,
         **_verdict_json(outcome.verdict),
+        "delivered": _verdict_json(outcome.delivered),
+        "notes": outcome.notes,
         "commands": [command._asdict() for command in outcome.commands],
         "unreadable": outcome.unreadable,
         "paths": outcome.paths,
@@ -127,7 +155,7 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _show(outcome: Outcome) -> None:
+def _show(outcome: Outcome, agent_title: str) -> None:
     if outcome.commands or outcome.unreadable:
         say("Commands found:", bold=True)
     for command in outcome.commands:
@@ -138,7 +166,15 @@ def _show(outcome: Outcome) -> None:
         say("Hooks that ran:", bold=True)
         say_table([[hook.name, *row] for hook in outcome.hooks for row in _verdict_rows(hook.verdict)], "  ")
     say("Verdict:", bold=True)
-    say_table([[outcome.verdict.decision or "pass", ", ".join(outcome.verdict.by) or "no hook objects"]], "  ")
+    decided_by = ", ".join(outcome.verdict.by)
+    if not outcome.verdict.decision:
+        decided_by = "no hook objects"
+    say_table([[outcome.verdict.decision or "pass", decided_by]], "  ")
+    if outcome.is_adapted:
+        say(f"What {agent_title} gets:", bold=True)
+        say_table(_verdict_rows(outcome.delivered), "  ")
+    for note in outcome.notes:
+        say(note)
     for notice in outcome.notices:
         complain(notice)
 

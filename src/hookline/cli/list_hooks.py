@@ -1,7 +1,6 @@
 """`hookline list`."""
 
 import json
-import os
 from typing import Any
 
 import click
@@ -21,7 +20,7 @@ def list_hooks(as_json: bool) -> None:
     """Show the project's hooks, in the order in which they run."""
     folder = project_dir()
     found = load_hook_list(folder)
-    off = os.path.exists(paths.off_switch(folder))
+    off = paths.is_off(folder)
     if as_json:
         say_json(_list_json(found, folder, off))
     elif found.hooks:

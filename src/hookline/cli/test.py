@@ -8,6 +8,7 @@ from hookline.cli.options import json_option
 from hookline.cli.output import complain, say, say_json
 from hookline.cli.project import project_dir
 from hookline.doctor.loading import run_with_project
+from hookline.doctor.project_hooks import NEVER_RUNS
 from hookline.doctor.rule_examples import ExampleResult, pack_problems, run_examples
 from hookline.engine.deadlines import Deadlines
 from hookline.policy.project import Project
@@ -37,10 +38,11 @@ def test(as_json: bool) -> None:
 
 
 def _run_tests(project: Project, deadlines: Deadlines) -> Results:
+    never_loaded = [notice.text for notice in project.notices if notice.code in NEVER_RUNS]
     return Results(
         examples=run_examples(project, deadlines),
-        problems=project.problems() + pack_problems(project),
-        notices=[notice.text for notice in project.notices],
+        problems=project.problems() + pack_problems(project) + never_loaded,
+        notices=[notice.text for notice in project.notices if notice.code not in NEVER_RUNS],
     )
 
 

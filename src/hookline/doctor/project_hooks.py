@@ -16,11 +16,13 @@ from hookline.doctor import rule_examples
 from hookline.doctor.findings import Finding, Repair, edit_file
 from hookline.doctor.rule_examples import ExampleResult
 from hookline.engine.deadlines import Deadlines
-from hookline.engine.hook import Hook
-from hookline.hooks import interpreters, script_files
+from hookline.engine.hook import DEFAULT_TIMEOUT, Hook
+from hookline.hooks import interpreters, packs, script_files
 from hookline.hosts.base import Host
 from hookline.model.tools import is_kind
 from hookline.policy.project import Project
+
+NEVER_RUNS = ("script-never-runs", "file-never-loaded")  # the notices that are faults
 
 
 class HookSummary(NamedTuple):
@@ -34,6 +36,8 @@ class HookSummary(NamedTuple):
     run: str | None
     """The shell line of a rule that has one."""
     problem: Problem | None
+    root: str
+    """The folder of the project that it belongs to, which is where it runs."""
 
 
 class ProjectSummary(NamedTuple):
@@ -41,6 +45,8 @@ class ProjectSummary(NamedTuple):
     """Those that are enabled and could be loaded."""
     broken_hooks: list[HookSummary]
     pack_problems: list[str]
+    broken_packs: list[str]
+    """A message for each installed pack that cannot be imported, whether or not it is on."""
     notices: list[Problem]
     examples: list[ExampleResult]
     trust_status: str
@@ -52,31 +58,44 @@ def summarize(project: Project, deadlines: Deadlines) -> ProjectSummary:
 
     def summary(hook: Hook) -> HookSummary:
         keys = dict(hook.matcher.keys)
-        return HookSummary(hook.name, hook.event, hook.kind, hook.file, keys, run_lines.get(hook.name), hook.problem)
+        run, root = run_lines.get(hook.name), hook.project_dir or project.folder
+        return HookSummary(hook.name, hook.event, hook.kind, hook.file, keys, run, hook.problem, root)
 
     return ProjectSummary(
         hooks=[summary(hook) for hook in project.hooks if hook.enabled and not hook.problem],
         broken_hooks=[summary(hook) for hook in project.broken_hooks],
         examples=rule_examples.run_examples(project, deadlines),
         pack_problems=rule_examples.pack_problems(project),
+        broken_packs=_broken_packs(deadlines),
         notices=project.notices,
         trust_status=project.trust_status,
     )
 
 
-def check(project: ProjectSummary, root: str, registered: Sequence[Host]) -> Iterator[Finding]:
+def _broken_packs(deadlines: Deadlines) -> list[str]:
+    messages: list[str] = []
+    try:
+        deadlines.guard("importing the installed packs", DEFAULT_TIMEOUT, lambda: packs.ask_each(bool, messages.append))
+    except HooklineError as error:
+        messages.append(f"an installed pack is broken ({error}). Upgrade or uninstall it.")
+    return messages
+
+
+def check(project: ProjectSummary, registered: Sequence[Host]) -> Iterator[Finding]:
     for hook in project.broken_hooks:
         yield from _explain_broken(hook)
     for message in project.pack_problems:
         yield _fault_from(message)
+    for message in project.broken_packs:
+        yield Finding("warning", "packs", message)
     for notice in project.notices:
-        yield Finding("fault" if notice.code == "script-never-runs" else "warning", "hooks", notice.text)
+        yield Finding("fault" if notice.code in NEVER_RUNS else "warning", "hooks", notice.text)
     for result in project.examples:
         if not result.ok:
             text = f"it should {result.should} `{result.example}`, but does not. Fix the rule or the example."
             yield Finding("fault", result.hook, text)
     for hook in project.hooks:
-        yield from _check_programs(hook, root)
+        yield from _check_programs(hook)
         yield from _check_agents(hook, registered)
 
 
@@ -108,10 +127,10 @@ def _rename_folder(folder: str, new_name: str) -> Repair | None:
     return repair
 
 
-def _check_programs(hook: HookSummary, root: str) -> Iterator[Finding]:
+def _check_programs(hook: HookSummary) -> Iterator[Finding]:
     programs = []
     if hook.run:
-        programs = _first_program(hook.run, root)
+        programs = _first_program(hook.run, hook.root)
     elif hook.kind == "script" and not hook.file.endswith((FILE_NAME, script_files.DISABLED_SUFFIX)):
         try:
             programs = _interpreters(hook.file)
@@ -121,7 +140,7 @@ def _check_programs(hook: HookSummary, root: str) -> Iterator[Finding]:
                 repair = edit_file(Path(hook.file), _without_bom_and_crlf)
             yield Finding("fault", hook.name, f"{error}.", repair)
     for program in programs:
-        yield from _check_installed(program, hook.name, root)
+        yield from _check_installed(program, hook.name, hook.root)
 
 
 def _first_program(line: str, root: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from hookline.base import paths, system
 from hookline.base.problems import Problem
 from hookline.hosts.base import Json
+from hookline.hosts.settings.switches import Switch
 
 
 class Settings(NamedTuple):
@@ -17,6 +18,7 @@ class Settings(NamedTuple):
     programs: tuple[str, ...]  # finding one on the PATH means that the agent is in use
     next_steps: str  # what the user has to do after `hookline init`
     user_steps: str = ""  # the same after a user-level install
+    steps_after_change: str = ""  # and after Hookline's entries have been replaced
     handler: Callable[[str, str], Json] = lambda native, command: {}  # the entry for one of the agent's events
     plugin: Callable[[Mapping[str, str]], str] | None = None  # or else a whole file, from each event's command
     marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
@@ -27,6 +29,7 @@ class Settings(NamedTuple):
     # The files that can switch hooks off, the weakest first. They are absolute, or relative to the project.
     # A name that ends in ".d" is a folder of JSON files.
     layers: Callable[[], Sequence[str]] = tuple
+    switches: Callable[[], Sequence[Switch]] = tuple
     also_reads: tuple[str, ...] = ()  # other files that bear on hooks: absolute, in the project, or starting with ~/
     required: Mapping[str, Any] = {}  # top-level keys without which the file is not valid
     start: str = "."  # shell text for the folder that the agent was started in

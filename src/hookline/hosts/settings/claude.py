@@ -1,11 +1,14 @@
 """The settings of Claude Code."""
 
 import os
+from collections.abc import Iterator
 
 from hookline.base import paths
+from hookline.base.problems import Problem
 from hookline.hosts import settings_file
-from hookline.hosts.base import dig
+from hookline.hosts.base import Json, dig
 from hookline.hosts.settings import Settings, dialect
+from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_set, is_true, managed_locks
 
 MANAGED = (
     "/etc/claude-code/managed-settings.json",
@@ -13,10 +16,44 @@ MANAGED = (
     "/Library/Application Support/ClaudeCode/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.d",
 )
+# The types of the keys that are most often edited by hand. One value of a wrong type makes Claude ignore the file.
+KEY_TYPES = {
+    "cleanupPeriodDays": int,
+    "enabledPlugins": dict,
+    "env": dict,
+    "includeCoAuthoredBy": bool,
+    "model": str,
+    "permissions": dict,
+    "permissions.allow": list,
+    "permissions.ask": list,
+    "permissions.deny": list,
+    "statusLine": dict,
+}
+_TYPE_NAMES = {int: "a whole number", dict: "an object", bool: "true or false", str: "a string", list: "a list"}
 
 
 def layers() -> list[str]:
     return [SETTINGS.user_path(), SETTINGS.file, SETTINGS.local_file, *MANAGED]
+
+
+def switches() -> list[Switch]:
+    outside_project = [ENVIRONMENT, SETTINGS.user_path(), *MANAGED]
+    return [
+        Switch("disableAllHooks", is_true, layers(), cannot_undo=[SETTINGS.file]),
+        *managed_locks(MANAGED),
+        Switch("env.CLAUDE_CODE_SIMPLE", is_set, outside_project),  # the same as --bare
+        Switch("env.CLAUDE_CODE_SAFE_MODE", is_set, outside_project),
+        hookline_variable(layers()),
+    ]
+
+
+def faults(settings: Json) -> Iterator[Problem]:
+    yield from dialect.faults(settings)
+    for key, expected in KEY_TYPES.items():
+        value = dig(settings, *key.split("."))
+        if value is not None and not isinstance(value, expected):
+            text = f'"{key}" is not {_TYPE_NAMES[expected]}, so Claude Code ignores the whole file. Correct it.'
+            yield Problem("settings-invalid", text)
 
 
 def trusted(project_dir: str | None, file: str) -> bool | None:
@@ -37,6 +74,7 @@ SETTINGS = Settings(
     local_file=".claude/settings.local.json",
     moved_by={"CLAUDE_CONFIG_DIR": ".claude"},
     layers=layers,
+    switches=switches,
     also_reads=("~/.claude/remote-settings.json",),
     handler=dialect.fail_closed_handler,
     programs=("claude",),
@@ -45,5 +83,5 @@ SETTINGS = Settings(
     trusted=trusted,
     anchor='"$CLAUDE_PROJECT_DIR"',
     chokes_on=("comment", "trailing comma", "BOM"),
-    faults=dialect.faults,
+    faults=faults,
 )

@@ -1,6 +1,7 @@
 """The settings of Codex CLI."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from hookline.hosts import settings_file
 from hookline.hosts.base import Json, dig
 from hookline.hosts.codex import EVENTS
 from hookline.hosts.settings import Settings, dialect
+from hookline.hosts.settings.switches import Switch, hookline_variable, is_false, is_true
 
 SESSION_END_TIMEOUT = 3  # the most seconds that Codex accepts for that event
 CONFIG = ".codex/config.toml"
@@ -18,6 +20,30 @@ REQUIREMENTS = "/etc/codex/requirements.toml"
 
 def layers() -> list[str]:
     return ["/etc/codex/config.toml", SETTINGS.in_home(CONFIG), CONFIG, "/etc/codex/managed_config.toml", REQUIREMENTS]
+
+
+def switches() -> list[Switch]:
+    return [
+        Switch("features.hooks", is_false, layers(), also=("features.codex_hooks", "feature_requirements.hooks")),
+        Switch("allow_managed_hooks_only", is_true, [REQUIREMENTS]),
+        hookline_variable([SETTINGS.in_home(".codex/.env")]),
+        *_profile_switches(),
+    ]
+
+
+def _profile_switches() -> Iterator[Switch]:
+    """A profile is a file NAME.config.toml. In older versions it is a table, which `profile` can select for good."""
+    config_file = SETTINGS.in_home(CONFIG)
+    for file in settings_file.in_folder(os.path.dirname(config_file), ".config.toml"):
+        name = os.path.basename(file).removesuffix(".config.toml")
+        yield Switch("features.hooks", is_false, [file], only_when=f"when it is started with `--profile {name}`")
+    config = settings_file.read(config_file)
+    profiles = dig(config, "profiles")
+    for name in profiles if isinstance(profiles, dict) else ():
+        switch = Switch(f"profiles.{name}.features.hooks", is_false, [config_file])
+        if name != dig(config, "profile"):
+            switch = switch._replace(only_when=f"when it is started with `--profile {name}`")
+        yield switch
 
 
 def handler(native: str, command: str) -> Json:
@@ -87,12 +113,14 @@ SETTINGS = Settings(
     user_file=".codex/hooks.json",
     moved_by={"CODEX_HOME": ".codex"},
     layers=layers,
+    switches=switches,
     also_reads=("/etc/codex/hooks.json",),
     handler=handler,
     programs=("codex",),
     next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
     "Until then it silently skips them.",
     user_steps="start `codex`, and approve the hooks in its review. Until then it silently skips them.",
+    steps_after_change="Then start `codex`, and approve the hooks again. Until then it silently skips them.",
     trusted=trusted,
     anchor='"$(git rev-parse --show-toplevel)"',
     unset=("CLAUDE_PROJECT_DIR",),

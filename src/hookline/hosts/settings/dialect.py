@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from hookline.base.problems import Problem
+from hookline.hosts import settings_file
 from hookline.hosts.base import TIMEOUT, Json, dig
 from hookline.hosts.dialect import EVENTS
 from hookline.hosts.settings import Settings
@@ -49,3 +50,33 @@ def gemini_layers(settings: Settings, variable_prefix: str, system_folders: tupl
     if moved_defaults:
         defaults = [os.path.abspath(moved_defaults)]
     return [*defaults, settings.user_path(), settings.file, *overrides]
+
+
+def gemini_env_files(settings: Settings) -> list[str]:
+    """The .env files that Gemini CLI and Qwen Code look for, the weakest first."""
+    own = os.path.join(os.path.dirname(settings.file), ".env")
+    return [settings.in_home(".env"), settings.in_home(own), ".env", own]
+
+
+def gemini_folder_trust(settings: Settings, default: bool) -> bool:
+    """Whether the agent asks for trust. A project has no say in that."""
+    asks = default
+    for file in filter(os.path.isabs, settings.layers()):
+        value = dig(settings_file.read(file), "security", "folderTrust", "enabled")
+        if isinstance(value, bool):
+            asks = value
+    return asks
+
+
+def gemini_trusts(project_dir: str, trust_file: str) -> bool:
+    listed = settings_file.read(trust_file)
+    if not isinstance(listed, dict):
+        return False
+    levels = {}
+    for path, level in listed.items():
+        folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
+        levels[folder] = level
+    for folder in settings_file.upwards(project_dir):
+        if levels.get(folder):  # the nearest folder that is listed decides
+            return levels[folder] in ("TRUST_FOLDER", "TRUST_PARENT")
+    return False

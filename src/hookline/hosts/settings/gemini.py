@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from hookline.base.problems import Problem
-from hookline.hosts import settings_file
 from hookline.hosts.base import TIMEOUT, Json, dig
 from hookline.hosts.settings import Settings, dialect
+from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_false, lists
 
 TRUST_FILE = ".gemini/trustedFolders.json"
 
@@ -15,27 +15,31 @@ def layers() -> list[str]:
     return dialect.gemini_layers(SETTINGS, "GEMINI_CLI", ("/etc/gemini-cli", "/Library/Application Support/GeminiCli"))
 
 
+def switches() -> list[Switch]:
+    files = layers()
+    return [
+        Switch("hooksConfig.enabled", is_false, files),
+        Switch("hooksConfig.disabled", lists("hookline"), files, cannot_undo=files),  # the lists are added together
+        Switch("tools.enableHooks", is_false, files, also=["hooks.enabled"], only_when="in its older versions"),
+        Switch("env.GEMINI_RESTRICTED_MODE", lambda value: value == "true", [ENVIRONMENT]),
+        Switch("env.GEMINI_CLI_TRUST_WORKSPACE", lambda value: value == "false", [ENVIRONMENT]),
+        hookline_variable(dialect.gemini_env_files(SETTINGS)),
+    ]
+
+
 def faults(settings: Json) -> Iterator[Problem]:
-    for keys in ("hooksConfig", "enabled"), ("tools", "enableHooks"), ("hooks", "enabled"):
-        if dig(settings, *keys) is False:
-            yield Problem("settings-invalid", f"{'.'.join(keys)} is false, so no hook runs. Remove it.")
-    if "hookline" in (dig(settings, "hooksConfig", "disabled") or ()):
-        yield Problem("settings-invalid", 'hooksConfig.disabled lists "hookline". Remove it.')
+    if dig(settings, "hooksConfig", "enabled") is False:
+        yield Problem("hooks-disabled", "hooksConfig.enabled is false, so no hook runs. Remove it.")
+    if lists("hookline")(dig(settings, "hooksConfig", "disabled")):
+        yield Problem("hooks-disabled", 'hooksConfig.disabled lists "hookline". Remove it.')
 
 
 def trusted(project_dir: str | None, file: str) -> bool:
-    asks = dig(settings_file.read(SETTINGS.user_path()), "security", "folderTrust", "enabled") is not False
-    if not (project_dir and asks) or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+    if not project_dir or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
-    listed = settings_file.read(SETTINGS.in_home(TRUST_FILE)) or {}
-    levels = {}
-    for path, level in listed.items():
-        folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
-        levels[folder] = level
-    for folder in settings_file.upwards(project_dir):
-        if levels.get(folder):  # the nearest folder that is listed decides
-            return levels[folder] in ("TRUST_FOLDER", "TRUST_PARENT")
-    return False
+    if not dialect.gemini_folder_trust(SETTINGS, default=True):
+        return True
+    return dialect.gemini_trusts(project_dir, SETTINGS.in_home(TRUST_FILE))
 
 
 SETTINGS = Settings(
@@ -43,6 +47,7 @@ SETTINGS = Settings(
     user_file=".gemini/settings.json",
     moved_by={"GEMINI_CLI_TRUSTED_FOLDERS_PATH": TRUST_FILE, "GEMINI_CLI_HOME": ""},
     layers=layers,
+    switches=switches,
     also_reads=(f"~/{TRUST_FILE}",),
     handler=lambda native, command: {
         "name": "hookline",

@@ -5,11 +5,19 @@ import os
 from collections.abc import Mapping
 
 from hookline.hosts.settings import Settings
+from hookline.hosts.settings.switches import ENVIRONMENT, Switch, is_set
 
 
 def plugin(commands: Mapping[str, str]) -> str:
     with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "opencode.js"), encoding="utf-8") as file:
         return file.read().replace("@COMMANDS@", json.dumps(commands, indent=2))
+
+
+def switches() -> list[Switch]:
+    return [
+        Switch("env.OPENCODE_PURE", is_set, [ENVIRONMENT]),  # the same as --pure
+        Switch("env.OPENCODE_DISABLE_PROJECT_CONFIG", is_set, [ENVIRONMENT], project_only=True),
+    ]
 
 
 SETTINGS = Settings(
@@ -18,6 +26,7 @@ SETTINGS = Settings(
     # OPENCODE_CONFIG_DIR moves nothing. It names one more folder, which is read as well.
     moved_by={"XDG_CONFIG_HOME": ".config"},
     plugin=plugin,
+    switches=switches,
     programs=("opencode",),
     marks=(".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"),
     next_steps="",

@@ -1,6 +1,7 @@
 """The settings of Qwen Code."""
 
 from hookline.hosts.settings import Settings, dialect
+from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_set, is_true
 
 TRUST_FILE = ".qwen/trustedFolders.json"
 
@@ -9,15 +10,34 @@ def layers() -> list[str]:
     return dialect.gemini_layers(SETTINGS, "QWEN_CODE", ("/etc/qwen-code", "/Library/Application Support/QwenCode"))
 
 
+def switches() -> list[Switch]:
+    with_variables = [*layers(), *dialect.gemini_env_files(SETTINGS)]
+    return [
+        Switch("disableAllHooks", is_true, layers()),
+        Switch("env.QWEN_CODE_SIMPLE", is_set, [*with_variables, ENVIRONMENT]),  # the same as --bare
+        Switch("env.QWEN_CODE_SAFE_MODE", is_set, [*with_variables, ENVIRONMENT]),
+        hookline_variable(with_variables),
+    ]
+
+
+def trusted(project_dir: str | None, file: str) -> bool | None:
+    if not project_dir or not dialect.gemini_folder_trust(SETTINGS, default=False):
+        return None
+    return dialect.gemini_trusts(project_dir, SETTINGS.in_home(TRUST_FILE))
+
+
 SETTINGS = Settings(
     file=".qwen/settings.json",
     user_file=".qwen/settings.json",
     moved_by={"QWEN_CODE_TRUSTED_FOLDERS_PATH": TRUST_FILE, "QWEN_HOME": ".qwen"},
     layers=layers,
+    switches=switches,
+    trusted=trusted,
     also_reads=(f"~/{TRUST_FILE}",),
     handler=dialect.handler,
     programs=("qwen",),
-    next_steps="start `qwen` in the project's root. In a subfolder it loads no project hooks.",
+    next_steps="start `qwen` in the project's root, and trust the folder if it asks. "
+    "In a subfolder it loads no project hooks.",
     timeout_unit="either",  # from 1,000 up, milliseconds
     chokes_on=("trailing comma", "BOM"),
     faults=dialect.faults,
