@@ -55,8 +55,9 @@ def _check_agent(setup: Setup, host: Host, project_dir: str, may_probe: bool) ->
     if not registered:
         return status, findings
 
-    started_in = project_dir if setup.user else str(setup.root)
-    findings += or_fault(host.title, switches.check(host, started_in, setup.user, findings))
+    root = project_dir if setup.user else str(setup.root)
+    for start in dict.fromkeys([root, project_dir]):  # they differ for a .hookline/ in a subfolder
+        findings += or_fault(host.title, switches.check(host, status.install, start, root, findings))
     findings += _check_shell(host, project_dir)
     status = status._replace(trusted=_is_trusted(setup, host))
     if status.trusted is False:

@@ -43,7 +43,7 @@ def or_fault(where: str, findings: Iterable[Finding]) -> list[Finding]:
 
 
 def could_not_check(where: str, error: Exception) -> Finding:
-    if isinstance(error, OSError) and error.filename:
+    if isinstance(error, PermissionError) and error.filename:
         cause = f"{error.filename} cannot be read ({error.strerror}). Give this user the right to read it"
     else:
         cause = describe(error).text.rstrip(".")

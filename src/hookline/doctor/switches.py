@@ -14,11 +14,14 @@ from hookline.hosts.registration import mentions_us
 from hookline.hosts.settings.switches import ENVIRONMENT, Switch
 
 
-def check(host: Host, root: str, user: bool, reported: list[Finding]) -> Iterator[Finding]:
-    """`root` is the folder that the agent is started in. A file that `reported` finds unreadable is not named again."""
-    switches = [switch for switch in host.settings.switches() if not (user and switch.project_only)]
+def check(host: Host, install: str, start: str, root: str, reported: list[Finding]) -> Iterator[Finding]:
+    """The agent is started in `start`, and paths are shown from `root`.
+
+    A file that cannot be read is not named again if `reported` has a fault in it.
+    """
+    switches = [switch for switch in host.settings.switches() if install in switch.installs]
     contents: dict[str, Any] = {ENVIRONMENT: {"env": dict(os.environ)}}
-    files = {file for switch in switches for name in switch.files for file in _files(name, root)}
+    files = {file for switch in switches for name in switch.files for file in _files(name, start)}
     for file in sorted(files - {ENVIRONMENT}):
         try:
             contents[file] = _load(file)
@@ -26,7 +29,8 @@ def check(host: Host, root: str, user: bool, reported: list[Finding]) -> Iterato
             if not any(finding.where == shown(file, root) and finding.level == "fault" for finding in reported):
                 yield _unreadable(host, shown(file, root), error)
     for switch in switches:
-        yield from _check_switch(switch, host, root, contents)
+        for finding in _check_switch(switch, host, start, contents):
+            yield finding._replace(where=shown(finding.where, root))
 
 
 def check_moved_install(host: Host) -> Iterator[Finding]:
@@ -48,10 +52,10 @@ def _has_entries(path: str) -> bool:
         return mentions_us(file.read())
 
 
-def _files(name: str, root: str) -> list[str]:
+def _files(name: str, start: str) -> list[str]:
     if name == ENVIRONMENT:
         return [name]
-    path = os.path.join(root, name)
+    path = os.path.join(start, name)
     if name.endswith(".d"):
         return settings_file.in_folder(path, ".json")
     return [path]
@@ -73,10 +77,10 @@ def _unreadable(host: Host, where: str, error: Exception) -> Finding:
     return Finding("fault", where, text)
 
 
-def _check_switch(switch: Switch, host: Host, root: str, contents: dict[str, Any]) -> Iterator[Finding]:
+def _check_switch(switch: Switch, host: Host, start: str, contents: dict[str, Any]) -> Iterator[Finding]:
     """Go from the strongest file to the weakest, and name each that has to change before hooks run."""
     for name in reversed(switch.files):
-        for file in reversed(_files(name, root)):
+        for file in reversed(_files(name, start)):
             key, value = _look_up(switch, contents.get(file))
             if value is None:
                 continue
@@ -86,9 +90,9 @@ def _check_switch(switch: Switch, host: Host, root: str, contents: dict[str, Any
                     f"{_setting(key, value)}, which is not a valid value. "
                     f"{host.title} may then ignore the file or run no hooks. Correct it."
                 )
-                yield Finding("fault", shown(file, root), text)
+                yield Finding("fault", file, text)
             elif turns_off:
-                yield _switched_off(switch, host, shown(file, root), _setting(key, value))
+                yield _switched_off(switch, host, file, _setting(key, value))
             elif name not in switch.cannot_undo:
                 return
 
@@ -109,10 +113,10 @@ def _setting(key: str, value: object) -> str:
 
 def _switched_off(switch: Switch, host: Host, where: str, setting: str) -> Finding:
     effect = f"{setting}, so {host.title} does not run Hookline's hooks"
-    advice = "Remove it."
+    advice = switch.advice
     if where == ENVIRONMENT:
         advice = "Unset it."
-    elif not os.access(where, os.W_OK) and os.path.isabs(where):
+    elif not os.access(where, os.W_OK):
         advice = "Ask your administrator to remove it."
     if switch.only_when:
         return Finding("warning", where, f"{effect} {switch.only_when}. {advice}")

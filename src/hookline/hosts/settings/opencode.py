@@ -16,7 +16,7 @@ def plugin(commands: Mapping[str, str]) -> str:
 def switches() -> list[Switch]:
     return [
         Switch("env.OPENCODE_PURE", is_set, [ENVIRONMENT]),  # the same as --pure
-        Switch("env.OPENCODE_DISABLE_PROJECT_CONFIG", is_set, [ENVIRONMENT], project_only=True),
+        Switch("env.OPENCODE_DISABLE_PROJECT_CONFIG", is_set, [ENVIRONMENT], installs=["project"]),
     ]
 
 

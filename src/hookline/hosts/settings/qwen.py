@@ -1,5 +1,7 @@
 """The settings of Qwen Code."""
 
+import os
+
 from hookline.hosts.settings import Settings, dialect
 from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_set, is_true
 
@@ -12,12 +14,17 @@ def layers() -> list[str]:
 
 def switches() -> list[Switch]:
     with_variables = [*layers(), *dialect.gemini_env_files(SETTINGS)]
-    return [
+    table = [
         Switch("disableAllHooks", is_true, layers()),
         Switch("env.QWEN_CODE_SIMPLE", is_set, [*with_variables, ENVIRONMENT]),  # the same as --bare
         Switch("env.QWEN_CODE_SAFE_MODE", is_set, [*with_variables, ENVIRONMENT]),
         hookline_variable(with_variables),
     ]
+    if not os.environ.get("QWEN_HOME"):  # Qwen then looks for it in these files, and Hookline does not
+        files = [SETTINGS.in_home(".env"), SETTINGS.in_home(".qwen/.env")]
+        advice = "Set the variable in your shell too, and run `hookline init --user` again."
+        table.append(Switch("env.QWEN_HOME", bool, files, installs=["user"], advice=advice))
+    return table
 
 
 def trusted(project_dir: str | None, file: str) -> bool | None:

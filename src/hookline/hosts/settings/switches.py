@@ -19,8 +19,9 @@ class Switch(NamedTuple):
     """Other names for the key, which count in a file that lacks it."""
     cannot_undo: Sequence[str] = ()
     """Those files that can switch hooks off, but not on again."""
-    project_only: bool = False
-    """A user-level install is not affected."""
+    installs: Sequence[str] = ("project", "user")
+    """Those whose hooks it stops."""
+    advice: str = "Remove it."
     only_when: str = ""
     """The condition under which it has an effect, if that cannot be checked. It completes "... does not run hooks"."""
 
