@@ -27,7 +27,16 @@ class PackSetup(Protocol):
         """The other hooks in the settings of the agents that Hookline is being registered with."""
 
     def unregister(self, entry: Entry) -> None:
-        """Remove one of those. `hookline uninstall` puts it back."""
+        """Remove one of those. `hookline uninstall` puts it back, unless its script is gone by then."""
+
+    def unregistered(self) -> list[Entry]:
+        """The entries that an earlier `init` removed, and that `restore` can put back."""
+
+    def restore(self, entry: Entry) -> None:
+        """Put one of those back."""
+
+    def is_disabled(self, hook_name: str) -> bool:
+        """Whether a hook is in `disabled` in the config."""
 
     def disable(self, hook_name: str) -> None:
         """Add a hook to `disabled` in the config."""

@@ -23,6 +23,7 @@ class Receipt(TypedDict):
     text: str  # with the white space before it
     index: NotRequired[int]  # its position in the group, if it had others beside it there
     matcher: NotRequired[str]  # of that group
+    by_pack: NotRequired[bool]  # False if `import` took it. The first release did not record this
 
 
 class FileNotes(TypedDict, total=False):

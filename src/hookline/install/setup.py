@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,10 @@ from hookline.hooks import packs
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
-from hookline.install import appending, entries, foreign, toml, transaction
+from hookline.install import appending, entries, foreign, receipts, toml, transaction
 from hookline.install.agents import every_host, in_use
 from hookline.install.plan import Change, Plan
-from hookline.install.record import FileNotes, InstallRecord
+from hookline.install.record import FileNotes, InstallRecord, Receipt
 
 __all__ = ["Setup", "every_host", "in_use"]
 
@@ -62,6 +63,8 @@ class Setup:
         self._record = InstallRecord(self.plan, f"{folder}/installed.json")
         self._chosen: Sequence[Host] = ()
         self._is_uninstalling = False
+        self._is_packs_turn = False
+        self._new_receipts: list[Receipt] = []
 
     # Planning
 
@@ -69,8 +72,10 @@ class Setup:
         self._add_packs(wanted_packs)
         self.register(chosen)
         if not self.user:
+            self._is_packs_turn = True
             for name in self.config().packs:
                 packs.find(name).install(self)
+            self._is_packs_turn = False
         self._record.save()
 
     def register(self, chosen: Sequence[Host]) -> None:
@@ -86,7 +91,8 @@ class Setup:
 
     def uninstall(self) -> None:
         self._is_uninstalling = True
-        self._edit_each(self._all_settings_files(), self._remove_entries)
+        files = [file for file in self._all_settings_files() if self._is_ours_to_edit(file)]
+        self._edit_each(files, self._remove_entries)
         for name, notes in (self._record.committed | self._record.local).items():
             if "appended" in notes:
                 appending.take_back(self.plan, name, notes)
@@ -101,11 +107,21 @@ class Setup:
         self._record.save()
 
     def unregister(self, entry: Entry) -> None:
-        file = next(file for file in self.settings_files(self._chosen) if file.name == entry.file)
+        file = self._file_of(entry)
         text, receipt = foreign.take_out(self.plan.read(file.name) or "", entry)
+        receipt["by_pack"] = self._is_packs_turn
+        self._drop_older_receipts(file, [entry])
+        self._new_receipts.append(receipt)
         self.plan.write(file.name, text)
         self._notes(file).setdefault("taken", []).append(receipt)
         self._record.save()
+
+    def restore(self, entry: Entry) -> None:
+        """The receipt is kept, because the record is written before the settings and the command may be killed."""
+        file = self._file_of(entry)
+        for receipt, taken in self._taken_by_packs(file):
+            if taken == entry:
+                self.plan.write(file.name, foreign.put_back(self.plan.read(file.name) or "{}\n", receipt))
 
     def disable(self, hook_name: str) -> None:
         old = self.plan.read(self._config_name) or ""
@@ -120,7 +136,8 @@ class Setup:
             self.plan.write(name, text)
 
     def say(self, text: str) -> None:
-        self.remarks.append(text)
+        if text not in self.remarks:
+            self.remarks.append(text)
 
     # Looking
 
@@ -137,8 +154,23 @@ class Setup:
         found = []
         for file in self.settings_files(of or self._chosen):
             if not file.host.settings.plugin:
-                found += foreign.listed(self.plan.read(file.name) or "", file.name, file.host.name)
+                found += self._entries_in(file)
+        for file in self._neighbouring_files(of or self._chosen):
+            with suppress(HooklineError, OSError):  # another tool's broken file must not stop Hookline's setup
+                found += self._entries_in(file)
         return found
+
+    def unregistered(self) -> list[Entry]:
+        found = []
+        for file in self._all_settings_files():
+            for _, entry in reversed(self._taken_by_packs(file)):
+                is_back = receipts.is_replaced(entry, self._entries_in(file))
+                if not is_back and not receipts.missing_script(entry, self.root):
+                    found.append(entry)
+        return found
+
+    def is_disabled(self, hook_name: str) -> bool:
+        return hook_name in self.config().disabled
 
     def settings_files(self, chosen: Sequence[Host]) -> list[SettingsFile]:
         """The files where these agents look for Hookline's entries."""
@@ -185,13 +217,58 @@ class Setup:
 
     def _all_settings_files(self) -> list[SettingsFile]:
         """Also where a user's settings are when no variable moves them, and where they were at an earlier `init`."""
-        files = {file.name: file for file in self.settings_files(every_host())}
+        found = [*self.settings_files(every_host()), *self._neighbouring_files(every_host())]
+        files = {file.name: file for file in found}
         if self.user:
             for host in every_host():
                 moved = [name for name, notes in self._record.committed.items() if notes.get("host") == host.name]
                 for name in host.settings.user_file, *moved:
                     files.setdefault(name, SettingsFile(host, name))
         return list(files.values())
+
+    def _neighbouring_files(self, chosen: Sequence[Host]) -> list[SettingsFile]:
+        """Other tools' files, where an agent reads every file in the project's folder that has Hookline's."""
+        files = []
+        for host in chosen:
+            folder = os.path.dirname(host.settings.file)
+            if self.user or folder not in host.settings.also_reads:
+                continue
+            for path in sorted((self.root / folder).glob("*.json")):
+                name = path.relative_to(self.root).as_posix()
+                if name != host.settings.file:
+                    files.append(SettingsFile(host, name))
+        return files
+
+    def _is_ours_to_edit(self, file: SettingsFile) -> bool:
+        return bool(self._receipts(file)) or file not in self._neighbouring_files([file.host])
+
+    def _file_of(self, entry: Entry) -> SettingsFile:
+        return next(file for file in self._all_settings_files() if file.name == entry.file)
+
+    def _entries_in(self, file: SettingsFile) -> list[Entry]:
+        return foreign.listed(self.plan.read(file.name) or "", file.name, file.host.name)
+
+    def _receipts(self, file: SettingsFile) -> list[Receipt]:
+        record = self._record.local if file.is_local else self._record.committed
+        return record.get(file.name, {}).get("taken", [])
+
+    def _drop_older_receipts(self, file: SettingsFile, registered: list[Entry]) -> None:
+        """A tool that has registered its script again, perhaps in a newer form, must not get the old entry as well."""
+        for receipt, entry in self._taken_by_packs(file):
+            if receipt not in self._new_receipts and receipts.is_replaced(entry, registered):
+                self._receipts(file).remove(receipt)
+
+    def _drop_receipts_without_script(self, file: SettingsFile) -> None:
+        """An entry whose script is gone fails on every call, and some agents then block the prompt."""
+        for receipt, entry in self._taken_by_packs(file):
+            script = receipts.missing_script(entry, self.root)
+            if script:
+                self._receipts(file).remove(receipt)
+                self.say(f"{script} no longer exists, so its entry is not put back into {file.name}.")
+
+    def _taken_by_packs(self, file: SettingsFile) -> list[tuple[Receipt, Entry]]:
+        taken = [receipt for receipt in self._receipts(file) if receipt.get("by_pack", True)]
+        return [(receipt, receipts.entry_of(receipt, file.name, file.host.name)) for receipt in taken]
 
     def _has_our_entries(self, file: SettingsFile) -> bool:
         try:
@@ -232,6 +309,9 @@ class Setup:
 
     def _remove_entries(self, file: SettingsFile) -> None:
         text, notes = self.plan.read(file.name) or "{}\n", self._notes(file)
+        if notes.get("taken"):
+            self._drop_older_receipts(file, self._entries_in(file))
+            self._drop_receipts_without_script(file)
         if mentions_us(text) or notes.get("taken"):
             self.plan.write(file.name, entries.remove(text, file.host, notes))
 

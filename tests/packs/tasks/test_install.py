@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 
 import pytest
 
@@ -79,3 +80,42 @@ def test_elsewhere_it_lays_out_a_workflow_when_asked(bare):
     assert ("Agree on prd.md" in reply.context, "**Plan.**" in reply.context, reply.warning) == (True, True, "")
     assert ".runtime" not in bare.git("status", "--porcelain", "-uall")
     bare.hookline("test")
+
+
+def test_copilots_file_is_taken_over_too(old):
+    script = old.write(".github/copilot/hooks/session-start.py", "# A stand-in for a Trellis script\n")
+    hashes = json.loads(old.read(".trellis/.template-hashes.json"))
+    hashes["hashes"][".github/copilot/hooks/session-start.py"] = hashlib.sha256(script.read_bytes()).hexdigest()
+    old.write(".trellis/.template-hashes.json", json.dumps(hashes))
+    entry = {"type": "command", "bash": "python3 .github/copilot/hooks/session-start.py"}
+    before = json.dumps({"hooks": {"SessionStart": [entry]}}, indent=2)
+    old.write(".github/hooks/trellis.json", before)
+    old.write(".github/hooks/broken.json", b"{\xff")
+    old.hookline("init")
+    assert still_registered(old, ".github/hooks/trellis.json") == []
+    old.hookline("uninstall")
+    assert old.read(".github/hooks/trellis.json") == before
+
+
+@pytest.mark.parametrize("first_release", [False, True])
+def test_uninstall_does_not_restore_an_entry_whose_script_is_gone(old, first_release):
+    old.hookline("init")
+    if first_release:
+        old.write(".hookline/installed.json", old.read(".hookline/installed.json").replace("by_pack", "unknown"))
+    (old.root / ".claude/hooks/inject-workflow-state.py").unlink()
+    shutil.rmtree(old.root / ".codex")
+    said = old.hookline("uninstall").stdout
+    assert ".claude/hooks/inject-workflow-state.py no longer exists, so its entry is not put back" in said
+    assert still_registered(old) == ["session-start.py", "inject-subagent-context.py"]
+    assert not (old.root / ".codex").exists()
+
+
+@pytest.mark.parametrize("init_again", [False, True])
+def test_uninstall_keeps_the_entries_of_a_later_update_alone(old, init_again):
+    updated = old.read(".claude/settings.json").replace("python3 ", "python3 -X utf8 ")
+    old.hookline("init")
+    old.write(".claude/settings.json", updated)
+    if init_again:
+        old.hookline("init")
+    old.hookline("uninstall")
+    assert old.read(".claude/settings.json") == updated
