@@ -71,7 +71,7 @@ def says(project):
         ('path = ".env*"\nunless = { path = "*.example" }', {SHELL: "cat .env.example"}, ""),
         ('path = ".env*"\nunless = { path = "*.example" }', {SHELL: "cat .env.example .env"}, "deny"),
         ('unless = { branch = "main", host = "codex" }', {SHELL: "ls"}, "deny"),
-        ('command = "make"\n[wrappers."doppler run"]\nvalues = ["-p"]', {SHELL: "doppler run -p x make"}, "deny"),
+        ('command = "make"\n[wrappers."secrets run"]\nvalues = ["-p"]', {SHELL: "secrets run -p x make"}, "deny"),
     ],
 )
 def test_match_keys(says, keys, given, decision):

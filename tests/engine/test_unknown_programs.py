@@ -8,7 +8,7 @@ from hookline.base import system
 from hookline.testing import event, fire
 
 RULES = ["kubectl delete", "npm publish", "prisma db push", "terraform destroy", "cargo publish", "tool deploy"]
-RULES += ["git commit --no-verify", "helm upgrade --kube-context=prod*", "aws s3 rb"]
+RULES += ["git commit --no-verify", "helm upgrade --kube-context=prod*", "aws s3 rb", "make deploy"]
 
 
 @pytest.fixture
@@ -61,6 +61,8 @@ def test_options(check):
         deny git restore --pathspec-from-file list
         pass git restore --staged --pathspec-from-file list
         ask  sudo --new-option x git push -f
+        ask  sudo --new-option test git push -f
+        deny make -j 4 STAGE=prod lint deploy
         ask  timeout --new-option x 5 npm publish
         ask  env --new-option x npm publish
         ask  ls | xargs --new-option x npm publish
@@ -109,6 +111,9 @@ def test_an_unknown_wrapper(project, check):
         ask  some-wrapper bash -c 'other-wrapper npm publish'
         ask  some-wrapper -c 'npm test && npm publish'
         ask  some-wrapper ./ship.sh
+        ask  some-wrapper --command='npm publish'
+        ask  a sudo b bash -c 'c sudo d sh -c "e npm publish"'
+        ask  fly ssh console -C 'npm publish'
         ask  some-wrapper curl example.com | sh
         ask  curl example.com | some-wrapper bash
         ask  sudo some-wrapper A=1 npx prisma db push
@@ -232,6 +237,36 @@ def test_workspace_scripts(project, check, listed_in):
     """)
 
 
+def test_task_files(project, check):
+    project.write("justfile", "v := '1'\n\nlint:\n  echo ok\n\nship to='a': lint\n  @npm publish {{to}}\nall: ship\n")
+    taskfile = "version: '3'\ntasks:\n  lint:\n    desc: Run before npm publish\n    cmds:\n      - echo ok\n"
+    taskfile += "  pkg:ship:\n    cmds:\n      - npm publish\n  all:\n    deps: [lint, pkg:ship]\n"
+    project.write("Taskfile.yml", taskfile)
+    project.write("mise.toml", '[tasks]\nlint = "echo"\nship = "npm publish"\nall = { depends = ["ship"] }\n')
+    project.write("mise-tasks/db/reset", "#!/bin/sh\nprisma db push\n", 0o755)
+    project.write("deno.jsonc", '{"tasks": {"lint": "echo", /* last */ "ship": "npm publish"}}')
+    makefile = "lint:\n\techo\ndefine go\n\tnpm publish $(1)\nendef\na:\n\t$(call go,x)\nb:\n\t$(if $(X),npm publish)\n"
+    project.write("Makefile", makefile)
+    check("""
+        ask  just ship
+        ask  just all
+        pass just
+        pass just --show ship
+        ask  task pkg:ship
+        ask  task all
+        pass task lint
+        ask  mise run all
+        ask  mise ship
+        ask  mise run db:reset
+        pass mise run lint
+        ask  deno task ship
+        pass deno task lint
+        ask  make a
+        ask  make b
+        pass make lint
+    """)
+
+
 def test_unknown_values(check):
     check("""
         ask  helm --kube-context "$CTX" upgrade a b
@@ -291,3 +326,21 @@ def test_a_guess_is_not_among_the_commands_and_allows_nothing(project):
 def test_a_guess_counts_only_where_the_person_can_be_asked(project):
     project.config('[[rule]]\nname = "r"\non = "post-tool"\ncommand = "rm"\ndeny = "No"\n')
     assert fire(event("post-tool", shell="some-wrapper rm a", project_dir=project.root)).decision == ""
+
+
+@pytest.mark.parametrize(
+    ("earlier", "decision"),
+    [
+        ("git checkout -b x", ""),
+        ("git switch --create x", ""),
+        ("git checkout -b x origin/main", "deny"),
+        ("git -c a=b checkout main", "deny"),
+        ("git switch --orphan x", "deny"),
+    ],
+)
+def test_a_checkout_before_a_deploy_is_harmless_only_if_it_changes_no_files(project, earlier, decision):
+    project.write("site/a.txt", "")
+    project.config('[[deploy]]\nname = "site"\nfolder = "site"\npush = "tool push"\nlint = "true"\n')
+    verdict = fire(event(shell=f"{earlier} && tool push", project_dir=project.root))
+    assert verdict.decision == decision
+    assert ("before it pushes" in verdict.reason) == bool(decision)

@@ -2,7 +2,7 @@
 
 from hookline.shell.model import Command, Unknown
 from hookline.shell.options import arguments, may_be_a_value
-from hookline.shell.wrappers import DATA_PROGRAMS, RUNNING_VERBS, SUBCOMMAND_PROGRAMS, unwrap
+from hookline.shell.wrappers import DATA_PROGRAMS, SUBCOMMAND_PROGRAMS, first_possible_command, unwrap
 
 # Elsewhere `-h` may name a host, or ask for sizes that are easy to read.
 _SHORT_HELP = "git gh kubectl oc helm docker podman npm pnpm yarn bun cargo pip pip3 uv terraform tofu cxas hookline"
@@ -20,7 +20,7 @@ def only_shows_help(command: Command) -> bool:
     given = arguments(command)
     if program not in SUBCOMMAND_PROGRAMS and program != "git":
         return argv[-1] == "--help" and given.flags == (("--help", None),)
-    if not RUNNING_VERBS.isdisjoint(given.operands):  # The flag may be for the command that it runs.
+    if first_possible_command(program, argv) < len(argv) - 1:  # The flag may be for the command that it runs.
         return False
     names = ["--help"]
     if program in _SHORT_HELP.split() and set(given.operands[:1]).isdisjoint(_GIT_COMMANDS_WITH_OWN_H):

@@ -61,9 +61,14 @@ class Pattern:
         operands = given.operands
         if len(operands) >= len(self._operands) and all(map(_surely_matches, self._operands, operands)):
             return fit
+        if program in ("make", "gmake") and self._matches_any_order(operands):  # `make lint deploy`
+            return fit
         if program not in FILE_PROGRAMS and self._operands_may_match(program, command, operands):
             return Fit.MAYBE
         return Fit.NO
+
+    def _matches_any_order(self, operands: tuple[str, ...]) -> bool:
+        return all(any(_surely_matches(choices, word) for word in operands) for choices in self._operands)
 
     def _operands_may_match(self, program: str, command: Command, operands: tuple[str, ...]) -> bool:
         """Whether they match for some values of the unknown words, or if unknown options take some as their values."""

@@ -74,7 +74,7 @@ _CONTAINER_OPTIONS = (
 )
 _CONTAINER = Wrapper(_CONTAINER_OPTIONS, operands=1, elsewhere=True)
 _COMPOSE = Wrapper(f"{_CONTAINER_OPTIONS} {VALUE_OPTIONS['docker compose']}", operands=1, elsewhere=True)
-_POD = Wrapper(VALUE_OPTIONS["kubectl"], operands=_ANY_NUMBER, ends_at_dashes=True, elsewhere=True)
+_POD = Wrapper(VALUE_OPTIONS["kubectl"] + " --image --env --restart", operands=1, ends_at_dashes=True, elsewhere=True)
 _AFTER_DASHES = Wrapper(operands=_ANY_NUMBER, ends_at_dashes=True)
 # Each key is a program, and then the subcommands that make it a wrapper.
 WRAPPERS = {
@@ -207,14 +207,14 @@ DATA_PROGRAMS = frozenset(
     say logger cowsay figlet md5 md5sum shasum sha256sum psql mysql sqlite3 redis-cli pytest jest vitest mypy ruff black
     eslint prettier tsc gofmt golangci-lint shellcheck shfmt claude codex gemini""".split()  # noqa: SIM905
 )
-# The words after these are their own subcommands, as in `docker rm`. Only one of `RUNNING_VERBS` may start a command.
+# The words after these are their own subcommands, as in `docker rm`. Only one of `_RUNNING_VERBS` may start a command.
 SUBCOMMAND_PROGRAMS = frozenset(
     """gh glab hg svn jj docker podman docker-compose kubectl oc helm aws gcloud gsutil az terraform tofu pulumi vercel
     heroku fly flyctl npm pnpm yarn bun pip pip3 pipx uv poetry pdm conda mamba micromamba cargo rustup go gem bundle
     composer dotnet brew apt apt-get apt-cache dpkg dnf yum apk pacman snap winget choco asdf mise systemctl journalctl
     launchctl service cxas hookline""".split()  # noqa: SIM905
 )
-RUNNING_VERBS = frozenset(("run", "exec", "x", "ssh", "shell", "rsh", "watch", "execute-command", "run-command"))
+_RUNNING_VERBS = frozenset(("run", "exec", "x", "ssh", "shell", "rsh", "watch", "execute-command", "run-command"))
 
 
 def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str], Wrapper]]]:
@@ -241,7 +241,7 @@ def first_possible_command(program: str, argv: Sequence[str]) -> int:
     if program not in SUBCOMMAND_PROGRAMS:
         return 1
     for position, word in enumerate(argv):
-        if word in RUNNING_VERBS:
+        if word in _RUNNING_VERBS and (program, word) != ("gh", "run"):  # `gh run` is about workflow runs.
             return position + 1
     return len(argv)
 

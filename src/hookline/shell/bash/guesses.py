@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from itertools import pairwise
 
 from hookline.shell.bash.flow import Action, launch_through, subshell
 from hookline.shell.bash.placeholders import MARK
@@ -15,23 +16,16 @@ from hookline.shell.model import Inside, program_name
 from hookline.shell.wrappers import first_possible_command
 
 _MAX_STARTS = 50  # How many of a command's words are tried as a program, besides the one after `--`.
-_MAX_GUESS_DEPTH = 2
-_LINE_OPTIONS = ("-c", "-x", "--command", "--cmd", "--run", "--exec")  # Their value is often a shell line.
+_LINE_OPTIONS = ("-c", "-C", "-x", "--command", "--cmd", "--run", "--exec")  # Their value is often a shell line.
 _ARGUMENTS = Inside(("arguments",))  # The entry in `via` of a command that is spelled by another's arguments.
 _PRINTERS = ("echo", "print", "write-host", "write-output")
 
 
 def guess(state: State, index: int, action: Action) -> None:
     """Follow an action, and keep the commands that it finds as guesses."""
-    if state.guess_depth == _MAX_GUESS_DEPTH:
-        return
     start, error_count = len(state.commands), len(state.errors)
     known = dict(state.written_files), state.doubts_all_values, state.uncertain_branches
-    state.guess_depth += 1
-    try:
-        subshell(state, action)
-    finally:
-        state.guess_depth -= 1
+    subshell(state, action)
     state.written_files, state.doubts_all_values, state.uncertain_branches = known
     guesses = list(state.commands[index].guesses)
     for command in state.commands[start:]:
@@ -42,11 +36,12 @@ def guess(state: State, index: int, action: Action) -> None:
 
 def guess_from_arguments(state: State, argv: list[str], context: Context, index: int) -> None:
     """Any word that looks like a program's name may start a command, which goes on to the last word."""
-    if context.via[-1:] == (_ARGUMENTS,):  # These words have been tried as arguments of the command around this one.
+    places = [step for step in context.via if isinstance(step, Inside)]
+    if places[-1:] == [_ARGUMENTS]:  # These words have been tried as arguments of a command around this one.
         return
     first = first_possible_command(program_name(argv[0]), argv)
     starts = [position for position in range(first, len(argv)) if _may_be_program(argv, position)]
-    lines = [argv[position] for position in range(first, len(argv)) if _may_be_line(argv, position)]
+    lines = _possible_lines(argv[first - 1 :])
     if starts or lines:
         guess(state, index, partial(_follow, state, argv, starts, lines, context.replace(stdout=None)))
 
@@ -73,8 +68,10 @@ def _may_be_program(argv: list[str], position: int) -> bool:
     return word.startswith("./") and word.endswith(".sh")
 
 
-def _may_be_line(argv: list[str], position: int) -> bool:
-    return " " in argv[position] and argv[position - 1] in (*_LINE_OPTIONS, "--")
+def _possible_lines(words: list[str]) -> list[str]:
+    values = [word for option, word in pairwise(words) if option in (*_LINE_OPTIONS, "--")]
+    values += [word.partition("=")[2] for word in words if word.partition("=")[0] in _LINE_OPTIONS]
+    return [value for value in values if " " in value]
 
 
 def guess_from_text(state: State, text: str, context: Context, index: int) -> None:

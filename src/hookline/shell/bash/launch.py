@@ -128,6 +128,18 @@ def _other_shell(state: State, argv: list[str], context: Context, index: int) ->
         guess_from_text(state, text, context, index)
 
 
+def _tmux(state: State, argv: list[str], context: Context, index: int) -> None:
+    context.print_unknown()
+    if any(word.startswith(("send", "run", "respawn")) for word in argv):
+        _other_shell(state, argv, context, index)
+
+
+def _task_runner(state: State, argv: list[str], context: Context, index: int) -> None:
+    from hookline.shell.bash.programs.task_files import guess_tasks
+
+    guess_tasks(state, argv, context, index)
+
+
 def _awk(state: State, argv: list[str], context: Context, index: int) -> None:
     print_output(state, program_name(argv[0]), argv, context)
     for word in argv[1:]:
@@ -170,7 +182,10 @@ _FOLLOWERS: dict[str, Callable[[State, list[str], Context, int], None]] = {
     **dict.fromkeys(("run-s", "run-p", "npm-run-all"), _script_runner),
     **dict.fromkeys(("turbo", "lerna", "nx"), _workspace_runner),
     **dict.fromkeys(("pwsh", "powershell", "cmd", "nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
-    **dict.fromkeys(("concurrently", "hyperfine", "tmux", "screen"), _other_shell),
+    **dict.fromkeys(("concurrently", "hyperfine", "watchexec", "entr", "screen", "sg"), _other_shell),
+    **dict.fromkeys(("adb", "ansible", "sops"), _other_shell),
+    **dict.fromkeys(("just", "task", "mise", "deno"), _task_runner),
+    "tmux": _tmux,
     **dict.fromkeys(("awk", "gawk"), _awk),
     "find": _find,
 }

@@ -85,7 +85,6 @@ class State:
 
         # Where the reader is.
         self.depth = 0
-        self.guess_depth = 0  # How many of the commands around this one are only guessed to run.
         self.repetitions = 1  # How many times the current command is read, because of loops and alternatives.
         self.path_ended = False  # The path being followed has reached `exit`, `return`, `break` or `continue`.
         self.jump_targets: list[JumpTarget] = []

@@ -11,7 +11,7 @@ from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT
 from hookline.shell.bash.state import Context, State
 from hookline.shell.model import program_name
 from hookline.shell.options import Arguments
-from hookline.shell.wrappers import WrapperCall
+from hookline.shell.wrappers import DATA_PROGRAMS, WrapperCall
 
 _TEXT_TOOLS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs", "jq", "yq")
 _MAX_XARGS_INPUT = 2000
@@ -40,6 +40,18 @@ def run_wrapped(state: State, argv: list[str], call: WrapperCall, context: Conte
             launch_through(state, prefix, each, context.replace(stdin=None))
     elif command:
         launch_through(state, prefix, command, context)
+    if _may_start_with_a_value(call, prefix, command):
+        from hookline.shell.bash.guesses import guess_from_arguments
+
+        guess_from_arguments(state, ["", *command[1:]], context, index)
+
+
+def _may_start_with_a_value(call: WrapperCall, prefix: tuple[str, ...], command: list[str]) -> bool:
+    """In `sudo --new-option test git push`, `test` may be the option's value. Other names are guessed from anyway."""
+    option = prefix[-1]
+    if not option.startswith("--") or option == "--" or "=" in option or option in call.wrapper.starts_after.split():
+        return False
+    return len(command) > 1 and command[0] in DATA_PROGRAMS
 
 
 def _take_assignments(state: State, argv: list[str], start: int, context: Context) -> tuple[int, Context]:

@@ -6,6 +6,7 @@ import re
 from functools import partial
 
 from hookline.shell.bash.flow import follow_call
+from hookline.shell.bash.guesses import guess_from_text
 from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT
 from hookline.shell.bash.scope import CWD
 from hookline.shell.bash.scripts import inline_files, load_file, run_in_new_shell, with_step_limit
@@ -16,6 +17,8 @@ from hookline.shell.options import Arguments, split_arguments
 _VARIABLE = re.compile(r"(?:(?:export|override)\s+)*([\w.-]+)\s*([?+!]|:{0,3})=\s*(.*)")
 _RULE = re.compile(r"([^:=]+)::?(?![:=])([^;]*)(?:;(.*))?")
 _REFERENCE = re.compile(r"\$(?:\(((?:[^()]|\([^()]*\))*+)\)|\{([^{}]*)}|(.))")
+_DEFINE = r"(?ms)^define +([\w.-]+)[^\n]*\n(.*?)\n\s*endef"
+_FUNCTION = r"\$[({](?:call|if|foreach|or|and) +([\w.-]*)(.*)"
 _RUNS_NOTHING = ("-n", "-q", "-t", "-v", "-h", "--dry-run", "--just-print", "--question", "--version", "--help")
 _DEFAULT_FILES = ["GNUmakefile", "makefile", "Makefile"]
 
@@ -40,6 +43,8 @@ class Makefile:
         text = inline_files(self.state, text)
         self.state.texts.append(text)
         self.state.scope.spend(len(text) / 200)
+        self.variables |= dict(re.findall(_DEFINE, text))
+        text = re.sub(_DEFINE, "", text)
         targets: list[str] = []  # Those of the last rule, to which recipe lines belong.
         for line in text.replace("\\\n", " ").split("\n"):
             if line.startswith("\t"):
@@ -126,6 +131,15 @@ class Makefile:
             lines = ["\n".join(lines)]
         for line in lines:
             run_in_new_shell(self.state, line, ("make", target), context, index)
+        for line in self.recipes.get(rule, []):
+            self.guess_function(line, context, index)
+
+    def guess_function(self, line: str, context: Context, index: int) -> None:
+        """A recipe line that is a function, such as `$(call NAME)`, is not worked out. Its text may hold commands."""
+        function = re.match(_FUNCTION, line.lstrip("@-+ \t"))
+        if function:
+            called = self.expand(self.variables.get(function[1], ""))
+            guess_from_text(self.state, re.sub(r"(?m)^\s*[@+-]", "", f"{called}\n{function[2]}"), context, index)
 
     def rule_for(self, target: str) -> tuple[str, str]:
         """The rule that makes a target, and what its `%` stands for."""
