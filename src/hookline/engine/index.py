@@ -11,10 +11,10 @@ from hookline.engine.conditions import CommandCondition
 from hookline.engine.hook import Hook
 from hookline.engine.path_condition import PathCondition, PathIndex
 from hookline.model.event import Event
-from hookline.model.reading import guessed_files, guesses
+from hookline.model.reading import guesses
 
 if TYPE_CHECKING:
-    from hookline.shell import Reading
+    from hookline.shell import Command, Reading
 
 # A word without which a hook cannot match (empty if there is none), and the hook's position in the list.
 Keyword = tuple[str, int]
@@ -43,7 +43,9 @@ class Index:
         positions = set(self._always)
         if self._on_commands and event.reading:
             positions.update(self._for_commands(event.reading))
-        if self._on_paths and (_has_guessed_files(event) or event.paths):
+        if self._on_paths and any(map(_names_files, guesses(event))):
+            positions.update(self._on_paths)
+        elif self._on_paths and event.paths:
             positions.update(self._by_path.candidates(event))
         return [self.hooks[position] for position in sorted(positions)]
 
@@ -80,9 +82,10 @@ class Index:
                 yield from (position for _, position in by_program[program])
 
 
-def _has_guessed_files(event: Event) -> bool:
-    found = [guessed_files(event, guess) for guess in guesses(event)]
-    return any(files.reads or files.writes for files in found)
+def _names_files(command: Command) -> bool:
+    from hookline.shell import files  # a one-shot call imports the shell reader only for a shell line
+
+    return any(files(command))
 
 
 def _required_word(words: list[str]) -> str:

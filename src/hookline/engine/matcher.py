@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hookline.base.fit import Fit
+from hookline.base.globs import PossiblePath
 from hookline.engine.conditions import CommandCondition, Condition, Target
 from hookline.model import branches
 from hookline.model.event import Event
-from hookline.model.reading import guessed_files, guesses
+from hookline.model.reading import guesses
 
 if TYPE_CHECKING:
     from hookline.shell import Command, Files
@@ -35,6 +36,18 @@ def _match_of(targets: list[Target], sure: bool) -> Match:
     commands = {id(target.command): target.command for target in targets if target.command}
     paths = dict.fromkeys(target.path for target in targets if target.path)
     return Match(sure, tuple(commands.values()), tuple(paths))
+
+
+def _files_of(guess: Command) -> Files:
+    from hookline.shell import files  # a one-shot call imports the shell reader only for a shell line
+
+    return files(guess)
+
+
+def _without_relative(files: Files) -> Files:
+    """A path in a folder that is not known may be in the project, unless its command runs on another machine."""
+    reads, writes = (tuple(path for path in paths if not isinstance(path, PossiblePath)) for paths in files)
+    return files._replace(reads=reads, writes=writes)
 
 
 class Matcher:
@@ -107,12 +120,14 @@ class Matcher:
             yield from self._command_targets(event, command, files)
         if "command" in self.keys or "path" in self.keys:  # any other hook has matched the command around the guess
             for guess in guesses(event):
-                files = guessed_files(event, guess) if self.per_file else None
+                files = _files_of(guess) if self.per_file else None
                 yield from self._command_targets(event, guess, files)
         if not event.commands or (event.reading and event.reading.error):
             yield Target()  # stands for the part of the line that could not be read
 
     def _command_targets(self, event: Event, command: Command, files: Files | None) -> Iterator[Target]:
+        if files and command.elsewhere:
+            files = _without_relative(files)
         each_branch: Sequence[branches.Branch | None] = (None,)
         if self.per_branch and self._may_fit_command(event, command):
             each_branch = branches.of(event, command)

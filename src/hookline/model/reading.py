@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from hookline.base import paths
 from hookline.model.event import Event
 
 if TYPE_CHECKING:
-    from hookline.shell import Command, Files, Reading
+    from hookline.shell import Command, Reading
 
 WrapperTables = Sequence[Mapping[str, Any]]  # the `[wrappers]` of each config
 
@@ -38,14 +37,3 @@ def guesses(event: Event) -> list[Command]:
     if not event.reading or "ask" not in event.event_type.decisions:
         return []
     return event.reading.guesses
-
-
-def guessed_files(event: Event, guess: Command) -> Files:
-    """The files of a guessed command. They stay out of `event.paths`, but hooks find them in `event.spellings`."""
-    from hookline import shell
-
-    files = shell.files(guess)
-    for path in (*files.reads, *files.writes):
-        if path not in event.spellings:
-            cast("dict[str, set[str]]", event.spellings)[path] = {path, os.path.realpath(path)}
-    return files

@@ -70,6 +70,8 @@ class Command(NamedTuple):
     """For an interpreter that is given no program text, the file that it runs."""
     silenced: bool = False
     """Its standard output goes to /dev/null."""
+    elsewhere: bool = False
+    """It runs on another machine or in a container, so its relative paths are not files of the project."""
     guesses: tuple["Command", ...] = ()
     """What it may run, if Hookline does not know the program: `some-tool git push` may run `git push`."""
     guessed: bool = False

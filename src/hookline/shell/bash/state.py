@@ -27,6 +27,7 @@ class Context:
     feeders: tuple[Command, ...] = ()  # The commands whose output reaches this one.
     stdout: list[str] | None = None  # Collects the output, if anything will read it.
     silenced = False  # The output is redirected to /dev/null.
+    elsewhere = False  # It runs on another machine or in a container.
 
     def replace(self, **changes: object) -> Context:
         """A copy with some fields changed."""
@@ -177,7 +178,11 @@ class State:
         self.scope.spend(len(words) / 20)
         silenced = context.silenced and context.stdout is None
         cwd = self.scope.text(CWD)
-        self.commands.append(Command(words, cwd, context.redirects, env, context.via, feeders, silenced=silenced))
+        self.commands.append(
+            Command(
+                words, cwd, context.redirects, env, context.via, feeders, silenced=silenced, elsewhere=context.elsewhere
+            )
+        )
         return len(self.commands) - 1
 
     def render(self, words: Iterable[str]) -> tuple[str, ...]:

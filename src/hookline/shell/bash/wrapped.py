@@ -24,8 +24,9 @@ def run_wrapped(state: State, argv: list[str], call: WrapperCall, context: Conte
         return
     for folder in own.values(*wrapper.chdir.split()):
         state.change_folder(state.path(folder))
-    if wrapper.elsewhere:  # Its relative paths name no file of this machine.
+    if wrapper.elsewhere:
         state.change_folder(None)
+        context = context.replace(elsewhere=True)
     start, context = _take_assignments(state, argv, call.command_start, context)
     prefix, command = tuple(argv[:start]), argv[start:]
     if wrapper.stands_for:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
+from hookline.base.errors import HooklineError
 from hookline.shell.bash.expand import with_arguments
 from hookline.shell.bash.flow import subshell
 from hookline.shell.bash.guesses import guess, guess_from_arguments
@@ -62,7 +63,7 @@ def _nearest_tasks(state: State, program: str) -> _Tasks:
             state.change_folder(folder)
             try:
                 return parse(text.lstrip("\ufeff").replace("\r\n", "\n"))
-            except (ValueError, TypeError, AttributeError):  # The program would refuse the file too.
+            except (HooklineError, ValueError, TypeError, AttributeError):  # The program would refuse the file too.
                 return {}
     return {}
 
