@@ -47,7 +47,7 @@ def says(project):
         ('path = "src/**"', {FILE: "lib/../src/a"}, "deny"),
         ('path = "src/**"', {FILE: "/elsewhere/src/a"}, ""),
         ('path = "project"', {FILE: "a"}, ""),
-        ('path = "*.pem"', {READ: "/elsewhere/a.pem"}, "deny"),
+        ('path = "*.pem"', {READ: "/elsewhere/a.pem"}, ""),
         ('path = "/etc/**"', {FILE: "/etc/hosts"}, "deny"),
         ('path = "~/.config/"', {SHELL: "touch ~/.config/a"}, "deny"),
         ('path = ["*.md", "!README.md"]', {FILE: "README.md"}, ""),

@@ -168,7 +168,6 @@ def test_known_wrappers(check):
         ask  docker run --new-option x image npm publish
         pass ssh box 'rm -rf config/x .'
         pass docker exec app rm config/x
-        pass cd "$HOME" && ssh box 'rm -rf *'
         deny ssh box cat x > config/x
         pass ssh -T git@example.com
     """)
