@@ -9,3 +9,9 @@ def shell(request):
     if not shutil.which(words[0]):
         pytest.skip(f"{words[0]} is not installed")
     return words
+
+
+@pytest.fixture
+def warm(project):
+    project.warm = True
+    return project

@@ -31,12 +31,6 @@ WAITING = """
 """
 
 
-@pytest.fixture
-def warm(project):
-    project.warm = True
-    return project
-
-
 def call(project, line, **options):
     """A call that takes whichever path there is, and the reason for which it was denied."""
     payload = project.payload("claude", "PreToolUse", tool_name="Bash", tool_input={"command": line})
@@ -307,4 +301,5 @@ def test_32_callers_while_the_worker_is_killed_and_the_config_is_edited(warm):
     assert min(kills, edits) > 0
     warm.hookline("worker", "stop")
     wait_for(lambda: not processes_of(warm))
-    assert sorted(path.name for path in warm.worker_folder.parent.iterdir()) == ["config.cache", "hooks.log", "journal"]
+    left = sorted(path.name for path in warm.worker_folder.parent.iterdir())
+    assert left == ["config.cache", "engine", "hooks.log", "journal"]

@@ -86,10 +86,8 @@ class FileChanges:
 
         class RecordingEnviron(original_class):  # type: ignore[misc]
             def __getitem__(self, name: str) -> str:
-                variables.setdefault(name, None)  # this stays if the variable is not set, and the next line raises
-                value = str(super().__getitem__(name))
-                variables[name] = value
-                return value
+                variables[name] = None  # the value is filled in below
+                return str(super().__getitem__(name))
 
         _recorders.append(self)
         os.environ.__class__ = RecordingEnviron
@@ -98,6 +96,8 @@ class FileChanges:
         finally:
             os.environ.__class__ = original_class
             _recorders.pop()
+            for name in variables:  # as the block has left them, since it may have set some itself
+                variables[name] = os.environ.get(name)
 
 
 def stamp(path: str) -> Stamp | None:

@@ -31,6 +31,7 @@ def run(
     This waits for the program, not for its pipes to close: a child that it leaves in the background holds those.
     """
     pipe = subprocess.PIPE
+    system.reset_child_signal()
     try:
         child = subprocess.Popen(
             argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, **system.OWN_PROCESS_GROUP
@@ -40,12 +41,15 @@ def run(
         if isinstance(error, FileNotFoundError) and error.filename == argv[0]:
             raise HooklineError(message, code="program-missing") from None
         raise HooklineError(message) from None
+    system.running_programs.add(child.pid)
     with child:
         try:
             stdout, stderr = _communicate(child, stdin, timeout)
         except BaseException:
             system.kill_group(child.pid)
             raise
+        finally:
+            system.running_programs.discard(child.pid)
     return Finished(child.returncode, stdout.decode("utf-8-sig", "replace"), stderr.decode("utf-8", "replace"))
 
 
@@ -62,7 +66,7 @@ def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -
     system.set_nonblocking(child.stdin.fileno())
     exit_poll = _SHORTEST_POLL
     while True:
-        ended = child.poll() is not None
+        ended = _has_ended(child)
         if ended:
             wait = 0.0  # only read what it has left in the pipes
         elif open_outputs:
@@ -90,6 +94,15 @@ def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -
             return stdout, stderr
         if time.monotonic() > deadline:
             raise HooklineError(f"it timed out after {timeout:g} s, and was stopped")
+
+
+def _has_ended(child: subprocess.Popen[bytes]) -> bool:
+    """`Popen.poll` would take an exit status that has been lost for 0, and so a denial for no objection."""
+    try:
+        child.returncode = system.poll_child(child.pid)
+    except ChildProcessError:
+        raise HooklineError("its exit status was lost, because a handler ignores or waits for all children") from None
+    return child.returncode is not None
 
 
 def _send_some(pipe: IO[bytes], data: memoryview) -> memoryview:

@@ -23,13 +23,15 @@ def status(as_json: bool) -> None:
     elif workers:
         rows = [[str(each.get(key, "-")) for key in ("entry", "slot", "pid", "calls")] for each in workers]
         say_table([["INSTALL", "SLOT", "PID", "CALLS"], *rows])
+        if any(each.get("elsewhere") for each in workers):
+            say("A worker with calls and no PID runs in another container, and answers only the calls from there.")
     else:
         say("No worker is running. The next call starts one.")
 
 
 @worker.command()
 def stop() -> None:
-    """Stop the workers. The next call starts a new one."""
+    """Stop the workers, and the hooks that run in the background. The next call starts a new worker."""
     count = worker_pool.stop(project_dir())
     if count == 0:
         say("No worker was running.")

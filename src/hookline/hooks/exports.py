@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -17,10 +18,22 @@ Execute = Callable[[list[str]], Finished]  # runs an argv
 # The shell sets most of these itself. HOME must not change, because Hookline's state is under it.
 IGNORED_VARIABLES = {"_", "PWD", "OLDPWD", "SHLVL", "HOME"}
 
+# For an `env` that lacks -0, as on older macOS. Python may set LC_CTYPE as it starts, so it is given the real value.
+_LIST_IN_PYTHON = """
+import os, sys
+os.environ.pop("LC_CTYPE", None)
+if sys.argv[1]:
+    os.environ["LC_CTYPE"] = sys.argv[1]
+sys.stdout.buffer.write(b"".join(b"%s=%s\\0" % pair for pair in os.environb.items()))
+"""
+_LIST = (
+    f'command -p env -0 2>/dev/null || {shlex.join([sys.executable, "-IS", "-c", _LIST_IN_PYTHON])} "${{LC_CTYPE-}}"'
+)
+
 # Shell text that sources the script in $0, and lists its variables in a file when it ends. The script may replace
 # the EXIT trap with its own, so they are also listed at `exit` and after its last line.
+_SAVING = f'hookline_save() {{ {{ {_LIST}; }} >"$HOOKLINE_ENV_FILE.all"; }}'
 _SOURCING = r"""
-hookline_save() { command -p env -0 >"$HOOKLINE_ENV_FILE.all"; }
 hookline_exit() { set -- "${1:-$?}"; hookline_save; \exit "$1"; }
 [ -z "${BASH_VERSION-}" ] || shopt -s expand_aliases
 alias exit=hookline_exit
@@ -40,7 +53,7 @@ def capture(execute: Execute, argv: list[str], is_shell_script: bool, env: dict[
     """Run a script, and also return a verdict with its exports. `env` must be the dict that `execute` uses."""
     with tempfile.TemporaryDirectory() as folder:
         env_file = Path(folder, "env.sh")
-        listing = Path(folder, "env.sh.all")  # the name that _SOURCING writes to
+        listing = Path(folder, "env.sh.all")  # the name that _SAVING writes to
         env_file.touch()
         env["HOOKLINE_ENV_FILE"] = env["CLAUDE_ENV_FILE"] = str(env_file)
         if is_shell_script:
@@ -59,7 +72,7 @@ def capture(execute: Execute, argv: list[str], is_shell_script: bool, env: dict[
 def _sourcing(argv: list[str]) -> list[str]:
     """Turn the argv that runs a shell script into one that sources it and lists its variables."""
     *shell, script = argv
-    return [*shell, "-c", _SOURCING, script]
+    return [*shell, "-c", _SAVING + _SOURCING, script]
 
 
 def _exports_of_shell_script(script: str, listing: Path, env: dict[str, str]) -> Verdict:
@@ -87,8 +100,11 @@ def _as_export(statement: re.Match[str]) -> str:
 def _changed_variables(listing: Path, before: dict[str, str]) -> Verdict:
     if not listing.exists():
         return SILENCE
+    entries = listing.read_bytes()
+    if not entries:
+        raise HooklineError("its variables could not be listed, so what it exported is lost")
     changed = {}
-    for entry in listing.read_bytes().split(b"\0"):
+    for entry in entries.split(b"\0"):
         name, _, value = os.fsdecode(entry).partition("=")
         if name.isidentifier() and name not in IGNORED_VARIABLES and before.get(name) != value:
             changed[name] = value

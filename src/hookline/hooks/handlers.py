@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar, cast, get_args
 
+from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
 from hookline.config import match_keys
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, OnFailure
@@ -17,6 +19,7 @@ from hookline.model.verdict import SILENCE, Verdict, merge_all
 
 HandlerResult = Verdict | Sequence[Verdict | None] | None
 Handler = TypeVar("Handler", bound=Callable[[HookEvent], HandlerResult])
+T = TypeVar("T")
 
 _COROUTINE_FLAG = 0x80  # inspect.CO_COROUTINE, without the cost of importing inspect
 _collectors: list[list[Hook]] = []  # `@hook` adds to the last of these
@@ -57,7 +60,7 @@ def hook(
                 hook_name,
                 cast(EventName, event),
                 "handler",
-                partial(_call, function),
+                _as_hook_function(function),
                 file="",  # whoever collects it knows the file
                 matcher=match_keys.build_matcher(match),
                 timeout=timeout,
@@ -96,17 +99,53 @@ def collecting() -> Iterator[list[Hook]]:
 def load(file: str, execute: Callable[[str], None]) -> list[Hook]:
     """The hooks in a handler file, each named `file.function`."""
     with collecting() as hooks:
-        execute(file)
+        user_code.loaded = True
+        _contain(execute, file)
     stem = os.path.basename(file).removesuffix(".py")
     return [declared._replace(name=f"{stem}.{declared.name}", file=file) for declared in hooks]
 
 
+def _as_hook_function(function: Callable[[HookEvent], HandlerResult]) -> Callable[[HookEvent], Verdict]:
+    module = getattr(function, "__module__", None) or ""
+    if module.startswith("hookline.packs."):  # Hookline's own leave the process as it is
+        return lambda event: _as_verdict(function(event))
+    user_code.loaded = True
+    return partial(_call, function)
+
+
 def _call(function: Callable[[HookEvent], HandlerResult], event: HookEvent) -> Verdict:
-    folder = os.getcwd()
+    user_code.called = True
+    module_count = len(sys.modules)
     try:
-        return _as_verdict(function(event))
+        return _as_verdict(_contain(function, event))
     finally:
-        os.chdir(folder)  # a handler that changes the folder must not affect the next one
+        if len(sys.modules) != module_count:
+            user_code.imported_in_call = True
+
+
+def _contain(function: Callable[[Any], T], argument: object) -> T:
+    """Call a user's code, and keep from the other hooks what would break them.
+
+    If the code forks, only this process comes back from it. Otherwise the copy would answer the call too.
+    """
+    pid, folder = os.getpid(), os.getcwd()
+    exit_status = 0
+    try:
+        return function(argument)
+    except BaseException as error:
+        exit_status = _exit_status(error)
+        raise
+    finally:
+        user_code.flush()
+        system.exit_if_forked(pid, exit_status)
+        system.reset_child_signal()
+        os.chdir(folder)
+
+
+def _exit_status(error: BaseException) -> int:
+    if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+        return error.code or 0
+    return 1
 
 
 def _as_verdict(result: object) -> Verdict:

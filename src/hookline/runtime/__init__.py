@@ -9,6 +9,11 @@ find_engine.sh. That sources the launch.sh of the project's installation (engine
 
 On both paths the hooks run in a child process. Its parent (supervisor.py) enforces their deadlines, and uses the
 record of the call (call_record.py) to have a new child finish the call if a hook hangs or crashes.
+
+This folder has two shell files for a call, because the shell reads all of launch.sh every time. What a usual warm
+call does not need is in launch_rare.sh. Stored launchers provide them with only this (format 2): the agent as $1, the
+agent's name for the event as $3, $hookline_entry, $hookline_python, $hookline_script, $hookline_state,
+hookline_answer_with and hookline_fail.
 """
 
 # Neither the agent's PYTHON… variables, nor a json.py in the project, nor the locale may change how Hookline runs.

@@ -11,6 +11,7 @@ import marshal
 import mmap
 import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from hookline.base.errors import HooklineError
@@ -21,9 +22,9 @@ T = TypeVar("T")
 
 ENGINE_TIMEOUT = 30.0  # seconds that Hookline's own code may take between two steps
 
-# The memory starts with four floats, at these indexes. A log of entries follows, each with its length before it.
-_DEADLINE, _BUSY, _STARTED, _LOG_END = range(4)
-_HEADER_SIZE = 32
+# The memory starts with five floats, at these indexes. A log of entries follows, each with its length before it.
+_DEADLINE, _BUSY, _STARTED, _LOG_END, _RELEASED = range(5)
+_HEADER_SIZE = 40
 _LENGTH_SIZE = 4
 _MEMORY_SIZE = 160 << 20  # enough for the largest payload and its answers; only the part that is written uses RAM
 
@@ -33,6 +34,7 @@ _LEAVE = "leave"  # a step ended; the value is its verdict as JSON, or None if t
 _CRASH = "crash"  # the process was lost during a step; the value says how
 _SAVED = "saved"  # a value that was given to `save`
 
+_SILENCE_JSON = "[]"  # all of its fields are the defaults
 _NO_STEP = ""  # the key for Hookline's own code, outside any step
 
 
@@ -57,6 +59,15 @@ class CallRecord(Deadlines):
     def in_progress(self) -> bool:
         return bool(self._header[_BUSY])
 
+    @property
+    def released(self) -> bool:
+        """Whether the child has given up its work on purpose. It then ends by itself, and is not to be killed."""
+        return bool(self._header[_RELEASED])
+
+    @released.setter
+    def released(self, value: bool) -> None:
+        self._header[_RELEASED] = value
+
     def set_timeout(self, seconds: float) -> None:
         self._header[_DEADLINE] = time.monotonic() + seconds
 
@@ -75,7 +86,7 @@ class CallRecord(Deadlines):
 
     def save(self, name: str, value: Any) -> None:
         """Keep a value for the other processes of this call. It must be made of built-in types only."""
-        self._append(_SAVED, name, value)
+        self._append(_encode(_SAVED, name, value))
 
     def load(self, name: str) -> Any:
         """The first value that was saved under `name` in this call, or None."""
@@ -84,13 +95,17 @@ class CallRecord(Deadlines):
                 return value
         return None
 
+    def forget_earlier_calls(self) -> None:
+        """In the supervisor, so that its next child does not inherit the verdicts and crashes of another call."""
+        self._verdicts = {}
+        self._crashes = {}
+
     def record_crash(self, cause: str | None) -> bool:
         """In the supervisor: blame the step that was running when the child was lost. No `cause` means a timeout.
 
         Returns whether a new child should try to finish the call. It should not if the same step crashed before.
         """
-        self._verdicts = {}  # the supervisor may still have those of an earlier call
-        self._crashes = {}
+        self.forget_earlier_calls()
         open_steps: list[tuple[str, float]] = []
         for kind, key, value in self._entries():
             if kind == _ENTER:
@@ -110,7 +125,7 @@ class CallRecord(Deadlines):
             cause = f"it timed out after {round(timeout, 3):g} s, and was stopped"
         crashed_twice = step in self._crashes
         self._crashes[step] = cause
-        self._append(_CRASH, step, cause)
+        self._append(_encode(_CRASH, step, cause))
         self.set_timeout(ENGINE_TIMEOUT)
         return not crashed_twice
 
@@ -153,20 +168,20 @@ class CallRecord(Deadlines):
     def _enter(self, key: str, timeout: float) -> None:
         if key in self._crashes:
             raise HooklineError(self._crashes[key])
-        self._append(_ENTER, key, timeout)
+        self._append(_encode_cached(_ENTER, key, timeout))
         self.set_timeout(timeout)
 
     def _leave(self, key: str, verdict_json: str | None) -> None:
         self.set_timeout(ENGINE_TIMEOUT)
-        self._append(_LEAVE, key, verdict_json)
+        if verdict_json in (None, _SILENCE_JSON):
+            self._append(_encode_cached(_LEAVE, key, verdict_json))
+        else:
+            self._append(_encode(_LEAVE, key, verdict_json))
 
-    def _append(self, kind: str, key: str, value: Any) -> None:
-        data = marshal.dumps((kind, key, value))
-        position = int(self._header[_LOG_END])
-        start = position + _LENGTH_SIZE
-        end = start + len(data)
-        self._memory[position:start] = len(data).to_bytes(_LENGTH_SIZE)
-        self._memory[start:end] = data
+    def _append(self, entry: bytes) -> None:
+        start = int(self._header[_LOG_END])
+        end = start + len(entry)
+        self._memory[start:end] = entry
         self._header[_LOG_END] = end  # last, so that an entry that is half written is never read
 
     def _entries(self) -> Iterator[tuple[str, str, Any]]:
@@ -178,9 +193,17 @@ class CallRecord(Deadlines):
             position = end
 
 
+def _encode(kind: str, key: str, value: Any) -> bytes:
+    data = marshal.dumps((kind, key, value))
+    return len(data).to_bytes(_LENGTH_SIZE) + data
+
+
+_encode_cached = lru_cache(maxsize=1024)(_encode)  # a worker writes the same small entries in call after call
+
+
 def _verdict_to_json(verdict: Verdict) -> str:
-    if verdict is SILENCE:  # by far the most common, and all of its fields are the defaults
-        return "[]"
+    if verdict is SILENCE:  # by far the most common
+        return _SILENCE_JSON
     return json.dumps(verdict)
 
 

@@ -4,17 +4,21 @@ A channel is used once and has a name of its own, so no caller can ever read ano
 
     NAME.free   holds one newline while the channel is on offer. The launcher that reads it has claimed the channel.
                 The worker then removes the file, to show that it is awake.
-    NAME.in     from the launcher: the agent, the event and the output of `export -p`, each ended by a NUL; then
-                the payload; then, if the worker asks for it, the output of `env -0` and one more NUL.
+    NAME.in     from the launcher: the agent, the event, its process id, the output of `export -p`, and where there
+                is no /proc that of `umask` and `ulimit -a`, each ended by a NUL; then the payload; then, if the
+                worker asks for them, the variables, each ended by a NUL, and "ok" if that worked, and two NULs.
     NAME.out    from the worker, in lines:
                     env       send the environment
                     (empty)   a heartbeat: the call is slow, but the worker is alive
                     =REPLY    the reply
                     !REPLY    the reply, which is a denial
                     file      the reply is in NAME.reply
-                    again     answer this call with the one-shot path; the payload follows
+                    again     take this call to another worker or the one-shot path; the payload follows
                     lost      the call cannot be finished
     NAME.reply  a longer reply, as shell text to be sourced, because the shell's `read` takes one byte at a time.
+
+The launcher has the agent's standard input as descriptor 3, NAME.in as 4 and 5, and NAME.out as 6 and 7. It opens 4
+and 7 first, and both ways, only so that opening 5 and 6 never blocks.
 """
 
 from __future__ import annotations
@@ -32,7 +36,8 @@ if TYPE_CHECKING:
 
 LAUNCHER_TIMEOUT = 5.0  # seconds after which a launcher that sends nothing counts as dead
 _MAX_REPLY_IN_PIPE = 100  # characters; a longer reply goes into the file
-_HEADER_FIELDS = 3
+_HEADER_FIELDS = 5
+LAUNCHER_OUTPUT_FD = 6  # under which the launcher has NAME.out open
 
 
 class NoCaller(Exception):
@@ -43,9 +48,11 @@ class Header:
     """What the launcher sends before the payload."""
 
     def __init__(self, data: bytes) -> None:
-        host, native, exports, payload_start = data.split(b"\0", _HEADER_FIELDS)
+        host, native, pid, exports, shell_settings, payload_start = data.split(b"\0", _HEADER_FIELDS)
         self.host = host.decode()
         self.native = native.decode()  # the agent's name for the event
+        self.pid = int(pid or 0)
+        self.shell_settings = os.fsdecode(shell_settings)
         self.exports = exports  # the output of `export -p`
         self.payload_start = payload_start  # as much of the payload as came in the same read
 
@@ -64,6 +71,10 @@ class Channel:
         self._output_fd: int | None = posix_worker.open_both_ends(f"{self.name}.out")
         self._reply_fd = os.open(f"{self.name}.reply", os.O_WRONLY | os.O_CREAT, 0o600)
         posix_worker.enlarge_pipe(self.input_fd)
+
+    def descriptors(self) -> list[int]:
+        every = [self.input_fd, self._free_fd, self._input_writer_fd, self._output_fd, self._reply_fd]
+        return [fd for fd in every if fd is not None]
 
     def offer(self) -> None:
         """Let one launcher claim the channel."""
@@ -88,18 +99,21 @@ class Channel:
         _close(self._input_writer_fd)  # so that the pipe ends when the launcher is done with it
         self._input_writer_fd = None
         header = Header(self._read_until(lambda data: data.count(b"\0") >= _HEADER_FIELDS))
-        if not header.host:  # see wake_all
+        if not header.host:  # see `wake`
             raise NoCaller
         return header
 
-    def request_environment(self) -> dict[str, str]:
-        """Ask the launcher for its environment variables. The payload must have been read first."""
+    def request_environment(self) -> dict[str, str] | None:
+        """The launcher's variables, or None if it cannot list them. The payload must have been read first."""
         self._input_writer_fd = posix_worker.open_writer(f"{self.name}.in")
         _send_line(self.name, "env")
         listing = self._read_until(lambda data: data.endswith(b"\0\0"))
         listing = listing.lstrip()  # the newline after the payload may have come late
+        *assignments, outcome = listing.removesuffix(b"\0\0").split(b"\0")
+        if outcome != b"ok":
+            return None
         variables = {}
-        for assignment in listing.split(b"\0"):
+        for assignment in assignments:
             name, _, value = os.fsdecode(assignment).partition("=")
             if name:
                 variables[name] = value
@@ -110,7 +124,7 @@ class Channel:
         self.used_reply_file = _write_reply(reply, self._output_fd, self._reply_fd)
 
     def hand_back(self, payload: bytes) -> None:
-        """Return the call to the launcher, which then answers it with the one-shot path."""
+        """Return the call to the launcher, which then tries the next worker, or else the one-shot path."""
         with suppress(OSError), open(posix_worker.open_writer(f"{self.name}.out"), "wb") as pipe:
             # As a reader of its own pipe, this process would wait for ever if the launcher had died.
             _close(self._output_fd)
@@ -124,8 +138,8 @@ class Channel:
             _remove(f"{self.name}.{suffix}")
         if not self.used_reply_file:
             remove_reply_file(self.name)
-        for fd in self.input_fd, self._free_fd, self._input_writer_fd, self._output_fd, self._reply_fd:
-            _close(fd)
+        for fd in self.descriptors():
+            os.close(fd)
 
     def _read_until(self, is_complete: Callable[[bytes], bool]) -> bytes:
         data = b""
@@ -164,23 +178,25 @@ def remove_reply_file(name: str) -> None:
 # For all the channels in a workers' folder.
 
 
-def any_on_offer(folder: str) -> bool:
-    """Whether a worker is free."""
-    for path in _pipes(folder, ".free"):
+def any_on_offer(folder: str, slot: int | None = None) -> bool:
+    """Whether the worker in this slot is free, or with no slot, whether any is."""
+    for path in _pipes(folder, slot, ".free"):
         with suppress(OSError), open(posix_worker.open_reader(path), "rb") as pipe:
             if posix_worker.has_data(pipe.fileno()):
                 return True
     return False
 
 
-def wake_all(folder: str) -> None:
-    """Send each idle worker an empty header, so that it checks at once whether it should exit."""
-    for path in _pipes(folder, ".in"):
+def wake(folder: str, slot: int) -> None:
+    """Send an idle worker an empty header, so that it checks at once whether it should exit."""
+    for path in _pipes(folder, slot, ".in"):
         _send(path, b"\0" * _HEADER_FIELDS)
 
 
-def _pipes(folder: str, suffix: str) -> list[str]:
-    return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(suffix)]
+def _pipes(folder: str, slot: int | None, suffix: str) -> list[str]:
+    prefix = "" if slot is None else f"{slot}-"
+    names = [name for name in os.listdir(folder) if name.startswith(prefix) and name.endswith(suffix)]
+    return [os.path.join(folder, name) for name in names]
 
 
 def _write_reply(reply: Reply, output_fd: int, reply_fd: int) -> bool:

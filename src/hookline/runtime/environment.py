@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import sys
 
 from hookline.base.system import posix_worker
 
@@ -21,7 +22,7 @@ class Environments:
 
     def __init__(self) -> None:
         self._by_exports: dict[bytes, Variables] = {}
-        self._applied: Variables | None = None
+        self.applied: Variables | None = None
         self.serialized = b""  # the variables that were last applied, ready for the call record
 
     def find(self, exports: bytes) -> Variables | None:
@@ -33,19 +34,18 @@ class Environments:
         self._by_exports[exports] = variables
 
     def apply(self, variables: Variables) -> None:
-        """Replace this process's environment, unless it is already that one."""
-        if variables is self._applied:
-            return
+        """Replace this process's environment."""
         os.environ.clear()
         os.environ.update(variables)
         posix_worker.reload_time_zone()
-        self._applied = variables
-        self.serialized = marshal.dumps(variables)
+        if "tempfile" in sys.modules:
+            vars(sys.modules["tempfile"])["tempdir"] = None  # it remembers what TMPDIR was
+        self.applied = variables
+        self.serialized = serialize(variables)
 
-    def detect_changes(self) -> None:
-        """After a call: if a hook has changed a variable, make the next `apply` replace the environment again."""
-        if self._applied is not None and self._applied != dict(os.environ):
-            self._applied = None
+
+def serialize(variables: Variables) -> bytes:
+    return marshal.dumps(variables)
 
 
 def deserialize(data: bytes) -> Variables:

@@ -26,6 +26,9 @@ class Installation:
         self._loaded_ctimes: dict[int, int] = {}  # by the descriptor of the module's file
         self._module_count = 0
 
+    def count_descriptors(self) -> int:
+        return len(self._loaded_ctimes)
+
     def changed(self) -> bool:
         if self._module_count != len(sys.modules):
             try:
@@ -43,7 +46,7 @@ class Installation:
         for name, module in list(sys.modules.items()):
             if not name.startswith("hookline"):
                 continue
-            path = str(module.__file__)
+            path = getattr(module, "__file__", "")
             original = self._not_loaded.pop(path, None)
             if original:
                 self._loaded_ctimes[os.open(path, os.O_RDONLY)] = changed_at(original)

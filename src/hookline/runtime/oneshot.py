@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
 from hookline.runtime import log, supervisor
 from hookline.runtime.call_record import CallRecord
@@ -22,30 +25,39 @@ def main(*arguments: str) -> NoReturn:
     payload = read_payload(0)
     # A launcher from the first release takes every status but 0 for a crash.
     can_deny_by_status = bool(os.environ.pop("HOOKLINE_LAUNCHER", ""))
+    shell_settings = os.environ.pop("HOOKLINE_SHELL_SETTINGS", "")
+    # A worker has none of the agent's other descriptors or signal settings, so hooks get none here either.
+    system.close_descriptors_except(2)
+    system.reset_signals()
     reply_fd, denial_fd = os.dup(1), os.dup(2)  # from here on, both outputs go to the log
     log.capture(project_dir)
 
-    def answer_call(record: CallRecord) -> None:
+    def answer_call(record: CallRecord) -> Callable[[], None]:
         # Imported in the child, since forking a process that has loaded less is quicker.
         from hookline.dispatch.call import Call, dispatch
         from hookline.policy.project import Project
 
-        call = Call(project_dir, host, native, entry, payload.parse)
-        answer = dispatch(call, lambda: Project(project_dir, record, entry), record)
+        def load() -> Project:
+            gc.freeze()  # so that there are few objects to search for the handlers' files
+            project = Project(project_dir, record, entry)
+            user_code.find_outputs()
+            return project
+
+        system.keep_from_forks(lambda: [reply_fd, denial_fd])
+        answer = dispatch(Call(project_dir, host, native, entry, payload.parse), load, record)
         if answer.jobs:
-            supervisor.run_in_background(answer.jobs, answer.wait)
-        with open(reply_fd, "wb") as pipe:
-            pipe.write(answer.reply.text.encode())
-        with open(denial_fd, "wb") as pipe:
-            if answer.reply.denial and can_deny_by_status:
-                pipe.write(answer.reply.denial.encode())
-                record.save("denied", True)
-        record.finish()
-        answer.tidy_up()
+            from hookline.runtime import background
+
+            background.start(project_dir, answer.jobs, answer.wait)
+        _write(reply_fd, answer.reply.text)
+        if answer.reply.denial and can_deny_by_status:
+            _write(denial_fd, answer.reply.denial)
+            record.save("denied", True)
+        return answer.tidy_up
 
     record = supervisor.run_once(answer_call)
     if os.environ.get("HOOKLINE_WORKER") != "0":
-        _start_worker(project_dir, entry)
+        _start_worker(project_dir, entry, shell_settings)
     # A normal exit would tear the interpreter down, which takes a tenth of the call's time.
     if record.in_progress:
         os._exit(1)
@@ -54,8 +66,13 @@ def main(*arguments: str) -> NoReturn:
     os._exit(0)
 
 
-def _start_worker(project_dir: str, entry: str) -> None:
+def _write(fd: int, text: str) -> None:
+    with open(fd, "wb", closefd=False) as pipe:
+        pipe.write(text.encode())
+
+
+def _start_worker(project_dir: str, entry: str, shell_settings: str) -> None:
     from hookline.runtime import worker_pool  # not imported at all when workers are switched off
 
     with suppress(OSError, HooklineError):  # the worker is only a cache
-        worker_pool.start(project_dir, entry)
+        worker_pool.start(project_dir, entry, shell_settings)

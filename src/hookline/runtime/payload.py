@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from typing import Any
 
 from hookline.base import system
@@ -12,6 +13,7 @@ from hookline.base.errors import HooklineError
 SIZE_LIMIT = 64 << 20
 SILENCE_TIMEOUT = 20.0  # seconds; on a machine that is swapping, an agent can stall for a long time
 _PAUSE = 0.05  # seconds without input after which the payload is probably complete
+_DISCARD_TIME = 2.0  # seconds for reading the rest of a payload that is too large
 _FIRST_READ_SIZE = 1 << 16  # most payloads are small, and a smaller buffer is quicker to allocate
 _READ_SIZE = 1 << 20
 
@@ -65,6 +67,7 @@ def read_payload(fd: int, already_read: bytes = b"") -> Payload:
         chunks.append(chunk)
         size += len(chunk)
         if size > SIZE_LIMIT:
+            _discard_rest(fd)
             return Payload(error=f"the agent's payload is over the limit of {SIZE_LIMIT >> 20} MiB")
 
         tail = chunk[-64:].rstrip()
@@ -80,3 +83,11 @@ def read_payload(fd: int, already_read: bytes = b"") -> Payload:
         payload = Payload(b"".join(chunks))
         if payload.is_valid():
             return payload
+
+
+def _discard_rest(fd: int) -> None:
+    """An agent that cannot finish writing may take the hook for broken, and ignore its denial."""
+    give_up = time.monotonic() + _DISCARD_TIME
+    while time.monotonic() < give_up and system.wait_readable(fd, _DISCARD_TIME / 4):
+        if not os.read(fd, _READ_SIZE):
+            return

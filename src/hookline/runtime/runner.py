@@ -1,4 +1,8 @@
-"""The child process of a worker: it waits for calls and runs the hooks. The supervisor replaces it if it is lost."""
+"""The child process of a worker: it waits for calls and runs the hooks.
+
+The supervisor replaces it if it is lost, or if it asks to be. It loads the hooks only once, since nothing can undo
+all that a handler may have done to its process.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +16,18 @@ from functools import partial
 from typing import NamedTuple
 
 import hookline.shell  # noqa: F401 - imported now, so that the first call does not wait for it
-from hookline.base import paths, system
-from hookline.base.system import posix_worker
+from hookline.base import paths, system, user_code
+from hookline.base.errors import HooklineError
+from hookline.base.system import posix_state, posix_worker
+from hookline.dispatch import reports
 from hookline.dispatch.call import Answer, Call, dispatch
 from hookline.dispatch.reply import Reply
 from hookline.policy.project import Project
-from hookline.runtime import channel, environment, log, supervisor, worker_pool
+from hookline.runtime import background, channel, environment, log, supervisor, worker_pool
 from hookline.runtime.call_record import ENGINE_TIMEOUT, CallRecord
-from hookline.runtime.channel import Channel
+from hookline.runtime.channel import Channel, Header
 from hookline.runtime.installation import Installation
+from hookline.runtime.leftovers import MEMORY_LIMIT, Leftovers
 from hookline.runtime.payload import Payload, read_payload
 
 # Times are in seconds.
@@ -31,6 +38,21 @@ PAUSE_AFTER_REPLY = 0.0004  # the launcher wakes up on the same core, and should
 REPLY_FILE_LIFETIME = 5.0
 LARGE_PAYLOAD = 4 << 20  # bytes; after such a payload the worker exits as soon as it is idle, to give the memory back
 
+LEAK_NOTICE = (
+    f"the worker grew by more than {MEMORY_LIMIT >> 20} MiB while handlers ran, which is the limit, and was restarted. "
+    "If this happens often, look for a handler that keeps data from one call to the next."
+)
+
+
+class Assignment(NamedTuple):
+    """What a worker is for. It stays the same from one runner to the next."""
+
+    project_dir: str
+    entry: str
+    slot: int
+    is_extra: bool
+    conditions: str  # as `posix_state.describe` gives them; a caller must have the same
+
 
 class SavedCall(NamedTuple):
     """What a new runner needs to finish a call. It is kept in the call record, as a plain tuple."""
@@ -39,7 +61,6 @@ class SavedCall(NamedTuple):
     native: str
     variables: bytes
     payload: bytes
-    payload_error: str
 
 
 class ReplyFile(NamedTuple):
@@ -48,48 +69,85 @@ class ReplyFile(NamedTuple):
 
 
 class Runner:
-    def __init__(
-        self, project_dir: str, entry: str, slot: int, record: CallRecord, wakeup_fd: int, installation: Installation
-    ) -> None:
-        self.project_dir = project_dir
-        self.entry = entry
-        self.slot = slot
+    def __init__(self, assignment: Assignment, record: CallRecord, wakeup_fd: int, installation: Installation) -> None:
+        self.project_dir = assignment.project_dir
+        self.entry = assignment.entry
+        self.slot = assignment.slot
+        self.conditions = assignment.conditions
+        self.kind = worker_pool.kind_of(assignment.conditions)
         self.record = record
         self.wakeup_fd = wakeup_fd
         self.installation = installation
-        self.pool_folder = worker_pool.folder(project_dir, entry)
+        self.pool_folder = worker_pool.folder(self.project_dir, self.entry)
         self.supervisor_pid = posix_worker.parent_pid()
-        self.idle_timeout = _idle_timeout(slot)
+        self.idle_timeout = _idle_timeout(assignment)
+        self.idle_since = time.monotonic()
         self.environments = environment.Environments()
+        self.channel: Channel | None = None
         self.project: Project | None = None
+        self.project_identity = (0, 0)  # of the folder that the hooks were loaded in
+        self.loading_set_variables = False
+        self.leftovers: Leftovers | None = None  # only where there are handlers
         self.last_answer: Answer | None = None  # until the work that follows its reply is done
         self.reply_files: deque[ReplyFile] = deque()
         self.upgraded = False  # whether Hookline's own files have changed since the worker started
-        self.calls = 0
+        self.is_spent = False  # whether this process is no longer like a new one
+        self.calls = worker_pool.count_calls(self.pool_folder, self.slot)
 
     def serve(self) -> None:
-        """Answer calls until it is time to exit."""
+        """Answer calls until it is time to exit, or to be replaced."""
+        gc.freeze()  # so that there are few objects to search for the handlers' files
+        system.keep_from_forks(self._private_descriptors)
+        if log.is_full():
+            log.capture(self.project_dir)
         if self.record.in_progress:
             self._finish_interrupted_call()
-        worker_pool.clean_slot(self.pool_folder, self.slot)
-        while True:
+        if worker_pool.holds_slot():  # otherwise the slot may be another worker's by now
+            worker_pool.clean_slot(self.pool_folder, self.slot)
+        self._answer_calls()
+        if self.is_spent:
+            self._clean_up()
+            self.record.set_timeout(ENGINE_TIMEOUT)
+            self.record.released = True  # from here on, the record is the next runner's
+            system.close_private_descriptors()
+        system.set_last_kill_timer(supervisor.EXIT_TIMEOUT)
+        with suppress(OSError):
+            os.chdir(self.project_dir)
+        user_code.finish()
+
+    def _answer_calls(self) -> None:
+        while not self.is_spent:
             # Be ready for the next call first, and only then clean up after the last one.
-            current = Channel(self.pool_folder, self.slot)
+            current = self.channel = Channel(self.pool_folder, self.slot)
             current.offer()
             self._clean_up()
             if not self._wait_for_call(current):
-                current.close()
+                self._close(current)
                 return
             self._handle_call(current)
+            if self.record.in_progress:  # the next runner will finish it, through the same channel
+                return
             if current.used_reply_file:
                 self.reply_files.append(ReplyFile(current.name, time.monotonic() + REPLY_FILE_LIFETIME))
-            current.close()
+            self._close(current)
+
+    def _close(self, current: Channel) -> None:
+        self.channel = None
+        current.close()
+
+    def _private_descriptors(self) -> list[int]:
+        if self.channel:
+            return [worker_pool.LOCK_FD, *self.channel.descriptors()]
+        return [worker_pool.LOCK_FD]
+
+    def _count_own_descriptors(self) -> int:
+        return len(self._private_descriptors()) + self.installation.count_descriptors()
 
     # Between calls
 
     def _wait_for_call(self, current: Channel) -> bool:
         """Returns True when a launcher has claimed the channel, and False when the worker should exit."""
-        idle_until = time.monotonic() + self.idle_timeout
+        idle_until = self.idle_since + self.idle_timeout
         while True:
             should_exit = self.upgraded or not self._is_needed() or time.monotonic() > idle_until
             if should_exit and current.withdraw():
@@ -110,20 +168,17 @@ class Runner:
         return os.path.exists(os.path.join(self.project_dir, ".hookline"))
 
     def _clean_up(self) -> None:
-        """Do what the last call left for after its reply, and undo what its hooks may have done to this process."""
+        """Do what the last call left for after its reply."""
         answer = self.last_answer
         if answer:
             self.last_answer = None
             if answer.jobs and not answer.wait:
-                supervisor.run_in_background(answer.jobs)
+                background.start(self.project_dir, answer.jobs)
             answer.tidy_up()
         system.cancel_kill_timer()
         os.chdir(os.sep)
-        self.environments.detect_changes()
-        if log.is_full():
-            log.capture(self.project_dir)
         self._remove_old_reply_files()
-        worker_pool.write_status(self.supervisor_pid, os.getpid(), self.calls)
+        worker_pool.write_status(self.kind, self.supervisor_pid, self.calls)
 
     def _remove_old_reply_files(self) -> None:
         while self.reply_files and self.reply_files[0].remove_at < time.monotonic():
@@ -136,35 +191,54 @@ class Runner:
         self.record.begin()
         self.record.save("channel", current.name)
         supervisor.wake_up(self.wakeup_fd)
-        with suppress(channel.NoCaller):
-            self._read_and_answer(current)
         # Any other exception leaves the call in progress, so the supervisor starts a new runner to finish it.
-        self.record.finish()
+        try:
+            self._read_and_answer(current)
+        except channel.NoCaller:
+            self.record.finish()
 
     def _read_and_answer(self, current: Channel) -> None:
         header = current.read_header()
         # The launcher is now starting `cat` to send the payload. That takes longer than these checks, so they are free.
         if not self.upgraded:
             self.upgraded = self.installation.changed()
+        can_answer = not self.upgraded and self._fits(header, current)
         variables = self.environments.find(header.exports)
-        if variables:
+        if can_answer and variables:
             self._prepare_process(variables)
 
         payload = read_payload(current.input_fd, header.payload_start)
-        if self.upgraded:
-            current.hand_back(payload.data)
+        if payload.error:  # no hook will run, and the launcher may still be sending
+            self._answer(header.host, header.native, payload, current.reply)
             return
-        if not variables:
+        if can_answer and not variables:
             variables = current.request_environment()
-            self.environments.add(header.exports, variables)
-            self._prepare_process(variables)
+            if variables:
+                self.environments.add(header.exports, variables)
+                self._prepare_process(variables)
+        if not (can_answer and variables):
+            current.hand_back(payload.data)
+            self.record.finish()
+            return
 
-        saved = SavedCall(header.host, header.native, self.environments.serialized, payload.data, payload.error)
-        self.record.save("call", tuple(saved))
-        self._answer(header.host, header.native, payload, current.reply)
+        serialized = environment.serialize(variables) if self.is_spent else self.environments.serialized
+        self.record.save("call", tuple(SavedCall(header.host, header.native, serialized, payload.data)))
+        if not self.is_spent:
+            self._answer(header.host, header.native, payload, current.reply)
+
+    def _fits(self, header: Header, current: Channel) -> bool:
+        """Whether the caller sees the same project, and would run the hooks under the same conditions."""
+        try:
+            return (
+                posix_state.has_open(header.pid, channel.LAUNCHER_OUTPUT_FD, f"{current.name}.out")
+                and posix_state.is_working_in(header.pid, self.project_dir)
+                and posix_state.describe(header.pid, header.shell_settings) == self.conditions
+            )
+        except OSError:
+            return False
 
     def _finish_interrupted_call(self) -> None:
-        """Finish the call during which the last runner was lost."""
+        """Finish the call during which the last runner was lost or gave way."""
         channel_name = self.record.load("channel") or ""
         fields = self.record.load("call")
         if fields is None:  # that runner had not read all of the call, and the part that it had read is gone
@@ -173,40 +247,71 @@ class Runner:
             return
         saved = SavedCall(*fields)
         self._prepare_process(environment.deserialize(saved.variables))
-        payload = Payload(saved.payload, saved.payload_error)
+        payload = Payload(saved.payload)
         self._answer(saved.host, saved.native, payload, partial(channel.send_reply, channel_name))
 
     def _prepare_process(self, variables: environment.Variables) -> None:
-        """Make this process like the one that the one-shot path would start for the call."""
-        self.environments.apply(variables)
+        """Make this process like the one that the one-shot path would start for the call, or set `is_spent`."""
         os.chdir(self.project_dir)
         system.set_kill_timer(supervisor.ORPHAN_TIMEOUT)
-        if self.project and self.project.outdated():
-            self.project = None
+        if variables is not self.environments.applied and variables != self.environments.applied:
+            # A module that was imported during a call may have kept the value of any variable.
+            if self.loading_set_variables or user_code.imported_in_call:
+                self.is_spent = True
+                return
+            self.environments.apply(variables)
+            if self.leftovers:
+                self.leftovers.accept()
+        if self.project and (self.project.outdated() or posix_state.identity(os.curdir) != self.project_identity):
+            self.is_spent = True
 
     def _answer(self, host: str, native: str, payload: Payload, send_reply: Callable[[Reply], None]) -> None:
         call = Call(self.project_dir, host, native, self.entry, payload.parse)
         answer = dispatch(call, self._load_project, self.record)
         if answer.jobs and answer.wait:
-            supervisor.run_in_background(answer.jobs, answer.wait)
+            background.start(self.project_dir, answer.jobs, answer.wait)
         send_reply(answer.reply)
         self.record.finish()
         self.calls += 1
         self.last_answer = answer
         time.sleep(PAUSE_AFTER_REPLY)
-        if len(payload.data) > LARGE_PAYLOAD:
+        self.idle_since = time.monotonic()
+        is_large = len(payload.data) > LARGE_PAYLOAD or bool(payload.error)
+        if is_large:
             self.idle_timeout = min(self.idle_timeout, IDLE_CHECK_INTERVAL)
+        if user_code.called:
+            self._check_leftovers(call, is_large)
+        if log.is_full():
+            self.is_spent = True
+
+    def _check_leftovers(self, call: Call, payload_was_large: bool) -> None:
+        user_code.called = False
+        system.reap_children()
+        if not (self.project and self.leftovers):
+            return
+        if self.leftovers.found():
+            self.is_spent = True
+        if self.leftovers.uses_too_much_memory():
+            self.is_spent = True
+            if not payload_was_large:
+                with suppress(OSError, HooklineError):
+                    reports.report(call, self.project, LEAK_NOTICE)
 
     def _load_project(self) -> Project:
         if self.project is None:
-            gc.unfreeze()
+            self.project_identity = posix_state.identity(os.curdir)
             self.project = Project(self.project_dir, self.record, self.entry)
             gc.collect()
+            user_code.find_outputs()
+            user_code.flush()
             gc.freeze()  # otherwise a garbage collection in some later call would walk through all of it
+            if user_code.loaded:
+                self.loading_set_variables = dict(os.environ) != self.environments.applied
+                self.leftovers = Leftovers(self._count_own_descriptors)
         return self.project
 
 
-def _idle_timeout(slot: int) -> float:
-    if slot > 0:
+def _idle_timeout(assignment: Assignment) -> float:
+    if assignment.is_extra:
         return EXTRA_WORKER_IDLE_TIMEOUT
     return float(os.environ.get("HOOKLINE_WORKER_IDLE", IDLE_TIMEOUT))

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from hookline.base import system
+from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
 from hookline.engine.deadlines import Deadlines
 from hookline.runtime.call_record import CallRecord
@@ -18,19 +17,38 @@ from hookline.runtime.call_record import CallRecord
 POLL_INTERVAL = 0.05  # seconds between two checks on a child that is in a call
 HEARTBEAT_INTERVAL = 1.0
 ORPHAN_TIMEOUT = 590  # seconds after which the system ends a call, in case its supervisor has been killed
+EXIT_TIMEOUT = 10  # seconds for the threads and `atexit` functions that handlers leave
+EXIT_PATIENCE = 1.0  # seconds for which the caller waits for `atexit` functions
 
 
-def run_once(work: Callable[[CallRecord], None]) -> CallRecord:
-    """Run `work` in a supervised child. If the record is still in progress afterwards, the work could not finish."""
+def run_once(
+    work: Callable[[CallRecord], Callable[[], None] | None],
+    heartbeat: Callable[[], None] | None = None,
+    is_copy: bool = False,
+) -> CallRecord:
+    """Run `work` in a supervised child. If the record is still in progress afterwards, the work could not finish.
+
+    `work` may return a last task, which nobody waits for. `is_copy` is as in `user_code.finish`.
+    """
     record = CallRecord()
     record.begin()
 
     def in_child(wakeup_fd: int) -> None:
         system.set_kill_timer(ORPHAN_TIMEOUT)
-        work(record)
+        last_task = work(record)
+        user_code.find_outputs()
+        user_code.flush()
+        record.set_timeout(EXIT_PATIENCE)
+        record.released = True
         record.finish()
+        if not user_code.has_quick_exit_work():
+            system.close_private_descriptors()
+        system.set_last_kill_timer(EXIT_TIMEOUT)
+        if last_task:
+            last_task()
+        user_code.finish(is_copy)
 
-    supervise(record, in_child)
+    supervise(record, in_child, heartbeat)
     return record
 
 
@@ -54,25 +72,17 @@ def run_for_result(work: Callable[[Deadlines], Any]) -> Any:
     return json.loads(result)
 
 
-def run_in_background(jobs: Sequence[Callable[[Deadlines], None]], wait: float = 0) -> None:
-    """Start each job in a supervised process that outlives this one. Wait up to `wait` seconds for all to finish."""
-    # Each job holds the writing end, so the pipe ends when the last job does. The jobs close every other descriptor:
-    # an agent waits for whoever holds its pipes, and a worker's slot stays taken while any process holds its lock.
-    reader, writer = os.pipe()
-    system.fork_detached([partial(run_once, job) for job in jobs], keep_open=writer)
-    os.close(writer)
-    system.wait_readable(reader, wait)
-    os.close(reader)
-
-
 def supervise(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None = None) -> None:
     """Run `work` in a child. Each time that the child is lost during a call, run it in a new one to finish the call.
 
     `work` gets a descriptor to pass to `wake_up`. `heartbeat` is called as soon as a call is slow, then every second.
+    This also returns when the child has set `record.released` and closed its private descriptors.
     """
+    system.reset_child_signal()
+    record.released = False
     while True:
         exit_code = _run_child(record, work, heartbeat)
-        if not record.in_progress:
+        if record.released or not record.in_progress:
             return
         try_again = record.record_crash(_describe_exit(exit_code))
         if not try_again:
@@ -86,13 +96,15 @@ def wake_up(wakeup_fd: int) -> None:
 
 
 def _run_child(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None) -> int | None:
-    """Returns the child's exit code, or None if it was killed for passing its deadline."""
+    """Returns the child's exit code, or None if it was killed for passing its deadline, or has been released."""
     reader, writer = os.pipe()
 
     def in_child() -> None:
         os.close(reader)
         system.start_process_group()  # so that the programs that a hung handler has started are killed with it
         system.set_nonblocking(writer)
+        system.keep_from_forks(lambda: [writer])
+        system.before_fork(user_code.flush)
         work(writer)
 
     child = system.fork(in_child)
@@ -100,7 +112,7 @@ def _run_child(record: CallRecord, work: Callable[[int], None], heartbeat: Calla
     try:
         return _watch_child(child, reader, record, heartbeat)
     except BaseException:
-        system.kill_group(child)
+        system.stop_child(child)
         raise
     finally:
         os.close(reader)
@@ -115,6 +127,8 @@ def _watch_child(child: int, wakeup_fd: int, record: CallRecord, heartbeat: Call
             return exit_code
 
         now = time.monotonic()
+        if record.released and now > record.deadline:
+            return None
         if now > record.deadline:
             system.kill_child(child)
             return None
@@ -129,7 +143,10 @@ def _watch_child(child: int, wakeup_fd: int, record: CallRecord, heartbeat: Call
             time.sleep(timeout)
         elif system.wait_readable(wakeup_fd, timeout):
             if os.read(wakeup_fd, 4096):
-                time.sleep(POLL_INTERVAL)  # most calls are over by then, and need not wake this process one by one
+                # Most calls are over by then, and need not wake this process one by one.
+                system.wait_for_end(wakeup_fd, POLL_INTERVAL)
+            elif record.released:
+                return None
             else:
                 pipe_is_open = False
     return system.wait_for_child(child)

@@ -10,13 +10,15 @@ import os
 import sys
 
 from hookline.base import system
+from hookline.base.system import posix_state
 from hookline.runtime import channel, log, supervisor, worker_pool
 from hookline.runtime.call_record import CallRecord
 from hookline.runtime.installation import Installation
 
 
 def main() -> None:
-    project_dir, entry, slot_text = sys.argv[1:]
+    project_dir, entry, slot_text = sys.argv[1:4]
+    role, shell_settings = sys.argv[4:]
     slot = int(slot_text)
     os.set_inheritable(worker_pool.LOCK_FD, False)
     system.close_descriptors_except(worker_pool.LOCK_FD)
@@ -25,11 +27,16 @@ def main() -> None:
     installation = Installation(project_dir)
     record = CallRecord()
 
-    def serve(wakeup_fd: int) -> None:
-        # Imported only now: `installation` has to see the engine's files first, and the supervisor does not need them.
-        from hookline.runtime.runner import Runner
+    # Imported only now, because `installation` has to see the engine's files first.
+    from hookline.runtime.runner import Assignment, Runner
 
-        Runner(project_dir, entry, slot, record, wakeup_fd, installation).serve()
+    conditions = posix_state.describe(os.getpid(), shell_settings)
+    assignment = Assignment(project_dir, entry, slot, role == worker_pool.EXTRA, conditions)
+    pool_folder = worker_pool.folder(project_dir, entry)
+    worker_pool.show_presence(pool_folder, slot)
+
+    def serve(wakeup_fd: int) -> None:
+        Runner(assignment, record, wakeup_fd, installation).serve()
 
     def heartbeat() -> None:
         channel_name = record.load("channel")
@@ -37,8 +44,12 @@ def main() -> None:
             channel.send_heartbeat(channel_name)
 
     supervisor.supervise(record, serve, heartbeat)
+    while record.released:  # the runner has asked to be replaced
+        system.reap_children()
+        record.forget_earlier_calls()
+        supervisor.supervise(record, serve, heartbeat)
     if worker_pool.holds_slot():  # otherwise the slot may be another worker's by now
-        worker_pool.clean_slot(worker_pool.folder(project_dir, entry), slot)
+        worker_pool.leave_slot(pool_folder, slot)
 
 
 if __name__ == "__main__":

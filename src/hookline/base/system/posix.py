@@ -11,9 +11,9 @@ import fcntl
 import os
 import select
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, NoReturn
 
 # Programs
@@ -112,6 +112,13 @@ def wait_readable(fd: int, timeout: float) -> bool:
     return bool(readable)
 
 
+def wait_for_end(fd: int, timeout: float) -> None:
+    """Wait up to `timeout` seconds until a pipe has no writer left. Data in the pipe does not end the wait."""
+    poll = select.poll()
+    poll.register(fd, 0)
+    poll.poll(timeout * 1000)
+
+
 def wait_for_pipes(readers: Sequence[int], writers: Sequence[int], timeout: float) -> tuple[list[int], list[int]]:
     """Wait up to `timeout` seconds until any pipe is ready. Returns the readers and the writers that are."""
     readable, writable, _ = select.select(readers, writers, [], timeout)
@@ -122,6 +129,10 @@ def wait_for_pipes(readers: Sequence[int], writers: Sequence[int], timeout: floa
 
 FORK_START_METHOD = "fork"  # for multiprocessing, where the children need objects that cannot be pickled
 _DESCRIPTOR_LIMIT = 1024
+_STOP_PATIENCE = 0.3  # seconds between asking a child to stop and killing it
+
+running_programs: set[int] = set()  # those that this process has started in groups of their own, and waits for
+_private_descriptors: list[Callable[[], Iterable[int]]] = []
 
 
 def fork(work: Callable[[], None]) -> int:
@@ -146,24 +157,46 @@ def _run_and_exit(work: Callable[[], None]) -> NoReturn:
         os._exit(status)
 
 
-def fork_detached(jobs: Sequence[Callable[[], object]], keep_open: int) -> None:
-    """Run each job in a copy of this process that has a session of its own, and that nobody has to wait for.
+def fork_detached(job: Callable[[], object]) -> None:
+    """Run `job` in a copy of this process that has a session of its own, and that nobody has to wait for."""
 
-    The copies keep only the standard streams and the descriptor `keep_open`.
-    """
-
-    def in_own_session(job: Callable[[], object]) -> None:
+    def in_own_session() -> None:
         os.setsid()
-        close_descriptors_except(keep_open)
         job()
 
-    # The process in between exits at once, so the system adopts the jobs and they leave no zombies.
-    between = os.fork()
-    if between == 0:
-        for job in jobs:
-            fork(partial(in_own_session, job))
-        os._exit(0)
-    os.waitpid(between, 0)
+    def start_job() -> None:
+        fork(in_own_session)
+
+    # The process in between exits at once, so the system adopts the job and it leaves no zombie.
+    with suppress(ChildProcessError):
+        wait_for_child(fork(start_job))
+
+
+def exit_if_forked(pid: int, status: int) -> None:
+    """End this process if it is a copy of the process `pid`, and not that process itself."""
+    if os.getpid() != pid:
+        os._exit(status)
+
+
+def before_fork(work: Callable[[], None]) -> None:
+    """Call `work` whenever this process is about to be copied, whoever asks for the copy."""
+    os.register_at_fork(before=work)
+
+
+def keep_from_forks(descriptors: Callable[[], Iterable[int]]) -> None:
+    """Have these closed in each copy of this process. An agent waits for whoever holds its pipes, and so do locks."""
+    _private_descriptors.append(descriptors)
+
+
+def close_private_descriptors() -> None:
+    """Close all that has been given to `keep_from_forks`."""
+    while _private_descriptors:
+        for fd in _private_descriptors.pop()():
+            with suppress(OSError):  # a handler may have closed it
+                os.close(fd)
+
+
+os.register_at_fork(after_in_child=close_private_descriptors)
 
 
 def close_descriptors_except(fd: int) -> None:
@@ -191,6 +224,34 @@ def wait_for_child(pid: int) -> int:
     return os.waitstatus_to_exitcode(status)
 
 
+def reap_children() -> None:
+    """Let the system forget each child that has ended."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG) != (0, 0):
+            pass
+
+
+def stop_child(pid: int) -> None:
+    """Kill a forked child and its group, after it has had a moment to act on `stop_programs_on_request`."""
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.kill(pid, signal.SIGTERM)
+        give_up = time.monotonic() + _STOP_PATIENCE
+        while poll_child(pid) is None and time.monotonic() < give_up:
+            time.sleep(0.005)
+    kill_group(pid)
+
+
+def stop_programs_on_request() -> None:
+    """When this process is asked to stop, have it kill the `running_programs` first."""
+
+    def stop(number: int, frame: object) -> None:
+        for leader in list(running_programs):
+            kill_group(leader)
+        os._exit(128 + number)
+
+    signal.signal(signal.SIGTERM, stop)
+
+
 def kill_child(pid: int) -> None:
     """Kill a forked child and its process group, and wait until the child is gone."""
     kill_group(pid)
@@ -202,6 +263,33 @@ def kill_group(leader: int) -> None:
     """Kill a process that leads a group, and the programs that it has started."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
+
+
+# Signals
+
+
+def reset_signals() -> None:
+    """Stop ignoring or blocking the signals that the agent ignores or blocks, since a process inherits that."""
+    ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
+    for number in range(1, signal.NSIG):
+        if signal.getsignal(number) == signal.SIG_IGN and number not in ignored_by_python:
+            signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def reset_child_signal() -> None:
+    """While SIGCHLD is ignored or handled, the exit status of a child can be lost. `subprocess` then reports 0."""
+    if signal.getsignal(signal.SIGCHLD) != signal.SIG_DFL:
+        with suppress(ValueError):  # only the main thread can do it
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+
+
+def set_last_kill_timer(seconds: int) -> None:
+    """Like `set_kill_timer`, but it also undoes whatever a handler has done to the timer's signal."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+    set_kill_timer(seconds)
 
 
 def set_kill_timer(seconds: int) -> None:
