@@ -1,4 +1,9 @@
+import base64
 import random
+import re
+import string
+import uuid
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +141,63 @@ def test_a_closing_quote_opens_no_value():
 )
 def test_commands_stay(line):
     assert kept(line) == line
+
+
+def made_up(kind, chance):
+    """Secrets are made at run time, so that no scanner finds one in the repository."""
+    return {
+        "base64": base64.b64encode(chance.randbytes(chance.choice([30, 32, 64]))).decode(),
+        "random": "".join(chance.choices(string.ascii_letters + string.digits, k=chance.choice([24, 32, 40]))),
+        "lower": "".join(chance.choices(string.ascii_lowercase + string.digits, k=25)),
+        "hex": chance.randbytes(chance.choice([16, 20, 32])).hex(),
+        "uuid": str(uuid.UUID(bytes=chance.randbytes(16))),
+        "password": f"Tiger{chance.randint(10, 9999)}{chance.choice(['', '!', 'x'])}",
+        "word": "swordfish",
+    }[kind]
+
+
+def lines(name):
+    return Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+
+
+def has_a_part_of(secret, text):
+    return any(secret[start : start + 12] in text for start in range(max(1, len(secret) - 11)))
+
+
+def test_the_secrets_of_many_programs_are_masked():
+    chance = random.Random(1)
+    leaks = []
+    for template in lines("lines_with_secrets.txt"):
+        secrets = {kind: made_up(kind, chance) for kind in re.findall(r"«(\w+)»", template)}
+        line = template
+        for kind, secret in secrets.items():
+            line = line.replace(f"«{kind}»", secret)
+        masked = kept(line)
+        leaks += [masked for secret in secrets.values() if has_a_part_of(secret, masked)]
+    assert leaks == []
+
+
+def test_paths_names_and_hashes_stay():
+    ordinary = lines("lines_without_secrets.txt")
+    assert [kept(line) for line in ordinary] == ordinary
+
+
+@pytest.mark.parametrize("kind", ["base64", "random", "hex", "uuid"])
+def test_random_text_is_masked_with_nothing_to_mark_it(kind):
+    chance = random.Random(2)
+    secrets = [made_up(kind, chance) for _ in range(300)]
+    assert [secret for secret in secrets if secret in redact.whole(f"it failed with {secret}")] == []
+
+
+def test_the_values_of_secret_variables_are_masked(monkeypatch, tmp_path):
+    monkeypatch.setenv("DEPLOY_TOKEN", "plain words")
+    monkeypatch.setenv("APP_CREDENTIALS", str(tmp_path))
+    monkeypatch.setenv("USE_AUTH", "true")
+    monkeypatch.setenv("APP_TITLE", "visible")
+    assert redact.whole(f"plain words, true, visible {tmp_path}") == f"•••, true, visible {tmp_path}"
+
+
+def test_the_name_of_a_stored_secret_and_the_next_command_stay():
+    assert (
+        kept("echo swordfish | vercel env add API_KEY && git push") == "echo ••• | vercel env add API_KEY && git push"
+    )

@@ -1,0 +1,107 @@
+"""Take the secrets and the file contents out of a text, so that it can be stored.
+
+Every one-shot call imports this package. So a part of it is imported only when a quick test shows that a text needs it.
+"""
+
+import os
+from functools import lru_cache
+
+from hookline.base.redact import rules
+from hookline.base.redact.rules import MASK
+
+__all__ = ["MASK", "heredocs", "is_secret_name", "secrets", "whole"]
+
+_SEARCHED_PAST_LIMIT = 2000  # characters; a secret that the limit cuts in half would not be recognised
+_SHORTEST_VARIABLE = 6  # a shorter value, such as "true", would be found by chance
+
+# In lower case, and without separators.
+_SECRET_NAME_PARTS = ("secret", "passw", "passphrase", "credential", "apikey", "privatekey", "connectionstring")
+_SECRET_NAME_ENDINGS = ("token", "authorization", "cookie", "accesskey", "accountkey", "webhook", "webhookurl")
+_SECRET_LAST_WORDS = ("key", "pass", "pwd", "pw", "pat", "dsn", "auth", "pin", "otp", "jwt", "salt")
+_HARMLESS_ENDINGS = ("file", "path", "dir", "name", "id")
+_HARMLESS_NAMES = ("PWD", "key", "Key")
+
+# Each command that `commands` looks for has one of these.
+_COMMAND_CLUES = (
+    *("secret", "login", "signin", "pass", "credential", "token", "vault", "-stdin", "sudo -s", "put-parameter"),
+    *("env ", "env:", "config:", "variable", "vars ", "settings ", "key ", "keys ", "keyring", "auth"),
+    *("cred", "secure", "encrypt", "unlock", "base64", "user", "basic", "ftp"),
+)
+_ONLY_LETTERS_AND_DIGITS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(128)) + b" " * 128
+
+
+def secrets(text: str, limit: int) -> str:
+    """The text with its secrets masked. A text of more than `limit` characters is cut there, and ends in "…"."""
+    masked = whole(text[: limit + _SEARCHED_PAST_LIMIT])
+    if len(text) > limit:
+        return masked[:limit] + "…"
+    return masked[:limit]
+
+
+def whole(text: str) -> str:
+    """The text with its secrets masked, however long it is."""
+    text = _mask_own_variables(text)
+    if _may_handle_secrets(text):
+        from hookline.base.redact import commands
+
+        text = commands.mask(text)
+    text = rules.mask(text)
+    if _may_have_random_text(text):
+        from hookline.base.redact import random_text
+
+        text = random_text.mask(text)
+    return text
+
+
+def heredocs(line: str) -> str:
+    """Mask a shell line's heredoc bodies, here-strings and text echoed into files, unless a shell runs them."""
+    may_echo_into_file = ("echo" in line or "printf" in line) and (">" in line or "tee" in line)
+    if not may_echo_into_file and "<<" not in line:
+        return line
+    from hookline.base.redact import file_text
+
+    return file_text.mask(line)
+
+
+@lru_cache(1000)
+def is_secret_name(name: str) -> bool:
+    """Whether a variable or a tool's argument with this name holds a secret."""
+    words = name.lower().replace("-", "_").split("_")
+    joined = "".join(words)
+    if name in _HARMLESS_NAMES or joined.endswith(_HARMLESS_ENDINGS):
+        return False
+    if words[-1] in _SECRET_LAST_WORDS or "token" in words or joined.endswith(_SECRET_NAME_ENDINGS):
+        return True
+    return any(part in joined for part in _SECRET_NAME_PARTS)
+
+
+def _mask_own_variables(text: str) -> str:
+    """A hook inherits the agent's variables, and can put their values into a message with nothing to mark them."""
+    values = [os.environ[name].strip() for name in os.environ if is_secret_name(name)]
+    for value in sorted(values, key=len, reverse=True):  # one may be a part of another
+        if len(value) >= _SHORTEST_VARIABLE and value in text and not _is_existing_path(value):
+            text = text.replace(value, MASK)
+    return text
+
+
+def _is_existing_path(value: str) -> bool:
+    return os.path.isabs(value) and os.path.exists(value)
+
+
+def _may_handle_secrets(text: str) -> bool:
+    lower = text.lower().replace("/user", "")  # as in /Users/ and /home/user/
+    return " " in text and any(clue in lower for clue in _COMMAND_CLUES)
+
+
+def _is_plain_word(run: bytes) -> bool:
+    return run.isalpha() and (run[1:].islower() or run.isupper())
+
+
+def _may_have_random_text(text: str) -> bool:
+    """Whether a run of letters and digits is more than a short or ordinary word."""
+    for run in text.encode(errors="replace").translate(_ONLY_LETTERS_AND_DIGITS).split():
+        if len(run) >= 16:
+            return True
+        if len(run) >= 8 and not _is_plain_word(run):
+            return True
+    return False
