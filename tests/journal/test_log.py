@@ -3,12 +3,9 @@
 import json
 import os
 import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
 from hookline.journal import store
 from tests.sandbox import HOOKLINE, wait_for
@@ -39,6 +36,7 @@ def test_each_event_is_recorded_with_what_each_hook_said(both):
         "branch": "main",
         "verdict": "deny",
         "reply": "deny",
+        "outcome": "blocked",
         "reason": "CI publishes.",
         "by": ["no-publish"],
         "hooks": [{"name": "no-publish", "verdict": "deny"}],
@@ -46,7 +44,7 @@ def test_each_event_is_recorded_with_what_each_hook_said(both):
     assert (failed["paths"], failed["hooks"][0]["error"]) == ([f"{both.root}/a.py"], "it exited with 3")
 
 
-def test_prompts_contents_and_secrets_never_reach_the_disk(both):
+def test_prompts_contents_and_secrets_stay_out_of_the_journal(both):
     both.handlers("""
         hook("pre-prompt")(lambda event: deny(f"Not {event.prompt}"))
         hook("pre-tool")(lambda event: ask(f"{event.content} {event.command.splitlines()[:1]}"))
@@ -57,7 +55,10 @@ def test_prompts_contents_and_secrets_never_reach_the_disk(both):
     both.shell("ls", event="post-tool", tool_response={"stdout": "PRIVATE"})
     both.journal(4)
     kept = [file for file in both.home.rglob("*") if file.is_file() and file.suffix != ".reply"]  # which is in transit
-    assert [file for file in kept if b"PRIVATE" in file.read_bytes()] == []
+    # The user must be able to read a call before approving it, so a waiting call keeps its heredoc.
+    [waiting] = [file for file in kept if b"PRIVATE" in file.read_bytes()]
+    assert (waiting.name, waiting.read_text().count("PRIVATE")) == ("approvals.json", 1)
+    assert "<<E\\nPRIVATE" in waiting.read_text()
 
 
 def test_a_fault_of_hooklines_own_is_recorded(project):
@@ -181,44 +182,6 @@ def test_replay_leaves_what_a_script_said_standing(project):
         "inexact": [],
         "not_replayed": ["pre-tool/a.sh"],
     }
-
-
-@pytest.fixture
-def collector():
-    class Receiver(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = ExportLogsServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
-            if server.status == 200:
-                server.got += [each.body.string_value for each in request.resource_logs[0].scope_logs[0].log_records]
-                server.seen = (self.path, self.headers["x-team"], str(request.resource_logs[0].resource))
-            self.send_response(server.status)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.status, server.got = 200, []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-def test_otlp_resumes_where_it_left_off(history, collector):
-    env = {
-        "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{collector.server_port}",
-        "OTEL_EXPORTER_OTLP_HEADERS": "x-team=a",
-    }
-    assert history.hookline("log", "--otlp", env=env).stdout == "Sent 4 records.\n"
-    assert collector.got[1] == "pre-tool deny npm publish"
-    assert (collector.seen[:2], '"hookline"' in collector.seen[2]) == (("/v1/logs", "a"), True)
-    history.shell("pwd")
-    collector.status = 400
-    assert "did not take the records" in history.hookline("log", "--otlp", env=env, code=1).stderr
-    collector.status = 200
-    for _ in range(2):
-        history.hookline("log", "--otlp", env=env)
-    assert collector.got[4:] == ["pre-tool pass pwd"]
 
 
 def test_a_call_imports_no_heavy_library(project):

@@ -13,9 +13,10 @@ from hookline import hosts
 from hookline.base import paths, redact
 from hookline.base.errors import HooklineError
 from hookline.cli.options import parse_time, session_option, since_option
-from hookline.cli.output import complain, printable, say, say_columns, shorten, with_progress
+from hookline.cli.output import complain, printable, say, shorten, with_progress
 from hookline.cli.project import project_dir
 from hookline.journal import query, store
+from hookline.journal.outcome import OUTCOMES, STOPPED, outcome_of
 from hookline.journal.query import Query
 from hookline.journal.store import HookRecord, Record
 from hookline.model.event_types import EVENTS
@@ -24,6 +25,13 @@ DEFAULT_COUNT = 100
 FOLLOW_INTERVAL = 0.2  # seconds
 SEND_INTERVAL = 2
 _HOOK_INDENT = " " * 21  # a hook's line starts under the agent's name
+_OUTCOME_WIDTH = 9
+_SUBJECT_LIMIT = 200
+_COLOURS = {
+    **dict.fromkeys(STOPPED, "red"),
+    **dict.fromkeys(("waiting", "asked", "let-go"), "yellow"),
+    **dict.fromkeys(("approved", "allowed", "pass"), "green"),
+}
 
 
 @click.command()
@@ -32,8 +40,11 @@ _HOOK_INDENT = " " * 21  # a hook's line starts under the agent's name
 @click.option("--event", type=click.Choice(list(EVENTS)), metavar="EVENT", help="Only this kind of event.")
 @click.option("--hook", metavar="NAME", help="Only events where this hook ran. NAME can be a glob.")
 @click.option(
-    "--verdict", type=click.Choice(query.VERDICTS), help="Only this verdict. With --hook, it is that hook's verdict."
+    "--verdict",
+    type=click.Choice(query.VERDICTS),
+    help="Only events where the hooks said this. With --hook, it is that hook's verdict.",
 )
+@click.option("--outcome", type=click.Choice(list(OUTCOMES)), help="Only events that ended in this way.")
 @since_option
 @click.option("--until", metavar="TIME", callback=parse_time, help="Only events before this time.")
 @click.option(
@@ -48,15 +59,17 @@ _HOOK_INDENT = " " * 21  # a hook's line starts under the agent's name
 @click.option("--prints", is_flag=True, help="Show what the hooks have printed, instead of the events.")
 @click.option("--otlp", is_flag=True, help="Send new events to the OpenTelemetry collector set in the OTEL_ variables.")
 def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool, **filters: Any) -> None:
-    """Show the recorded events, and each hook's verdict."""
+    """Show the recorded events, how each one ended, and each hook's verdict."""
     folder = project_dir()
     wanted = Query(**filters)
-    if (otlp or prints) and any(wanted):
-        raise HooklineError("--otlp and --prints cannot be used with filters. Remove the filters.")
+    if prints and any(wanted):
+        raise HooklineError("--prints cannot be used with filters. Remove the filters.")
+    if otlp and any(wanted._replace(since=None)):
+        raise HooklineError("--otlp cannot be used with filters other than --since. Remove them.")
     if prints:
         _show_hook_output(folder)
     elif otlp:
-        _send_to_collector(folder, follow)
+        _send_to_collector(folder, follow, wanted.since)
     elif follow:
         _follow(folder, wanted, last, as_json)
     else:
@@ -110,9 +123,15 @@ def _show_json(record: Record) -> None:
 def _show_event(record: Record) -> None:
     start = f"{query.clock(record)}  {record['host']:8} {record['session'][:8]:8}  {record['event']:14}"
     subject = printable(query.subject(record)).replace("\n", "\\n")
-    say_columns([start, record["verdict"], shorten(subject, 200)], [len(start), 7], gap=" ")
+    outcome = outcome_of(record)
+    coloured = click.style(printable(outcome), fg=_COLOURS.get(outcome)) + " " * (_OUTCOME_WIDTH - len(outcome))
+    click.echo(f"{printable(start)} {coloured} {shorten(subject, _SUBJECT_LIMIT)}".rstrip())
     for step in record.get("hooks", ()):
         _show_hook(step, record)
+    for warning in record.get("warnings", ()):
+        say(f"{_HOOK_INDENT}warning: {warning}")
+    if "approval" in record:
+        say(f"{_HOOK_INDENT}To approve it: hookline approve {record['approval']}")
 
 
 def _show_hook(step: HookRecord, record: Record) -> None:
@@ -133,21 +152,24 @@ def _show_hook_output(folder: str) -> None:
         file.seek(0)
         text = file.read().rstrip()
     # A program that a handler starts writes straight to this file, so its secrets have not been masked yet.
-    say(redact.secrets(text, len(text)) or "The hooks have not printed anything.")
+    say(redact.whole(text) or "The hooks have not printed anything.")
 
 
-def _send_to_collector(folder: str, follow: bool) -> None:
+def _send_to_collector(folder: str, follow: bool, since: float | None) -> None:
     try:
-        from hookline.journal.otlp import Shipper  # it needs an optional extra
+        from hookline.journal.otlp import CollectorUnavailableError, Shipper  # it needs an optional extra
     except ImportError:
         raise HooklineError("--otlp needs the otlp extra. In Hookline's checkout, run: pip install '.[otlp]'") from None
-    shipper = Shipper(folder)
+    shipper = Shipper(folder, complain)
     if not follow:
-        say(f"Sent {shipper.ship()} records.")
+        say(f"Sent {shipper.ship(since)} records.")
+        if shipper.has_lost_records:
+            raise HooklineError("not every record reached the collector.")
         return
     while True:
         try:
-            shipper.ship()
-        except HooklineError as error:
+            shipper.ship(since)
+            since = None
+        except CollectorUnavailableError as error:
             complain(str(error))
         time.sleep(SEND_INTERVAL)

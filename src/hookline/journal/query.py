@@ -7,7 +7,9 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from hookline.base import redact
 from hookline.base.errors import HooklineError
+from hookline.journal.outcome import outcome_of
 from hookline.journal.store import Record
 
 VERDICTS = ("deny", "ask", "allow", "rewrite", "warn", "context", "pass", "error")
@@ -23,6 +25,7 @@ class Query(NamedTuple):
     event: str | None = None
     hook: str | None = None  # a glob on the names of the hooks that ran
     verdict: str | None = None  # the verdict of those hooks if `hook` is set, and otherwise of the whole event
+    outcome: str | None = None
     since: float | None = None
     until: float | None = None
 
@@ -39,6 +42,8 @@ class Query(NamedTuple):
         if self.since and record["time"] < self.since:
             return False
         if self.until and record["time"] > self.until:
+            return False
+        if self.outcome and self.outcome != outcome_of(record):
             return False
         verdicts = self._verdicts(record)
         if self.verdict:
@@ -71,11 +76,30 @@ def moment(text: str) -> float:
 
 
 def subject(record: Record) -> str:
-    """What the event was about: the shell command, or the tool and its paths."""
-    command = record.get("command")
-    if command:
-        return command
-    return " ".join([record.get("tool", ""), *record.get("paths", ())]).strip()
+    """What the event was about: the shell command, or the tool with its paths, URLs and other arguments."""
+    arguments = record.get("arguments", {})
+    if "command" in record and not arguments:
+        return record["command"]
+    targets = [*record.get("paths", ()), *record.get("urls", ())]
+    if "command" in record:
+        targets.insert(0, record["command"])
+    others = [f"{name}={value}" for name, value in arguments.items() if value not in targets]
+    return " ".join([record.get("tool", ""), *targets, *others]).strip()
+
+
+def masked_again(record: Record) -> Record:
+    """A copy for other people to see. An older Hookline may have recorded a secret that is recognised today."""
+    copy = record.copy()
+    if "command" in record:
+        copy["command"] = redact.whole(record["command"])
+    if "reason" in record:
+        copy["reason"] = redact.whole(record["reason"])
+    if "hooks" in record:
+        copy["hooks"] = [hook.copy() for hook in record["hooks"]]
+    for hook in copy.get("hooks", ()):
+        if "error" in hook:
+            hook["error"] = redact.whole(hook["error"])
+    return copy
 
 
 def clock(record: Record, form: str = "%Y-%m-%d %H:%M:%S") -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,10 +11,10 @@ from contextlib import suppress
 from hookline.base import redact
 from hookline.engine.calls import Step
 from hookline.engine.chain import Judgement
-from hookline.journal import store
+from hookline.journal import outcome, store
 from hookline.journal.store import HookRecord, Record
 from hookline.model.event import Event
-from hookline.model.verdict import Verdict
+from hookline.model.verdict import Verdict, merge_all
 
 # In characters.
 COMMAND_LIMIT = 8000
@@ -21,6 +22,10 @@ PATH_LIMIT = 1000
 REASON_LIMIT = 400
 
 MOST_PATHS = 20
+MOST_WARNINGS = 10
+
+# A command or a path says all that the journal should keep of these kinds of tool.
+_KINDS_WITHOUT_ARGUMENTS = ("shell", "read", "write")
 
 # A reason is searched for this many lines of each private text. Shorter lines would be found in it by chance.
 _MOST_PRIVATE_LINES = 2000
@@ -34,9 +39,45 @@ def write(judged: Sequence[Judgement], replied: Verdict | None = None, seconds: 
     with suppress(OSError):  # such as a full disk; the agent already has its reply, so there is nobody to tell
         records = [_record(judgement) for judgement in judged]
         if replied is not None:
-            records[0]["reply"] = replied.decision or "pass"
+            _add_reply(records, judged, replied)
             records[0]["ms"] = _milliseconds(seconds)
         store.append(judged[0].event.project_dir, records)
+
+
+def _add_reply(records: list[Record], judged: Sequence[Judgement], replied: Verdict) -> None:
+    """The agent gets one reply for a whole call, so what stops one file of a patch stops all of them."""
+    first = records[0]
+    reply = first["reply"] = replied.decision or "pass"
+    said = merge_all(judgement.verdict for judgement in judged)
+    approval = _approval_id(replied)
+    call_verdict = _verdict_name(said)
+    if reply == "deny" and said.decision != "deny" and said.input is not None and not approval:
+        call_verdict = "rewrite"  # it is why the call was denied, even if a hook also asked or allowed
+    shares_verdict = reply in ("deny", "ask") or call_verdict == "ask"
+    for record in records:
+        verdict = record["verdict"]
+        if shares_verdict and record["event"] == first["event"]:
+            verdict = call_verdict
+        if verdict == "rewrite" and reply == "pass" and replied.input is None:
+            verdict = "warn"  # the reply cannot carry this rewrite, and the user is told so
+        record["outcome"] = outcome.derive(record["event"], verdict, reply)
+        if approval and record["outcome"] == "waiting":
+            record["approval"] = approval
+    # Hookline adds warnings of its own to the reply.
+    _add_warnings(first, [text for text in replied.warnings if text not in said.warnings], judged[0].event)
+
+
+def _approval_id(replied: Verdict) -> str:
+    """The id in the command that the user is asked to run, if there is one."""
+    _, command, rest = replied.reason.rpartition("`hookline approve ")
+    if command and re.match(r"[\da-f]+`", rest):
+        return rest.partition("`")[0]
+    return ""
+
+
+def _add_warnings(record: Record, warnings: Sequence[str], event: Event) -> None:
+    for text in warnings[:MOST_WARNINGS]:
+        record.setdefault("warnings", []).append(_safe_first_line(text, event))
 
 
 def _record(judgement: Judgement) -> Record:
@@ -57,6 +98,7 @@ def _record(judgement: Judgement) -> Record:
     reason = _safe_first_line(verdict.reason, event)
     if reason:
         record["reason"] = reason
+    _add_warnings(record, verdict.warnings, event)
     if verdict.by:
         record["by"] = list(verdict.by)
     if judgement.steps:
@@ -68,12 +110,25 @@ def _add_tool_call(record: Record, event: Event) -> None:
     record["tool"] = event.tool_name
     if event.command:
         record["command"] = redact.secrets(redact.heredocs(event.command), COMMAND_LIMIT)
-    elif event.paths:
+    if event.tool_kind != "shell" and event.paths:
         record["paths"] = [redact.secrets(path, PATH_LIMIT) for path in event.paths[:MOST_PATHS]]
+    if event.tool_kind not in _KINDS_WITHOUT_ARGUMENTS:
+        _add_arguments(record, event)
     if event.cwd:
         record["cwd"] = event.cwd
     if event.branch:
         record["branch"] = event.branch
+
+
+def _add_arguments(record: Record, event: Event) -> None:
+    from hookline.journal import arguments  # most calls are shell lines, reads and writes
+
+    if event.tool_kind == "web":
+        urls = arguments.urls(event.tool_input)
+        if urls:
+            record["urls"] = urls
+    if event.tool_input:
+        record["arguments"] = arguments.summary(event.tool_input)
 
 
 def _hook_record(step: Step, event: Event) -> HookRecord:

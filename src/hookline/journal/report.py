@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from hookline.journal.query import BLOCKING_VERDICTS, clock, subject
+from hookline.base import redact
+from hookline.journal.outcome import OUTCOMES, STOPPED, STOPPED_OR_ASKED, outcome_of
+from hookline.journal.query import BLOCKING_VERDICTS, clock, masked_again, subject
 from hookline.journal.store import HookRecord, Record
 
 MOST_SESSIONS = 50
@@ -15,7 +17,7 @@ MOST_ROWS = 200
 
 _TIMELINE_POSITIONS = 1000
 # On a timeline, a mark on a higher layer is drawn over those on lower layers.
-_LAYERS = {"pass": 0, "ask": 2, "deny": 3}
+_LAYERS = {"pass": 0, "asked": 2, **dict.fromkeys(STOPPED, 3)}
 _DEFAULT_LAYER = 1
 
 
@@ -51,9 +53,11 @@ def page(project_dir: str, records: Sequence[Record], hooks: Sequence[Mapping[st
     return _template().render(
         project=project_dir,
         records=records,
-        verdicts=Counter(record["verdict"] for record in records),
+        outcomes=Counter(map(outcome_of, records)),
+        meanings=OUTCOMES,
         errors=sum(len(latency.errors) for latency in latencies),
-        stopped=[record for record in reversed(records) if record["verdict"] in BLOCKING_VERDICTS],
+        stopped=[record for record in reversed(records) if outcome_of(record) in STOPPED_OR_ASKED],
+        released=[record for record in reversed(records) if outcome_of(record) in ("approved", "let-go")],
         sessions=[_session(session_records) for session_records in sessions[:MOST_SESSIONS]],
         session_count=len(sessions),
         latencies=sorted(latencies, key=lambda latency: latency.total, reverse=True),
@@ -66,7 +70,9 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("hookline.journal", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(clock=clock, subject=subject)
+    environment.filters.update(
+        clock=clock, subject=subject, outcome=outcome_of, masked_again=masked_again, masked=redact.whole
+    )
     return environment.get_template("report.html")
 
 
@@ -88,13 +94,13 @@ def _runs_by_hook(records: Sequence[Record]) -> dict[str, list[HookRecord]]:
 def _session(records: list[Record]) -> _Session:
     start = records[0]["time"]
     seconds = records[-1]["time"] - start
-    # One mark for each position and verdict, so that a long session does not make a huge page.
+    # One mark for each position and outcome, so that a long session does not make a huge page.
     shown: dict[tuple[int, str], Record] = {}
     for record in records:
         position = round((record["time"] - start) / (seconds or 1) * _TIMELINE_POSITIONS)
-        shown[position, record["verdict"]] = record
+        shown[position, outcome_of(record)] = record
     marks = [_Mark(100 * position / _TIMELINE_POSITIONS, record) for (position, _), record in shown.items()]
-    marks.sort(key=lambda mark: _LAYERS.get(mark.record["verdict"], _DEFAULT_LAYER))
+    marks.sort(key=lambda mark: _LAYERS.get(outcome_of(mark.record), _DEFAULT_LAYER))
     return _Session(records, round(seconds), marks)
 
 

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import TYPE_CHECKING, BinaryIO, NotRequired, TypedDict
 
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
@@ -40,14 +40,19 @@ if TYPE_CHECKING:
         host: str
         session: str
         event: str
-        verdict: str
+        verdict: str  # what the hooks said
+        outcome: NotRequired[str]  # what happened in the end; version 0.1.0 did not record it
+        approval: NotRequired[str]  # the id under which the call waits
         agent: NotRequired[str]  # a sub-agent's id
         tool: NotRequired[str]
         command: NotRequired[str]
         paths: NotRequired[list[str]]
+        urls: NotRequired[list[str]]
+        arguments: NotRequired[dict[str, str]]  # of a tool that is not a shell, read or write tool
         cwd: NotRequired[str]
         branch: NotRequired[str]
         reason: NotRequired[str]
+        warnings: NotRequired[list[str]]
         by: NotRequired[list[str]]  # the hooks that decided
         hooks: NotRequired[list[HookRecord]]
         reply: NotRequired[str]  # what the agent was told; only in the first record of a call
@@ -98,7 +103,7 @@ def read(project_dir: str, cursor: Cursor | None = None) -> Iterator[Record]:
     existing = set()
     for path in _files(project_dir):
         with suppress(FileNotFoundError), open(path, "rb") as file:
-            key = file.read(_CURSOR_KEY_SIZE).decode("latin-1")
+            key = _cursor_key(file)
             existing.add(key)
             file.seek(cursor.get(key, 0))
             for line in file:
@@ -112,6 +117,19 @@ def read(project_dir: str, cursor: Cursor | None = None) -> Iterator[Record]:
     if len(cursor) > 4 * SEGMENTS:
         for key in cursor.keys() - existing:
             del cursor[key]
+
+
+def has_lost_place(project_dir: str, cursor: Cursor) -> bool:
+    """Whether the file in which reading stopped has been removed, and perhaps unread records with it."""
+    for path in _files(project_dir):
+        with suppress(FileNotFoundError), open(path, "rb") as file:
+            if _cursor_key(file) in cursor:
+                return False
+    return bool(cursor)
+
+
+def _cursor_key(file: BinaryIO) -> str:
+    return file.read(_CURSOR_KEY_SIZE).decode("latin-1")
 
 
 def newest_first(project_dir: str) -> Iterator[Record]:
