@@ -1,6 +1,7 @@
 """Mask what is given or piped to a command that stores a secret or logs in, whatever the program is.
 
 This does not use the shell reader, because it also runs on messages that only quote a command.
+A pattern is compiled only when a text needs it.
 """
 
 import re
@@ -18,14 +19,14 @@ _NOUN = (
     r"(?:secrets?|env|variables?|vars|credentials?|password|token|keys?|keyring|kv|parameter|appsettings|vault|pass)"
 )
 _VERB = r"(?:set|add|put|create|update|store|write|insert|patch|import|encrypt|reset|change)"
-_STORES = re.compile(
+_STORES = (
     rf"\b(?!env create|env update)(?:{_NOUN}[ :-](?:versions )?{_VERB}|{_VERB}[ :-](?:generic-|internet-|user-)?{_NOUN}"
     r"|config:(?:set|add)|encrypt_string|change_password|add_user)(?![\w./])[\w-]*"
 )
-_LOGS_IN = re.compile(
+_LOGS_IN = (
     r"(?:^| )(?:\w+:)?(?:login|signin|unseal|unlock|authtoken|add-authtoken|(?:ch|ht|smb|mk)?passwd|auth init)(?= |$)"
 )
-_READS_A_SECRET = re.compile(r"-stdin|--with-token|sudo -S|--passphrase-fd|--secret\b|\bsecrets?\b|\bpassw|\bbase64\b")
+_READS_A_SECRET = r"-stdin|--with-token|sudo -S|--passphrase-fd|--secret\b|\bsecrets?\b|\bpassw|\bbase64\b"
 
 # The arguments of these programs are files, patterns and messages, so a word such as "login" means nothing there.
 _TAKES_DATA = frozenset(
@@ -33,17 +34,17 @@ _TAKES_DATA = frozenset(
     touch tree wc which #""".split()  # noqa: SIM905
 )
 _RUNS_QUOTED_COMMANDS = frozenset(("bash", "sh", "zsh", "ssh", "su", "eval"))
-_HARMLESS_OPTION = re.compile(
+_HARMLESS_OPTION = (
     r"-[aefhnRu]|--(?:[\w-]*(?:name|id|file|region|server|host|url|type|group)|namespace|app|env|environment|repo|org"
     r"|project|profile|context|user|registry|scope|tenant|method|output|format)"
 )
-_ORDINARY_WORD = re.compile(r"[A-Za-z]?[a-z]{0,11}[.,:]?|[a-z]{1,12}(?:-[a-z]{1,12}){1,2}")
+_ORDINARY_WORD = r"[A-Za-z]?[a-z]{0,11}[.,:]?|[a-z]{1,12}(?:-[a-z]{1,12}){1,2}"
 # A variable, a command substitution, a file, a URL or a host.
-_NO_SECRET = re.compile(r"""["']?(?:[$`@]|[.~]*/[a-z.]|\w+://|[a-z\d./-]+\.[a-z]{2,4}(?::\d+)?$|-?["']?$)""")
-_ASSIGNMENT = re.compile(r"""(?:--?[\w-]+=)?["']?[\w.:/-]+=(?=[^=])""")
+_NO_SECRET = r"""["']?(?:[$`@]|[.~]*/[a-z.]|\w+://|[a-z\d./-]+\.[a-z]{2,4}(?::\d+)?$|-?["']?$)"""
+_ASSIGNMENT = r"""(?:--?[\w-]+=)?["']?[\w.:/-]+=(?=[^=])"""
 # Any command that has one of these words may be given a password, in a form that nothing here knows.
-_MENTIONS_SECRETS = re.compile(r"(?i)secret|secure|pass|token|auth|login|cred|encrypt|unlock|basic|ftp|(?<!/)user")
-_PASSWORD_CANDIDATE = re.compile(r"""(?<![^\s'"=,:>])[A-Za-z\d][\w!@#%^*+?~-]{6,63}(?![^\s'",\\])""", re.ASCII)
+_MENTIONS_SECRETS = r"(?i)secret|secure|pass|token|auth|login|cred|encrypt|unlock|basic|ftp|(?<!/)user"
+_PASSWORD_CANDIDATE = r"""(?<![^\s'"=,:>])[A-Za-z\d][\w!@#%^*+?~-]{6,63}(?![^\s'",\\])"""
 
 
 def mask(text: str) -> str:
@@ -99,12 +100,12 @@ def _secret_spans(text: str, start: int, end: int) -> list[Span]:
         if program in _TAKES_DATA:
             continue
         given = _given_secrets(words)
-        if given is not None or _READS_A_SECRET.search(text, words[0].start(), words[-1].end()):
+        if given is not None or re.compile(_READS_A_SECRET).search(text, words[0].start(), words[-1].end()):
             spans += given or []
             spans += [word.span() for word in echoed + command.here_strings if not re.match(r'"?[$`]', word[0])]
             echoed = []
-        if _MENTIONS_SECRETS.search(text, words[0].start(), words[-1].end()):
-            candidates = _PASSWORD_CANDIDATE.finditer(text, words[0].end(), words[-1].end())
+        if re.compile(_MENTIONS_SECRETS).search(text, words[0].start(), words[-1].end()):
+            candidates = re.compile(_PASSWORD_CANDIDATE).finditer(text, words[0].end(), words[-1].end())
             spans += [candidate.span() for candidate in candidates if _looks_like_password(candidate[0])]
         if any(word[0] in _RUNS_QUOTED_COMMANDS for word in words):
             for word in words:
@@ -128,8 +129,8 @@ def _given_secrets(words: list[Word]) -> list[Span] | None:
     leading = " ".join(
         re.sub(r"""(?s)["'=].*""", "=", word[0]).replace(" ", "=") for word in words[:_MOST_LEADING_WORDS]
     )
-    stores = _STORES.search(leading)
-    found = stores or _LOGS_IN.search(leading)
+    stores = re.search(_STORES, leading)
+    found = stores or re.search(_LOGS_IN, leading)
     if not found:
         return None
     first_argument = leading.count(" ", 0, found.end()) + 1
@@ -143,19 +144,19 @@ def _secret_arguments(arguments: list[Word], stores: bool) -> list[Span]:
     for argument in arguments:
         word = argument[0]
         is_value = _expects_value(previous) and word not in ENVIRONMENTS
-        assignment = _ASSIGNMENT.match(word)
-        if _HARMLESS_OPTION.fullmatch(previous) and not assignment:
+        assignment = re.match(_ASSIGNMENT, word)
+        if re.fullmatch(_HARMLESS_OPTION, previous) and not assignment:
             pass
         elif assignment:
-            if stores or not _ORDINARY_WORD.fullmatch(word, assignment.end()):
+            if stores or not re.fullmatch(_ORDINARY_WORD, word[assignment.end() :]):
                 spans += _assigned_value(argument, assignment.end())
         elif re.fullmatch(r"-[bpw].{6,}", word) and not word.islower():  # the value is joined to its option
             spans.append((argument.start() + len("-b"), argument.end()))
-        elif word.startswith("-") or _NO_SECRET.match(word) or MASK in word:
+        elif word.startswith("-") or re.match(_NO_SECRET, word) or MASK in word:
             pass
         elif takes_name and (previous == "--secret" or not previous.startswith("-")):
             takes_name = False
-        elif is_value or not _ORDINARY_WORD.fullmatch(word):
+        elif is_value or not re.fullmatch(_ORDINARY_WORD, word):
             spans.append(argument.span())
         previous = word
     return spans
@@ -168,7 +169,7 @@ def _expects_value(previous: str) -> bool:
 
 def _assigned_value(argument: Word, name_length: int) -> list[Span]:
     name, value = argument[0][:name_length], argument[0][name_length:]
-    if _HARMLESS_OPTION.fullmatch(name.removesuffix("=")) or re.match(r'"?[$`@]', value):
+    if re.fullmatch(_HARMLESS_OPTION, name.removesuffix("=")) or re.match(r'"?[$`@]', value):
         return []
     end = argument.end()
     if ("'" in name or '"' in name) and value[-1] in "'\"":  # the closing quote stays, as the opening one does
