@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from hookline import hosts
-from tests.agents.model import MAIN, SUB
+from tests.agents.model import MAIN, SUB, offered
 
 CHECKOUT = Path(__file__).parents[2]
 RIG = Path(os.environ.get("HOOKLINE_RIG") or Path.home() / ".cache/hookline-rig")
@@ -50,6 +50,11 @@ class Run(NamedTuple):
         return json.dumps(self.main[-1:], ensure_ascii=False)
 
     @property
+    def offered(self):
+        """The tools that any of the models was offered."""
+        return {name for request in self.main + self.sub for name in offered(request)}
+
+    @property
     def sub_seen(self):
         return json.dumps(self.sub[-1:], ensure_ascii=False)
 
@@ -84,7 +89,8 @@ class Agent:
         """Register tests/agents/mcp_server.py under each name, in the file that the agent reads."""
         program, script = sys.executable, str(Path(__file__).with_name("mcp_server.py"))
         if self.host == "codex":
-            tables = (f'[mcp_servers.{name}]\ncommand = "{program}"\nargs = ["{script}"]\n' for name in names)
+            keys = f'command = "{program}"\nargs = ["{script}"]\nrequired = true\n'
+            tables = (f'[mcp_servers.{name}]\n{keys}default_tools_approval_mode = "approve"\n' for name in names)
             self.sandbox.write(".codex/config.toml", "".join(tables))
             return
         key, server = "mcpServers", {"command": program, "args": [script]}

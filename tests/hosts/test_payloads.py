@@ -27,6 +27,7 @@ EXPECTED = {
     "gemini/PreCompress-auto": "",
     "gemini/PreCompress-manual": "pre-compact session-start",
     "cursor/preCompact": "pre-compact session-start",
+    "cursor/beforeMCPExecution": BEFORE,
     "cursor/subagentStart": "",
     "qwen/UserPromptSubmit-*": "",
     "qwen/PreToolUse-agent": BEFORE,

@@ -91,7 +91,10 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
     # Until the project is trusted, the two installs work apart, and each has its own memory.
     memory_name = "user" if is_user_entry and not runs_all_sources else "session"
     session = Session(call.project_dir, incoming.session_id, memory_name)
-    answer = partial(_answer, incoming._replace(memory=session.store), host, session, project, deadlines)
+    incoming = incoming._replace(memory=session.store)
+    answer = partial(_answer, incoming, host, session, project, deadlines)
+    if host.start_races_prompt and host.events[incoming.native] in ("session-start", "pre-prompt", "session-end"):
+        answer = partial(_answer_in_order, incoming, host, memory_name, project, deadlines)
     if not runs_all_sources and not is_borrowed:
         return answer()
 
@@ -106,6 +109,21 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
     entry = "" if is_borrowed else call.entry
     once = partial(duplicates.answer_once, incoming, host, layers, entry, answer)
     return deadlines.guard("waiting for another of Hookline's entries", TIME_LIMIT, once)
+
+
+def _answer_in_order(
+    incoming: Incoming, host: Host, memory_name: str, project: Project | None, deadlines: Deadlines
+) -> Answer:
+    from hookline.dispatch import session_order
+
+    def answer(call: Incoming) -> Answer:
+        session = Session(call.project_dir, call.session_id, memory_name)  # read now, with what the start exported
+        return _answer(call, host, session, project, deadlines)
+
+    if project is None or incoming.text("agent_id"):
+        return answer(incoming)
+    in_order = partial(session_order.answer_in_order, incoming, host, answer)
+    return deadlines.guard("waiting for the session to start", TIME_LIMIT, in_order)
 
 
 def _answer(incoming: Incoming, host: Host, session: Session, project: Project | None, deadlines: Deadlines) -> Answer:

@@ -92,35 +92,55 @@ class Tool(NamedTuple):
     renames: Mapping[str, str] = {}  # the agent's names for its arguments, and Claude Code's
     folder_keys: tuple[str, ...] = ()  # arguments that say where the call runs, which becomes the event's cwd
     path_keys: tuple[str, ...] = ("file_path",)  # arguments, after renaming, that are made absolute from that cwd
-    shell: Literal["posix", None] = None  # the language of its `command`, if it runs one
+    shell: Literal["posix", "powershell", None] = None  # the language of its `command`, if it runs one
     background: bool = False  # it leaves the command running, so its result has no exit code
     patch_key: str = ""  # the argument that holds a patch, which becomes one event for each file
     text_is_patch: bool = False  # its whole input is a patch, when that is a string and not an object
     only_with: str = ""  # the row applies only to calls that have this argument
+    # For a tool of no kind: what it does to the files that it names. Unless it is "unknown", it runs no shell line.
+    effect: Literal["unknown", "reads", "none"] = "unknown"
+    resolve: Callable[[Event], list[Event]] | None = None  # the calls that one amounts to, as the agent reads its input
+
+
+BY_ARGUMENTS = Tool("")  # also the row for a tool that is in no table
+READER = Tool("", effect="reads")
+
+
+def harmless(names: str) -> dict[str, Tool]:
+    """Rows for tools that run no shell line and touch none of the user's files, whatever their arguments say."""
+    return dict.fromkeys(names.split(), Tool("", effect="none"))
 
 
 class Tools:
     """An agent's tools.
 
-    `rows` has them under the agent's names, and `unlisted` is the row for any other. `mcp_name` gives
-    Claude Code's name for a call to an MCP server, `mcp__SERVER__TOOL`, and "" for any other call.
+    `rows` has them under the names that hooks are given. `hook_names` has that name for each tool that the model knows
+    by another, and "" for one that fires no hook. `mcp_names` is asked about a tool that has no row. For a call to an
+    MCP server it gives Claude Code's name, `mcp__SERVER__TOOL`, or each that is possible.
     """
 
     def __init__(
         self,
         rows: Mapping[str, Tool],
-        unlisted: Tool | None = None,
-        mcp_name: Callable[[Incoming], str] = lambda incoming: "",
+        hook_names: Mapping[str, str] | None = None,
+        mcp_names: Callable[[Incoming], list[str]] = lambda incoming: [],
     ) -> None:
         self.rows = rows
-        self.unlisted = unlisted or Tool("")
-        self.mcp_name = mcp_name
+        self.hook_names = hook_names or {}
+        self.mcp_names = mcp_names
 
     def row(self, incoming: Incoming) -> Tool:
-        tool = self.rows.get(incoming.text("tool_name"), self.unlisted)
+        tool = self.rows.get(incoming.text("tool_name"), BY_ARGUMENTS)
         if tool.only_with and not dig(incoming.payload, "tool_input", tool.only_with):
-            return self.unlisted
+            return BY_ARGUMENTS
         return tool
+
+    def names(self, incoming: Incoming) -> list[str]:
+        """Claude Code's name for the tool, or each that it may have."""
+        native_name = incoming.text("tool_name")
+        if native_name in self.rows:
+            return [self.row(incoming).name or native_name]
+        return self.mcp_names(incoming) or [native_name]
 
     def has_exit_code(self, incoming: Incoming) -> bool:
         """Whether the call is to a shell tool that waits for its command to end."""
@@ -157,6 +177,7 @@ class Host(NamedTuple):
     headless_gaps: tuple[EventName, ...] = ()  # "session-end" does not fire, or a denied "post-response" does not hold
     denies_by_status: tuple[EventName, ...] = ()  # where exit status 2 denies, even if the JSON cannot be read
     reads_json_of_denial: bool = True  # with that status it still reads the JSON, and not only standard error
+    start_races_prompt: bool = False  # it sends the first prompt without waiting for the session's start
     hook_shell: str = ""  # what it starts a hook with, if not sh; "login" is the shell of the user's account
     silence: str = ""  # the reply that means no objection
     session_keys: tuple[str, ...] = ("session_id",)

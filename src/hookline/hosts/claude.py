@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from hookline.hosts import dialect, memory, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -13,8 +13,18 @@ from hookline.model.verdict import Verdict
 TOOLS = Tools(
     {
         "Bash": Tool("Bash", shell="posix"),
+        "PowerShell": Tool("PowerShell", shell="powershell"),
         "Monitor": Tool("Bash", shell="posix", background=True, only_with="command"),  # it can watch other things too
         "Task": Tool("Agent"),
+        **{name: Tool(name) for name in ("Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Agent")},
+        **{name: Tool(name) for name in ("Grep", "Glob", "LS", "WebFetch", "WebSearch")},
+        "Workflow": READER,  # its script is JavaScript that starts sub-agents, whose calls fire hooks
+        "LSP": READER,
+        "ReadMcpResourceTool": READER,
+        **harmless("Skill"),  # what a skill does as it loads is judged apart
+        **harmless("AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree ReportFindings TodoWrite"),
+        **harmless("CronCreate CronDelete CronList ScheduleWakeup ListAgents SendMessage ListMcpResourcesTool"),
+        **harmless("TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate ToolSearch DeferredToolPlaceholder"),
     }
 )
 

@@ -1,15 +1,31 @@
 """Codex CLI. It runs the tool if the reply holds a single key that it does not expect."""
 
+import os
 from functools import cache
 
 from hookline.hosts import dialect, memory, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
+from hookline.model.tools import MCP_PREFIX
 from hookline.model.verdict import Verdict
 
 EVENTS = {key: name for key, name in dialect.EVENTS.items() if key not in ("PostToolUseFailure", "Notification")}
 _SPAWN = Tool("Agent", {"message": "prompt", "agent_type": "subagent_type"})
+
+
+def _mcp_names(incoming: Incoming) -> list[str]:
+    """Codex writes a server such as `my-db` as `my_db`."""
+    name = incoming.text("tool_name")
+    if not name.startswith(MCP_PREFIX) or "_" not in name.split("__")[1]:
+        return []
+    from hookline.hosts import mcp  # most one-shot calls do not need it
+
+    user_file = os.path.join(os.environ.get("CODEX_HOME") or "~/.codex", "config.toml")
+    servers = mcp.servers_in([user_file, *mcp.project_files(incoming, ".codex/config.toml")], "mcp_servers")
+    return mcp.by_prefix(name.removeprefix(MCP_PREFIX), "__", servers, replaced=r"\W")
+
+
 TOOLS = Tools(
     {
         "Bash": Tool("Bash", shell="posix"),
@@ -17,7 +33,25 @@ TOOLS = Tools(
         "spawn_agent": _SPAWN,
         "collaborationspawn_agent": _SPAWN,
         "view_image": Tool("Read", {"path": "file_path"}),
-    }
+        "read_mcp_resource": READER,
+        **harmless("list_mcp_resources list_mcp_resource_templates list_agent_models update_plan"),
+        **harmless("request_user_input_async send_message_to_user_async message_userrequest_user_input"),
+        **harmless("clocksleep clockcurr_time goalscreate_goal goalsget_goal goalsupdate_goal"),
+        **harmless("collaborationfollowup_task collaborationinterrupt_agent collaborationlist_agents"),
+        **harmless("collaborationsend_message collaborationwait_agent multi_agent_v1close_agent"),
+        **harmless("multi_agent_v1resume_agent multi_agent_v1send_input multi_agent_v1wait_agent"),
+    },
+    # Any other tool of a namespace is named with no dot between the two.
+    hook_names={
+        "exec_command": "Bash",
+        "multi_agent_v1.spawn_agent": "spawn_agent",
+        "write_stdin": "",
+        "web_search": "",
+        "tool_search": "",
+        "exec": "",  # JavaScript, which can only call the other tools; those calls fire hooks
+        "wait": "",
+    },
+    mcp_names=_mcp_names,
 )
 
 

@@ -5,20 +5,92 @@ import re
 from collections.abc import Mapping
 
 from hookline.hosts import dialect, memory, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, if_given, joined, present
+from hookline.hosts.base import (
+    Decoded,
+    Host,
+    Incoming,
+    Json,
+    Tool,
+    Tools,
+    dig,
+    harmless,
+    if_given,
+    joined,
+    present,
+)
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
+from hookline.model.tools import MCP_PREFIX
 from hookline.model.verdict import Verdict
 
 _FILE = {"path": "file_path"}
+_EDITOR_FILE = {"filePath": "file_path"}
+
+
+def _typed_keys(call: Event) -> list[Event]:
+    return [call.replace(tool_input={**call.tool_input, "command": call.command.replace("{enter}", "\n")})]
+
+
+def _mcp_names(incoming: Incoming) -> list[str]:
+    """They are `SERVER-TOOL`, and none of its own tools has a dash. In VS Code they are `mcp_SERVER_TOOL`."""
+    from hookline.hosts import mcp  # most one-shot calls do not need it
+
+    name, separator = incoming.text("tool_name"), "-"
+    if name.startswith(MCP_PREFIX):
+        return []
+    if name.startswith("mcp_"):
+        name, separator = name.removeprefix("mcp_"), "_"
+    splits = mcp.every_split(name, separator)
+    if len(splits) < 2:
+        return splits
+    user_file = os.path.join(os.environ.get("COPILOT_HOME") or "~/.copilot", "mcp-config.json")
+    files = [user_file, *mcp.project_files(incoming, ".mcp.json", ".github/mcp.json", ".vscode/mcp.json")]
+    servers = ["github-mcp-server", *mcp.servers_in(files, "mcpServers", "servers")]
+    return mcp.by_prefix(name, separator, servers) or splits
+
+
+_TYPES = Tool("Bash", {"input": "command"}, shell="posix", background=True, only_with="input", resolve=_typed_keys)
 TOOLS = Tools(
     {
         "Bash": Tool("Bash", shell="posix"),
+        "powershell": Tool("PowerShell", shell="powershell"),
+        "write_bash": _TYPES,
+        "write_powershell": _TYPES._replace(name="PowerShell", shell="powershell"),
         "Read": Tool("Read", _FILE),
         "Write": Tool("Write", _FILE | {"file_text": "content"}),
         "Edit": Tool("Edit", _FILE | {"old_str": "old_string", "new_str": "new_string"}, text_is_patch=True),
         "Agent": Tool("Agent", {"agent_type": "subagent_type"}),
-    }
+        **{name: Tool(name) for name in ("Grep", "Glob", "WebFetch", "WebSearch")},
+        **harmless("read_bash stop_bash list_bash read_powershell stop_powershell list_powershell"),
+        **harmless(
+            "read_agent list_agents write_agent skill fetch_copilot_cli_documentation AskUserQuestion TodoWrite"
+        ),
+        **harmless("sql session_store_sql"),  # on its own databases
+        # VS Code runs the same entries, with tools of its own.
+        "run_in_terminal": Tool("Bash", shell="posix", background=True),
+        "read_file": Tool("Read", _EDITOR_FILE),
+        "create_file": Tool("Write", _EDITOR_FILE),
+        "replace_string_in_file": Tool("Edit", _EDITOR_FILE | {"oldString": "old_string", "newString": "new_string"}),
+        "insert_edit_into_file": Tool("Edit", _EDITOR_FILE | {"code": "new_string"}),
+        "grep_search": Tool("Grep", {"query": "pattern", "includePattern": "glob"}),
+        "file_search": Tool("Glob", {"query": "pattern"}),
+        "list_dir": Tool("LS"),
+    },
+    hook_names={
+        "bash": "Bash",
+        "view": "Read",
+        "create": "Write",
+        "edit": "Edit",
+        "apply_patch": "Edit",
+        "grep": "Grep",
+        "rg": "Grep",
+        "glob": "Glob",
+        "task": "Agent",
+        "web_fetch": "WebFetch",
+        "web_search": "WebSearch",
+        "ask_user": "AskUserQuestion",
+    },
+    mcp_names=_mcp_names,
 )
 
 
@@ -112,6 +184,7 @@ HOST = Host(
     allows=True,
     warns=False,
     denies_by_status=("pre-tool",),
+    start_races_prompt=True,
     hook_shell="bash",
     session_keys=("parent_agent_id", "session_id", "sessionId"),  # inside a sub-agent, session_id is the sub-agent's
     session_variable="COPILOT_AGENT_SESSION_ID",

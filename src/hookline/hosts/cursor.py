@@ -5,16 +5,31 @@ import os
 from contextlib import suppress
 
 from hookline.hosts import dialect, memory, tool_calls
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, if_given, joined, present
+from hookline.hosts.base import (
+    BY_ARGUMENTS,
+    READER,
+    Decoded,
+    Host,
+    Incoming,
+    Json,
+    Tool,
+    Tools,
+    dig,
+    harmless,
+    if_given,
+    joined,
+    present,
+)
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
-from hookline.model.tools import MCP_PREFIX
+from hookline.model.tools import mcp_name
 from hookline.model.verdict import Verdict
 
 EVENTS: dict[str, EventName] = {
     "sessionStart": "session-start",
     "beforeSubmitPrompt": "pre-prompt",
     "preToolUse": "pre-tool",
+    "beforeMCPExecution": "pre-tool",
     "postToolUse": "post-tool",
     "postToolUseFailure": "post-tool",
     "afterAgentResponse": "post-response",
@@ -23,13 +38,27 @@ EVENTS: dict[str, EventName] = {
     "preCompact": "pre-compact",
     "sessionEnd": "session-end",
 }
+UNKNOWN_SERVER = "unknown"
 
 
-def _mcp_name(incoming: Incoming) -> str:
+def _mcp_names(incoming: Incoming) -> list[str]:
+    """Only beforeMCPExecution names the server. The other events have `MCP:TOOL`."""
     name = incoming.text("tool_name")
-    if name.startswith("MCP:"):
-        return MCP_PREFIX + name.removeprefix("MCP:")
-    return ""
+    if not name.startswith("MCP:"):
+        return []
+    tool = name.removeprefix("MCP:")
+    server = incoming.text("mcp_server_name") or dig(incoming.memory.read(), "mcp_servers", tool)
+    if server:
+        return [mcp_name(server, tool)]
+    from hookline.hosts import mcp, registration  # most one-shot calls do not need them
+
+    files = ["~/.cursor/mcp.json", os.path.join(incoming.project_dir, ".cursor", "mcp.json")]
+    servers = mcp.servers_in(files, "mcpServers")
+    if incoming.native == "preToolUse" and len(servers) > 1:
+        for is_user_entry in False, True:
+            if registration.has_own_entry(HOST, "beforeMCPExecution", incoming.project_dir, is_user_entry):
+                return [mcp_name(UNKNOWN_SERVER, tool)]  # rules on a server get their turn at that event
+    return [mcp_name(server, tool) for server in servers or [UNKNOWN_SERVER]]
 
 
 TOOLS = Tools(
@@ -38,14 +67,25 @@ TOOLS = Tools(
         "StrReplace": Tool("Edit"),
         "Delete": Tool("Write"),
         "Task": Tool("Agent"),
+        "ReadFile": Tool("Read"),
+        "EditNotebook": Tool("NotebookEdit", {"target_notebook": "notebook_path"}),
+        "ApplyPatch": BY_ARGUMENTS,  # the key of its patch is not documented
+        **{name: Tool(name) for name in ("Read", "Write", "Grep", "Glob", "LS", "WebFetch", "WebSearch")},
+        "ReadLints": READER,
+        "SemanticSearch": READER,
+        **harmless("TodoWrite AskQuestion SwitchMode CreatePlan"),
     },
-    mcp_name=_mcp_name,
+    mcp_names=_mcp_names,
 )
 
 
 def decode(incoming: Incoming) -> Decoded:
     repeated = bool(incoming.payload.get("loop_count"))
     match incoming.native:
+        case "preToolUse" if incoming.text("tool_name").startswith("MCP:") and "mcp_servers" in incoming.memory.read():
+            return Decoded()  # this session has shown that beforeMCPExecution follows, and the call is judged there
+        case "beforeMCPExecution":
+            return _before_mcp(incoming)
         case "preToolUse":
             return tool_calls.before(incoming, TOOLS)
         case "postToolUse" | "postToolUseFailure":
@@ -69,6 +109,14 @@ def decode(incoming: Incoming) -> Decoded:
         case "sessionStart":
             return Decoded(incoming.event("session-start", source="startup"))
     return Decoded(incoming.event("session-end", source=incoming.text("reason")))
+
+
+def _before_mcp(incoming: Incoming) -> Decoded:
+    with suppress(OSError), incoming.memory.edit() as remembered:
+        remembered.setdefault("mcp_servers", {})[incoming.text("tool_name")] = incoming.text("mcp_server_name")
+    as_in_other_events = incoming.payload | {"tool_name": f"MCP:{incoming.text('tool_name')}"}
+    calls = tool_calls.before(incoming._replace(payload=as_in_other_events), TOOLS)
+    return Decoded(*calls.events, rewritable=False)
 
 
 def _attached_files(incoming: Incoming) -> dict[str, bool]:

@@ -4,12 +4,26 @@ import os
 import re
 from itertools import islice
 
+from hookline.base.lazy import lazy
 from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, if_given, joined, present
+from hookline.hosts.base import (
+    READER,
+    Decoded,
+    Host,
+    Incoming,
+    Json,
+    Tool,
+    Tools,
+    dig,
+    harmless,
+    if_given,
+    joined,
+    present,
+)
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
-from hookline.model.tools import MCP_PREFIX
+from hookline.model.tools import mcp_name
 from hookline.model.verdict import Verdict
 
 EVENTS: dict[str, EventName] = {
@@ -31,31 +45,56 @@ _SHELL_STATUS = (
 _STATUS_WITHIN = 2000  # characters from the end of the result
 
 
-def _mcp_name(incoming: Incoming) -> str:
+def _mcp_names(incoming: Incoming) -> list[str]:
     server = dig(incoming.payload, "mcp_context", "server_name")
     if server:
-        return f"{MCP_PREFIX}{server}__{dig(incoming.payload, 'mcp_context', 'tool_name')}"
+        return [mcp_name(server, dig(incoming.payload, "mcp_context", "tool_name"))]
     name = incoming.text("tool_name")
     if name.startswith("mcp_"):
-        return MCP_PREFIX + name.removeprefix("mcp_").replace("_", "__", 1)
-    return ""
+        server, _, tool = name.removeprefix("mcp_").partition("_")
+        return [mcp_name(server, tool)]
+    return []
 
 
+def _real_files(call: Event) -> list[Event]:
+    """Gemini drops a leading @, decodes %2E and the like, and searches for the file of an edit."""
+    path = call.tool_input.get("file_path")
+    if not isinstance(path, str):
+        return [call]
+    paths = [os.path.normpath(os.path.join(call.cwd, os.path.expanduser(path.replace("\0", ""))))]
+    if "@" in path or "%" in path or (call.tool_name == "Edit" and not os.path.exists(paths[0])):
+        paths = _resolve_path(call, path)
+    return [call.replace(tool_input={**call.tool_input, "file_path": each}) for each in paths]
+
+
+def _real_folder(call: Event) -> list[Event]:
+    path = call.tool_input.get("path")
+    if not isinstance(path, str) or "%" not in path:
+        return [call]
+    return [call.replace(tool_input={**call.tool_input, "path": _resolve_path(call, path)[0]})]
+
+
+_resolve_path = lazy("hookline.hosts.gemini_paths", "resolve")  # most one-shot calls do not need that module
+_GREP = Tool("Grep", {"dir_path": "path", "include_pattern": "glob"}, resolve=_real_folder)
 TOOLS = Tools(
     {
         "run_shell_command": Tool("Bash", shell="posix", folder_keys=("dir_path",)),
-        "read_file": Tool("Read"),
-        "read_many_files": Tool("Read", {"include": "paths"}),
-        "write_file": Tool("Write"),
-        "replace": Tool("Edit"),
-        "grep_search": Tool("Grep", {"dir_path": "path", "include_pattern": "glob"}),
-        "glob": Tool("Glob", {"dir_path": "path"}),
-        "list_directory": Tool("LS", {"dir_path": "path"}),
+        "read_file": Tool("Read", path_keys=(), resolve=_real_files),
+        "read_many_files": Tool("Read", {"include": "paths"}, resolve=lazy("hookline.hosts.gemini_paths", "expand")),
+        "write_file": Tool("Write", path_keys=(), resolve=_real_files),
+        "replace": Tool("Edit", path_keys=(), resolve=_real_files),
+        "grep_search": _GREP,
+        "search_file_content": _GREP,
+        "glob": Tool("Glob", {"dir_path": "path"}, resolve=_real_folder),
+        "list_directory": Tool("LS", {"dir_path": "path"}, resolve=_real_folder),
         "web_fetch": Tool("WebFetch"),
         "google_web_search": Tool("WebSearch"),
         "invoke_agent": Tool("Agent", {"agent_name": "subagent_type"}),
+        "read_mcp_resource": READER,
+        **harmless("update_topic write_todos ask_user enter_plan_mode exit_plan_mode activate_skill complete_task"),
+        **harmless("list_background_processes read_background_output get_internal_docs list_mcp_resources"),
     },
-    mcp_name=_mcp_name,
+    mcp_names=_mcp_names,
 )
 
 
@@ -74,10 +113,10 @@ def decode(incoming: Incoming) -> Decoded:
             prompt = _without_context(incoming.text("prompt"))
             return memory.prompt_unless_feedback(incoming, prompt, referenced_files(incoming, prompt))
         case "AfterAgent":
-            lazy = transcript.turn_fields(_turn, incoming)
+            turn = transcript.turn_fields(_turn, incoming)
             repeated = bool(incoming.payload.get("stop_hook_active"))
             response = incoming.text("prompt_response")
-            return Decoded(incoming.event("post-response", response=response, repeated=repeated, lazy=lazy))
+            return Decoded(incoming.event("post-response", response=response, repeated=repeated, lazy=turn))
         case "PreCompress":
             return dialect.compaction(incoming, only_if=lambda event: _compacts(incoming))
         case "Notification":

@@ -5,6 +5,7 @@ const COMMANDS = @COMMANDS@
 
 export const Hookline = async ({ client, directory }) => {
   const sessions = new Map()
+  let config = {}
   const options = { cwd: directory, encoding: "utf8", timeout: 600_000, maxBuffer: 1 << 27 }
 
   const session = async (id, info, source = "resume") => {
@@ -19,7 +20,8 @@ export const Hookline = async ({ client, directory }) => {
   // `call` tells a user-level plugin and a project's that they are forwarding the same event.
   const payload = (name, own, call, data) => {
     const agent = own.parent ? { agent_id: own.id, agent_type: own.info.agent } : {}
-    return JSON.stringify({ hook_event_name: name, session_id: own.top.id, cwd: directory, call, ...agent, ...data })
+    const common = { session_id: own.top.id, cwd: directory, mcp_servers: Object.keys(config.mcp ?? {}) }
+    return JSON.stringify({ hook_event_name: name, ...common, call, ...agent, ...data })
   }
 
   const reply = (name, { status, stdout, stderr }) => {
@@ -56,6 +58,8 @@ export const Hookline = async ({ client, directory }) => {
   process.once("exit", end)
 
   return {
+    config: async (loaded) => void (config = loaded),
+
     dispose: async () => end(),
 
     "chat.message": async (input, output) => {

@@ -4,7 +4,7 @@ import os
 import time
 
 from hookline.hosts import dialect, memory, tool_calls
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig, present
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless, present
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict
@@ -23,20 +23,40 @@ EVENTS: dict[str, EventName] = {
 }
 _FILE = {"filePath": "file_path"}
 _EDIT = _FILE | {"oldString": "old_string", "newString": "new_string", "replaceAll": "replace_all"}
+
+
+def _mcp_names(incoming: Incoming) -> list[str]:
+    """They are `SERVER_TOOL`. Only the list of servers tells one from a tool of a plugin."""
+    from hookline.hosts import mcp  # most one-shot calls do not need it
+
+    servers = incoming.payload.get("mcp_servers")
+    if servers is None:  # a plugin that an earlier release wrote does not send it
+        names = ("opencode.json", "opencode.jsonc")
+        files = mcp.project_files(incoming, *names, *(os.path.join(".opencode", name) for name in names))
+        user_folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "opencode")
+        servers = mcp.servers_in([*files, *(os.path.join(user_folder, name) for name in names)], "mcp")
+    return mcp.by_prefix(incoming.text("tool_name"), "_", servers)
+
+
 TOOLS = Tools(
     {
         "bash": Tool("Bash", shell="posix", folder_keys=("workdir",)),
         "read": Tool("Read", _FILE),
         "write": Tool("Write", _FILE),
         "edit": Tool("Edit", _EDIT),
+        "apply_patch": Tool("Edit", patch_key="patchText"),
+        "patch": Tool("Edit", patch_key="patchText"),
         "grep": Tool("Grep", {"include": "glob"}),
         "glob": Tool("Glob"),
         "list": Tool("LS"),
         "webfetch": Tool("WebFetch"),
         "websearch": Tool("WebSearch"),
         "task": Tool("Agent"),
+        "lsp": READER,
+        "read_mcp_resource": READER,
+        **harmless("skill todowrite question plan_enter plan_exit list_mcp_resources list_mcp_resource_templates"),
     },
-    unlisted=Tool("", patch_key="patchText"),  # its tool for patches is known by this argument, whatever its name
+    mcp_names=_mcp_names,
 )
 
 

@@ -3,22 +3,33 @@
 import re
 
 from hookline.hosts import dialect, gemini, memory, tool_calls, transcript
-from hookline.hosts.base import Decoded, Host, Incoming, Json, Tool, Tools, dig
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
 from hookline.hosts.transcript import Turn
 
 TOOLS = Tools(
     {
-        **gemini.TOOLS.rows,
         "run_shell_command": Tool("Bash", shell="posix", folder_keys=("directory",)),
         "monitor": Tool("Bash", shell="posix", folder_keys=("directory",), background=True),
+        "read_file": Tool("Read"),
+        "write_file": Tool("Write"),
+        "edit": Tool("Edit"),
+        "replace": Tool("Edit"),
+        "notebook_edit": Tool("NotebookEdit"),
         "grep_search": Tool("Grep"),
+        "search_file_content": Tool("Grep"),
         "glob": Tool("Glob"),
         "list_directory": Tool("LS"),
-        "edit": Tool("Edit"),
-        "notebook_edit": Tool("NotebookEdit"),
+        "web_fetch": Tool("WebFetch"),
         "web_search": Tool("WebSearch"),
         "agent": Tool("Agent"),
-    }
+        "task": Tool("Agent"),
+        **dict.fromkeys(("zoom_image", "display_image", "lsp", "read_mcp_resource", "workflow"), READER),
+        **harmless("skill todo_write ask_user_question enter_plan_mode exit_plan_mode enter_worktree exit_worktree"),
+        **harmless("cron_create cron_delete cron_list loop_wakeup list_agents send_message task_stop tool_search"),
+        **harmless("get_goal update_goal record_artifact report_findings"),
+        **harmless("exec"),  # JavaScript, which can only call the other tools
+    },
+    hook_names={"tool_call": ""},  # the hook fires for the tool that it calls
 )
 _SHELL_REPORT = r"(?s).*?\nOutput: (?P<output>.*)\nError: .*?\nExit Code: (?P<code>\d+)\nSignal: "
 

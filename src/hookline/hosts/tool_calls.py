@@ -1,12 +1,16 @@
 """Turn a tool call into events, as the agent's table of tools says, and a changed input back into the agent's terms."""
 
+import json
 import os
+from contextlib import suppress
 from typing import Any
 
 from hookline.base.errors import HooklineError
 from hookline.hosts.base import Decoded, Incoming, Json, Tool, Tools
+from hookline.model import tool_arguments
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
+from hookline.model.tools import UNKNOWN_KINDS
 from hookline.model.verdict import Verdict
 
 
@@ -39,15 +43,18 @@ def _failed(call: Event) -> bool:
 
 
 def decode(incoming: Incoming, tools: Tools, name: EventName, **fields: Any) -> Decoded:
-    """One event for the call, or one for each file if it applies a patch."""
+    """One event for the call, or one for each file of a patch, or for each thing that an ambiguous call may mean."""
     native_name = incoming.text("tool_name")
     if not native_name:
         raise HooklineError("the payload names no tool")
     tool, arguments = tools.row(incoming), _arguments(incoming)
     cwd = _folder(incoming, tool, arguments)
+    tool_name, *other_names = tools.names(incoming)
+    if tool.shell:
+        fields["shell_language"] = tool.shell
     call = incoming.event(
         name,
-        tool_name=tools.mcp_name(incoming) or tool.name or native_name,
+        tool_name=tool_name,
         host_tool_name=native_name,
         tool_use_id=incoming.text("tool_use_id"),
         tool_input=_tool_input(tool, arguments, cwd),
@@ -56,18 +63,42 @@ def decode(incoming: Incoming, tools: Tools, name: EventName, **fields: Any) -> 
     )
     if call.tool_kind == "shell" and not isinstance(call.tool_input.get("command"), str):
         raise HooklineError("the payload of a shell call holds no command line")
-    patch_text = _patch_text(incoming, tool, arguments)
-    if patch_text is None:
-        return Decoded(call)
-    from hookline.hosts import patch  # most one-shot calls do not need it
+    patch_text = _patch_text(incoming, tool, call)
+    if patch_text is not None:
+        from hookline.hosts import patch  # most one-shot calls do not need it
 
-    return Decoded(*patch.split(call, patch_text), rewritable=False)
+        return Decoded(*patch.split(call, patch_text), rewritable=False)
+    if tool.resolve:
+        calls = tool.resolve(call)
+        return Decoded(*calls, rewritable=len(calls) == 1)
+    if call.tool_kind in UNKNOWN_KINDS:
+        return _without_kind(call, tool, other_names)
+    return Decoded(call)
+
+
+def _without_kind(call: Event, tool: Tool, other_names: list[str]) -> Decoded:
+    if tool.effect == "none":
+        return Decoded(call.replace(command="", named_files={}))
+    if tool.effect == "reads":
+        files = tool_arguments.files(call.tool_name, call.tool_input, call.cwd)
+        return Decoded(call.replace(command="", named_files=dict.fromkeys(files, False)))
+    rewritable = True
+    if call.command:
+        from hookline.model.unknown_tools import lines, names  # most one-shot calls do not need them
+
+        rewritable = lines.can_take_new_line(call.tool_name, call.tool_input)
+        folder = os.path.expanduser(names.folder(call.tool_input, runs_commands=True))
+        call = call.replace(cwd=os.path.normpath(os.path.join(call.cwd, folder)))
+    return Decoded(call, *(call.replace(tool_name=name) for name in other_names), rewritable=rewritable)
 
 
 def _arguments(incoming: Incoming) -> Json:
     given = incoming.payload.get("tool_input")
     if given is None:
         return {}
+    if isinstance(given, str) and given.startswith("{"):  # some agents send an MCP tool's arguments as JSON text
+        with suppress(ValueError):
+            given = json.loads(given)
     if isinstance(given, dict):
         return given
     return {"input": given}
@@ -90,17 +121,19 @@ def _tool_input(tool: Tool, arguments: Json, cwd: str) -> Json:
     return tool_input
 
 
-def _patch_text(incoming: Incoming, tool: Tool, arguments: Json) -> str | None:
+def _patch_text(incoming: Incoming, tool: Tool, call: Event) -> str | None:
     if tool.text_is_patch:
         return incoming.text("tool_input") or None
-    if not tool.patch_key:
-        return None
-    if not tool.name and tool.patch_key not in arguments:  # an unlisted tool, which need not be one for patches
-        return None
-    text = arguments.get(tool.patch_key)
-    if not isinstance(text, str):
-        raise HooklineError("the payload of a patch call holds no patch")
-    return text
+    if tool.patch_key:
+        text = call.tool_input.get(tool.patch_key)
+        if not isinstance(text, str):
+            raise HooklineError("the payload of a patch call holds no patch")
+        return text
+    if call.tool_kind == "other" and tool.effect == "unknown":  # a patch is known by its text, whatever the tool
+        for value in call.tool_input.values():
+            if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch"):
+                return value
+    return None
 
 
 def native_input(incoming: Incoming, tools: Tools, verdict: Verdict) -> Json | None:
@@ -110,7 +143,8 @@ def native_input(incoming: Incoming, tools: Tools, verdict: Verdict) -> Json | N
     tool, arguments = tools.row(incoming), _arguments(incoming)
     native_keys = {ours: theirs for theirs, ours in tool.renames.items()}
     folders = {key: arguments[key] for key in tool.folder_keys if key in arguments}
-    return folders | {native_keys.get(key, key): value for key, value in verdict.input.items()}
+    new_input = tool_arguments.rewritten(tools.names(incoming)[0], arguments, verdict.input)
+    return folders | {native_keys.get(key, key): value for key, value in new_input.items()}
 
 
 def shell_error(code: int | None, output: object) -> str:

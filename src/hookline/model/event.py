@@ -40,6 +40,21 @@ class Field(Generic[T]):
         return value
 
 
+class _FromInput(Field[str]):
+    """A value that follows from the tool's name and input, unless it was given."""
+
+    def __init__(self, compute: Callable[[str, Mapping[str, Any]], str]) -> None:
+        super().__init__("")
+        self.compute = compute
+
+    def __get__(self, event: Event, owner: type | None = None) -> str:
+        if event is None:
+            return self.default
+        if self.name not in event._computed:
+            event._computed[self.name] = self.compute(event.tool_name, event.tool_input)
+        return str(event._computed[self.name])
+
+
 class Event:
     """One moment in an agent's session. It is read-only, and a value that the agent does not give is empty.
 
@@ -77,10 +92,11 @@ class Event:
     error = Field("")
     exit_code = Field[int | None](None)
     content = Field("")  # the text that a write puts into its file
-    shell_language = Field("posix")  # of `command`: "posix" or "powershell"
+    command = _FromInput(tool_arguments.shell_line)  # the line as the model wrote it; `commands` has what it executes
+    shell_language = _FromInput(tool_arguments.shell_language)  # of `command`: "posix" or "powershell"
     reading: Field[Reading | None] = Field(None)  # what the shell reader found in `command`
     touched: Field[tuple[Files, ...]] = Field(())  # the files of each of `commands`
-    named_files = Field[Mapping[str, bool]]({})  # the files in the tool's own arguments, and whether each is written
+    named_files = Field[Mapping[str, bool]]({})  # the files in a tool's arguments or a prompt, and if each is written
     reads = Field[tuple[str, ...]](())
     writes = Field[tuple[str, ...]](())
     spellings = Field[Mapping[str, set[str]]]({})  # each path, as written and with its symlinks followed
@@ -111,11 +127,6 @@ class Event:
         return kind_of(name)
 
     @property
-    def command(self) -> str:
-        """The shell line as the model wrote it. `commands` has what it would execute."""
-        return tool_arguments.shell_line(self.tool_name, self.tool_input)
-
-    @property
     def commands(self) -> tuple[Command, ...]:
         reading = self.reading
         if reading is None:
@@ -144,6 +155,8 @@ class Event:
     def replace(self, lazy: LazyFields | None = None, name: EventName | None = None, **changes: Any) -> Self:
         """A copy with other values. Its lazy values are computed again."""
         self._check_names(changes)
+        if "tool_input" in changes and "tool_name" not in changes:
+            changes["tool_input"] = tool_arguments.rewritten(self.tool_name, self.tool_input, changes["tool_input"])
         copy = object.__new__(type(self))
         copy.__dict__.update(self.__dict__, **changes)
         copy.__dict__.update(name=name or self.name, _lazy={**self._lazy, **(lazy or {})}, _computed={})

@@ -5,7 +5,7 @@ from typing import Literal
 ToolKind = Literal["shell", "read", "write", "search", "web", "agent", "mcp", "other"]
 
 TOOL_KINDS: dict[ToolKind, tuple[str, ...]] = {
-    "shell": ("Bash",),
+    "shell": ("Bash", "PowerShell"),
     "read": ("Read",),
     "write": ("Write", "Edit", "MultiEdit", "NotebookEdit"),
     "search": ("Grep", "Glob", "LS"),
@@ -15,6 +15,7 @@ TOOL_KINDS: dict[ToolKind, tuple[str, ...]] = {
     "other": (),
 }
 LISTING_TOOLS = ("Glob", "LS")  # they show the names of files, and never what is in them
+UNKNOWN_KINDS = ("mcp", "other")  # only their arguments show what they do
 MCP_PREFIX = "mcp__"
 
 _KIND_BY_TOOL = {tool: kind for kind, tools in TOOL_KINDS.items() for tool in tools}
@@ -26,6 +27,10 @@ def kind_of(tool_name: str) -> ToolKind:
     if tool_name.startswith(MCP_PREFIX):
         return "mcp"
     return "other"
+
+
+def mcp_name(server: str, tool: str) -> str:
+    return f"{MCP_PREFIX}{server}__{tool}"
 
 
 def is_kind(word: str) -> bool:

@@ -27,6 +27,8 @@ def add_session_key_to_command(event: Event) -> Verdict | None:
 
     The key goes into the line itself, because two sessions that run at once could mix up a key left in a file.
     """
+    if event.tool_kind != "shell":  # another tool's line may not be run by a shell, or on this machine
+        return None
     line = event.command
     if "task" not in line and ".py" not in line:  # most lines end here, without being parsed
         return None
@@ -36,11 +38,17 @@ def add_session_key_to_command(event: Event) -> Verdict | None:
     variables = _missing_variables(event, key)
     if not variables:
         return None
-    assignments = " ".join(f"{variable}={key}" for variable in variables)
-    prefix = f"export {assignments}; "
+    prefix = _assignments(variables, key, event.shell_language)
     if line.startswith(prefix):
         return None
     return rewrite(command=prefix + line)
+
+
+def _assignments(variables: list[str], key: str, language: str) -> str:
+    if language == "powershell":
+        return "".join(f"$env:{variable} = '{key}'; " for variable in variables)
+    assignments = " ".join(f"{variable}={key}" for variable in variables)
+    return f"export {assignments}; "
 
 
 def _missing_variables(event: Event, key: str) -> list[str]:
