@@ -99,7 +99,7 @@ _RULES = {
     ),
     "curl -u user:SECRET": _Rule(("curl", "wget"), pattern=rf"""({_USER_OPTION}['"]?[^\s:'"]*:)[^\s'"]+"""),
     "curl -u SECRET:": _Rule(("curl",), pattern=rf"""({_USER_OPTION}['"]?)[^\s:'"$]+(?=:(?:[\s'"]|\Z))"""),
-    "mysql -pSECRET": _option("mysql mariadb 7z rar", "-p"),
+    "mysql -pSECRET": _option("mysql mariadb 7z rar unrar", "-p"),
     "sshpass -p SECRET": _option("login sshpass mongo twine cqlsh rabbitmqadmin cypher-shell", f"-p(?:{SPACE})?"),
     "sqlcmd -P SECRET": _option("sqlcmd bcp zip unzip mosquitto_ ipmitool ssh-keygen", f"-P(?:{SPACE})?"),
     "-p SECRET, if it has letters of both cases and a digit": _Rule(
@@ -110,6 +110,11 @@ _RULES = {
         ),
     ),
     "mc alias set NAME URL USER SECRET": _option("alias", rf"set(?:{SPACE}\S{{1,200}}){{3}}{SPACE}"),
+    "snmpwalk -A SECRET": _option("snmp", f"-[AXc]{SPACE}"),
+    "xfreerdp /p:SECRET": _option("xfreerdp", "/p:"),
+    "text given as a file: <(echo SECRET)": _Rule(
+        ("<(echo", "<(printf"), before_value=r"""<\((?:echo(?: -n)?+|printf(?: ['"]?%s['"]?)?+) """
+    ),
     "ssh-keygen -N SECRET": _option("ssh-keygen", f"-N{SPACE}"),
     "redis-cli -a SECRET": _option("redis-cli valkey-cli", f"(?:-a|(?i:auth|requirepass)){SPACE}"),
     "openssl -k SECRET": _option("openssl", f"-(?:k|K|hmac){SPACE}"),
