@@ -137,8 +137,8 @@ def test_too_much_work_is_refused(line):
 
 def test_a_script_that_cannot_be_read_is_marked(tmp_path):
     os.mkfifo(tmp_path / "fifo")
-    (tmp_path / "large").write_text("ls\n" * 100_000)
-    (tmp_path / "laborious").write_text("ls\n" * 30_000)
+    (tmp_path / "large").write_text("echo x\n" * 100_000)
+    (tmp_path / "laborious").write_text("echo x\n" * 30_000)
     for name in ("fifo", "large", "laborious"):
         assert commands(f"bash {name}", tmp_path)[0].runs_unknown_text
 
@@ -151,7 +151,7 @@ def test_a_script_at_an_unknown_path_is_followed_but_not_trusted():
 
 def test_the_scripts_of_a_wildcard_share_one_bound(tmp_path):
     for number in range(20):
-        (tmp_path / f"{number}.sh").write_text("ls\n" * 19_000)
+        (tmp_path / f"{number}.sh").write_text("ls\n" * 1_500)
     found = commands('for s in *.sh; do sh "$s"; done; git push', tmp_path)
     assert found[0].runs_unknown_text
     assert found[-1].argv == ("git", "push")

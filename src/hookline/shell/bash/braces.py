@@ -9,8 +9,8 @@ from itertools import pairwise
 from hookline.shell.bash.state import State
 from hookline.shell.bash.syntax import Part, Quoted
 
-_MAX_RANGE = 64
-_RANGE = re.compile(r"(-?\d{1,9}|[A-Za-z])\.\.(-?\d{1,9}|[A-Za-z])(\.\.-?\d+)?")
+_MAX_RANGE = 1024
+_RANGE = re.compile(r"(-?\d{1,9}|[A-Za-z])\.\.(-?\d{1,9}|[A-Za-z])(?:\.\.(-?\d{1,9}))?")
 
 
 def expand_braces(state: State, word: list[Part]) -> list[list[Part]]:
@@ -68,7 +68,7 @@ def _expand_first_pair(state: State, tokens: list[Part]) -> list[list[Part]]:
 
 
 def _range(state: State, tokens: list[Part]) -> list[list[Part]]:
-    """The items of `1..3` or `a..c`. A long range, or one with a step, is one unknown item."""
+    """The items of `1..3` or `a..c`. A long range is one unknown item."""
     if len(tokens) != 1 or type(tokens[0]) is not str:
         return []
     found = _RANGE.fullmatch(tokens[0])
@@ -79,7 +79,8 @@ def _range(state: State, tokens: list[Part]) -> list[list[Part]]:
         return []
     to_number = ord if first.isalpha() else int
     numbers = _from_to(to_number(first), to_number(last))
-    if step or len(numbers) > _MAX_RANGE:
+    numbers = numbers[:: abs(int(step or "1")) or 1]
+    if len(numbers) > _MAX_RANGE:
         return [[Quoted(state.placeholders.add("{" + found[0] + "}"))]]
     if first.isalpha():
         return [[Quoted(chr(number))] for number in numbers]

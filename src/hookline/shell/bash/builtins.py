@@ -30,8 +30,6 @@ from hookline.shell.bash.state import Context, State, Status
 from hookline.shell.bash.syntax import MAX_DEPTH, Function
 from hookline.shell.options import Arguments, is_option, split_arguments, without_dashes
 
-_MAX_FOLDER_STACK = 100
-_MAX_READ_INPUT = 2000
 _RECENT_TRAPS = 50  # How many earlier traps are searched for a repeat.
 _READ_VALUE_OPTIONS = ("-a", "-d", "-n", "-N", "-p", "-t", "-u")
 
@@ -63,7 +61,8 @@ def _cd(state: State, argv: list[str], context: Context, index: int) -> Status:
     if argv[0] == "popd":
         target = _pop_folder(state, stack, here)
     elif argv[0] == "pushd":
-        scope.set(FOLDER_STACK, (*(stack or ())[-_MAX_FOLDER_STACK:], here))
+        scope.spend(len(stack or ()) / 100)
+        scope.set(FOLDER_STACK, (*(stack or ()), here))
     elif target is None:
         target = scope.text("HOME")
     if target == "-":
@@ -192,8 +191,9 @@ def _read(state: State, argv: list[str], context: Context, index: int) -> Status
     if len(names) > 1 or not names[0].isidentifier() or any(flag not in ("-r", "-a") for flag, _ in given.flags):
         return None
     text = context.stdin
-    if not text or len(text) >= _MAX_READ_INPUT or MARK in text:
+    if not text or MARK in text:
         return None
+    state.scope.spend(len(text) / 500)
     lines = [state.guess(line.strip()) for line in text.split("\n") if line.strip()]
     values: list[Possible] = [(line,) for line in lines]
     if given.has("-a"):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from hookline.shell.bash.parser import Parser
+from hookline.shell.bash.placeholders import UNKNOWN_TEXT
 from hookline.shell.bash.scope import Changes, either
 from hookline.shell.bash.state import Context, JumpTarget, State, Status
 from hookline.shell.bash.syntax import check_depth
@@ -97,8 +98,10 @@ def follow_call(state: State, callee: object, argv: Sequence[str], action: Actio
     call = (callee, tuple(argv[1:]))
     if call in state.calls:
         return
-    running = [each for each, _ in state.calls]
-    if running.count(callee) >= _MAX_RECURSION:
+    running = [arguments for each, arguments in state.calls if each == callee]
+    # A call that has fewer arguments each time is working through a list, and comes to an end.
+    if len(running) >= _MAX_RECURSION and len(argv[1:]) >= len(running[-1]):
+        state.record([UNKNOWN_TEXT, *argv[1:]], Context())  # It may do anything with these arguments.
         state.errors.append(f"`{state.placeholders.render(argv[0])}` calls itself too often to be followed")
         return
     state.calls.append(call)

@@ -20,6 +20,7 @@ PLACEHOLDER = r"\x00(\d{1,9})\x01"
 UNKNOWN_TEXT = f"{MARK}0{_END}"
 """The placeholder for output or input about which nothing is known."""
 _MAX_FEEDERS = 64
+_DOWNLOADERS = ("curl", "wget", "fetch", "http", "xh")  # A guard needs to know of these however long the list is.
 
 
 class Placeholder:
@@ -98,5 +99,7 @@ def flatten_feeders(commands: Iterable[Command]) -> tuple[Command, ...]:
     if len(feeders) > _MAX_FEEDERS:
         feeders = tuple({command.program: command for command in feeders}.values())
     if len(feeders) > _MAX_FEEDERS:
-        feeders = feeders[: _MAX_FEEDERS // 2] + feeders[-_MAX_FEEDERS // 4 :]
+        start, end = _MAX_FEEDERS // 2, -_MAX_FEEDERS // 4
+        downloads = tuple(command for command in feeders[start:end] if command.program in _DOWNLOADERS)
+        feeders = feeders[:start] + downloads + feeders[end:]
     return feeders

@@ -50,6 +50,7 @@ class Scope:
         self._undo_log: list[Changes] = [{}]  # For each open checkpoint, the old values of what changed since.
         self.ever_exported: dict[str, None] = {}  # An ordered set of names.
         self.steps_left: float = MAX_STEPS
+        self.skimming = False  # A script has used up its own limit, and is being read again by `skim`.
 
     def spend(self, steps: float) -> None:
         """Count work towards the limit for one line. A step is about as much work as one simple command."""
@@ -122,17 +123,23 @@ def scalar(text: str | None) -> Value:
 
 
 def either(choices: list[Possible]) -> Possible:
-    """Combine alternatives. If there are too many, the first and the last are kept, and the rest become unknown."""
+    """Combine alternatives.
+
+    Each choice may add one, as the arms of a long `case` do. If they multiply instead, and become too many, the first
+    and the last are kept and the rest become unknown.
+    """
     values: list[Value] = []
+    longest = 0
     for choice in choices:
         if isinstance(choice, list):
             values += choice
+            longest = max(longest, len(choice))
         else:
             values.append(choice)
     values = list(dict.fromkeys(values))
     if len(values) == 1:
         return values[0]
-    if len(values) > MAX_ALTERNATIVES:
+    if len(values) > max(MAX_ALTERNATIVES, longest + len(choices)):
         half = MAX_ALTERNATIVES // 2
         return list(dict.fromkeys([*values[:half], *values[1 - half :], None]))
     return values

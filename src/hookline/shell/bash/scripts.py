@@ -16,21 +16,33 @@ from hookline.base import system
 from hookline.base.shells import SHELLS
 from hookline.shell.bash.flow import Action, catch_jumps, evaluate, follow_call, maybe, subshell
 from hookline.shell.bash.placeholders import MARK, PLACEHOLDER, UNKNOWN_TEXT
-from hookline.shell.bash.scope import ARGUMENTS, CWD, EXPORTED_PREFIX, FOLDER_STACK, ON, Changes, Scope, either
+from hookline.shell.bash.scope import (
+    ARGUMENTS,
+    CWD,
+    EXPORTED_PREFIX,
+    FOLDER_STACK,
+    MAX_STEPS,
+    ON,
+    Changes,
+    Scope,
+    either,
+)
 from hookline.shell.bash.state import Context, State
 from hookline.shell.model import Glob, Inside, TooDeep
 from hookline.shell.paths import expand_wildcard
 
 MAX_FILE_SIZE = 256 * 1024
+"""A longer text is not followed path by path."""
+_MAX_BYTES_READ = 8 * 1024 * 1024
+_CUT_OFF = "\n# The rest of this file was not read.\n"
 _STEPS_PER_FILE = 20_000
-_MAX_WILDCARD_MATCHES = 32
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _ALWAYS_INHERITED = (CWD, "PWD", "HOME")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
 
 
 def load_file(state: State, path: str | None) -> str | None:
-    """A file's text: None if there is no such file, and `UNKNOWN_TEXT` if it is not a small, regular text file."""
+    """A file's text: None if there is no such file, and `UNKNOWN_TEXT` if it is not a regular text file."""
     if path is None:
         return UNKNOWN_TEXT
     if path in state.written_files:
@@ -43,17 +55,23 @@ def _from_disk(state: State, path: str) -> str | None:
     try:
         # Opening a FIFO blocks, and opening a device can do anything, so look first.
         status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_SIZE:
+        if not stat.S_ISREG(status.st_mode):
             return UNKNOWN_TEXT
         with open(os.open(path, system.READ_WITHOUT_BLOCKING), "rb") as file:
-            data = file.read(MAX_FILE_SIZE) or b""
+            data = file.readline(MAX_FILE_SIZE)
+            if b"\0" in data:  # This is how a shell tells a binary file, too.
+                return UNKNOWN_TEXT
+            data += file.read(min(status.st_size, _MAX_BYTES_READ)) or b""
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
     except OSError:
         return UNKNOWN_TEXT
-    if b"\0" in data:
-        return UNKNOWN_TEXT
-    return data.decode(errors="replace")
+    script, binary, _ = data.partition(b"\0")
+    if binary and re.search(rb"(?m)^\s*(exit|exec)\b", script):  # An installer, with its archive after the script.
+        data = script[: script.rfind(b"\n")]
+    elif len(data) < status.st_size and len(data) >= _MAX_BYTES_READ:
+        data += _CUT_OFF.encode()
+    return data.replace(b"\0", b"").decode("utf-8-sig", errors="replace")
 
 
 def _without_secrets(path: str, text: str) -> str:
@@ -88,7 +106,21 @@ def run_text(state: State, text: str, step: tuple[str, ...], context: Context, i
         if unknown_lines:
             state.mark_unread(index)
             state.doubts_all_values = True
-    evaluate(state, text, context.through(Inside(state.render(step))))
+    inner = context.through(Inside(state.render(step)))
+    if len(text) > MAX_FILE_SIZE or (state.scope.skimming and step[0] != "eval"):
+        _skim(state, text, inner, index)
+    else:
+        evaluate(state, text, inner)
+
+
+def _skim(state: State, text: str, context: Context, index: int) -> None:
+    from hookline.shell.bash.skim import skim
+
+    state.mark_unread(index)  # Its commands are listed, but not with every value that they may have.
+    skim(state, text, context)
+    if _CUT_OFF in text and not state.path_ended:
+        size = _MAX_BYTES_READ // 1024**2
+        raise TooDeep(f"the shell line runs a script of more than {size} MiB, which is too long to check; split it")
 
 
 def run_in_new_shell(
@@ -182,7 +214,7 @@ def _run_wildcard_matches(
 
     def follow() -> None:
         state.scope.spend(100)
-        for path in expand_wildcard(argv[0], cwd)[:_MAX_WILDCARD_MATCHES]:
+        for path in expand_wildcard(argv[0], cwd):
             maybe(state, partial(run, state, [path, *argv[1:]], context, index))
 
     with_step_limit(state, index, follow)
@@ -241,7 +273,24 @@ def _script_text(state: State, word: str, path: str | None, context: Context) ->
 
 
 def with_step_limit(state: State, index: int, action: Action) -> None:
-    """Follow a file with its own limit. If it is too much work, it is marked unread and the line is not refused."""
+    """Follow a file with its own limit. If it is too much work, it is skimmed, with what is left for the line."""
+    scope = state.scope
+    was_skimming = scope.skimming
+    if was_skimming and scope.steps_left < MAX_STEPS / 2:  # Keep what is left for skimming.
+        action()
+        return
+    scope.skimming = False
+    try:
+        if not _fits_step_limit(state, action):
+            state.mark_unread(index)
+            scope.skimming = True
+            action()
+    finally:
+        scope.skimming = was_skimming
+
+
+def _fits_step_limit(state: State, action: Action) -> bool:
+    """Follow an action, and return whether it came to its end. If not, the commands that it found are still kept."""
     scope = state.scope
     reserve = max(0, scope.steps_left - _STEPS_PER_FILE)
     checkpoint = scope.checkpoint()
@@ -252,12 +301,13 @@ def with_step_limit(state: State, index: int, action: Action) -> None:
         if not reserve:  # It is an outer limit that was reached.
             raise
         scope.undo(checkpoint)
-        state.mark_unread(index)
         state.doubts_all_values = True
         state.path_ended = False
+        return False
     finally:
         scope.steps_left += reserve
     scope.keep(checkpoint)
+    return True
 
 
 def run_executable(state: State, argv: list[str], context: Context, index: int) -> bool:

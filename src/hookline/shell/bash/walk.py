@@ -77,7 +77,7 @@ def _walk_for_each_value(state: State, variable: SeveralValues, node: Node, cont
 
     repetitions, start = state.repetitions, len(state.commands)
     values = variable.values
-    if repetitions * len(values) > _MAX_REPETITIONS:
+    if repetitions > _MAX_REPETITIONS:
         values = [None]
     state.repetitions *= len(values)
     try:
@@ -239,7 +239,7 @@ def _for(state: State, node: For, context: Context) -> Status:
     items = expand_words(state, node.words, context)
     repetitions = state.repetitions
     too_many = repetitions > 1 and repetitions * len(items) > _MAX_REPETITIONS
-    if node.select or too_many:
+    if node.select or too_many:  # The body is read once, and only a command that uses the variable is repeated.
         any_item = either([(item,) for item in items]) or None
         one_round = partial(_for_round, state, node, any_item, context)
         catch_jumps(state, "break", lambda: repeat(state, one_round, context))
