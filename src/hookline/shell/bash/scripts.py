@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import posixpath
 import re
@@ -59,6 +60,8 @@ def _from_disk(state: State, path: str) -> str | None:
             return UNKNOWN_TEXT
         with open(os.open(path, system.READ_WITHOUT_BLOCKING), "rb") as file:
             data = file.readline(MAX_FILE_SIZE)
+            if data.startswith(codecs.BOM_UTF16_LE) and status.st_size < _MAX_BYTES_READ:  # From Windows PowerShell.
+                return (data + file.read()).decode("utf-16", errors="replace").replace(MARK, "")
             if b"\0" in data:  # This is how a shell tells a binary file, too.
                 return UNKNOWN_TEXT
             data += file.read(min(status.st_size, _MAX_BYTES_READ)) or b""
@@ -252,6 +255,8 @@ def _run_file(state: State, argv: Sequence[str], context: Context, index: int, s
     if text is None:
         return
     script = _without_secrets(word, text)
+    if word.lower().endswith(".ps1"):
+        script = _from_powershell(state, script)
     state.texts.append(script)
 
     def follow() -> None:
@@ -260,6 +265,18 @@ def _run_file(state: State, argv: Sequence[str], context: Context, index: int, s
         catch_jumps(state, keyword, lambda: run_text(state, script, ("script", word), context, index))
 
     with_step_limit(state, index, lambda: follow_call(state, path, argv, follow))
+
+
+def _from_powershell(state: State, text: str) -> str:
+    from hookline.shell.powershell.statements import to_posix
+
+    if text == UNKNOWN_TEXT:
+        return text
+    if len(text) > MAX_FILE_SIZE * 4:
+        raise TooDeep(
+            "the shell line runs a PowerShell script of more than 1 MiB, which is too long to check; split it"
+        )
+    return to_posix(state.placeholders.render(inline_files(state, text)), state.errors)
 
 
 def _script_text(state: State, word: str, path: str | None, context: Context) -> str | None:
@@ -324,8 +341,10 @@ def _is_local_shell_script(state: State, word: str) -> bool:
     if path.startswith(_SYSTEM_FOLDERS):
         return False
     text = load_file(state, path) if path else _written_to_unknown_path(state, word)
-    if text is None or (text == UNKNOWN_TEXT and not path.endswith(".sh")):
+    if text is None or (text == UNKNOWN_TEXT and not path.endswith((".sh", ".ps1"))):
         return False
+    if word.lower().endswith(".ps1"):
+        return True
     first_line = inline_files(state, text).lstrip("\n").partition("\n")[0]
     if first_line.startswith("#!") and set(map(posixpath.basename, first_line[2:].split())).isdisjoint(SHELLS):
         return False

@@ -1,0 +1,38 @@
+"""Calls of .NET methods, such as `[IO.File]::ReadAllText("a")`."""
+
+from __future__ import annotations
+
+import re
+
+from hookline.shell.powershell.values import Word, command, path, quoted, unread
+
+# A pattern for `type::method` or `.method`, the command that does the same, and how many arguments are its paths.
+_FILE_METHODS = [
+    (r"directory]::delete|\.delete", "rm -r", 1),
+    (r"file]::delete", "rm", 1),
+    (r"file]::(read|openread|opentext)\w*|streamreader]::new", "cat", 1),
+    (r"file]::(write|append|create|open)\w*|streamwriter]::new|\.save", "tee", 1),
+    (r"file]::copy", "cp", 2),
+    (r"(file|directory)]::(move|replace)", "mv", 2),
+]
+# These only work out a value.
+_HARMLESS = (
+    r"(math|string|datetime|guid|regex|path|convert|console)]::\w+|]::exists"
+    r"|\.(trim\w*|to(string|lower|upper)|split|replace|substring|contains|(starts|ends)with|indexof|add\w*|pad\w+)"
+)
+
+
+def translate_call(method: str, arguments: list[Word], source: str) -> str:
+    """`method` is `[type]::name` or `.name`, and `source` is the whole expression as it was written."""
+    method = method.lower()
+    evaluated = command(":", map(quoted, arguments))
+    for pattern, program, count in _FILE_METHODS:
+        if re.search(f"(?:{pattern})$", method):
+            return f"{command(':', map(quoted, arguments[count:]))}; {command(program, map(path, arguments[:count]))}"
+    if method == ".downloadstring":
+        return command("curl", map(quoted, arguments))
+    if method == ".downloadfile" and len(arguments) == 2:
+        return f"curl {quoted(arguments[0])} -o {path(arguments[1])}"
+    if re.search(f"(?:{_HARMLESS})$", method):
+        return evaluated
+    return f"{evaluated}; {unread(source)}"
