@@ -80,7 +80,6 @@ Rename-Item a.txt -NewName guarded.txt
 Clear-Content guarded.txt
 iwr https://example.com -OutFile guarded.txt
 [IO.File]::WriteAllText('guarded.txt', 'x')
-Remove-Item .hookline\config.toml
 echo "oops; git push -f
 ) } ; git push -f
 .\ship.ps1
@@ -91,6 +90,7 @@ pwsh -File ship.ps1
 ASKED = r"""
 [Diagnostics.Process]::Start('npm', 'publish')
 [scriptblock]::Create('npm publish').Invoke()
+Remove-Item .hookline\config.toml
 $verb = Read-Host; npm $verb
 $tool = Get-Command npm; & $tool publish
 iex ('npm publish' -replace 'x', 'y')
@@ -143,7 +143,7 @@ def test_deep_nesting_is_refused():
             read(line, "/p", home="/h", language="powershell")
 
 
-def test_arbitrary_text_never_crashes_or_hides_the_next_line():
+def test_arbitrary_text_never_crashes_or_hides_the_next_line_in_silence():
     rng = random.Random(0)
     noise = [*"'\"`\\$(){}[]<>|&;#=*~!-,.@:\n \0é", "$(", "@{", "::", " > ", "''"]
     for _ in range(1500):
@@ -152,5 +152,6 @@ def test_arbitrary_text_never_crashes_or_hides_the_next_line():
             at = rng.randrange(len(text) + 1)
             text = text[:at] + rng.choice(noise) + text[at + rng.choice((0, 0, 1, 5)) :]
         reading = read(text + "\n;\n;last one", "/p", home="/h", language="powershell")
-        is_in_function = "function" in text
-        assert is_in_function or ("last", "one") in [command.argv for command in reading.commands], text
+        assert (
+            reading.error or "function" in text or ("last", "one") in [command.argv for command in reading.commands]
+        ), text

@@ -278,7 +278,8 @@ def _alias(state: State, argv: list[str], context: Context, index: int) -> Statu
 
 def _exit(state: State, argv: list[str], context: Context, index: int) -> Status:
     # With too many arguments, or if a redirection fails, the shell goes on.
-    state.path_ended = len(argv) <= 2 and not context.redirects
+    # After a syntax error, it is not known which block the `exit` belongs to.
+    state.path_ended = len(argv) <= 2 and not context.redirects and not state.errors
     return None
 
 

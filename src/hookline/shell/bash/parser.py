@@ -100,6 +100,17 @@ class Parser(Lexer):
                 node = read_again(self, start, error)
             yield node
 
+    def expansions_in(self, text: str) -> list[Part]:
+        """A substitution in a heredoc may be zsh too."""
+        error_count = len(self.errors)
+        parts = super().expansions_in(text)
+        if len(self.errors) == error_count or type(self) is not Parser:
+            return parts
+        from hookline.shell.bash.zsh import ZshParser
+
+        del self.errors[error_count:]
+        return ZshParser(text, self.depth, self.errors).expansions_in(text)
+
     def peek(self) -> str:
         """Skip blanks, line continuations and a comment, and return the next character ("" at the end)."""
         text = self.text

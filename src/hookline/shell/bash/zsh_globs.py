@@ -31,7 +31,7 @@ def apply_qualifiers(qualifiers: str, parts: list[Part]) -> None:
     if not name.startswith("*") or (len(parts) > 1 and not slash):
         return
     if name == "*" and not _KEEPS_ALL.fullmatch(qualifiers):
-        name = "?*"  # It matches the same names, but is not taken to mean the whole folder.
+        name = "[!.]*"  # It matches the same names, but is not taken to mean the whole folder.
     if "D" in qualifiers:  # Hidden files match too.
         name = "{,.}" + name
     parts[-1] = folder + slash + name

@@ -268,12 +268,6 @@ def translate_cmdlet(name: str, arguments: list[Argument], piped: list[Word] | N
     has_posix_option = any(re.fullmatch(r"--.*|-[beimtu]", argument.bare) for argument in arguments)
     if name in _ALSO_PROGRAMS and (given.has_unknown_name or has_posix_option):
         return None
-    translation = Translation(":")
-    if "whatif" not in given:
-        translation = cmdlet.translate(given)
-    # The commands in an argument run even if the translation has no use for the argument.
-    parts = [part for argument in arguments for word in argument.words for part in word]
-    unused = [part for part in parts if isinstance(part, Expansion) and "$(" in part and part not in translation.code]
-    if unused:
-        return Translation(f"{command(':', unused)}; {translation.code}")
-    return translation
+    if "whatif" in given:
+        return Translation(":")
+    return cmdlet.translate(given)

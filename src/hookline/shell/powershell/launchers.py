@@ -42,7 +42,7 @@ def program_word(word: Word) -> Word:
     if isinstance(last, Expansion):
         return (*start, last)
     folder, slash, name = last.rpartition("/")
-    if not (start or slash) or name.lower().endswith(".exe"):
+    if name.lower().endswith(".exe") or not (start or slash or name.endswith(".ps1")):
         name = re.sub(r"\.(exe|cmd|bat|com)$", "", name.lower())
     return (*start, folder + slash + name)
 

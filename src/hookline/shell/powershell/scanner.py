@@ -160,7 +160,7 @@ class Scanner:
             return (found[1].replace("''", "'"),)
         if self.match(r'(?s)@"[ \t]*\n(?=(?:.*?\n)??"@)'):
             return self.expandable(r'\n"@|(?<=\n)"@')
-        if self.match(r'(?s)"(?=(?:[^"`]|`.)*+")'):
+        if self.match(r'(?s)"(?=(?:[^"`]|`.|"")*+")'):
             return self.expandable(r'"(?!")')
         if self.match(r"""['"]"""):
             self.errors.append("a quote is never closed")
@@ -211,7 +211,7 @@ class Scanner:
                 method = member[0] if member[0].startswith(".") else before + member[0]
                 arguments = self.statements(")").as_words()
                 if method.lower() == ".delete":  # It is the file or folder itself that is deleted.
-                    arguments = words
+                    arguments = words + arguments
                 steps.append(translate_call(method, arguments, self.text[start : self.pos]))
             elif member[0].lower() not in _PATH_PROPERTIES:
                 steps.append(":")

@@ -11,6 +11,7 @@ from hookline.shell.powershell.scanner import Scanner
 from hookline.shell.powershell.values import (
     UNKNOWN,
     Argument,
+    Expansion,
     Translation,
     Word,
     command,
@@ -30,7 +31,9 @@ _MAY_RUN = r"(?:if|elseif|else|while|until|for|switch|catch|trap)(?:\s+-\w+)*(?:
 _JUMP = r"(?:return|exit|throw|break|continue)(?![-\w.])"
 _REDIRECTION = r"([\d*]?)(>>?)(&\d)?"
 _POSIX_KEYWORDS = "if then elif else fi for select while until do done case esac function coproc repeat time"
-_MAX_CODE_LENGTH = 4_000_000  # A value may be repeated in the translation, so nesting can multiply its length.
+# A value may be repeated in the translation, so nesting can multiply its size.
+_MAX_CODE_LENGTH = 4_000_000
+_MAX_VALUES = 10_000
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")  # PowerShell takes these as plain.
 
 
@@ -74,7 +77,7 @@ class Translator(Scanner):
         self.descend()
         translation = self.keyword_statement() or self.assignment() or self.chain()
         self.depth -= 1
-        if len(translation.code) > _MAX_CODE_LENGTH:
+        if len(translation.code) > _MAX_CODE_LENGTH or len(translation.values or ()) > _MAX_VALUES:
             raise TooDeep("the PowerShell line is too much work to read; split it into simpler commands")
         return translation
 
@@ -94,8 +97,7 @@ class Translator(Scanner):
         if self.take(_JUMP):
             return self.statement()
         if self.take(r"(?:\[CmdletBinding\([^)]*\)]\s*)?param\s*\("):
-            self.parameter_list()
-            return Translation(":")
+            return Translation(self.parameter_list())
         loop = self.take(r"foreach\s*\(\s*\$(\w+)\s+in\s")
         if loop:
             items = map(native, self.statements(")").as_words())
@@ -108,17 +110,18 @@ class Translator(Scanner):
     def function(self, name: str) -> Translation:
         outer, self.parameters = self.parameters, []
         self.functions[name] = self.parameters
-        if self.take(r"\("):
-            self.parameter_list()
-        body = self.block()
+        defaults = self.parameter_list() if self.take(r"\(") else ":"
+        body = f"{defaults}; {self.block()}"
         self.parameters = outer
         return Translation(f"function {name} {{ {body}; }}")
 
-    def parameter_list(self) -> None:
+    def parameter_list(self) -> str:
+        """Note the names. Of the default values only the commands are kept, because a caller may give others."""
         start = self.pos
-        self.statements(")")
+        defaults = self.statements(")").code
         names = re.findall(r"(?:^|[,\]])\s*\$(\w+)", self.text[start : self.pos])
         self.parameters += map(variable_name, names)
+        return f"( {defaults} )"
 
     def assignment(self) -> Translation | None:
         found = self.take(_ASSIGNMENT)
@@ -171,7 +174,7 @@ class Translator(Scanner):
         elif is_call and is_call[0] == "." and arguments[0].block is None:
             translation = Translation(command("source", map(native, Call(arguments, None, self.translate).words())))
         else:
-            translation = self.call(arguments[0], arguments[1:], piped)
+            translation = _with_unused_commands(self.call(arguments[0], arguments[1:], piped), arguments)
         if redirections:
             return Translation(command(_as_one(translation.code), redirections))
         return translation
@@ -239,6 +242,8 @@ class Translator(Scanner):
         call = Call(arguments, piped, self.translate)
         if name in LAUNCHERS:
             return self.launch(name, call)
+        if full_name.endswith(".ps1") and "/" not in full_name:  # As after `pwsh -File`.
+            program = ("./", full_name)
         is_program = first.bare.lower().endswith(".exe")
         translation = None if is_program else translate_cmdlet(full_name, arguments, piped)
         return translation or Translation(command(_program(program), map(native, call.words())))
@@ -264,6 +269,18 @@ def _program(word: Word) -> str:
     if literal(word) in _POSIX_KEYWORDS.split():
         return f"'{literal(word)}'"
     return quoted(word)
+
+
+def _with_unused_commands(translation: Translation, arguments: list[Argument]) -> Translation:
+    """The commands in an argument run even if the translation has no use for the argument."""
+    unused = []
+    for argument in arguments:
+        if argument.block is None or argument.block not in translation.code:
+            parts = [part for word in argument.words for part in word if isinstance(part, Expansion)]
+            unused += [part for part in parts if "$(" in part and part not in translation.code]
+    if unused:
+        return Translation(f"{command(':', unused)}; {translation.code}")
+    return translation
 
 
 def _as_one(code: str) -> str:
