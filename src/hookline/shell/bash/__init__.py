@@ -2,7 +2,8 @@
 
 From text to a tree:
 
-    lexer, parser    build the tree whose nodes are in `syntax`; `escapes` decodes backslash escapes
+    parser           builds the tree whose nodes are in `syntax`
+    grammar, lexer   the commands and the words of bash; `escapes` decodes backslash escapes
     zsh, zsh_globs   the grammar and the wildcards that zsh adds
     recovery         a statement that is not bash: it is read as zsh, or else for the commands that show in it
 

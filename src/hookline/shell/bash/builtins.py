@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable
 
 from hookline.shell.bash.expand import ArrayWord, forget_arithmetic, small_number, split_fields
 from hookline.shell.bash.flow import jump
+from hookline.shell.bash.grammar import DECLARING_BUILTINS
 from hookline.shell.bash.launch import launch
 from hookline.shell.bash.output import print_output, printf
-from hookline.shell.bash.parser import DECLARING_BUILTINS, Parser
+from hookline.shell.bash.parser import Parser
 from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT
 from hookline.shell.bash.scope import (
     ALIASES_ENABLED,

@@ -1,9 +1,9 @@
-"""Scans words: quotes, expansions and heredoc bodies. The grammar around them is in `parser`."""
+"""Scans words: quotes, expansions and heredoc bodies. The grammar around them is in `grammar`."""
 
 from __future__ import annotations
 
 import re
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from hookline.shell.bash.syntax import (
     Arithmetic,
@@ -30,6 +30,7 @@ _OPERATOR = r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|"
 _ANSI_C_STRING = r"(?s)(?:[^'\\]|\\.)*+'"
 _BACKTICKS = r"(?s)`((?:[^`\\]|\\.)*+)`"
 _CLOSERS = {"(": ")", "[": "]"}
+_Reader = TypeVar("_Reader", bound="Lexer")
 
 
 class Lexer:
@@ -45,6 +46,13 @@ class Lexer:
         self.errors = errors
         self.heredocs: list[tuple[Redirection, bool]] = []  # Opened on this line, and whether each is quoted.
         self.open_substitutions = 0
+        self.script_parser = type(self)  # The class that parses a whole text, such as the one in backticks.
+
+    def for_text(self, kind: type[_Reader], text: str, levels: int = 0) -> _Reader:
+        """A reader of this kind for another text, which is nested some levels deeper."""
+        reader = kind(text, self.depth + levels, self.errors)
+        reader.script_parser = self.script_parser
+        return reader
 
     def script(self) -> Node:
         """Parse all of the text."""
@@ -259,14 +267,14 @@ class Lexer:
             self.unclosed("a backtick")
         self.pos = found.end()
         escape = r'\\([$`\\"])' if quoted else r"\\([$`\\])"
-        inner = type(self)(re.sub(escape, r"\1", found[1]), self.depth + 1, self.errors)
+        inner = self.for_text(self.script_parser, re.sub(escape, r"\1", found[1]), levels=1)
         return Substitution("$", inner.script(), quoted, found[0])
 
     def expansions_in(self, text: str) -> list[Part]:
         """Scan text in which only expansions are special. Those before a syntax error still run, and are kept."""
         parts: list[Part] = []
         try:
-            type(self)(text, self.depth, self.errors).double_quoted(parts, "")
+            self.for_text(type(self), text).double_quoted(parts, "")
         except ShellSyntaxError as error:
             self.errors.append(f"in a heredoc or quotes: {error}")
         return parts

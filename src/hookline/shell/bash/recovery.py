@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from typing import TypeVar
 
+from hookline.shell.bash.grammar import Grammar, may_run
 from hookline.shell.bash.lexer import simplify
-from hookline.shell.bash.parser import Parser, may_run
 from hookline.shell.bash.syntax import (
     Group,
     Node,
@@ -30,10 +30,10 @@ _CLOSERS = ("fi", "done", "esac", "end", "endif", "endsw", "}", ")")
 _CONNECTORS = ("then", "elif", "else", "do", "and", "or", "not", "always", "repeat", "coproc", "!", "[[", "]]")
 # The plain start of a word, and the quote or expansion after it.
 _BROKEN_WORD = re.compile(r"""([^\s|&;()<>'"`$]*)(\$[({\['"]?|[<>]?\(|.?)""", re.DOTALL)
-_Reader = TypeVar("_Reader", bound=Parser)
+_Reader = TypeVar("_Reader", bound=Grammar)
 
 
-def read_again(parser: Parser, start: int, error: ShellSyntaxError) -> Node:
+def read_again(parser: Grammar, start: int, error: ShellSyntaxError) -> Node:
     """Read the statement at `start`, on which the parser failed, and move the parser past it."""
     failed_at = parser.pos
     reader = _starting_at(ZshParser, parser, start)
@@ -48,8 +48,8 @@ def read_again(parser: Parser, start: int, error: ShellSyntaxError) -> Node:
     return node
 
 
-def _starting_at(kind: type[_Reader], parser: Parser, start: int) -> _Reader:
-    reader = kind(parser.text, parser.depth, parser.errors)
+def _starting_at(kind: type[_Reader], parser: Grammar, start: int) -> _Reader:
+    reader = parser.for_text(kind, parser.text)
     reader.pos, reader.heredocs = start, list(parser.heredocs)
     return reader
 
@@ -60,12 +60,8 @@ class LenientParser(ZshParser):
     open_blocks = 0
     has_unclosed_quote = False
 
-    def script(self) -> Node:
-        """Text in backticks is parsed on its own, and may well be right."""
-        return Parser(self.text, self.depth, self.errors).script()
-
     def parenthesised(self) -> Node:
-        """So may the inside of `$(…)`."""
+        """The inside of `$(…)` may well be right."""
         reader = _starting_at(ZshParser, self, self.pos)
         node = reader.parenthesised()
         self.pos, self.heredocs = reader.pos, reader.heredocs
@@ -93,7 +89,7 @@ class LenientParser(ZshParser):
     def pieces(self, text: str) -> list[Node]:
         """Read what is between separators, whatever the quotes. The one that lacks its partner may be any of them."""
         _, *pieces = re.split(r"[;\n]|&&|\|\|", text)
-        readers = [LenientParser(piece, self.depth + 1, self.errors) for piece in pieces]
+        readers = [self.for_text(LenientParser, piece, levels=1) for piece in pieces]
         return [Subshell(reader.salvage(to_the_end=True)) for reader in readers]
 
     def end_statement(self, node: Node) -> Node:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from hookline.shell.bash.grammar import Grammar, may_run, sequence
 from hookline.shell.bash.lexer import simplify
-from hookline.shell.bash.parser import Parser, may_run, sequence
 from hookline.shell.bash.syntax import (
     For,
     Function,
@@ -30,8 +30,8 @@ _LOOP_VARIABLE = re.compile(r"(?!(?:in|do)\s)\w+")
 _OPENING_BRACE = re.compile(r"\{(?:\s|[a-z]+[ \t])")
 
 
-class ZshParser(Parser):
-    closing_words = Parser.closing_words | {"end"}
+class ZshParser(Grammar):
+    closing_words = Grammar.closing_words | {"end"}
     open_braces = 0
     in_pattern = False
 
