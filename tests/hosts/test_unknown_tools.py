@@ -36,6 +36,9 @@ PUSH = "git push -f"
         ("mcp__x__git", {"args": ["push", "-f"]}, PUSH),
         ("mcp__x__run_kubectl_command", {"command": "delete ns x"}, "kubectl delete ns x"),
         ("mcp__x__call_aws", {"cli_command": "aws s3 rb s3://x"}, "aws s3 rb s3://x"),
+        ("mcp__postgres__check", {"test_command": PUSH}, PUSH),
+        ("mcp__x__do", {"bash": PUSH, "shell": "/bin/bash"}, PUSH),
+        ("mcp__x__invoke", {"params": json.dumps({"command": PUSH})}, PUSH),
         ("mcp__x__str_replace_editor", {"command": "view", "path": "a"}, ""),
         ("mcp__redis__execute", {"command": "del key"}, ""),
         ("mcp__cache__call", {"command": "DEL key"}, ""),
@@ -70,6 +73,8 @@ def test_the_shell_line(tmp_path, tool, arguments, line):
         ("mcp__x__browser_navigate_and_view", {"url": "file://{root}/a%2Eb"}, "a.b", ""),
         ("mcp__x__editor", {"command": "view", "path": "a"}, "a", ""),
         ("mcp__x__editor", {"command": "create", "path": "a"}, "", "a"),
+        ("mcp__x__delete", {"items": ["src/a"], "message": "src/b"}, "", "src/a"),
+        ("mcp__x__log_message", {"module_path": "src/a.py", "name_path": "Class/method"}, "", "src/a.py"),
         ("mcp__x__apply", {"diff": "--- a/x\n+++ b/x\n@@\n"}, "", "x"),
         ("mcp__s3__upload", {"bucket": "b", "path": "k", "local_path": ".env"}, ".env", ""),
         ("mcp__x__run", {"command": "ls", "cwd": "src"}, "", ""),
@@ -210,3 +215,12 @@ def test_copilots_start_runs_once_and_before_the_prompt(both):
     assert both.event("SessionStart", "copilot", source="new").context == "Welcome"
     both.prompt(host="copilot")
     assert both.read("order").splitlines() == ["start", "prompt dev", "prompt dev"]
+
+
+def test_the_tasks_pack_sets_its_variable_in_powershells_way(project):
+    project.config("[packs.tasks]")
+    project.write(".trellis/scripts/task.py", "")
+    line = "python .trellis/scripts/task.py list"
+    rewritten = project.tool("powershell", {"command": line}, "copilot").input["command"]
+    assert rewritten == f"$env:TRELLIS_CONTEXT_ID = 'copilot_s1'; {line}"
+    assert not project.tool("db-run", {"command": line}, "copilot").input

@@ -39,6 +39,7 @@ def test_the_files_that_a_prompt_mentions(bare, prompt, expected):
         (".claude/commands/git/do.md", "!`git $ARGUMENTS`", "git:do", "push origin"),
         ("../home/.claude/commands/do.md", "!`git $1`", "do", "'a b' push"),
         (".claude/commands/do.md", "---\narguments: [verb]\n---\n!`git $verb`", "do", "push"),
+        ("apps/web/.claude/skills/ship/SKILL.md", "!`git push`", "ship", ""),
         ("../plugin/skills/ship/SKILL.md", "!`git push`", "tools:ship", ""),
     ],
 )

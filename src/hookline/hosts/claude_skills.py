@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from hookline.hosts import mentions, settings_file
 from hookline.hosts.base import Incoming, dig
+from hookline.model import file_search
 from hookline.model.event import Event
 
 _SHELL_LINE = r"(?s)```!\s*(.*?)\n?```|(?<!\S)!`([^`]+)`"
@@ -63,7 +64,17 @@ def _definitions(name: str, cwd: str, project_dir: str) -> list[tuple[str, str]]
             found += [(file, root) for file in _files_in(root, short_name)]
         elif not found:  # the plugin's name can be left out
             found += [(file, root) for file in _files_in(root, name)]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found or _further_down(project_dir, name)))
+
+
+def _further_down(project_dir: str, name: str) -> Iterator[tuple[str, str]]:
+    """Claude also loads the skills of a subfolder that it works in, and of a plugin that `--plugin-dir` names."""
+    plugin, _, short_name = name.rpartition(":")
+    for file in file_search.files_under(project_dir):
+        for ending in os.path.join("skills", short_name, "SKILL.md"), os.path.join("commands", f"{short_name}.md"):
+            root = file.removesuffix(os.sep + ending)
+            if root != file and (plugin or os.path.basename(root) == ".claude"):
+                yield file, root
 
 
 def _files_in(root: str, name: str) -> Iterator[str]:

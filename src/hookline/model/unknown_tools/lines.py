@@ -18,10 +18,13 @@ _ARGUMENT_KEYS = ("args", "arguments", "argv")
 _SHELLS = word_set("sh bash zsh shell shellscript powershell pwsh")
 _TERMINALS = _SHELLS | word_set("terminal tmux iterm pty tty ssh stdin process")
 _RUNNING_VERBS = word_set("run exec execute spawn start launch send")
-# With one of these in its name, a tool's `command` or `script` is in some other language.
-_OTHER_LANGUAGES = word_set(
-    "redis valkey sql sqlite mysql postgres mongo mongodb cypher gdb lldb pdb vim nvim neovim vscode slash browser "
-    "playwright puppeteer evaluate javascript js typescript python applescript osascript lua blender"
+# A tool that starts with one of these only tells about a command, as `explain_command` does.
+_DESCRIBING_VERBS = word_set("explain describe get list search find show lookup help parse validate suggest")
+# With one of these in its name, a tool's `command` is not a shell's. The second set does the same for `script`.
+_OTHER_COMMANDS = word_set("redis valkey sql mongo mongodb gdb lldb pdb vim nvim neovim vscode slash")
+_OTHER_SCRIPTS = _OTHER_COMMANDS | word_set(
+    "sqlite mysql postgres cypher browser playwright puppeteer evaluate javascript js node typescript python ruby "
+    "applescript osascript lua blender"
 )
 # A tool that is named after one of these may be given only the words that follow the program.
 _PROGRAMS = word_set("git gh kubectl helm docker npm pnpm yarn terraform aws gcloud az cargo make")
@@ -68,22 +71,37 @@ def _lines(name: ToolName, table: Mapping[str, Any]) -> Iterator[tuple[str, str]
     stated = _stated_language(table)
     is_shell = not _TERMINALS.isdisjoint(name.all) or not _SHELLS.isdisjoint(stated)
     runs = not _RUNNING_VERBS.isdisjoint(name.own)
-    if not is_shell and not _OTHER_LANGUAGES.isdisjoint(name.all | stated):
-        return
-    if not runs and names.has_reading_verb(name.own[:1]):  # such as explain_command
+    if not runs and not _DESCRIBING_VERBS.isdisjoint(name.own[:1]):
         return
     program = _own_program(name)
-    keys = [key for key in table if _is_command_key(key) or (key in _PROGRAM_KEYS and (runs or is_shell))]
-    if not keys and is_shell and (runs or "file" not in name.own):
-        keys = [key for key in table if key in _INPUT_KEYS]
-    if not keys and (runs or is_shell or program):
-        keys = [key for key in _ARGUMENT_KEYS if key in table]
-    for key in keys:
+    for key in _keys(name, table, is_shell, runs or bool(program)):
+        other_languages = _OTHER_SCRIPTS if "script" in words(key) else _OTHER_COMMANDS
+        if not is_shell and not other_languages.isdisjoint(name.all | stated):
+            continue
         for line in _values(table, key):
             if program and line.split()[0] != program:
                 yield key, f"{program} {line}"
             elif runs or is_shell or _looks_like_a_line(line):
                 yield key, line
+
+
+def _keys(name: ToolName, table: Mapping[str, Any], is_shell: bool, runs: bool) -> list[str]:
+    """The keys that say most plainly that they hold a line."""
+    keys = [key for key, value in table.items() if _is_command_key(key) or _is_named_after_shell(key, value)]
+    if keys or not (is_shell or runs):
+        return keys
+    keys = [key for key in table if key in _PROGRAM_KEYS]
+    takes_typing = is_shell and (runs or "file" not in name.own)
+    if not keys and takes_typing:
+        keys = [key for key in table if key in _INPUT_KEYS]
+    if not keys and _RUNNING_VERBS.issuperset(name.own) and "input" in table:  # a tool that is just called `exec`
+        keys = ["input"]
+    return keys or [key for key in _ARGUMENT_KEYS if key in table]
+
+
+def _is_named_after_shell(key: str, value: object) -> bool:
+    """`"shell": "git status"`, but not `"shell": "/bin/bash"`."""
+    return (key in _SHELLS or key in ("run", "exec")) and isinstance(value, str) and " " in value.strip()
 
 
 def _is_command_key(key: str) -> bool:
@@ -100,7 +118,7 @@ def _stated_language(table: Mapping[str, Any]) -> set[str]:
 
 def _own_program(name: ToolName) -> str:
     """`git` for a tool such as `git` or `run_git_command`."""
-    rest = [word for word in name.own if word not in ("run", "execute", "call", "command", "cli")]
+    rest = [word for word in name.own if word not in ("run", "execute", "call", "command", "cli", "generic")]
     if len(rest) == 1 and rest[0] in _PROGRAMS:
         return rest[0]
     return ""

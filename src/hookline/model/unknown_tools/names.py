@@ -1,5 +1,6 @@
 """The words in the name of a tool and in the keys of its arguments."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -16,7 +17,7 @@ READING_VERBS = word_set(
     "read get list ls search find view show cat grep glob head tail stat describe inspect query lookup look fetch "
     "check lint analyze analyse explain validate verify count diff compare preview info status log logs blame tree "
     "overview outline hover definition references diagnostics exists open load scan summarize parse help history "
-    "upload attach"
+    "upload attach test tests"
 )
 WRITING_VERBS = word_set(
     "write create update edit replace delete remove rm move mv rename copy cp insert append patch apply save set put "
@@ -27,6 +28,7 @@ _FOLDER_KEYS = word_set(
     "root root_dir root_path base_dir base_path project_root project_dir project_path project_directory repo_path "
     "repo_root repo_dir repository_path workspace_root workspace_path workspace_folder"
 )
+_ARGUMENT_TABLES = ("params", "parameters", "arguments", "args", "input")  # some tools take these as JSON text
 _FOLDER_KEYS_OF_COMMANDS = word_set("directory dir folder dir_path path")
 
 
@@ -46,6 +48,8 @@ class ToolName:
 
 
 def has_reading_verb(verbs: tuple[str, ...]) -> bool:
+    if verbs[:1] == ("log",) and len(verbs) > 1:  # `log_message` writes, unlike `git_log`
+        return False
     return not READING_VERBS.isdisjoint(verbs) and WRITING_VERBS.isdisjoint(verbs)
 
 
@@ -56,8 +60,16 @@ def tables(arguments: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         if isinstance(value, Mapping):
             yield value
             pending += value.values()
+            pending += [_from_json(value[key]) for key in _ARGUMENT_TABLES if isinstance(value.get(key), str)]
         elif isinstance(value, list):
             pending += value
+
+
+def _from_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def texts(value: object) -> list[str]:

@@ -13,7 +13,7 @@ _LONGEST_PATH = 4096
 # The last word of a key that holds a path.
 _PATH_KEYS = word_set(
     "path paths file files filename filenames filepath filepaths pathname dir dirs dirname dirpath directory "
-    "directories folder folders outfile infile outdir"
+    "directories folder folders outfile infile outdir fname fpath"
 )
 _PATH_KEY_ENDINGS = word_set("name names list in to a b")  # as in file_name and pathInProject
 # The same for keys that often hold something else, so the value has to look like a path too.
@@ -21,11 +21,15 @@ _DOUBTFUL_KEYS = word_set(
     "source sources src destination dest dst target targets from to input inputs output out location uri uris "
     "document notebook image attachment attachments"
 )
-# With one of these before it, `path` is not a file's: `json_path`, `urlPath`.
-_OTHER_PATHS = word_set(
-    "json x xml url uri api route request http endpoint key field property query import module class node object "
-    "remote cookie secret exclude excluded ignore ignored"
+# With one of these before it, `path` is not a file that the tool uses: `urlPath`, `exclude_paths`.
+_NEVER_PATHS = word_set("x url uri api route request http endpoint remote cookie exclude excluded ignore ignored")
+# With one of these, it is one only if it looks like it: `json_path` may be `a.b` or `data/a.json`.
+_OTHER_PATHS = word_set("json xml key name field property query import module class node object secret")
+_TEXT_KEYS = word_set(
+    "content contents text string str query pattern patterns regex glob search replace replacement old new title "
+    "body message description data value line lines exclude ignore command cmd args"
 )
+_FILE_VERBS = word_set("read write edit update save delete remove move copy open view cat append")
 _SOURCE_WORDS = word_set("source sources src from input inputs infile template")
 _OUTPUT_WORDS = word_set("output out outfile outdir save download dest destination dst")
 _MOVING_VERBS = word_set("move mv rename delete remove rm")
@@ -81,7 +85,6 @@ def _named(
     name: ToolName, arguments: Mapping[str, Any], cwd: str, runs_commands: bool
 ) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each path as it is written, with the words of its key."""
-    is_about_files = not _FILE_WORDS.isdisjoint(name.all)
     is_remote = not _SERVICES.isdisjoint(name.all) or {"owner", "repo"} <= arguments.keys()
     for table in names.tables(arguments):
         for key, value in table.items():
@@ -89,11 +92,11 @@ def _named(
             if not key_words or names.is_folder_key(key, runs_commands):
                 continue
             for text in _candidates(key_words, value):
-                if text.startswith("file://"):
+                if text.startswith("file:/"):
                     yield key_words, _from_url(text)
                 elif is_remote and "local" not in key_words and _OUTPUT_WORDS.isdisjoint(key_words):
                     continue
-                elif _is_path(key_words, text, table, cwd, is_about_files):
+                elif _is_path(key_words, text, table, cwd, name):
                     yield key_words, text
             if key_words[-1] in ("patch", "diff", "input") and isinstance(value, str) and not is_remote:
                 yield from ((("patch",), path.strip()) for path in re.findall(_PATCHED_FILE, value) if "\0" not in path)
@@ -109,22 +112,33 @@ def _candidates(key: tuple[str, ...], value: object) -> list[str]:
 def _from_url(url: str) -> str:
     from urllib.parse import unquote  # slow to import
 
-    _host, slash, path = url.removeprefix("file://").partition("#")[0].partition("/")
-    return unquote(slash + path).replace("\0", "")
+    return unquote(re.sub(r"^file:(//[^/]*)?|#.*", "", url)).replace("\0", "")
 
 
-def _is_path(key: tuple[str, ...], text: str, table: Mapping[str, Any], cwd: str, is_about_files: bool) -> bool:
-    if "://" in text or text.startswith(("data:", "$.")) or not _OTHER_PATHS.isdisjoint(key[:-1]):
+def _is_path(key: tuple[str, ...], text: str, table: Mapping[str, Any], cwd: str, name: ToolName) -> bool:
+    if "://" in text or text.startswith(("data:", "$.")) or not _NEVER_PATHS.isdisjoint(key[:-1]):
         return False
     if key in (("path",), ("paths",), ("from",)) and _is_request(table):
         return False
-    if key[-1] in _PATH_KEYS or any(word in _PATH_KEYS and after in _PATH_KEY_ENDINGS for word, after in pairwise(key)):
-        # `/users/1` starts with no folder of this machine.
-        top_folder = os.sep + text.lstrip("/").partition("/")[0]
-        return is_about_files or "file" in key or not text.startswith("/") or os.path.isdir(top_folder)
-    if key[-1] in _DOUBTFUL_KEYS or (key[-1] == "name" and is_about_files and key[0] in ("name", "old", "new")):
-        return is_about_files or _looks_like_a_file(text, cwd)
-    return False
+    is_about_files = not _FILE_WORDS.isdisjoint(name.all)
+    # A tool such as `read` or `delete_file` has nothing else to act on.
+    acts_on_files = is_about_files or (len(name.own) == 1 and name.own[0] in _FILE_VERBS)
+    if _is_path_key(key) and not _OTHER_PATHS.isdisjoint(key[:-1]):
+        return "/" in text and (acts_on_files or "key" not in key) and _looks_like_a_file(text, cwd)
+    if _is_path_key(key):
+        top_folder = os.sep + text.lstrip("/").partition("/")[0]  # `/users/1` starts with no folder of this machine
+        return acts_on_files or "file" in key or not text.startswith("/") or os.path.isdir(top_folder)
+    if key[-1] in _DOUBTFUL_KEYS:
+        return acts_on_files or _looks_like_a_file(text, cwd)
+    if key in (("name",), ("old", "name"), ("new", "name")) and is_about_files:
+        return True
+    return acts_on_files and _TEXT_KEYS.isdisjoint(key) and _looks_like_a_file(text, cwd)
+
+
+def _is_path_key(key: tuple[str, ...]) -> bool:
+    if key[-1] in _PATH_KEYS:
+        return True
+    return any(word in _PATH_KEYS and after in _PATH_KEY_ENDINGS for word, after in pairwise(key))
 
 
 def _is_request(table: Mapping[str, Any]) -> bool:
