@@ -1,6 +1,7 @@
 """The match key `path`: whose root, which letter case, and large folders. The lines are only read, never run."""
 
 import os
+import shutil
 
 import pytest
 
@@ -98,6 +99,24 @@ def test_what_find_picks_out(says, project):
         "find . -maxdepth 1 -name '*.db' -delete": "",
         "find . -empty -delete": "",
         "find . -name '*.db' -exec ls {} +": "",
+    }
+    assert {line: says('tool = "write"\npath = "*.db"', shell=line) for line in decisions} == decisions
+
+
+def test_what_an_archive_or_git_overwrites(says, project):
+    project.write("data/prod.db", "x")
+    project.write("broken.tgz", "x")
+    for kind in "gztar", "zip":
+        shutil.make_archive(str(project.root / "all"), kind, project.root, "data")
+    decisions = {
+        "tar xzf all.tar.gz": "deny",
+        "tar -xf all.tar.gz -C data --strip-components=1": "deny",
+        "unzip -o all.zip": "deny",
+        "tar xf broken.tgz": "ask",
+        "git restore data": "ask",
+        "tar xf all.tar.gz -C elsewhere": "",
+        "tar tf all.tar.gz": "",
+        "unzip -l all.zip": "",
     }
     assert {line: says('tool = "write"\npath = "*.db"', shell=line) for line in decisions} == decisions
 

@@ -131,6 +131,33 @@ def test_secrets_are_guarded_anywhere_and_stay_where_they_are(says, project):
     assert differing(says, "", passed) == {}
 
 
+def test_a_secret_that_is_printed_in_a_roundabout_way(says, project):
+    denied = """
+    source .env; echo $TOKEN
+    set -a; . ./.env; printf '%s' "${TOKEN:-none}" | head
+    export $(cat .env | xargs) && printenv TOKEN
+    source .env && env | sort
+    """
+    assert differing(says, "deny", denied) == {}
+    asked = """
+    python3 -c "print(open('.env').read())"
+    node -e "console.log(fs.readFileSync('.env', 'utf8'))"
+    python3 -c "open('.hookline/config.toml', 'w')"
+    """
+    assert differing(says, "ask", asked) == {}
+    passed = """
+    source .env; echo "${TOKEN:+set} ${#TOKEN} $OTHER"
+    source .env; echo "$TOKEN" | docker login --password-stdin
+    source .env; env A=1 make
+    source .env; env | cut -d= -f1
+    python3 -c "open('.env', 'a').write('A=1'); open('.hookline/config.toml')"
+    cut -d= -f1 .env
+    """
+    assert differing(says, "", passed) == {}
+    project.write(".env", f'KEY="{KEY}"')
+    assert says(shell="cut -d= -f1 .env").decision == "deny"
+
+
 def test_a_search_is_denied_if_it_would_print_a_secret(says, project):
     project.write(".gitignore", ".env")
     denied = r"""
@@ -172,11 +199,13 @@ def test_a_search_is_denied_if_it_would_print_a_secret(says, project):
 
 
 def test_every_switch_that_turns_hooks_off_is_guarded(says, project, monkeypatch):
+    (project.base / "moved").mkdir()
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(project.base / "moved"))
     monkeypatch.setenv("CODEX_HOME", str(project.base / "moved too"))
     asked = """
     echo 'hooks = false' >> '../moved too/config.toml'
     echo {} > ../moved/settings.json
+    echo {} > "$CLAUDE_CONFIG_DIR/settings.json"
     echo {} > ~/.gemini/settings.json
     echo {} > .github/copilot/settings.json
     echo {} | sudo tee /etc/claude-code/managed-settings.json

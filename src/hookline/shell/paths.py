@@ -58,6 +58,12 @@ def files(command: Command) -> Files:
         if written_words:
             writes += _resolve(written_words, workdir(command))
             writes += _changed_inside(program, command, given)
+    if command.source:
+        from hookline.shell.opened_files import opened_by
+
+        read_words, written_words = opened_by(command.source)
+        reads += map(PossiblePath, _resolve(read_words, command.cwd))
+        writes += map(PossiblePath, _resolve(written_words, command.cwd))
 
     if not reads and not writes:
         return _NO_FILES
@@ -119,7 +125,7 @@ def _resolve(words: Iterable[str], cwd: str | None) -> list[str]:
             continue
         path = absolute_path(word, cwd)
         if not path or isinstance(word, Unknown):
-            paths += _in_unknown_folder(word)
+            paths += _in_unknown_folder(word) + _in_folder_from_environment(word)
         elif isinstance(word, Glob):
             paths += _wildcard_matches(word, path, cwd)
         elif path not in _STREAMS:
@@ -134,6 +140,15 @@ def _in_unknown_folder(word: str) -> list[str]:
     if not known or (isinstance(word, Unknown) and len(known) == len(parts)):
         return []
     return [PossiblePath(posixpath.join(UNKNOWN_FOLDER, *reversed(known)))]
+
+
+def _in_folder_from_environment(word: str) -> list[str]:
+    """`$CODEX_HOME/config.toml` is probably in the folder that the agent's own variable names."""
+    variable, _, rest = word.partition("/")
+    folder = os.environ.get(variable.strip("${}"), "")
+    if not variable.startswith("$") or shows_expansion(rest) or not os.path.isabs(folder) or not os.path.isdir(folder):
+        return []
+    return [PossiblePath(posixpath.normpath(f"{folder}/{rest}"))]
 
 
 def _wildcard_matches(word: str, path: str, cwd: str | None) -> list[str]:
@@ -160,6 +175,9 @@ def expand_wildcard(word: str, cwd: str | None) -> list[str]:
 
 def _changed_inside(program: str, command: Command, given: Arguments) -> list[str]:
     """What a command changes inside the folders that it removes, moves, copies or goes through."""
+    if program == "git" and given.operands[0] in ("checkout", "restore"):  # Only git knows which files differ.
+        paths = _resolve(_git(command, given)[1], workdir(command))
+        return [Unlisted.of(path, path, sure=False) for path in paths if os.path.isdir(path)]
     folders = [(path, path) for path in _resolve(_changed_whole(program, command, given), workdir(command))]
     if program in ("mv", "ditto") or (program in ("cp", "rsync", "scp") and given.has(*_RECURSIVE, "-a", "--archive")):
         copies = _copies(command, given)
@@ -347,7 +365,10 @@ def _tar(command: Command, given: Arguments) -> _FileWords:
     if given.has("-c", "-r", "-u", "--create", "--append"):
         return members, archive
     if given.has("-x", "--extract"):
-        return archive, members or folders
+        if members or given.has("-O", "--to-stdout"):
+            return archive, members or folders
+        stripped = [int(value) for value in given.values("--strip-components") if value.isdecimal()]
+        return archive, [*folders, *_unpacked(command, archive, folders, sum(stripped))]
     return archive, ()
 
 
@@ -363,7 +384,19 @@ def _zip(command: Command, given: Arguments) -> _FileWords:
 
 
 def _unzip(command: Command, given: Arguments) -> _FileWords:
-    return given.operands[:1], given.values("-d")
+    archive, folders = given.operands[:1], given.values("-d")
+    if len(given.operands) > 1 or given.has("-l", "-t", "-p", "-c", "-v", "-Z", "-n", "-j"):
+        return archive, folders
+    return archive, [*folders, *_unpacked(command, archive, folders)]
+
+
+def _unpacked(command: Command, archive: Sequence[str], folders: Sequence[str], stripped: int = 0) -> list[str]:
+    """The files that are there now, and that unpacking the archive into the last of `folders` would overwrite."""
+    from hookline.shell.archives import overwritten
+
+    targets = _resolve(folders[-1:] or ["."], command.cwd)
+    archives = _resolve(archive, command.cwd)
+    return [path for target in targets for file in archives for path in overwritten(file, target, stripped)]
 
 
 def _find(command: Command, given: Arguments) -> _FileWords:

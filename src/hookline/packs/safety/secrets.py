@@ -29,6 +29,8 @@ EXPORT_LOOP_PROGRAMS = ("read", "export", "[", "[[", "test", "continue")
 FILTERS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs")
 TERMINAL_TARGETS = ("2", "/dev/stderr", "/dev/tty")  # output that is redirected to these is still shown
 
+ASSIGNMENT = r"^\s*(?:export\s+)?(\w+)\s*="
+
 # Scripts that keep only the name in each `NAME=value` line.
 AWK_NAMES_ONLY = r"(!?/[^/]*/)?\s*\{\s*print \$1\s*}"  # {print $1}
 SED_NAMES_ONLY = r"s/=\.[*+]\$?/[^/&\\]*/g?"  # s/=.*//
@@ -139,11 +141,44 @@ def _shows_secret(command: Command, event: Event, secret: str) -> bool:
     touched = files(command)
     if not any(is_inside(secret, path) for path in touched.reads):
         return False
+    if _is_printed_as_variable(command, secret, event):
+        return True
     if _prints_no_values(command, touched.reads) or _is_in_export_loop(command, event):
         return False
     if touched.writes:
         return command.program == "tee" or not all(_is_safe_place(path, secret, event) for path in touched.writes)
     return command.program not in FILTERS or is_output_shown(command, touched.reads, event)
+
+
+def _is_printed_as_variable(loader: Command, secret: str, event: Event) -> bool:
+    """For a line such as `source .env; echo $KEY`."""
+    after = _commands_after(loader, event)
+    if loader.program not in ("source", ".") and not any(_loads(each, loader) for each in after):
+        return False
+    names = "|".join(re.findall(ASSIGNMENT, text_of(secret), re.MULTILINE))
+    if not names:
+        return False
+    for command in after:
+        words = " ".join(command.argv[1:])
+        if command.program in ("echo", "printf"):
+            prints = bool(re.search(rf"\$({names})\b|\$\{{({names})(:?-[^}}]*)?\}}", words))
+        else:
+            prints = command.program in ("env", "printenv") and bool(re.fullmatch(f"|{names}", words))
+        if prints and _reaches_the_model(command, event):
+            return True
+    return False
+
+
+def _loads(command: Command, reader: Command) -> bool:
+    return command.program in ("export", "eval") and _feeds(reader, command)
+
+
+def _reaches_the_model(printer: Command, event: Event) -> bool:
+    """It does not if it goes to a file, or to a program that uses it, as in `echo $KEY | docker login`."""
+    if printer.silenced or files(printer).writes:
+        return False
+    consumers = [each for each in _commands_after(printer, event) if _feeds(printer, each)]
+    return all(each.program in FILTERS and not _prints_no_values(each, ()) for each in consumers)
 
 
 def is_output_shown(command: Command, reads: Sequence[str], event: Event) -> bool:
@@ -171,7 +206,15 @@ def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:
     if command.program == "git":
         return _is_diff_summary(args)
     only_env_files = all(os.path.basename(path).startswith(".env") for path in reads)
-    return only_env_files and _prints_only_names(command.program, args)
+    if not only_env_files or not _prints_only_names(command.program, args):
+        return False
+    return command.program in ("grep", "rg") or not any(map(_has_value_of_several_lines, reads))
+
+
+def _has_value_of_several_lines(path: str) -> bool:
+    """Its later lines have no name to keep, so `cut` and the like would print them whole."""
+    lines = [line.strip() for line in text_of(path).splitlines()]
+    return any(line and not line.startswith("#") and "=" not in line for line in lines)
 
 
 def _is_diff_summary(args: Arguments) -> bool:
