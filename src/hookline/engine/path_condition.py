@@ -17,6 +17,8 @@ from hookline.model.event import Event
 if TYPE_CHECKING:
     from hookline.base.folders import Reader
 
+_REMOVING_VERBS = ("delete", "move", "rename", "rmdir", "trash")
+
 
 class PathCondition(Condition):
     per_command = True
@@ -39,6 +41,8 @@ class PathCondition(Condition):
             return Fit.NO
         if any(self.globs.match(spelling, *_roots(event)) for spelling in event.spellings[path]):
             return Fit.YES
+        if target.written and not target.command and _tool_removes_folders(event):
+            return self._fit_inside(event, target, Unlisted.of(path, path))
         return Fit.NO
 
     def _fit_inside(self, event: Event, target: Target, folder: Unlisted) -> Fit:
@@ -71,6 +75,14 @@ class PathCondition(Condition):
         return Globs(values)
 
 
+def _tool_removes_folders(event: Event) -> bool:
+    """Whether it is an unknown tool whose name says that it deletes or moves what it is given."""
+    if event.tool_kind not in ("mcp", "other"):
+        return False
+    name = event.tool_name.rpartition("__")[2].lower()
+    return any(verb in name for verb in _REMOVING_VERBS)
+
+
 @lru_cache(maxsize=1)  # each hook asks for each path of one event
 def _roots(event: Event) -> tuple[str, ...]:
     """The folders that globs are relative to: the project's, in every worktree."""
@@ -92,7 +104,8 @@ class PathIndex:
         self._clues = [(text, position) for position, path in conditions.items() for text in path.globs.clues()]
 
     def candidates(self, event: Event) -> list[int]:
-        if any(Unlisted in map(type, files.reads + files.writes) for files in event.touched):
+        has_unlisted = any(Unlisted in map(type, files.reads + files.writes) for files in event.touched)
+        if has_unlisted or _tool_removes_folders(event):
             return [position for _, position in self._clues]
         all_paths = "\n".join(path for spellings in event.spellings.values() for path in spellings).lower()
         return [position for text, position in self._clues if text in all_paths]

@@ -48,7 +48,8 @@ def check_tool(event: Event) -> Verdict | None:
     regex = str(given.get("pattern") or "")
     if given.get("-i"):
         regex = f"(?i){regex}"
-    search = Search(event.reads or [event.cwd], regex, globs, obeys_gitignore=True)
+    folders = event.reads if given.get("path") or given.get("paths") else [event.cwd]
+    search = Search(folders, regex, globs, obeys_gitignore=True)
     default_mode = "files_with_matches" if event.host in NAMES_ONLY_BY_DEFAULT else "content"
     if given.get("output_mode", default_mode) != "content" or given.get("type"):
         search.folders = []
