@@ -93,6 +93,10 @@ def test_what_find_picks_out(says, project):
         r"find . \( -name '*.log' -o -iname '*.DB' \) -type f -exec rm {} \;": "deny",
         "find -E data ! -name '*.log' -type f -delete": "deny",
         "find . -name data -exec rm -rf {} +": "deny",
+        "find . -name '*.db' -o -name '*.log' | xargs rm": "deny",
+        "rm $(find data -type f)": "deny",
+        "find . -name '*.db' | grep old | xargs rm": "ask",
+        "find . -name data -prune -o -name '*.log' -print0 | xargs -0 rm -r": "",
         "find data -mtime +7 -delete": "ask",
         "find . -name '*.log' -mtime +7 -delete": "",
         "find . -path ./data -prune -o -name '*.db' -exec rm {} +": "",
@@ -128,7 +132,7 @@ def test_options_do_not_hide_a_file(says):
 
 
 def test_a_path_in_an_unknown_folder_is_asked_about_if_its_end_is_guarded(says):
-    lines = ['rm "$ROOT/config/a"', 'cd "$ROOT" && echo > config/a', 'cp a "$ROOT/config/"', 'rm "$ROOT/src/a" "$x"']
+    lines = ["rm config/$x", 'cd "$ROOT" && echo > config/a', 'cp a "$ROOT/config/"', 'rm "$ROOT/src/a" "$x"']
     assert [says('path = "config/**"', shell=line) for line in lines] == ["ask", "ask", "ask", ""]
 
 

@@ -45,6 +45,8 @@ def test_a_delete_that_depends_on_a_variable_that_is_set_nowhere(says):
     A=$DIR/; rm -rf "$A"*
     A=$DIR; rm -rf "$A"/*
     find "$DIR/" -delete
+    rsync -a --delete build/ "$DIR/"
+    rm -rf "$1"/*
     find $DIR -type f -delete
     cd $DIR; rm -rf *
     cd "$DIR" && rm -rf ./*
@@ -118,7 +120,14 @@ def test_secrets_are_guarded_anywhere_and_stay_where_they_are(says, project):
     diff --from-file=.env src/a.py
     """
     assert differing(says, "deny", denied) == {}
-    assert differing(says, "ask", 'cat "$DIR/.env"\n    cd "$(pwd -P)/$A" && cat .env') == {}
+    asked = """
+    cat "$DIR/.env"
+    cat "$DIR"/.env*
+    cat .env.$A
+    cat ~/.ssh/"$A"
+    cd "$A" && cat .env
+    """
+    assert differing(says, "ask", asked) == {}
     passed = """
     cp .env src
     cp ../other/.env .env
@@ -171,6 +180,9 @@ def test_a_search_is_denied_if_it_would_print_a_secret(says, project):
     rg -g '*.{py,pem}' x
     rg -g '*' TOKEN
     rg -uu TOKEN
+    find . -type f -exec cat {} +
+    find . -type f -print0 | xargs -0 grep TOKEN
+    find . -name '.env*' | xargs cat
     rg --hidden --no-ignore TOKEN .
     """
     assert differing(says, "deny", denied) == {}
@@ -184,6 +196,9 @@ def test_a_search_is_denied_if_it_would_print_a_secret(says, project):
     grep -r TOKEN --exclude='.env*' .
     rg TOKEN
     rg -u TOKEN
+    find . -type f | xargs grep nothing
+    find . -type f | xargs wc -l
+    find . -name '*.py' -exec cat {} +
     rg --hidden TOKEN
     """
     assert differing(says, "", passed) == {}
@@ -212,6 +227,7 @@ def test_every_switch_that_turns_hooks_off_is_guarded(says, project, monkeypatch
     cp a.json '/Library/Application Support/ClaudeCode/managed-settings.d/'
     echo > packages/a/.hookline/config.toml
     echo > ../.hookline/config.toml
+    echo > .hookline/$A
     echo > "$DIR/.claude/settings.json"
     find . -name config.toml -delete
     find . -name '*.toml' -exec sed -i '' s/a/b/ {} +

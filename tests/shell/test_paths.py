@@ -26,6 +26,8 @@ from hookline.shell import files, read
         ("ln -s a b", "", "b"),
         ("scp a host:x", "a", ""),
         ('rm -rf a "$b" ../$c', "", "a"),
+        ('cat dir/$a.txt "dir/$(date +%s)"', "dir/….txt dir/…", ""),
+        ("cp -S a b", "a", "b"),
         ("chmod 600 a", "", "a"),
         ("dd if=a of=b", "a", "b"),
         ("curl -d @a -F f=@b -o c https://example.invalid", "a b", "c"),

@@ -35,6 +35,14 @@ class Find:
         self.starts = tuple(starts or ["."])
         self.terms = list(_terms(iter(words)))
 
+    def replace_printing(self, action: Term) -> None:
+        """Run the action on each file whose name would be printed."""
+        terms = [action if term in (("-print",), ("-print0",)) else term for term in self.terms]
+        if action in terms:
+            self.terms = terms
+        elif not any(map(command_of, terms)):  # With no action, it prints each file that the expression holds for.
+            self.terms = [("(",), *terms, (")",), action]
+
     def depth_limit(self, name: str, default: int) -> int:
         for term in self.terms:
             if term[0] == name and term[1].isdecimal() and len(term[1]) < 9:

@@ -5,8 +5,8 @@ The modules that look into folders are imported inside functions, because most l
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from hookline.base.fit import Fit
@@ -17,10 +17,11 @@ from hookline.shell.model import Command, Glob, Unknown, absolute_path, same_kin
 from hookline.shell.options import ALIASES, Arguments, is_option, split_arguments, workdir
 
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty")
+_EXPANSION = r"\$\w+|\$[@*$]|\$\{[^{}]*\}|\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\{\}"
+_FED_WORDS = ("…", "{}", "$(", "`")  # How a word starts that stands for the output of another command.
 _RECURSIVE = ("-r", "-R", "--recursive")
 _LONG_OPTIONS = ("--recursive", "--in-place", "--target-directory", "--no-target-directory", "--archive", "--output")
 _GNU_PROGRAMS = ("cat", "head", "tail", "rm", "cp", "mv", "ln", "find", "tar", "grep")  # Homebrew has `grm` and so on.
-_NO_VALUE_ON_BSD = {"sed": "-l"}  # GNU's takes a number.
 _FileWords: TypeAlias = tuple[Sequence[str], Sequence[str]]
 """The words that name the files that a command reads, and those that name the files that it writes."""
 _FileFinder: TypeAlias = Callable[[Command, Arguments], _FileWords]
@@ -38,7 +39,7 @@ _NO_FILES = Files((), ())
 def files(command: Command) -> Files:
     """The absolute paths that a command's redirections and arguments name, and what it changes inside those.
 
-    A word such as `$DIR/.env` gives `/…/.env`. A word whose last part is unknown gives nothing.
+    What is unknown in a word becomes `…`, so `$DIR/.env` gives `/…/.env`. A wholly unknown word gives nothing.
     """
     reads: list[str] = []
     writes: list[str] = []
@@ -58,6 +59,8 @@ def files(command: Command) -> Files:
         if written_words:
             writes += _resolve(written_words, workdir(command))
             writes += _changed_inside(program, command, given)
+            if command.fed_by:
+                writes += _changed_after_find(command)
     if command.source:
         from hookline.shell.opened_files import opened_by
 
@@ -88,9 +91,10 @@ def _arguments(program: str, command: Command) -> Arguments:
     if program != "git":
         argv = tuple(map(_written_out, argv))
     given = split_arguments(program, argv)
-    ambiguous = _NO_VALUE_ON_BSD.get(program)
-    if ambiguous and not all(map(str.isdecimal, given.values(ambiguous))):
-        return split_arguments(program, [word for word in argv if word != ambiguous])
+    if program == "sed" and not all(map(str.isdecimal, given.values("-l"))):  # On BSD it takes no value.
+        return split_arguments(program, [word for word in argv if word != "-l"])
+    if program == "cp" and len(given.operands) == 1 and given.has("-S"):  # On macOS it takes no value.
+        return split_arguments(program, [word for word in argv if word != "-S"])
     return given
 
 
@@ -125,7 +129,7 @@ def _resolve(words: Iterable[str], cwd: str | None) -> list[str]:
             continue
         path = absolute_path(word, cwd)
         if not path or isinstance(word, Unknown):
-            paths += _in_unknown_folder(word) + _in_folder_from_environment(word)
+            paths += _partly_known(word, cwd) + _in_folder_from_environment(word)
         elif isinstance(word, Glob):
             paths += _wildcard_matches(word, path, cwd)
         elif path not in _STREAMS:
@@ -133,13 +137,19 @@ def _resolve(words: Iterable[str], cwd: str | None) -> list[str]:
     return paths
 
 
-def _in_unknown_folder(word: str) -> list[str]:
-    """A path made of the last parts of the word, as far as those are known."""
-    parts = posixpath.normpath(word).split("/")
-    known = list(takewhile(lambda part: part not in ("", ".", "..") and not shows_expansion(part), reversed(parts)))
-    if not known or (isinstance(word, Unknown) and len(known) == len(parts)):
+def _partly_known(word: str, cwd: str | None) -> list[str]:
+    """The word's path with `…` for each unknown piece, and without its stars, unless nothing of it is known."""
+    text = re.sub(_EXPANSION, "…", word).replace("*", "")
+    is_masked = "…" in text and not shows_expansion(text.replace("…", ""))
+    if not text.strip("…/.") or (isinstance(word, Unknown) and not is_masked):
         return []
-    return [PossiblePath(posixpath.join(UNKNOWN_FOLDER, *reversed(known)))]
+    first, slash, rest = text.partition("/")
+    if slash and first.startswith("…"):
+        text, cwd = rest.lstrip("/"), None
+    path = absolute_path(text, cwd or UNKNOWN_FOLDER)
+    if not path or "…" not in path or path == UNKNOWN_FOLDER:  # `..` has led out of what is unknown
+        return []
+    return [PossiblePath(path)]
 
 
 def _in_folder_from_environment(word: str) -> list[str]:
@@ -405,13 +415,15 @@ def _find(command: Command, given: Arguments) -> _FileWords:
     return (), emptied(command) or list(_changed_by_find(command))
 
 
-def _changed_by_find(command: Command) -> Iterator[str]:
+def _changed_by_find(command: Command, in_place_of_print: tuple[str, ...] = ()) -> Iterator[str]:
     """The files that a `find` picks out, if it deletes them or gives them to a command that changes them."""
     from hookline.base.folders import TooManyEntries
     from hookline.shell.contents import contents
     from hookline.shell.find import Find, command_of, deletes
 
     find = Find(command.argv)
+    if in_place_of_print:
+        find.replace_printing(in_place_of_print)
     actions = [term for term in find.terms if deletes(term) or _changes_found_file(command_of(term))]
     if not actions:
         return
@@ -426,6 +438,18 @@ def _changed_by_find(command: Command) -> Iterator[str]:
     yield from found
     if any(deletes(term) and command_of(term) for term in actions):
         yield from contents([(path, path) for path in found if not isinstance(path, PossiblePath)])
+
+
+def _changed_after_find(command: Command) -> list[str]:
+    """`find … | xargs rm` and `rm $(find …)` change the same files as `find … -exec rm {} +`."""
+    feeders = [feeder for feeder in command.fed_by if feeder.program != "xargs"]
+    if not feeders or feeders[0].program != "find":
+        return []
+    action = ["{}" if isinstance(word, Unknown) and word.startswith(_FED_WORDS) else word for word in command.argv]
+    paths = list(_changed_by_find(feeders[0], in_place_of_print=("-exec", *action)))
+    if len(feeders) > 1:  # Another command may leave some of them out.
+        return [path if isinstance(path, Unlisted) else PossiblePath(path) for path in paths]
+    return paths
 
 
 def _changes_found_file(argv: Sequence[str]) -> bool:

@@ -147,7 +147,7 @@ def _git_guard(name: str, command: str, matches: Sequence[str], ignores: Sequenc
 def _declare_deletes() -> None:
     _guard(
         name="recursive-delete",
-        command=["rm -r|-R|--recursive", "find -delete|-exec|-execdir"],
+        command=["rm|grm -r|-R|--recursive", "find|gfind -delete|-exec|-execdir", "rsync --delete"],
         matches=["rm -rf .", "rm -rf ~", 'rm -r "$HOME"/*', "sudo rm -rf /usr/lib", "rm -rf .git", "find . -delete"],
         ignores=["rm -rf build", 'rm -rf "$tmp"', "rm -rf ~/.cache/pip", "find . -name '*.pyc' -delete"],
     )(lazy(f"{__name__}.deletes", "check"))
@@ -171,10 +171,10 @@ def _declare_secrets() -> None:
     )(lazy(f"{__name__}.searches", "check_commands"))
     _guard(
         name="secrets",
-        command="find -exec|-execdir",
+        command=["find -exec|-execdir", "xargs"],
         matches=["find . -name .env -exec cat {} +"],
         ignores=["find . -name .env -exec ls -l {} +"],
-    )(lazy(f"{__name__}.secrets", "check_find_exec"))
+    )(lazy(f"{__name__}.searches", "check_found_files"))
 
 
 def _declare_downloads() -> None:

@@ -28,7 +28,7 @@ def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
         for path, unset in _deleted_paths(command, event):
             description = _describe_if_protected(path, event)
-            if not description:
+            if not description or (command.program == "rsync" and not unset):
                 continue
             if not unset:
                 return deny(f"This would delete {description} ({path}). Name the files or subfolders to delete.")
@@ -141,8 +141,10 @@ def _as_on_disk(path: str) -> str:
 
 
 def _deleted_words(command: Command) -> Sequence[str]:
-    if command.program == "find":
+    if command.program in ("find", "gfind"):
         return emptied(command)
+    if command.program == "rsync":  # with --delete, it removes from its target whatever the source lacks
+        return arguments(command).operands[1:][-1:]
     whole_listing = _words_for_whole_listing(command)
     words = []
     for word in arguments(command).operands:

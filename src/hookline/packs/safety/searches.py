@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 from hookline import Event, Verdict, ask, deny, run
 from hookline.packs.safety.secrets import (
@@ -15,6 +16,7 @@ from hookline.packs.safety.secrets import (
     is_output_shown,
     refuse,
     secret_picked_by,
+    shows_secret,
     text_of,
 )
 from hookline.shell import Arguments, Command, Unknown, arguments, files
@@ -66,6 +68,57 @@ def check_commands(event: Event) -> Verdict | None:
         if verdict:
             return verdict
     return None
+
+
+def check_found_files(event: Event) -> Verdict | None:
+    """Check a line such as `find . -name .env -exec cat {} +` or `find . -type f | xargs grep KEY`."""
+    for find in event.commands:
+        if find.program != "find":
+            continue
+        example = os.path.join(event.cwd, ".env")
+        if not any(shows_secret(command, event, example) for command in _run_on_found(find, example, event)):
+            continue
+        for glob in _name_globs(find):
+            if secret_picked_by(glob, event):
+                return refuse(glob)
+        for path in _found_secrets(find):
+            if any(_prints_from(command, path, event) for command in _run_on_found(find, path, event)):
+                return refuse(path)
+    return None
+
+
+def _name_globs(find: Command) -> Iterator[str]:
+    """The file names that `find` looks for. With `-prune`, they may be the names that it skips."""
+    if "-prune" in find.argv:
+        return
+    for previous, test, glob in zip(find.argv, find.argv[1:], find.argv[2:], strict=False):
+        if test in ("-name", "-iname") and previous not in ("!", "-not"):
+            yield glob
+
+
+def _run_on_found(find: Command, path: str, event: Event) -> Iterator[Command]:
+    """The commands that are run when `find` finds `path`."""
+    _, after = event.around(find)
+    for command in after:
+        runners = {words[0] for words in command.via}
+        is_fed_by_find = any(feeder.argv == find.argv for feeder in command.fed_by)
+        if ("find" in runners and set(command.argv[:1]).issubset(find.argv)) or ("xargs" in runners and is_fed_by_find):
+            yield command._replace(argv=tuple(path if word in ("{}", "…") else word for word in command.argv))
+
+
+def _found_secrets(find: Command) -> list[str]:
+    """The secret files that `find` picks out. They are among those that `touch` would change in its place."""
+    tests = takewhile(lambda word: word not in ("-exec", "-execdir"), find.argv)
+    touch = Command(("touch", Unknown("…")), find.cwd, fed_by=(find._replace(argv=tuple(tests)),))
+    return [path for path in files(touch).writes if SECRETS.match(path) and holds_secrets(path)]
+
+
+def _prints_from(command: Command, path: str, event: Event) -> bool:
+    if not shows_secret(command, event, path):
+        return False
+    if command.program not in ("grep", "egrep", "fgrep", "rg"):
+        return True
+    return _has_matching_line(path, _search_by(command, arguments(command)).regex)
 
 
 def _search_by(command: Command, args: Arguments) -> Search:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
@@ -44,7 +44,7 @@ def check_paths(event: Event) -> Verdict | None:
             continue
         if path in event.named_files and _tool_may_show_files(event):
             return refuse(path)
-        if any(_shows_secret(command, event, path) for command in event.matched_commands):
+        if any(shows_secret(command, event, path) for command in event.matched_commands):
             return refuse(path)
     return None
 
@@ -88,16 +88,6 @@ def _tool_may_show_files(event: Event) -> bool:
     return "read" in verbs or verbs.isdisjoint(NON_SHOWING_VERBS)
 
 
-def check_find_exec(event: Event) -> Verdict | None:
-    """Check a line such as `find . -name .env -exec cat {} +`."""
-    for find in event.matched_commands:
-        for glob in _name_globs(find):
-            path = secret_picked_by(glob, event)
-            if path and any(_shows_secret(command, event, path) for command in _run_by_find(find, path, event)):
-                return refuse(glob)
-    return None
-
-
 def refuse(name: str) -> Verdict:
     return deny(
         f"{name} contains secrets, which must not enter this conversation. Read an example file, "
@@ -118,25 +108,7 @@ def secret_picked_by(glob: str, event: Event) -> str | None:
     return None
 
 
-def _name_globs(find: Command) -> Iterator[str]:
-    """The file names that `find` looks for. With `-prune`, they may be the names that it skips."""
-    if "-prune" in find.argv:
-        return
-    for previous, test, glob in zip(find.argv, find.argv[1:], find.argv[2:], strict=False):
-        if test in ("-name", "-iname") and previous not in ("!", "-not"):
-            yield glob
-
-
-def _run_by_find(find: Command, path: str, event: Event) -> Iterator[Command]:
-    """The commands that `find` runs when it finds `path`."""
-    for command in _commands_after(find, event):
-        if ("find", "-exec") not in command.via and ("find", "-execdir") not in command.via:
-            return
-        argv = tuple(path if word == "{}" else word for word in command.argv)
-        yield command._replace(argv=argv)
-
-
-def _shows_secret(command: Command, event: Event, secret: str) -> bool:
+def shows_secret(command: Command, event: Event, secret: str) -> bool:
     """Whether the command reads the secret file in a way that may expose its values."""
     touched = files(command)
     if not any(is_inside(secret, path) for path in touched.reads):

@@ -74,7 +74,8 @@ class _Settings:
     def are_changed_by(self, path: str) -> bool:
         if "__pycache__" in path.split(os.sep):
             return False
-        path = path.replace("/…", self.event.work_dir)  # a folder that is not known may be the project's
+        if path.startswith("/…/"):  # a folder that is not known may be the project's
+            path = self.event.work_dir + path.removeprefix("/…")
         root = self._root_of(os.path.dirname(path))
         if root not in (self.event.project_dir, self.event.work_dir) and root in self.event.writes:
             return False  # another worktree is removed or moved as a whole

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hookline import Event
 from hookline.shell import Command, Unknown, arguments
 
-EXPANSION = r"\$(?P<name>[A-Za-z_]\w*)|\$\{(?P<braced>[A-Za-z_]\w*)(?P<operator>:?\?[^}]*|:?-|%/)?\}"
+EXPANSION = r"\$(?P<name>[A-Za-z_]\w*|[1-9])|\$\{(?P<braced>[A-Za-z_]\w*|[1-9])(?P<operator>:?\?[^}]*|:?-|%/)?\}"
 SET_BY_THE_SHELL = {"RANDOM", "SRANDOM", "PPID", "UID", "EUID", "HOST", "HOSTNAME", "HOSTTYPE", "OSTYPE", "SECONDS"}
 SET_BY_THE_SHELL |= {"OLDPWD", "PWD", "LINENO", "REPLY", "OPTARG", "BASHPID", "BASH_SOURCE", "BASH_REMATCH", "_"}
 
@@ -64,6 +64,8 @@ def _name(expansion: re.Match[str]) -> str:
 def _source_of(name: str, command: Command, event: Event) -> str | None:
     """The variable of the environment that gives this one its value. None if the line gives it a value."""
     text = all_text(event)
+    if name.isdecimal() and (command.via or "set " in text):  # only the line itself is known to have no arguments
+        return None
     assignments = _assignments(name, text)
     if not assignments:
         return name
