@@ -59,6 +59,7 @@ def test_a_guarded_file_is_found_in_a_large_folder(says, project):
         assert [line for line in lines if says(keys, shell=line) != "deny"] == []
     assert says('command = "rm"\npath = "*.db"\nunless = { path = "scratch.db" }', shell="rm -r data") == "deny"
     assert says('path = "*.db"\nunless = { path = "data/a/**" }', shell="rm -r data") == ""
+    assert says('path = "prod.db"', tool_name="mcp__fs__delete_directory", tool_input={"path": "data"}) == "deny"
     assert says('path = "*.sqlite"', shell="rm -r data") == ""
     for line in "cp -r data/. copy", "rsync -a data/ copy", "cp -aT data copy", "rsync -r data/ copy --timeout 5":
         assert says('path = "copy/a/b/prod.db"', shell=line) == "deny"

@@ -59,6 +59,7 @@ def test_a_delete_that_depends_on_a_variable_that_is_set_nowhere(says):
     assert differing(says, "deny", denied) == {}
     assert "${DIR:?}" in says(shell='rm -rf "$DIR/"*').reason
     assert differing(says, "ask", 'source .env; rm -rf "$DIR"/*') == {}
+    assert differing(says, "ask", "ssh box 'rm -rf $DIR/*'") == {}
     passed = """
     rm -rf "${DIR:?}/"*
     rm -rf "${DIR:?no folder}"/*
@@ -265,6 +266,26 @@ def test_every_switch_that_turns_hooks_off_is_guarded(says, project, monkeypatch
     export HOME=/tmp/x
     """
     assert differing(says, "", passed) == {}
+
+
+def test_unknown_tools_are_judged_by_their_arguments(says):
+    calls = [
+        ("mcp__filesystem__write_file", {"path": ".hookline/config.toml", "content": ""}, "ask"),
+        ("mcp__filesystem__move_file", {"source": ".claude", "destination": "old"}, "ask"),
+        ("mcp__filesystem__delete_directory", {"path": "."}, "ask"),
+        ("mcp__filesystem__read_text_file", {"path": ".hookline/config.toml"}, ""),
+        ("mcp__filesystem__read_multiple_files", {"paths": ["src/a.py", ".env"]}, "deny"),
+        ("mcp__filesystem__write_file", {"path": ".env", "content": ""}, ""),
+        ("mcp__filesystem__get_file_info", {"path": ".env"}, ""),
+        ("mcp__code__find_symbol", {"relative_path": ".env"}, "deny"),
+        ("frobnicate", {"file": ".env"}, "deny"),
+        ("frobnicate", {"file": ".hookline/run"}, "ask"),
+        ("mcp__shell__run_command", {"command": "cat .env"}, "deny"),
+        ("mcp__shell__run_command", {"command": "source .env && make"}, ""),
+        ("run_in_terminal", {"command": "rm -rf .hookline"}, "ask"),
+        ("run_in_terminal", {"command": "HOOKLINE=0 claude"}, "ask"),
+    ]
+    assert [(tool, given, says(tool_name=tool, tool_input=given).decision) for tool, given, _ in calls] == calls
 
 
 def test_the_hooks_of_every_worktree_are_guarded(says, project):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from hookline import Event, Verdict, ask, deny, run
+from hookline import Event, Verdict, ask, deny, lazy
 from hookline.packs.safety.secrets import (
     GREP_QUIET_FLAGS,
     SECRETS,
@@ -25,6 +25,8 @@ MAX_ENTRIES = 500_000
 # What is in these belongs to tools and to other people's packages.
 SKIPPED_FOLDERS = {".git", "node_modules", "site-packages", "__pycache__"}
 NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor")  # their Grep tool prints lines only when it is asked to
+
+_run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few searches need it
 
 
 class TooManyFiles(Exception):
@@ -129,6 +131,8 @@ def _search_by(command: Command, args: Arguments) -> Search:
     folders = files(command).reads
     if not named and command.cwd:
         folders = (command.cwd,)
+    if command.elsewhere:
+        folders = ()
     regex = "|".join(_as_regex(pattern, command.program, args) for pattern in patterns)
     if args.has("-v", "--invert-match"):
         regex = ""
@@ -247,4 +251,4 @@ def _has_matching_line(path: str, regex: str) -> bool:
 
 def _is_ignored(path: str, event: Event) -> bool:
     argv = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--no-index", "--quiet", "--", path]
-    return run(argv, cwd=os.path.dirname(path), timeout=event.timeout).code == 0
+    return bool(_run(argv, cwd=os.path.dirname(path), timeout=event.timeout).code == 0)

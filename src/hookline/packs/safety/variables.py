@@ -31,8 +31,9 @@ def expand(word: str, command: Command, event: Event) -> Expanded | None:
         name = _source_of(_name(found), command, event)
         if name is None or name in SET_BY_THE_SHELL:
             return None
-        values[_name(found)] = os.environ.get(name, "")
-        if not os.environ.get(name):
+        value = "" if command.elsewhere else os.environ.get(name, "")
+        values[_name(found)] = value
+        if not value:
             if "?" in (found["operator"] or "") or _is_checked_before(_name(found), command, event):
                 return None
             unset.append(name)
@@ -40,7 +41,9 @@ def expand(word: str, command: Command, event: Event) -> Expanded | None:
 
 
 def may_be_loaded(command: Command, event: Event) -> bool:
-    """Whether an earlier command sets variables that cannot be seen, as `source .env` does."""
+    """Whether the command may have variables that cannot be seen, as after `source .env` or on another machine."""
+    if command.elsewhere:
+        return True
     earlier, _ = event.around(command)
     for each in earlier:
         if each.program in ("source", ".", "eval"):
