@@ -155,10 +155,13 @@ def _partly_known(word: str, cwd: str | None) -> list[str]:
 def _in_folder_from_environment(word: str) -> list[str]:
     """`$CODEX_HOME/config.toml` is probably in the folder that the agent's own variable names."""
     variable, _, rest = word.partition("/")
-    folder = os.environ.get(variable.strip("${}"), "")
-    if not variable.startswith("$") or shows_expansion(rest) or not os.path.isabs(folder) or not os.path.isdir(folder):
+    name = variable.strip("${}")
+    if not variable.startswith("$") or not name.isidentifier() or shows_expansion(rest):
         return []
-    return [PossiblePath(posixpath.normpath(f"{folder}/{rest}"))]
+    folder = os.environ.get(name, "")
+    if not os.path.isabs(folder) or not os.path.isdir(folder):
+        return []
+    return [PossiblePath(posixpath.normpath(posixpath.join(folder, rest.lstrip("/"))))]
 
 
 def _wildcard_matches(word: str, path: str, cwd: str | None) -> list[str]:
