@@ -163,3 +163,11 @@ def test_letter_case_counts_where_the_file_system_says_so(says, project, monkeyp
     for name in "stat", "lstat", "scandir", "listdir":
         monkeypatch.setattr(os, name, in_lower_case(getattr(os, name)))
     assert {line: says(keys, shell=line) for line in lines} == lines
+
+
+def test_an_exception_for_a_link_does_not_excuse_the_file_that_it_leads_to(project):
+    project.config('[[rule]]\nname = "r"\ntool = "write"\npath = "*.db"\nunless = { path = "tmp/**" }\ndeny = true\n')
+    project.write("tmp/own.db", "")
+    (project.root / "tmp/link.db").symlink_to(project.write("data/real.db", ""))
+    decisions = [fire(event(file=f"tmp/{name}.db", project_dir=project.root)).decision for name in ("own", "link")]
+    assert decisions == ["", "ask"]

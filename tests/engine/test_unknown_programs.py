@@ -168,6 +168,7 @@ def test_known_wrappers(check):
         ask  docker run --new-option x image npm publish
         pass ssh box 'rm -rf config/x .'
         pass docker exec app rm config/x
+        pass cd "$HOME" && ssh box 'rm -rf *'
         deny ssh box cat x > config/x
         pass ssh -T git@example.com
     """)
@@ -178,9 +179,9 @@ def test_other_languages(project, check):
     project.write("src/app.ts", "/** Never run\nrm -rf ~\n*/\n")
     project.write("tools/x.py", '"""\nrm -rf ~\n"""\n')
     check("""
-        ask  pwsh -NoProfile -Command 'if ($ok) { git push -f }'
-        ask  powershell.exe -c "npm test; npm publish"
-        ask  cmd /c npm publish
+        deny pwsh -NoProfile -Command 'if ($ok) { git push -f }'
+        deny powershell.exe -c "npm test; npm publish"
+        deny cmd /c npm publish
         ask  fish -c 'test -d x; and rm -rf ~'
         ask  nu -c 'cat .env | lines'
         pass pwsh -c 'Write-Host "git push -f"'

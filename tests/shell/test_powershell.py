@@ -155,3 +155,8 @@ def test_arbitrary_text_never_crashes_or_hides_the_next_line_in_silence():
         assert (
             reading.error or "function" in text or ("last", "one") in [command.argv for command in reading.commands]
         ), text
+
+
+def test_powershell_that_a_bash_line_starts(decide):
+    assert decide("pwsh -NoProfile -Command 'Remove-Item ~ -Recurse'") == "deny"
+    assert decide("pwsh -NoProfile -Command 'Remove-Item build -Recurse'") == ""

@@ -44,6 +44,7 @@ class Condition:
     per_command = False  # its answer may differ between the commands of a line
     per_file = False  # its answer may differ between the files of a call
     may_hang = False  # it runs a regular expression of the user's, which can backtrack without end
+    is_exception = False  # it stands in `unless`
 
     def __init__(self, values: list[str], all_keys: Collection[str]) -> None:
         self.values = values
@@ -104,18 +105,13 @@ class CommandCondition(Condition):
 
     def fit(self, event: Event, target: Target) -> Fit:
         reading = event.reading
-        if not reading:
+        if not reading or not target.command:
             return Fit.NO
         best = Fit.NO
         for pattern in self.patterns:
-            if target.command:
-                fit = pattern.fits(target.command)
-                if fit is Fit.MAYBE and pattern.names_program(target.command):
-                    best = Fit.MAYBE
-            elif reading.error:
-                fit = Fit.MAYBE
-            else:
-                continue
+            fit = pattern.fits(target.command)
+            if fit is Fit.MAYBE and pattern.names_program(target.command):
+                best = Fit.MAYBE
             if fit is Fit.YES:
                 return Fit.YES
             # An unknown part of the line counts only if the line names the program somewhere.

@@ -68,7 +68,7 @@ class Index:
         from hookline.shell import Unknown  # a one-shot call imports the shell reader only for a shell line
 
         by_program = self._by_program
-        could_run_anything = bool(reading.error)
+        could_run_anything = False
         for command in (*reading.commands, *reading.guesses):
             program = command.program
             if command.runs_unknown_text or isinstance(program, Unknown):

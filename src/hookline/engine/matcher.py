@@ -60,6 +60,8 @@ class Matcher:
         parts: list[Condition | Matcher] = list(conditions.values())
         if unless:
             parts.append(unless)
+            for condition in unless.conditions.values():
+                condition.is_exception = True
         for part in parts:
             self.per_command |= part.per_command
             self.per_file |= part.per_file
@@ -122,8 +124,8 @@ class Matcher:
             for guess in guesses(event):
                 files = _files_of(guess) if self.per_file else None
                 yield from self._command_targets(event, guess, files)
-        if not event.commands or (event.reading and event.reading.error):
-            yield Target()  # stands for the part of the line that could not be read
+        if not event.commands:
+            yield Target()
 
     def _command_targets(self, event: Event, command: Command, files: Files | None) -> Iterator[Target]:
         if files and command.elsewhere:

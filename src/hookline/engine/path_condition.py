@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hookline.base import git
 from hookline.base.fit import Fit
 from hookline.base.globs import UNKNOWN_FOLDER, Globs, PossiblePath, Unlisted
-from hookline.base.system import relative_path
+from hookline.base.system import is_inside, relative_path
 from hookline.engine.conditions import Condition, Target
 from hookline.model.event import Event
 
@@ -39,7 +39,11 @@ class PathCondition(Condition):
             if self.globs.match(guess, *_roots(event)):
                 return Fit.MAYBE
             return Fit.NO
-        if any(self.globs.match(spelling, *_roots(event)) for spelling in event.spellings[path]):
+        matching = {spelling for spelling in event.spellings[path] if self.globs.match(spelling, *_roots(event))}
+        is_only_the_link = matching == {path} and len(event.spellings[path]) > 1
+        if self.is_exception and is_only_the_link and is_inside(path, event.work_dir):
+            return Fit.MAYBE  # a link in a folder that is excepted may lead to a file that is not
+        if matching:
             return Fit.YES
         if target.written and not target.command and _tool_removes_folders(event):
             return self._fit_inside(event, target, Unlisted.of(path, path))

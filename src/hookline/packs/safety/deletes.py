@@ -42,6 +42,8 @@ def check(event: Event) -> Verdict | None:
 
 def _folder_after_cd(command: Command, event: Event) -> Expanded | None:
     """Where a command runs after `cd $DIR`. With DIR unset, that goes home, and `cd "$DIR"` stays where it is."""
+    if command.elsewhere:  # a `cd` on this machine says nothing about its folder
+        return None
     earlier, _ = event.around(command)
     folder = None
     for cd in earlier:

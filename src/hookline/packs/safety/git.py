@@ -18,9 +18,6 @@ class Rule(NamedTuple):
 def check(event: Event, name: str, pattern: str) -> Verdict | None:
     """The handler of the hook `safety.NAME`, for a line that matches the command pattern `pattern`."""
     rule = RULES[name]
-    # With no matched command, the match is in a part of the line that could not be parsed.
-    if not event.matched_commands and _has_words_of(pattern, event.command):
-        return deny(rule.reason)
     for matched in event.matched_commands:
         command = _with_subcommand_first(matched, pattern.split()[1].split("|"))
         args = arguments(command)
@@ -39,11 +36,6 @@ def _with_subcommand_first(command: Command, subcommands: list[str]) -> Command:
             values = operands[:position]
             return command._replace(argv=tuple(word for word in command.argv if word not in values))
     return command
-
-
-def _has_words_of(pattern: str, line: str) -> bool:
-    first_alternatives = [word.partition("|")[0] for word in pattern.split()]
-    return all(word in line for word in first_alternatives)
 
 
 def _always(command: Command, args: Arguments) -> bool:

@@ -95,6 +95,20 @@ def _shell(state: State, argv: list[str], context: Context, index: int) -> None:
     run_shell(state, argv, context, index)
 
 
+def _windows_shell(state: State, argv: list[str], context: Context, index: int) -> None:
+    from hookline.shell.bash.scripts import run_in_new_shell
+    from hookline.shell.powershell.statements import to_posix
+
+    if len(argv) == 1 or argv[-1] == "-" or MARK in "".join(argv):  # The text is its input, or partly unknown.
+        _other_shell(state, argv, context, index)
+        return
+    program = program_name(argv[0])
+    words = [
+        word if word[1:].isalpha() and word[0] == "-" else "'" + word.replace("'", "''") + "'" for word in argv[1:]
+    ]
+    run_in_new_shell(state, to_posix(" ".join([program, *words]), state.errors), (program,), context, index)
+
+
 def _make(state: State, argv: list[str], context: Context, index: int) -> None:
     from hookline.shell.bash.programs.make import run_make
 
@@ -181,7 +195,8 @@ _FOLLOWERS: dict[str, Callable[[State, list[str], Context, int], None]] = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _package_manager),
     **dict.fromkeys(("run-s", "run-p", "npm-run-all"), _script_runner),
     **dict.fromkeys(("turbo", "lerna", "nx"), _workspace_runner),
-    **dict.fromkeys(("pwsh", "powershell", "cmd", "nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
+    **dict.fromkeys(("pwsh", "powershell", "cmd"), _windows_shell),
+    **dict.fromkeys(("nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
     **dict.fromkeys(("concurrently", "hyperfine", "watchexec", "entr", "screen", "sg"), _other_shell),
     **dict.fromkeys(("adb", "ansible", "sops"), _other_shell),
     **dict.fromkeys(("just", "task", "mise", "deno"), _task_runner),
