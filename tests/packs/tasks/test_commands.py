@@ -1,9 +1,11 @@
 import json
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.install.test_interruptions import each_interruption
 from tests.packs.tasks.trellis import API, BILLING, LOGIN, STYLE, row
 
 POINTER = ".trellis/.runtime/sessions/claude_s1.json"
@@ -126,3 +128,28 @@ def test_context_is_whole_in_an_ascii_locale(trellis):
     trellis.write(API, "Café 規則")
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert "Café 規則" in trellis.task("context", env=env).stdout
+
+
+def test_a_child_is_linked_to_its_parent_until_that_is_archived(trellis):
+    def fields(path):
+        return json.loads(trellis.read(f"{path}/task.json"))
+
+    assert "is not a task" in trellis.task("create", "Passkeys", "--parent", "nope", code=1).stderr
+    child = trellis.task("create", "Passkeys", "--parent", "login").stdout.strip()
+    assert (fields(child)["parent"], fields(LOGIN)["children"]) == ("01-02-login", [child.rpartition("/")[2]])
+    archived = trellis.task("archive", "login").stdout.strip()
+    assert (fields(child)["parent"], len(fields(archived)["children"])) == (None, 1)
+    assert "is archived" in trellis.task("create", "Other", "--parent", "login", code=1).stderr
+
+
+@pytest.mark.slow
+def test_parent_and_child_agree_after_a_kill_and_a_rerun(trellis):
+    trellis.env["CLAUDE_CODE_SESSION_ID"] = "s1"
+    create = ("task", "create", "Passkeys", "--parent", "login")
+    for _ in each_interruption(trellis.box, "kill", *create):
+        name = trellis.hookline(*create).stdout.strip().rpartition("/")[2]
+        assert json.loads(trellis.read(f"{LOGIN}/task.json"))["children"] == [name]
+    shutil.rmtree(trellis.base.with_name(trellis.base.name + "-saved"))
+    for _ in each_interruption(trellis.box, "kill", "task", "archive", "login"):
+        trellis.hookline("task", "archive", "login")
+        assert json.loads(trellis.read(f".trellis/tasks/{name}/task.json"))["parent"] is None

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.packs.tasks.trellis import Trellis
+from tests.packs.tasks.trellis import LOGIN, Trellis
 
 SCRIPTS = {
     "SessionStart": "session-start.py",
@@ -45,13 +45,82 @@ def test_init_takes_over_and_uninstall_gives_back(old):
     assert old.read(".claude/settings.json") == before
 
 
-def test_an_edited_script_stays_and_its_counterpart_is_off(old):
+def test_an_edited_script_stays_and_the_pack_is_silent_on_that_agent_only(old):
     old.write(".claude/hooks/inject-workflow-state.py", "# Ours now\n")
     assert "inject-workflow-state.py has been edited, so it stays registered" in old.hookline("init").stdout
-    assert still_registered(old) == still_registered(old, ".codex/hooks.json") == ["inject-workflow-state.py"]
+    assert (still_registered(old), still_registered(old, ".codex/hooks.json")) == (["inject-workflow-state.py"], [])
     assert old.prompt().silent
+    assert "Make a task first." in old.prompt(host="codex").context
     assert "Task: login" in old.overview().context
     assert "nothing changed" in old.hookline("init").stdout
+
+
+def test_a_script_stays_if_its_counterpart_is_disabled_or_its_entry_does_more(old):
+    old.config('disabled = ["tasks.hint"]\n[packs.tasks]\n')
+    old.write(".claude/settings.json", old.read(".claude/settings.json").replace("start.py", "start.py && make db"))
+    old.hookline("init")
+    assert still_registered(old) == ["session-start.py", "inject-workflow-state.py"]
+
+
+@pytest.mark.parametrize("version", ["0.4.0", "0.5.0-beta.9", "0.8.0", "nightly", None])
+def test_other_versions_keep_their_hooks_and_get_nothing_twice(old, version):
+    old.write(".trellis/.current-task", LOGIN)
+    old.write(".trellis/workflow.md", "# No blocks, and no index\n")
+    if version:
+        old.write(".trellis/.version", version)
+    assert "Trellis's own hooks stay in place" in old.hookline("init").stdout
+    assert still_registered(old) == list(SCRIPTS.values())
+    assert [reply.silent for reply in (old.overview(), old.prompt(), old.spawn())] == [True] * 3
+    assert "serves only 0.5, 0.6 and 0.7" in old.task("start", "login", code=1).stderr
+    old.hookline("test")
+
+
+def test_an_old_project_that_the_first_release_stripped_gets_its_hooks_back(old):
+    before = old.read(".claude/settings.json")
+    old.hookline("init")
+    old.write(".hookline/installed.json", old.read(".hookline/installed.json").replace("by_pack", "unknown"))
+    old.write(".trellis/.version", "0.4.0")
+    lost = ".claude/hooks/session-start.py is not registered, so its context is missing"
+    assert lost in " ".join(old.hookline("doctor", code=1).stdout.split())
+    assert lost in old.overview().warning
+    assert "Registered .claude/hooks/session-start.py in .claude/settings.json again" in old.hookline("init").stdout
+    assert still_registered(old) == still_registered(old, ".codex/hooks.json") == list(SCRIPTS.values())
+    assert old.overview().silent
+    assert "nothing changed" in old.hookline("init").stdout
+    old.hookline("uninstall")
+    assert old.read(".claude/settings.json") == before
+
+
+def test_after_an_update_nothing_comes_twice_and_doctor_notices(old):
+    before = json.loads(old.read(".claude/settings.json"))["hooks"]
+    old.hookline("init")
+    old.write(".claude/settings.local.json", json.dumps({"permissions": {"allow": [json.dumps(before)]}}))
+    assert "Task: login" in old.prompt().context
+    old.write(".claude/settings.local.json", json.dumps({"hooks": before}))
+    assert [reply.silent for reply in (old.overview(), old.prompt(), old.spawn())] == [True] * 3
+    assert "passkey" in old.spawn("general-purpose", f"Active task: {LOGIN}").context
+    assert "is registered with Claude Code again" in " ".join(old.hookline("doctor", code=1).stdout.split())
+    old.hookline("init")
+    assert "Task: login" in old.prompt().context
+    old.hookline("test")
+
+
+@pytest.mark.parametrize("name", [".claude/hooks/session-start.py", ".trellis/scripts/common/session_context.py"])
+def test_a_later_edit_is_reported_and_init_makes_it_count(old, name):
+    old.write(".trellis/.version", "0.5.19")
+    hashes = json.loads(old.read(".trellis/.template-hashes.json"))
+    hashes["hashes"][name] = hashlib.sha256(old.write(name, "# From Trellis\n").read_bytes()).hexdigest()
+    old.write(".trellis/.template-hashes.json", json.dumps(hashes))
+    old.hookline("init")
+    old.write(name, "# Edited\n")
+    no_effect = f"{name} has been edited, but that has no effect"
+    reply = old.overview()
+    assert (no_effect in reply.warning, no_effect in reply.context, "Task: login" in reply.context) == (True,) * 3
+    assert no_effect in " ".join(old.hookline("doctor", code=1).stdout.split())
+    old.hookline("init")
+    assert still_registered(old) == ["session-start.py"]
+    assert old.overview().silent
+    old.hookline("test")
 
 
 def test_with_no_hashes_nothing_is_taken_for_unedited(old):

@@ -5,6 +5,7 @@ import pytest
 
 from hookline import hosts
 from tests.packs.tasks.trellis import LOGIN, WORKFLOW
+from tests.sandbox import HOOKLINE
 
 
 @pytest.mark.parametrize("source", ["startup", "resume", "clear", "compact"])
@@ -14,9 +15,11 @@ def test_the_overview(each_way, source):
     for name in "new.txt", ".trellis/spec/guides/index.md", f"{LOGIN}/prd.md", f"{LOGIN}/design.md":
         each_way.write(name, "Changed")
     assert each_way.overview(source).context == (
-        "## Task of this session (claude_s1)\nTask: login (in_progress)\nTitle: The login page\n"
-        f"Active task: {LOGIN}\nSend in the implementer.\n\n"
-        "## Workflow\nPlan, build, check.\n\n"
+        f"## Task of this session (claude_s1)\nTask: login (in_progress)\nActive task: {LOGIN}\n"
+        "Send in the implementer.\nTitle: The login page\n"
+        "Files: check.jsonl, design.md, implement.jsonl, prd.md, task.json\n\n"
+        "## Project\nDeveloper: ada\n\n"
+        "## Workflow (all of it is in .trellis/workflow.md)\nPlan, build, check.\n\n"
         "## Git\nBranch: main; uncommitted paths outside .trellis/tasks/: 2\n"
         " M .trellis/spec/guides/index.md\n?? new.txt\n\n"
         "## Open tasks (2, in .trellis/tasks/)\n"
@@ -37,7 +40,7 @@ def test_a_large_overview_fits_the_cap_and_says_what_it_left_out(trellis, host):
     assert agent.size(said) <= agent.context_caps["SessionStart"]
     assert "Send in the implementer." in said[:200]
     assert "more lines left out: read .trellis/workflow.md]" in said
-    assert "[372 more lines left out: run `hookline task list`]" in said
+    assert f"[372 more lines left out: run `{HOOKLINE} task list`]" in said
     assert "package-99/backend" in said or "left out: look for index.md under .trellis/spec/]" in said
     assert "did not fit here" not in said
 

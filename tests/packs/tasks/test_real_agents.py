@@ -1,11 +1,12 @@
 """The pack under each real agent, judged by what the models were shown."""
 
 import json
+import re
 
 import pytest
 
 from tests.agents.rig import HOSTS, RIG, Agent
-from tests.packs.tasks.trellis import API, BILLING, MARKER
+from tests.packs.tasks.trellis import API, BILLING, MARKER, WORKFLOW
 from tests.sandbox import HOOKLINE
 
 
@@ -65,3 +66,20 @@ def test_a_sub_agent_gets_the_prd_and_specs(agent, trellis, env):
     assert [text for text in wanted if text not in said] == []
     assert "Never use any." in run.sub_seen
     assert "workflow-state" not in run.sub_seen
+
+
+def test_the_command_that_the_model_is_told_works_with_no_path(agent, trellis):
+    trellis.write(".trellis/workflow.md", WORKFLOW.replace("Make a task first.", "Run `hookline task start billing`."))
+    command = re.search("Run `(.*)`", trellis.prompt(session_id="other").context)[1]
+    run = agent.run(command, env={"PATH": f"{RIG}/node/bin:/usr/bin:/bin"})
+    assert command in json.dumps(run.main[0])
+    assert json.loads(trellis.read(f"{BILLING}/task.json"))["status"] == "in_progress"
+
+
+@pytest.mark.parametrize("agent", ["codex", "opencode"], indirect=True)
+def test_with_trellis_0_7_the_spec_comes_before_the_first_edit(agent, trellis):
+    trellis.write(".trellis/.version", "0.7.0")
+    trellis.write(".trellis/spec/ts.md", "---\npaths: '*.ts'\n---\nNever use any.")
+    run = agent.run(agent.write("a.ts", "x"), agent.write("b.ts", "x"))
+    assert run.seen.count("Never use any.") == 1
+    assert [path.name for path in trellis.root.glob("*.ts")] == ["b.ts"]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.packs.tasks.trellis import API
@@ -87,3 +89,31 @@ def test_the_config_can_turn_it_off(trellis):
     spec(trellis)
     trellis.settings("spec_injection:\n  enabled: false\n")
     assert touch(trellis).silent
+
+
+@pytest.mark.parametrize("paths", ["[**/*.tsx, app/**]", "\n  - app/[id]/**\ndescription: Pages: all of them"])
+def test_front_matter_that_only_trellis_would_read(trellis, paths):
+    spec(trellis, paths)
+    assert "every route" in touch(trellis, "app/[id]/page.ts").context
+
+
+def test_a_reminder_comes_after_a_long_time(trellis):
+    spec(trellis)
+    touch(trellis)
+    (state,) = trellis.home.glob(".local/state/hookline/**/*tasks-specs*.json")
+    stored = state.read_text()
+    sent_at = re.search(r'(?s)"given_at".*?\.md": *(\d+)', stored)[1]
+    state.write_text(stored.replace(sent_at, str(int(sent_at) - 2700)))
+    assert touch(trellis).context.startswith(f"The spec {API} still applies")
+    assert touch(trellis).silent
+
+
+def test_with_trellis_0_7_codex_sees_the_spec_before_its_first_edit(trellis):
+    spec(trellis)
+    patch = {"command": "*** Begin Patch\n*** Add File: src/api/users.ts\n+x\n*** End Patch"}
+    assert trellis.tool("apply_patch", patch, "codex").silent
+    trellis.write(".trellis/.version", "0.7.0-beta.3")
+    held = trellis.tool("apply_patch", patch, "codex")
+    assert (held.decision, "Version every route." in held.reason) == ("deny", True)
+    assert trellis.tool("apply_patch", patch, "codex").silent
+    assert trellis.tool("apply_patch", patch, "codex", "post-tool").silent

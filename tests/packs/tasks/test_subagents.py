@@ -3,14 +3,18 @@ import time
 import pytest
 
 from tests.packs.tasks.trellis import API, BILLING, LOGIN, MARKER, STYLE, row
+from tests.sandbox import HOOKLINE
 
 
 def test_the_bundle_goes_into_the_prompt_and_is_what_pull_prints(each_way):
-    bundle = (
-        f"Task context for implement: The login page (in_progress), in {each_way.root}/{LOGIN}\n\n{MARKER}\n\n"
-        f"=== {LOGIN}/prd.md ===\nUsers sign in by passkey.\n\n=== {API} === (Routes)\nVersion every route."
+    prompt, _, bundle = each_way.spawn().context.partition("\n\n")
+    heading, brief, rest = bundle.split("\n\n", 2)
+    assert prompt == "Go"
+    assert heading == f"Task context for implement: The login page (in_progress), in {each_way.root}/{LOGIN}"
+    assert "Do not run `git commit`" in brief
+    assert rest == (
+        f"{MARKER}\n\n=== {LOGIN}/prd.md ===\nUsers sign in by passkey.\n\n=== {API} === (Routes)\nVersion every route."
     )
-    assert each_way.spawn().context == f"Go\n\n{bundle}"
     assert each_way.task("context").stdout == each_way.task("context", LOGIN, session=None).stdout == f"{bundle}\n"
 
 
@@ -66,7 +70,7 @@ def test_under_a_cap_it_says_what_is_left_out_and_sends_no_marker(trellis, host)
     said = trellis.event("SubagentStart", host, agent_id="a1", agent_type="trellis-implement").context
     assert len(said.encode()) <= 10_000
     assert f"Left out here:\n- {API}\n" in said
-    assert "`hookline task context 01-02-login --for implement`" in said
+    assert f"`{HOOKLINE} task context 01-02-login --for implement`" in said
     assert ["passkey" in said, "functions short" in said, MARKER in said] == [True, True, False]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from hookline.packs.tasks import files, manifest, settings
+from hookline.packs.tasks import briefs, files, manifest, reporting, settings
 from hookline.packs.tasks.manifest import ContextFile
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.truncation import SEPARATOR, Section, select_whole_texts, size, size_with_separator
@@ -15,7 +15,7 @@ MARKER = "<!-- trellis-hook-injected -->"
 _QUOTED_MARKER = "<!-- quoted: trellis-hook-injected -->"
 
 REQUIREMENTS_DOCUMENT = "prd.md"
-OPTIONAL_DOCUMENTS = ("design.md", "implement.md")
+OPTIONAL_DOCUMENTS = ("design.md", "implement.md", "info.md")  # info.md is the design in Trellis 0.5
 RESEARCH_ROLE = "research"
 _RESEARCH_FOLDER = "research"
 
@@ -23,12 +23,13 @@ _RESEARCH_FOLDER = "research"
 class Bundle(NamedTuple):
     task: Task
     role: str
+    brief: str
     texts: dict[str, str]  # from each file's path to its text, which starts with a heading
     problems: list[str]
 
     def render(self, limit: int | None = None) -> str:
         """The text for the sub-agent. Problems come before the files, so they survive if the agent cuts the end."""
-        parts = [self._heading()]
+        parts = [self._heading(), *self._brief_parts()]
         if self.problems:
             parts.append(self._problem_section().render())
         else:
@@ -41,7 +42,7 @@ class Bundle(NamedTuple):
     def _render_shortened(self, limit: int) -> str:
         """Include the files that fit, and name the others. Each of the two lists may use a quarter of the limit."""
         advice = f"Not all of the context fits here. Before you start, run {self._print_command()} to read all of it."
-        parts = [f"{self._heading()}\n{advice}"]
+        parts = [f"{self._heading()}\n{advice}", *self._brief_parts()]
         if self.problems:
             parts.append(self._problem_section().render(limit // 4))
         list_limit = min(size(self._omitted_section(list(self.texts)).render()), limit // 4)
@@ -52,12 +53,15 @@ class Bundle(NamedTuple):
             parts.append(self._omitted_section(omitted).render(list_limit))
         return SEPARATOR.join([*parts, *included.values()])
 
+    def _brief_parts(self) -> list[str]:
+        return [self.brief] if self.brief else []
+
     def _heading(self) -> str:
         title = self.task.field("title")[:200] or self.task.name
         return f"Task context for {self.role}: {title} ({self.task.status}), in {self.task.folder}"
 
     def _print_command(self) -> str:
-        return f"`hookline task context {self.task.name} --for {self.role}`"
+        return reporting.command(f"task context {self.task.argument} --for {self.role}")
 
     def _problem_section(self) -> Section:
         lines = [f"- {problem}" for problem in self.problems]
@@ -67,7 +71,7 @@ class Bundle(NamedTuple):
         return Section("Left out here:", [f"- {path}" for path in paths], self._print_command())
 
 
-def build(task: Task, role: str) -> Bundle:
+def build(task: Task, role: str, brief: str | None = None) -> Bundle:
     """The task's own documents are added first, so that large specs cannot use up their share of the size limit."""
     builder = _Builder(task)
     listed_files = _files_for_role(task, role, builder.problems)
@@ -77,7 +81,9 @@ def build(task: Task, role: str) -> Bundle:
             builder.add_document(name)
     for listed_file in listed_files:
         builder.add_listed_file(listed_file)
-    return Bundle(task, role, builder.texts, [files.one_line(problem) for problem in builder.problems])
+    if brief is None:
+        brief = briefs.for_role(task.workspace, role)
+    return Bundle(task, role, brief, builder.texts, [files.one_line(problem) for problem in builder.problems])
 
 
 def _files_for_role(task: Task, role: str, problems: list[str]) -> list[ContextFile]:

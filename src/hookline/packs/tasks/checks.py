@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from hookline import Agent
@@ -15,12 +17,15 @@ from hookline.packs.tasks import (
     spec_indexes,
     specs,
     tasks,
+    trellis_changes,
+    trellis_hooks,
+    trellis_version,
     truncation,
     workflow,
 )
 from hookline.packs.tasks.options import Options
 from hookline.packs.tasks.tasks import Task
-from hookline.packs.tasks.workspace import NOT_FOUND, find_workspace
+from hookline.packs.tasks.workspace import NOT_FOUND, Workspace, find_workspace
 
 
 @dataclass(frozen=True)
@@ -52,15 +57,32 @@ def check_project(project_dir: str, options: Options) -> list[str]:
     workspace = find_workspace(project_dir, project_dir)
     if workspace is None:
         return [NOT_FOUND]
+    problems = list(_check_trellis_hooks(project_dir, workspace))
+    if not trellis_version.is_served(workspace):  # its files have other formats
+        return problems
     flow = workflow.load(workspace)
     _, scope_problems = spec_indexes.list_indexes(workspace, task=None)
-    problems = [*settings.load(workspace).problems, *flow.problems, *flow.summary_problems, *scope_problems]
+    problems += [*settings.load(workspace).problems, *flow.problems, *flow.summary_problems, *scope_problems]
     for task in tasks.load_unarchived(workspace):
         problems += task.problems or _check_status(task)
     for spec, spec_paths in specs.with_paths(workspace):
         if spec_paths.error:
             problems.append(specs.error_message(spec, spec_paths))
-    return problems
+    return _without_duplicates(problems)
+
+
+def _check_trellis_hooks(project_dir: str, workspace: Workspace) -> Iterator[str]:
+    config = tomllib.loads(files.read_or_empty(os.path.join(project_dir, trellis_hooks.CONFIG_FILE)))
+    disabled = config.get("disabled", ())
+    for host, agent in sessions.agents_by_name().items():
+        yield from trellis_changes.lost_scripts(project_dir, workspace, host)
+        for script in trellis_changes.returned_scripts(project_dir, workspace, host):
+            if script.hook_name not in disabled and "tasks" not in disabled:
+                yield (
+                    f"Trellis's {script.path} is registered with {agent.title} again, as after `trellis update`. "
+                    f"So that nothing is sent twice, {script.hook_name} sends nothing there. Run `hookline init` to "
+                    f"unregister the script, or `hookline disable {script.hook_name}` to keep it."
+                )
 
 
 def check_task(task: Task, configured_roles: Iterable[str]) -> TaskReport:
@@ -77,11 +99,16 @@ def check_task(task: Task, configured_roles: Iterable[str]) -> TaskReport:
 
 
 def _check_status(task: Task) -> list[str]:
-    """An open task's status needs a block in workflow.md."""
-    known_statuses = (tasks.ERROR_STATUS, *tasks.FINISHED_STATUSES, *workflow.load(task.workspace).blocks)
-    if task.status in known_statuses:
+    """An open task's status needs a block in the task's workflow."""
+    if task.status == tasks.ERROR_STATUS or task.status in tasks.FINISHED_STATUSES:
         return []
-    return [f"{files.one_line(task.path)}: {workflow.missing_block_message(task.workspace, task.status)}"]
+    flow = workflow.load(task.workspace, task)
+    problems: list[str] = []
+    if task.field("workflow"):
+        problems += flow.problems
+    if task.status not in flow.blocks:
+        problems.append(f"{files.one_line(task.path)}: {workflow.missing_block_message(flow, task.status)}")
+    return problems
 
 
 def _compare_with_limit(agent: Agent, sizes: dict[str, BundleSize]) -> AgentLimit:

@@ -11,11 +11,12 @@ from typing import Any
 import click
 
 from hookline import HooklineError, complain, json_option, say, say_json, say_table
-from hookline.packs.tasks import bundle, checks, lifecycle, manifest, tasks
+from hookline.packs.tasks import bundle, checks, lifecycle, manifest, reporting, tasks
 from hookline.packs.tasks.cli_helpers import (
     active_task,
     configured_roles,
     current_workspace,
+    require_served,
     run_commands_after,
     select_task,
     session_key,
@@ -63,6 +64,7 @@ def task_group() -> None:
 @click.option("--assignee", default="", help="Who works on the task. The default is you.")
 @click.option("--package", default="", help="The package that the task belongs to, in a monorepo.")
 @click.option("--priority", type=click.Choice(["P0", "P1", "P2", "P3"], case_sensitive=False), help="Default: P2.")
+@click.option("--parent", metavar="TASK", help="The task that this one is a part of.")
 @click.option("--no-start", is_flag=True, help="Do not change the session's active task.")
 @_session_option
 def create(
@@ -72,6 +74,7 @@ def create(
     assignee: str,
     package: str,
     priority: str | None,
+    parent: str | None,
     no_start: bool,
     session: str | None,
 ) -> None:
@@ -80,7 +83,8 @@ def create(
     The new task has the status planning.
     """
     workspace = current_workspace()
-    new_task = lifecycle.NewTask(title, slug, description, assignee, package, priority=(priority or "").upper())
+    parent_task = select_task(workspace, parent) if parent else None
+    new_task = lifecycle.NewTask(title, slug, description, assignee, package, (priority or "").upper(), parent_task)
     with lifecycle.creating(workspace, new_task) as task:
         say(task.path)
         if not no_start:
@@ -149,6 +153,7 @@ def archive(reference: str) -> None:
     It stops being the active task of every session.
     """
     workspace = current_workspace()
+    require_served(workspace)
     task = lifecycle.archive(select_task(workspace, reference))
     say(task.path_from(workspace))
     run_commands_after("archive", task)
@@ -170,7 +175,7 @@ def list_tasks(status: str | None, archived: bool, as_json: bool) -> None:
     elif listed:
         say_table([_task_as_row(task) for task in listed])
     else:
-        say("No tasks were found. Run `hookline task create TITLE` to create one.")
+        say(f"No tasks were found. Run {reporting.command('task create TITLE')} to create one.")
 
 
 def _task_as_row(task: Task) -> list[str]:

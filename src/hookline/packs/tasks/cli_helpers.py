@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from hookline import HooklineError, complain, is_inside, pack_options, project_dir
-from hookline.packs.tasks import files, sessions, settings, tasks
+from hookline.packs.tasks import files, reporting, sessions, settings, tasks, trellis_version
 from hookline.packs.tasks.options import Options, roles_by_agent_type
 from hookline.packs.tasks.sessions import ActiveTask
 from hookline.packs.tasks.tasks import Task
@@ -35,8 +35,15 @@ def configured_roles() -> list[str]:
     return [role for role in roles_by_agent_type(options).values() if role]
 
 
+def require_served(workspace: Workspace) -> None:
+    """Other versions of Trellis keep the active task elsewhere, so their hooks would not see a change."""
+    if not trellis_version.is_served(workspace):
+        raise HooklineError(f"{trellis_version.why_not_served(workspace)}. Use Trellis's own task script.")
+
+
 def session_key(workspace: Workspace, session_option: str | None) -> str:
     """The key from `--session`, or else from the environment. Raises HooklineError if there is not exactly one."""
+    require_served(workspace)
     if session_option:
         return sessions.clean_key(session_option)
     keys = sessions.keys_from_environment()
@@ -85,9 +92,8 @@ def select_task(workspace: Workspace, reference: str | None, session_option: str
         raise HooklineError(f"no task was named, and {error}") from None
     if active.task:
         return active.task
-    raise HooklineError(
-        active.error or "this session has no active task. Name a task. Run `hookline task list` to see them."
-    )
+    advice = f"Name a task. Run {reporting.command('task list')} to see them."
+    raise HooklineError(active.error or f"this session has no active task. {advice}")
 
 
 def run_commands_after(step: str, task: Task) -> None:

@@ -46,6 +46,14 @@ def read(path: str, limit: int = MAX_BYTES) -> TextFile:
     return TextFile(text, size, truncated, _first_undecodable_line(text, raw))
 
 
+def read_or_empty(path: str) -> str:
+    """The text of a file that is optional."""
+    try:
+        return read(path).text
+    except FileError:
+        return ""
+
+
 def _read_bytes(path: str, limit: int) -> tuple[bytes, int]:
     """The first `limit` bytes of a file, and its whole size."""
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from concurrent.futures import Executor
 
 from hookline import HooklineError, run
@@ -9,6 +10,7 @@ from hookline.packs.tasks.truncation import Section
 from hookline.packs.tasks.workspace import Workspace
 
 _MAX_LISTED_CHANGES = 10
+_MAX_LISTED_COMMITS = 5
 _TIMEOUT_SECONDS = 5.0
 
 
@@ -19,21 +21,31 @@ class GitStatus:
     everything else. `git status` would still search that folder for untracked files, so `git ls-files` lists those.
     """
 
-    def __init__(self, workspace: Workspace, pool: Executor) -> None:
+    def __init__(self, workspace: Workspace, pool: Executor, package_path: str = "") -> None:
+        """With `package_path`, it is about the repository in that folder."""
+        self._title = f"## Git {package_path}".rstrip()
+        self._root = os.path.join(workspace.root, package_path)
         self._tasks_folder = f"{workspace.name}/tasks"
-        self._status = pool.submit(_branch_and_changes, workspace.root, self._tasks_folder)
-        self._untracked = pool.submit(_untracked_paths, workspace.root, self._tasks_folder)
+        self._status = pool.submit(_branch_and_changes, self._root, self._tasks_folder)
+        self._untracked = pool.submit(_untracked_paths, self._root, self._tasks_folder)
+
+    def recent_commits(self) -> Section:
+        try:
+            commits = _run_git(self._root, "log", "--oneline", "--no-show-signature", f"-{_MAX_LISTED_COMMITS}")
+        except HooklineError:  # there is no commit yet, or `section` gives the cause
+            commits = []
+        return Section(f"{self._title}: recent commits", commits, "run `git log`")
 
     def section(self) -> Section:
         try:
             branch_line, *changes = self._status.result()
             changes += [f"?? {path}" for path in self._untracked.result()]
         except HooklineError as error:
-            return Section("## Git", [f"No git state: {error}"], "run `git status`")
+            return Section(self._title, [f"No git state: {error}"], "run `git status`")
         branch = branch_line.removeprefix("## ")
         summary = f"Branch: {branch}; uncommitted paths outside {self._tasks_folder}/: {len(changes):,}"
         listed = changes[:_MAX_LISTED_CHANGES]
-        return Section("## Git", [summary, *listed], "run `git status`", already_omitted=len(changes) - len(listed))
+        return Section(self._title, [summary, *listed], "run `git status`", already_omitted=len(changes) - len(listed))
 
 
 def _branch_and_changes(root: str, excluded_folder: str) -> list[str]:

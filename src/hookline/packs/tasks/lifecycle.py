@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from hookline import HooklineError, locked, run, write_atomically
-from hookline.packs.tasks import bundle, files, manifest, sessions, tasks
+from hookline.packs.tasks import bundle, developer, files, manifest, reporting, sessions, settings, tasks
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace
 
@@ -37,6 +37,7 @@ class NewTask:
     assignee: str = ""
     package: str = ""
     priority: str = ""
+    parent: Task | None = None
 
 
 @contextmanager
@@ -46,6 +47,8 @@ def creating(workspace: Workspace, new_task: NewTask) -> Iterator[Task]:
     if not slug:
         raise HooklineError("the name of a task's folder needs ASCII letters or digits. Give a name with --slug.")
     name = f"{time.strftime('%m-%d')}-{slug}"
+    if new_task.parent:
+        _require_open_parent(new_task.parent, name)
     unfinished = Path(workspace.path(".runtime", f"creating-{name}"))
     unfinished.parent.mkdir(parents=True, exist_ok=True)
     with locked(workspace.path(".runtime", "hookline-create.lock")):
@@ -53,9 +56,29 @@ def creating(workspace: Workspace, new_task: NewTask) -> Iterator[Task]:
             unfinished.touch()
             _write_new_task(workspace, name, new_task, _initial_task_json(workspace, new_task, slug))
         elif not unfinished.exists():
-            raise HooklineError(f"{name} already exists. Run `hookline task start {name}`, or give another --slug.")
+            start_command = reporting.command(f"task start {name}")
+            raise HooklineError(f"{name} already exists. Run {start_command}, or give another --slug.")
+        if new_task.parent:
+            _add_child(new_task.parent, name)
         yield tasks.load(workspace, name)
         unfinished.unlink()
+
+
+def _require_open_parent(parent: Task, child_name: str) -> None:
+    if parent.is_archived:
+        raise HooklineError(f"{parent.path} is archived, so it cannot be a parent. Name an open task.")
+    if parent.name == child_name:
+        raise HooklineError(f"{child_name} already exists, and cannot be its own parent. Give another --slug.")
+    _read_task_json(parent)  # raises if the child could not be added to it
+
+
+def _add_child(parent: Task, child_name: str) -> None:
+    with _lock(parent.workspace):
+        fields = _read_task_json(parent)
+        children = settings.as_strings(fields.get("children"))
+        if child_name not in children:
+            fields["children"] = [*children, child_name]
+            _write_json(parent.file("task.json"), fields)
 
 
 def _write_new_task(workspace: Workspace, name: str, new_task: NewTask, fields: Mapping[str, Any]) -> None:
@@ -82,7 +105,7 @@ def _slugify(text: str) -> str:
 
 def _initial_task_json(workspace: Workspace, new_task: NewTask, slug: str) -> dict[str, Any]:
     """The fields of Trellis's task.json, including those that only Trellis's scripts use."""
-    developer = _developer_name(workspace)
+    creator = _developer_name(workspace)
     return {
         "id": slug,
         "name": slug,
@@ -93,8 +116,8 @@ def _initial_task_json(workspace: Workspace, new_task: NewTask, slug: str) -> di
         "scope": None,
         "package": new_task.package or None,
         "priority": new_task.priority or "P2",
-        "creator": developer,
-        "assignee": new_task.assignee or developer,
+        "creator": creator,
+        "assignee": new_task.assignee or creator,
         "createdAt": time.strftime("%Y-%m-%d"),
         "completedAt": None,
         "branch": None,
@@ -104,7 +127,7 @@ def _initial_task_json(workspace: Workspace, new_task: NewTask, slug: str) -> di
         "pr_url": None,
         "subtasks": [],
         "children": [],
-        "parent": None,
+        "parent": new_task.parent.name if new_task.parent else None,
         "relatedFiles": [],
         "notes": "",
         "meta": {},
@@ -112,16 +135,9 @@ def _initial_task_json(workspace: Workspace, new_task: NewTask, slug: str) -> di
 
 
 def _developer_name(workspace: Workspace) -> str | None:
-    """The name in .developer, or else git's. That file is not committed, so it may exist only in another worktree."""
-    for copy in (workspace, *workspace.in_all_worktrees()):
-        try:
-            text = files.read(copy.path(".developer")).text
-        except files.FileError:
-            continue
-        match = re.search(r"(?m)^name=(.+)", text)
-        if match:
-            return match[1].strip()
-    return _git_output(workspace, "config", "user.name")
+    """The name in .developer, or else git's."""
+    name = developer.field([workspace, *workspace.in_all_worktrees()], "name")
+    return name or _git_output(workspace, "config", "user.name")
 
 
 def _git_output(workspace: Workspace, *arguments: str) -> str | None:
@@ -151,6 +167,7 @@ def archive(task: Task) -> Task:
         if os.path.lexists(new_folder):
             raise HooklineError(f"{new_folder} already exists. Rename that folder or the task's folder.")
         fields = _read_task_json(task)
+        _detach_children(task)
         fields["status"] = "completed"
         fields["completedAt"] = time.strftime("%Y-%m-%d")
         _write_json(task.file("task.json"), fields)
@@ -160,6 +177,16 @@ def archive(task: Task) -> Task:
         os.makedirs(os.path.dirname(new_folder), exist_ok=True)
         os.rename(task.folder, new_folder)
     return tasks.load(task.workspace, new_name)
+
+
+def _detach_children(parent: Task) -> None:
+    """Open children become tasks of their own. The parent keeps its list of them, as it does in Trellis."""
+    children = [task for task in tasks.load_unarchived(parent.workspace) if task.field("parent") == parent.name]
+    fields_by_file = {
+        child.file("task.json"): _read_task_json(child) for child in children
+    }  # may raise, so it is first
+    for file, fields in fields_by_file.items():
+        _write_json(file, {**fields, "parent": None})
 
 
 def _remove_pointers_to(task: Task, workspace: Workspace) -> None:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hookline import HooklineError, relative_path
-from hookline.packs.tasks import files
+from hookline.packs.tasks import files, reporting
 from hookline.packs.tasks.tasks import Task
 
 MAX_FILES = 200  # for one folder or glob
@@ -89,18 +89,22 @@ def normalize_path(path: str) -> str:
 def list_files(task: Task, role: str, problems: list[str]) -> list[ContextFile]:
     """The files that a role's manifest names. Anything wrong with the manifest is appended to `problems`."""
     manifest_path = f"{task.path}/{role}.jsonl"
-    how_to_add = f"Add the specs that the task needs with `hookline task add-context {task.name} {role} PATH`."
     try:
         rows = read_rows(file_for(task, role))
     except files.FileError as error:
-        problems.append(f"{manifest_path} {error}. {how_to_add}")
+        problems.append(f"{manifest_path} {error}. {_how_to_add(task, role)}")
         return []
     if not rows:
-        problems.append(f"{manifest_path} lists no files. {how_to_add}")
+        problems.append(f"{manifest_path} lists no files. {_how_to_add(task, role)}")
     context_files = []
     for row in rows:
         context_files += _files_of_row(task, row, f"{manifest_path}:{row.line_number}", problems)
     return context_files
+
+
+def _how_to_add(task: Task, role: str) -> str:
+    command = reporting.command(f"task add-context {task.argument} {role} PATH")
+    return f"Add the specs that the task needs with {command}."
 
 
 def _files_of_row(task: Task, row: Row, location: str, problems: list[str]) -> list[ContextFile]:

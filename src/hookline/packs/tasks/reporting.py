@@ -1,13 +1,24 @@
-"""Report problems with a project's task files from inside a hook."""
+"""Report problems with a project's task files, and name the commands that fix them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+import hookline
 from hookline import Verdict, context, warn
 from hookline.packs.tasks import files
 
 _MAX_PROBLEMS = 8
+
+
+def program() -> str:
+    """What to write for `hookline`, which may not be on the PATH of the agent's shell."""
+    return hookline.hookline_command()  # this imports its module, which most one-shot calls do not need
+
+
+def command(arguments: str) -> str:
+    """A `hookline` command for a message, in backticks."""
+    return f"`{program()} {arguments}`"
 
 
 def warn_user(problems: Sequence[str]) -> Verdict:
@@ -23,5 +34,5 @@ def _format(problems: Sequence[str]) -> str:
     lines = [f"Hookline tasks: {files.one_line(problem)}" for problem in problems[:_MAX_PROBLEMS]]
     omitted = len(problems) - len(lines)
     if omitted:
-        lines.append(f"And {omitted} more. Run `hookline task validate` and `hookline test` to see them all.")
+        lines.append(f"And {omitted} more. Run {command('task validate')} and {command('test')} to see them all.")
     return "\n".join(lines)

@@ -13,7 +13,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hookline import Agent, Event, agents, clean_session_id, relative_path
-from hookline.packs.tasks import files, tasks
+from hookline.packs.tasks import files, reporting, tasks
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace
 
@@ -24,8 +24,6 @@ TRELLIS_VARIABLE = "TRELLIS_CONTEXT_ID"
 # The statuses that workflow.md uses when there is no task to take one from.
 NO_TASK_STATUS = "no_task"
 STALE_STATUS = "stale_session"
-
-_HOW_TO_RESET = "Run `hookline task start TASK` or `hookline task finish`."
 
 
 class ActiveTask(NamedTuple):
@@ -123,14 +121,18 @@ def active_task(workspace: Workspace, key: str, worktrees: list[Workspace] | Non
         reference = read_pointer(file)
     except files.FileError as error:
         cause = f"{relative_path(file, workspace.root)} {error}"
-        return ActiveTask(error=f"This session's task is unknown, because {cause}. {_HOW_TO_RESET}")
+        return ActiveTask(error=f"This session's task is unknown, because {cause}. {_how_to_reset()}")
     if not reference:
         return ActiveTask()
     task = tasks.find_exact(workspace, reference)
     if task is None:
-        message = f"This session's task, {files.one_line(reference)}, was moved or deleted. {_HOW_TO_RESET}"
+        message = f"This session's task, {files.one_line(reference)}, was moved or deleted. {_how_to_reset()}"
         return ActiveTask(reference=reference, error=message)
     return ActiveTask(task, reference)
+
+
+def _how_to_reset() -> str:
+    return f"Run {reporting.command('task start TASK')} or {reporting.command('task finish')}."
 
 
 def _newest_pointer_file(worktrees: list[Workspace], key: str) -> str | None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hookline.packs.tasks import files
+from hookline.packs.tasks import files, trellis_version
 from hookline.packs.tasks.workspace import Workspace
 
 _SIZE_LIMIT_KEYS = ("max_file_bytes", "max_artifact_bytes", "max_total_bytes")
@@ -17,6 +17,11 @@ _FALSE_WORDS = ("false", "no", "off", "0")
 _MAX_YAML_DEPTH = 10  # an alias can make a YAML mapping contain itself
 
 
+class Package(NamedTuple):
+    path: str
+    is_repository: bool  # it has a git repository of its own
+
+
 class Settings(NamedTuple):
     max_file_bytes: int = 32_768
     max_artifact_bytes: int = 65_536
@@ -24,15 +29,31 @@ class Settings(NamedTuple):
     skip_keyword: str = "no-trellis"
     inline_hosts: tuple[str, ...] = ()  # the agents that do the work themselves, without sub-agents
     spec_scope: tuple[str, ...] = ("all",)
-    packages: tuple[str, ...] = ()
+    packages: Mapping[str, Package] = {}
+    default_workflow: str = ""
+    max_journal_lines: str = "2000"
     default_package: str = ""
     spec_injection_enabled: bool = True
+    spec_tool_kinds: tuple[str, ...] = ("read", "write", "shell")  # the tools after which specs are sent
+    spec_reminder_seconds: int = 2700  # 0 for no reminders
     commands_after: Mapping[str, tuple[str, ...]] = {}  # the shell commands to run after a step, such as "create"
+    keys_given: tuple[str, ...] = ()  # the size limits and the agents' modes that the file sets
     problems: tuple[str, ...] = ()
 
 
 def load(workspace: Workspace) -> Settings:
-    return _load_file(workspace.path("config.yaml"))
+    settings = _load_file(workspace.path("config.yaml"))
+    if trellis_version.is_between(workspace, (0, 5), (0, 6, 9)):
+        return _with_older_defaults(settings, workspace)
+    return settings
+
+
+def _with_older_defaults(settings: Settings, workspace: Workspace) -> Settings:
+    """Trellis had no size limits before 0.6.9. From 0.5.9 to 0.6.7, Codex worked without sub-agents by default."""
+    older: dict[str, Any] = {key: files.MAX_BYTES for key in _SIZE_LIMIT_KEYS if key not in settings.keys_given}
+    if "codex" not in settings.keys_given and trellis_version.is_between(workspace, (0, 5, 9), (0, 6, 8)):
+        older["inline_hosts"] = (*settings.inline_hosts, "codex")
+    return settings._replace(**older)
 
 
 @files.cache_until_changed
@@ -68,16 +89,22 @@ def _parse_settings(config: dict[str, Any], problems: list[str]) -> Settings:
     packages = _section(config, "packages", problems)
     spec_injection = _section(config, "spec_injection", problems)
     hooks = _section(config, "hooks", problems)
+    modes = _dispatch_modes(config)
     return Settings(
         max_file_bytes=limits.get("max_file_bytes", defaults.max_file_bytes),
         max_artifact_bytes=limits.get("max_artifact_bytes", defaults.max_artifact_bytes),
         max_total_bytes=limits.get("max_total_bytes", defaults.max_total_bytes),
         skip_keyword=str(prompt_injection.get("skip_keyword", defaults.skip_keyword)),
-        inline_hosts=_inline_hosts(config),
+        inline_hosts=tuple(host for host, mode in modes.items() if mode not in _SUBAGENT_DISPATCH_MODES),
         spec_scope=as_strings(session.get("spec_scope")) or defaults.spec_scope,
-        packages=tuple(packages),
+        packages={name: _parse_package(name, package) for name, package in packages.items()},
+        default_workflow=str(config.get("default_workflow", "")),
+        max_journal_lines=str(config.get("max_journal_lines") or defaults.max_journal_lines),
         default_package=str(config.get("default_package", "")),
         spec_injection_enabled=str(spec_injection.get("enabled")).lower() not in _FALSE_WORDS,
+        spec_tool_kinds=_spec_tool_kinds(spec_injection),
+        spec_reminder_seconds=_reminder_seconds(spec_injection, problems),
+        keys_given=(*limits, *modes),
         commands_after={step: as_strings(hooks.get(f"after_{step}")) for step in _LIFECYCLE_STEPS},
     )
 
@@ -110,15 +137,39 @@ def _parse_size_limits(config: dict[str, Any], problems: list[str]) -> dict[str,
     return limits
 
 
-def _inline_hosts(config: dict[str, Any]) -> tuple[str, ...]:
-    """The agents whose section, such as `codex:`, has a `dispatch_mode` that does not use sub-agents."""
-    hosts = []
+def _dispatch_modes(config: dict[str, Any]) -> dict[str, str]:
+    """The `dispatch_mode` of each agent whose section, such as `codex:`, has one."""
+    modes = {}
     for name, section in config.items():
-        if isinstance(section, dict):
-            mode = str(section.get("dispatch_mode") or "auto").lower()
-            if mode not in _SUBAGENT_DISPATCH_MODES:
-                hosts.append(name)
-    return tuple(hosts)
+        if isinstance(section, dict) and section.get("dispatch_mode"):
+            modes[name] = str(section["dispatch_mode"]).lower()
+    return modes
+
+
+def _parse_package(name: str, package: object) -> Package:
+    if not isinstance(package, dict):
+        return Package(name, is_repository=False)
+    return Package(str(package.get("path") or name), is_repository=str(package.get("git")).lower() == "true")
+
+
+def _spec_tool_kinds(spec_injection: dict[str, Any]) -> tuple[str, ...]:
+    """`tools` lists Claude Code's names. A shell line can both read and write."""
+    tools = spec_injection.get("tools")
+    if not isinstance(tools, list):
+        return Settings().spec_tool_kinds
+    kinds: list[str] = []
+    for tool in tools:
+        kinds += ["read" if tool == "Read" else "write", "shell"]
+    return tuple(kinds)
+
+
+def _reminder_seconds(spec_injection: dict[str, Any], problems: list[str]) -> int:
+    value = str(spec_injection.get("refresh_window_seconds", ""))
+    if value.isdecimal():
+        return int(value)
+    if value:
+        problems.append(f"spec_injection.refresh_window_seconds is {value!r}, so its default applies. Give a number.")
+    return Settings().spec_reminder_seconds
 
 
 def as_strings(value: object) -> tuple[str, ...]:

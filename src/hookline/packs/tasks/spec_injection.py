@@ -1,8 +1,9 @@
 """The `tasks.specs` hook: send a spec to a model once, when it first reads or writes a file that the spec applies to.
 
-The main agent and each sub-agent are separate models. The session's state has two keys:
+The main agent and each sub-agent are separate models. The session's state has three keys:
 
 - `given` holds, for each model, a checksum of each spec and problem that it has received.
+- `given_at` holds, for each model, when it last received each spec or a reminder of it.
 - `waiting` counts the sub-agents that are running. It is only used for agents that do not say which model makes a
   tool call. There, a call is assumed to come from the sub-agent for as long as one is running.
 """
@@ -10,15 +11,17 @@ The main agent and each sub-agent are separate models. The session's state has t
 from __future__ import annotations
 
 import os
+import time
 import zlib
 from typing import Any
 
-from hookline import Event, Store, Verdict, agent, context, is_inside, session_state
-from hookline.packs.tasks import files, reporting, settings, specs
+from hookline import Event, Store, Verdict, agent, context, deny, is_inside, session_state
+from hookline.packs.tasks import files, reporting, settings, specs, trellis_version
 from hookline.packs.tasks.truncation import SEPARATOR, Section, select_whole_texts, size, size_with_separator
 from hookline.packs.tasks.workspace import Workspace, workspace_for
 
 _SENT_KEY = "given"
+_SENT_AT_KEY = "given_at"
 _RUNNING_SUBAGENTS_KEY = "waiting"
 _ANONYMOUS_SUBAGENT = "a sub-agent with no id"
 
@@ -58,6 +61,29 @@ def _set_running_subagents(state: dict[str, Any], count: int) -> None:
     state.get(_SENT_KEY, {}).pop(_ANONYMOUS_SUBAGENT, None)  # the next call may come from a different sub-agent
 
 
+def hold_first_edit(event: Event) -> Verdict | None:
+    """Deny an edit to a file whose specs the model has not seen, and send them. The same edit then passes."""
+    workspace = workspace_for(event)
+    if workspace is None or not event.session_id or not trellis_version.is_between(workspace, (0, 7), (0, 8)):
+        return None
+    texts, _ = _load_matching_specs(event, workspace)  # the problems are reported after the edit
+    if not texts:
+        return None
+    with _store(event).edit() as state:
+        if (
+            not event.agent_id and state.get(_RUNNING_SUBAGENTS_KEY, 0) > 1
+        ):  # nothing is recorded, so no retry would pass
+            return None
+        checksums = _record_for_model(state, _SENT_KEY, event)
+        texts = {spec: text for spec, text in texts.items() if _record_if_new(checksums, spec, text)}
+    if not texts:
+        return None
+    advice = "The edit was not made yet, because specs apply to this file. Read them, and then make the edit again."
+    return deny(
+        advice + SEPARATOR + _render(workspace, texts, agent(event.host).context_cap - size_with_separator(advice))
+    )
+
+
 def send_specs(event: Event) -> Verdict | None:
     if event.tool_kind == "agent":
         record_subagent_end(event)
@@ -66,10 +92,10 @@ def send_specs(event: Event) -> Verdict | None:
     workspace = workspace_for(event)
     if workspace is None:
         return None
-    texts, problems = _load_matching_specs(workspace, _touched_files(event, workspace))
+    texts, problems = _load_matching_specs(event, workspace)
     if not texts and not problems:
         return None
-    texts, problems = _keep_unsent(event, texts, problems)
+    texts, problems = _keep_unsent(event, texts, problems, settings.load(workspace).spec_reminder_seconds)
     report = reporting.warn_user_and_model(problems)
     limit = event.room
     if limit is not None:
@@ -89,12 +115,14 @@ def _touched_files(event: Event, workspace: Workspace) -> dict[str, str]:
     return touched
 
 
-def _load_matching_specs(workspace: Workspace, touched: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+def _load_matching_specs(event: Event, workspace: Workspace) -> tuple[dict[str, str], list[str]]:
     """Returns the text of each spec that applies to a touched file, and the problems with any spec."""
     texts: dict[str, str] = {}
     problems: list[str] = []
+    touched = _touched_files(event, workspace)
     if not touched:
         return texts, problems
+    matching = []
     all_paths = "\n".join(touched).lower()
     for spec, spec_paths in specs.with_paths(workspace):
         if not spec_paths.globs:
@@ -105,9 +133,17 @@ def _load_matching_specs(workspace: Workspace, touched: dict[str, str]) -> tuple
             continue
         if not any(spec_paths.globs.match(path, root) for path, root in touched.items()):
             continue
-        config = settings.load(workspace)  # only now, because most calls match no spec
-        if not config.spec_injection_enabled:
-            return {}, []
+        matching.append(spec)
+    if not matching and not problems:  # as for most calls, which so need neither the settings nor Trellis's hooks
+        return {}, []
+    config = settings.load(workspace)
+    if not config.spec_injection_enabled or event.tool_kind not in config.spec_tool_kinds:
+        return {}, []
+    from hookline.packs.tasks import trellis_hooks
+
+    if trellis_hooks.is_left_to_trellis(event, workspace, trellis_hooks.SPECS):
+        return {}, []
+    for spec in matching:
         text = _load_spec(workspace, spec, config.max_file_bytes, problems)
         if text:
             texts[spec] = text
@@ -127,17 +163,30 @@ def _load_spec(workspace: Workspace, spec: str, limit: int, problems: list[str])
     return f"=== {spec} === (a spec for the file that you have just touched)\n{body.text}"
 
 
-def _keep_unsent(event: Event, texts: dict[str, str], problems: list[str]) -> tuple[dict[str, str], list[str]]:
-    """Drop the specs and problems that this model has already received, and record the others as sent."""
+def _keep_unsent(
+    event: Event, texts: dict[str, str], problems: list[str], reminder_seconds: int
+) -> tuple[dict[str, str], list[str]]:
+    """Drop the specs and problems that this model has already received, and record the others as sent.
+
+    A spec that it received long ago is replaced with a reminder.
+    """
+    now = int(time.time())
+    new_texts = {}
     with _store(event).edit() as state:
-        checksums = _checksums_for_model(state, event)
-        new_texts = {spec: text for spec, text in texts.items() if _record_if_new(checksums, spec, text)}
+        checksums = _record_for_model(state, _SENT_KEY, event)
+        sent_at = _record_for_model(state, _SENT_AT_KEY, event)
+        for spec, text in texts.items():
+            if _record_if_new(checksums, spec, text):
+                new_texts[spec] = text
+            elif reminder_seconds and now - sent_at.setdefault(spec, now) >= reminder_seconds:
+                new_texts[spec] = f"The spec {spec} still applies to this file. Read it again if you have forgotten it."
+        sent_at.update(dict.fromkeys(new_texts, now))
         new_problems = [problem for problem in problems if _record_if_new(checksums, problem, "")]
     return new_texts, new_problems
 
 
-def _checksums_for_model(state: dict[str, Any], event: Event) -> dict[str, int]:
-    """The part of `state` that says what the model behind this event has received."""
+def _record_for_model(state: dict[str, Any], key: str, event: Event) -> dict[str, int]:
+    """The part of `state[key]` that is about the model behind this event."""
     model = event.agent_id  # empty for the main agent
     if not model:
         running = state.get(_RUNNING_SUBAGENTS_KEY, 0)
@@ -145,8 +194,8 @@ def _checksums_for_model(state: dict[str, Any], event: Event) -> dict[str, int]:
             return {}
         if running == 1:
             model = _ANONYMOUS_SUBAGENT
-    checksums: dict[str, int] = state.setdefault(_SENT_KEY, {}).setdefault(model, {})
-    return checksums
+    record: dict[str, int] = state.setdefault(key, {}).setdefault(model, {})
+    return record
 
 
 def _record_if_new(checksums: dict[str, int], name: str, text: str) -> bool:

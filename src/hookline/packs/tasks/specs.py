@@ -14,6 +14,8 @@ from hookline.packs.tasks.workspace import Workspace
 _MAX_SPECS = 100_000
 _MAX_FRONT_MATTER_BYTES = 16_384
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(?P<yaml>.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_PATHS_KEY = r"(?m)^[ \t]*paths[ \t]*:.*\n(?:(?![\w\"']).*\n)*"  # with the lines up to the next key
+_ONE_LINE_LIST = r"\Apaths:[ \t]*\[(?P<globs>.*)\](?:[ \t]+#.*|[ \t]*)(?=\n)"
 _UNQUOTED_GLOB = r"(?m)^(?P<prefix>[ \t]*-[ \t]+|paths:[ \t]+)(?P<glob>[*!{].*?)(?:[ \t]+#.*|[ \t]*)$"
 
 
@@ -58,10 +60,12 @@ def _read_spec_paths(path: str) -> SpecPaths | None:
         if re.match(r"---\s+paths:", text):
             return SpecPaths(error="its front matter has no closing ---")
         return None
-    if not re.search(r"(?m)^\s*paths\s*:", front_matter["yaml"]):
+    paths_key = re.search(_PATHS_KEY, front_matter["yaml"])
+    if not paths_key:
         return None
     try:
-        patterns = _parse_patterns(front_matter["yaml"])
+        # Trellis accepts other keys that are not valid YAML, such as a description with a colon in it.
+        patterns = _parse_patterns(paths_key[0], first_line=2 + front_matter["yaml"].count("\n", 0, paths_key.start()))
     except files.FileError as error:
         return SpecPaths(error=f"its front matter {error}")
     if not patterns:
@@ -70,20 +74,25 @@ def _read_spec_paths(path: str) -> SpecPaths | None:
     return SpecPaths(globs, tuple(globs.clues()))
 
 
-def _parse_patterns(front_matter: str) -> list[str]:
+def _parse_patterns(front_matter: str, first_line: int) -> list[str]:
     """The globs under `paths:`, which is a list or a string. A string may hold several globs, separated by commas."""
-    fields = settings.parse_yaml(_quote_globs(front_matter), first_line=2)
+    fields = settings.parse_yaml(_quote_globs(front_matter), first_line)
     if not isinstance(fields, dict):
         return []
     patterns = []
     for item in settings.as_strings(fields.get("paths")):
         for expanded in _expand_braces(item):
             patterns += [pattern.strip() for pattern in expanded.split(",")]
+    # Trellis takes brackets literally, as in `app/[id]/**`. Both readings count.
+    patterns += [pattern.replace("[", "\\[") for pattern in patterns if "[" in pattern and not pattern.startswith("!")]
     return [pattern for pattern in patterns if pattern]
 
 
 def _quote_globs(front_matter: str) -> str:
     """People write `- **/*.ts` without quotes, but in YAML a leading `*`, `!` or `{` has a special meaning."""
+    one_line_list = re.match(_ONE_LINE_LIST, front_matter)
+    if one_line_list:
+        return "paths: " + json.dumps(re.sub("[\"']", "", one_line_list["globs"]))
     return re.sub(_UNQUOTED_GLOB, lambda match: match["prefix"] + json.dumps(match["glob"]), front_matter)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from hookline import Event, HooklineError, Verdict, context
-from hookline.packs.tasks import bundle, manifest, reporting, sessions, tasks
+from hookline.packs.tasks import briefs, bundle, manifest, reporting, sessions, tasks, trellis_hooks, trellis_version
 from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace, require_workspace, workspace_for
 
@@ -24,6 +24,8 @@ _BUILT_IN_ROLES = {
 
 def send_bundle(event: Event, configured_roles: Mapping[str, str]) -> Verdict | None:
     task_in_prompt = _prompt_field(event.prompt, "Active task")
+    if re.match(r"(?i)\(none\)|none\W*$", task_in_prompt):  # as `task current --source` prints it
+        task_in_prompt = ""
     role = _role_of_type(event.agent_type, configured_roles)
     if role is None and task_in_prompt:  # the prompt can give a task to a sub-agent of any type
         role = "implement"
@@ -32,15 +34,29 @@ def send_bundle(event: Event, configured_roles: Mapping[str, str]) -> Verdict | 
     role = _role_in_prompt(event.prompt) or role
     try:
         workspace = require_workspace(workspace_for(event))
-        if task_in_prompt:
-            task = _find_task_in_prompt(workspace, task_in_prompt)
-        else:
-            task = _find_session_task(workspace, event)
+        if _is_left_to_trellis(event, workspace):
+            return None
+        task = _find_task(workspace, event, task_in_prompt)
+        if task is None and role != bundle.RESEARCH_ROLE:
+            raise HooklineError("This session has no active task, and the prompt has no `Active task:` line.")
     except HooklineError as error:
-        advice = f"When you know the task, run `hookline task context TASK --for {role}` to print its context."
+        advice = (
+            f"When you know the task, run {reporting.command(f'task context TASK --for {role}')} to print its context."
+        )
         return reporting.warn_user_and_model([f"the sub-agent has no task context. {error} {advice}"])
-    task_bundle = bundle.build(task, role)
+    brief = briefs.for_role(workspace, role, event.prompt, is_custom_type=event.agent_type not in _BUILT_IN_ROLES)
+    if task is None:  # research often comes before there is a task
+        return context(brief)
+    task_bundle = bundle.build(task, role, brief)
     return context(task_bundle.render(event.room)).merge(reporting.warn_user(task_bundle.problems))
+
+
+def _is_left_to_trellis(event: Event, workspace: Workspace) -> bool:
+    """Trellis's script serves only its own types of sub-agent, so the pack still serves the others."""
+    if not trellis_version.is_served(workspace):
+        return True
+    is_trellis_type = event.agent_type in _BUILT_IN_ROLES and event.agent_type.startswith("trellis-")
+    return is_trellis_type and trellis_hooks.is_left_to_trellis(event, workspace, trellis_hooks.SUBAGENT)
 
 
 def _role_of_type(agent_type: str, configured_roles: Mapping[str, str]) -> str | None:
@@ -84,8 +100,10 @@ def _find_task_in_prompt(workspace: Workspace, text: str) -> Task:
     return tasks.find(workspace, first_word)
 
 
-def _find_session_task(workspace: Workspace, event: Event) -> Task:
+def _find_task(workspace: Workspace, event: Event, task_in_prompt: str) -> Task | None:
+    if task_in_prompt:
+        return _find_task_in_prompt(workspace, task_in_prompt)
     active = sessions.active_task(workspace, sessions.key_for(event))
-    if active.task:
-        return active.task
-    raise HooklineError(active.error or "This session has no active task, and the prompt has no `Active task:` line.")
+    if active.error:
+        raise HooklineError(active.error)
+    return active.task

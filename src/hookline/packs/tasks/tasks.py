@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hookline import HooklineError
-from hookline.packs.tasks import files
+from hookline.packs.tasks import files, reporting
 from hookline.packs.tasks.workspace import Workspace
 
 PLANNING = "planning"
@@ -38,6 +38,13 @@ class Task(NamedTuple):
     def folder(self) -> str:
         """The absolute path of the task's folder."""
         return self.workspace.path("tasks", self.name)
+
+    @property
+    def argument(self) -> str:
+        """The task's name as one word of a shell command."""
+        import shlex  # only some messages need it
+
+        return shlex.quote(self.name)
 
     @property
     def status(self) -> str:
@@ -152,9 +159,8 @@ def find(workspace: Workspace, reference: str) -> Task:
     slug = name_from_reference(reference)
     matches = _match_slug(slug, _unarchived_names(workspace)) or _match_slug(slug, _archived_names(workspace))
     if not matches:
-        raise HooklineError(
-            f"{reference!r} is not a task in {workspace.name}/tasks/. Run `hookline task list` to see the tasks."
-        )
+        advice = f"Run {reporting.command('task list')} to see the tasks."
+        raise HooklineError(f"{reference!r} is not a task in {workspace.name}/tasks/. {advice}")
     if len(matches) > 1:
         names = files.one_line(", ".join(matches))
         raise HooklineError(f"{reference!r} matches several tasks: {names}. Give the full name of one.")

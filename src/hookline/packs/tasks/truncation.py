@@ -84,3 +84,14 @@ def render_sections(first: Section, others: Sequence[Section], limit: int | None
         spare -= size(texts[index]) - minimum_sizes[index]
         sections_left -= 1
     return SEPARATOR.join([first_text, *texts])
+
+
+def render_with_extras(first: Section, others: Sequence[Section], extras: Sequence[Section], limit: int | None) -> str:
+    """Like `render_sections`. Beyond their titles and notes, the extras get only the space that is left, in order."""
+    if limit is None:
+        return render_sections(first, [*others, *extras], limit)
+    reserved = [size_with_separator(section.render(0)) for section in extras]
+    text = render_sections(first, others, limit - sum(reserved))
+    for index, section in enumerate(extras):
+        text += SEPARATOR + section.render(limit - size_with_separator(text) - sum(reserved[index + 1 :]))
+    return text

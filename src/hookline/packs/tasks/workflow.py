@@ -2,42 +2,90 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from hookline.packs.tasks import files
+from hookline.packs.tasks import developer, files, reporting, settings, trellis_version
+from hookline.packs.tasks.tasks import Task
 from hookline.packs.tasks.workspace import Workspace
 
 _BLOCK_TAG = r"(?i)\s*\[(?P<closing>/?)workflow-state:\s*(?P<status>[\w-]+)\s*\]\s*"
 _CODE_FENCE = r"\s*(?P<fence>`{3,}(?=[^`]*$)|~{3,})"
 _SUMMARY_START = r"(?i)##\s+Phase\s+Index\s*"
 _SUMMARY_END = r"(?i)##\s+Phase\s+1:\s+Plan\s*"
+_STEPS_END = r"(?i)##\s+Customizing\s+Trellis.*"
+_BUILT_IN_WORKFLOW = "native"  # Trellis's name for its own workflow.md
 
 
 class Workflow(NamedTuple):
+    file_name: str  # relative to the project
     blocks: Mapping[str, str] = {}  # the instructions for each status
     summary: str = ""
+    step_lines: Sequence[str] = ()  # the phases in detail, which follow the summary
     problems: tuple[str, ...] = ()
     summary_problems: tuple[str, ...] = ()  # separate, because the hint at each prompt does not use the summary
 
 
-def load(workspace: Workspace) -> Workflow:
-    return _load_file(workspace.path("workflow.md"))
+def load(workspace: Workspace, task: Task | None = None) -> Workflow:
+    """The workflow that the task names, or else the developer, or else config.yaml. Otherwise it is workflow.md."""
+    path = workspace.path("workflow.md")
+    problems = []
+    for name, chooser in _chosen_names(workspace, task):
+        variant = workspace.path("workflows", f"{name}.md")
+        if re.fullmatch(r"[\w-]+", name) and os.path.isfile(variant):
+            path = variant
+            break
+        if name != _BUILT_IN_WORKFLOW:
+            missing = files.one_line(f"{workspace.name}/workflows/{name}.md")
+            problems.append(f"{chooser} selects the workflow {missing}, which does not exist. Create it.")
+    flow = _load_file(path)
+    return flow._replace(problems=(*problems, *flow.problems))
 
 
-def missing_block_message(workspace: Workspace, status: str) -> str:
+def _chosen_names(workspace: Workspace, task: Task | None) -> list[tuple[str, str]]:
+    """Each name of a workflow, with the file that gives it."""
+    if trellis_version.is_between(workspace, (0,), (0, 7)):
+        return []
+    choices = []
+    if task:
+        choices.append((task.field("workflow"), f"{task.path}/task.json"))
+    choices.append((developer.field(workspace.in_session_worktrees(), "workflow"), f"{workspace.name}/.developer"))
+    choices.append((settings.load(workspace).default_workflow, f"{workspace.name}/config.yaml"))
+    return [(name, chooser) for name, chooser in choices if name]
+
+
+def for_agent(text: str, workspace: Workspace, host: str) -> str:
+    """A part of the workflow as one agent should get it, with commands that work in its shell."""
+    if "\n[/" in text:
+        from hookline.packs.tasks import host_markers  # the hint at each prompt seldom has a marker
+
+        text = host_markers.resolve(text, host, host in settings.load(workspace).inline_hosts)
+    if "hookline " in text:
+        text = re.sub(r"(?m)(?:(?<=`)|(?<![^\s(]))hookline(?= (?:task|deploy) )", lambda _: reporting.program(), text)
+    return text
+
+
+def missing_block_message(flow: Workflow, status: str) -> str:
     tag = f"[workflow-state:{files.one_line(status)}]"
-    return f"{workspace.name}/workflow.md has no {tag} block. Add one, or correct the task's status."
+    return f"{flow.file_name} has no {tag} block. Add one, or correct the task's status."
+
+
+def _name_in_project(path: str) -> str:
+    folder, name = os.path.split(path)
+    if os.path.basename(folder) == "workflows":
+        return f"{files.short_name(folder)}/{name}"
+    return files.short_name(path)
 
 
 @files.cache_until_changed
 def _load_file(path: str) -> Workflow:
-    file_name = files.short_name(path)
+    file_name = _name_in_project(path)
     try:
         file = files.read(path)
     except files.FileError as error:
-        return Workflow(problems=(f"{file_name} {error}. Restore the file.",))
+        return Workflow(file_name, problems=(f"{file_name} {error}. Restore the file.",))
     parser = _Parser(file_name)
     parser.parse(file.text)
     if file.undecodable_line:
@@ -46,8 +94,8 @@ def _load_file(path: str) -> Workflow:
     summary = _find_summary(parser.other_lines, parser.headings)
     if summary is None:
         message = f'{file_name} has no "## Phase Index" heading, so it has no summary. Add the heading above it.'
-        return Workflow(parser.blocks, problems=problems, summary_problems=(message,))
-    return Workflow(parser.blocks, summary, problems)
+        return Workflow(file_name, parser.blocks, problems=problems, summary_problems=(message,))
+    return Workflow(file_name, parser.blocks, summary, _find_steps(parser.other_lines, parser.headings), problems)
 
 
 class _Parser:
@@ -124,10 +172,23 @@ def _find_summary(lines: list[str], headings: list[int]) -> str | None:
         if re.fullmatch(_SUMMARY_START, lines[start]):
             later_headings = [index for index in headings if index > start]
             end = _summary_end(lines, later_headings)
-            text = "\n".join(lines[start + 1 : end])
-            without_comments = re.sub(r"(?s)<!--.*?-->", "", text)
-            return re.sub(r"\n\s*\n", "\n\n", without_comments).strip()
+            return tidy(lines[start + 1 : end])
     return None
+
+
+def _find_steps(lines: list[str], headings: list[int]) -> list[str]:
+    """The lines from the end of the summary up to the notes for those who edit the file."""
+    starts = [index for index in headings if re.fullmatch(_SUMMARY_END, lines[index])]
+    ends = [index for index in headings if re.fullmatch(_STEPS_END, lines[index])]
+    if not starts:
+        return []
+    return lines[starts[0] : min(ends, default=len(lines))]
+
+
+def tidy(lines: Sequence[str]) -> str:
+    """The text without HTML comments and repeated blank lines."""
+    without_comments = re.sub(r"(?s)<!--.*?-->", "", "\n".join(lines))
+    return re.sub(r"\n\s*\n", "\n\n", without_comments).strip()
 
 
 def _summary_end(lines: list[str], later_headings: list[int]) -> int:
