@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from hookline.base.file_changes import Stamp, changed_at, stamp
+from hookline.base.file_changes import changed_at, stamp
+from hookline.base.system import posix_worker
 from hookline.runtime import engines
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -14,7 +15,8 @@ _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 class Installation:
     """Hookline's files as they were when this object was made, which must be before the engine is imported.
 
-    `changed` runs in every call, so it looks only at the modules that have been loaded.
+    `changed` runs in every call, so it looks only at the modules that have been loaded. Where the system can watch
+    their folders, it does even that only after a change.
     """
 
     def __init__(self, project_dir: str) -> None:
@@ -22,24 +24,29 @@ class Installation:
         # Installing a pack changes site-packages, and `hookline init` may give the project another installation.
         site_packages = os.path.dirname(_PACKAGE_FOLDER)
         self._stamps = {path: stamp(path) for path in (site_packages, engines.project_record(project_dir))}
-        self._not_loaded = _stamp_source_files()
+        files = _source_files()
+        self._watch = posix_worker.watch_folders(list({os.path.dirname(path) for path in files}))
+        self._not_loaded = {path: stamp(path) for path in files}
         self._loaded_ctimes: dict[int, int] = {}  # by the descriptor of the module's file
         self._module_count = 0
 
     def count_descriptors(self) -> int:
         return len(self._loaded_ctimes)
 
-    def changed(self) -> bool:
+    def changed(self, look_at_files: bool = False) -> bool:
+        """`look_at_files` also finds what a watch misses, such as a change that another machine has made."""
+        if any(stamp(path) != old for path, old in self._stamps.items()):
+            return True
         if self._module_count != len(sys.modules):
+            look_at_files = True
             try:
                 self._open_loaded_modules()
             except OSError:
                 return True
-        # Writing, replacing, moving and deleting a file all change its ctime. A descriptor saves looking up the path.
-        for fd, ctime in self._loaded_ctimes.items():
-            if os.fstat(fd).st_ctime_ns != ctime:
-                return True
-        return any(stamp(path) != old for path, old in self._stamps.items())
+        if self._watch is None or posix_worker.saw_changes(self._watch) or look_at_files:
+            # Writing, replacing, moving and deleting all change a file's ctime. A descriptor saves finding the path.
+            return any(os.fstat(fd).st_ctime_ns != ctime for fd, ctime in self._loaded_ctimes.items())
+        return False
 
     def _open_loaded_modules(self) -> None:
         self._module_count = len(sys.modules)
@@ -52,11 +59,8 @@ class Installation:
                 self._loaded_ctimes[os.open(path, os.O_RDONLY)] = changed_at(original)
 
 
-def _stamp_source_files() -> dict[str, Stamp | None]:
-    stamps = {}
+def _source_files() -> list[str]:
+    files = []
     for folder, _, names in os.walk(_PACKAGE_FOLDER):
-        for name in names:
-            if name.endswith(".py"):
-                path = os.path.join(folder, name)
-                stamps[path] = stamp(path)
-    return stamps
+        files += [os.path.join(folder, name) for name in names if name.endswith(".py")]
+    return files

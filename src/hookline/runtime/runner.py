@@ -15,7 +15,10 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-import hookline.shell  # noqa: F401 - imported now, so that the first call does not wait for it
+# These are imported now, so that no new runner has to wait for them.
+import hookline.config.check
+import hookline.hooks.modules
+import hookline.shell  # noqa: F401
 from hookline.base import paths, system, user_code
 from hookline.base.errors import HooklineError
 from hookline.base.system import posix_state, posix_worker
@@ -51,7 +54,7 @@ class Assignment(NamedTuple):
     entry: str
     slot: int
     is_extra: bool
-    conditions: str  # as `posix_state.describe` gives them; a caller must have the same
+    conditions: list[object]  # as `posix_state.describe` gives them; a caller must have the same
 
 
 class SavedCall(NamedTuple):
@@ -156,6 +159,7 @@ class Runner:
             if current.wait_for_claim(min(IDLE_CHECK_INTERVAL, self.idle_timeout)):
                 return True
             self._remove_old_reply_files()
+            self.upgraded = self.upgraded or self.installation.changed(look_at_files=True)
 
     def _is_needed(self) -> bool:
         """False once the supervisor, the slot, the project, its hooks or Hookline itself is gone."""

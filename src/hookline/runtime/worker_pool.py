@@ -41,9 +41,9 @@ def folder(project_dir: str, entry: str) -> str:
     return os.path.join(paths.project(project_dir), f"{entry}-workers")
 
 
-def kind_of(conditions: str) -> int:
+def kind_of(conditions: list[object]) -> int:
     """A short name for what `posix_state.describe` gave. It only decides whether another worker is started."""
-    return zlib.crc32(os.fsencode(conditions))
+    return zlib.crc32(ascii(conditions).encode())
 
 
 def start(project_dir: str, entry: str, shell_settings: str) -> None:

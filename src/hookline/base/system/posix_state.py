@@ -16,8 +16,7 @@ from contextlib import suppress
 HAS_PROC = sys.platform == "linux"
 
 _STATUS_LINES = re.compile(rb"\n(?:Umask|Uid|Gid|Groups|CapEff|CapBnd|NoNewPrivs|Seccomp\w*|Cpus_allowed):.*")
-_NAMESPACES = ("mnt", "net", "pid", "user")
-_NICE, _POLICY = 16, 38  # among the fields of /proc/PID/stat that follow the program's name
+_NAMESPACES = ("mnt", "net")  # another pid namespace fails `has_open`, and another user namespace has other rights
 _LIMITS = [getattr(resource, name) for name in dir(resource) if name.startswith("RLIMIT_")]
 _SIGNALS = sorted(signal.valid_signals())
 
@@ -25,24 +24,23 @@ _SIGNALS = sorted(signal.valid_signals())
 # Another process
 
 
-def describe(pid: int, shell_settings: str) -> str:
-    """A text that is the same for two processes only if a program that they start would meet the same conditions.
+def describe(pid: int, shell_settings: str) -> list[object]:
+    """A value that is the same for two processes only if a program that they start would meet the same conditions.
 
     It leaves out the variables and the current folder. Raises OSError if the process cannot be looked at.
     """
+    priority = os.getpriority(os.PRIO_PROCESS, pid)
     if not HAS_PROC:
-        return repr([shell_settings.strip(), os.getpriority(os.PRIO_PROCESS, pid)])
+        return [priority, shell_settings.strip()]
     folder = f"/proc/{pid}"
-    _, _, stat = _read(f"{folder}/stat").rpartition(b")")
-    fields = stat.split()
-    parts: list[object] = [fields[_NICE], fields[_POLICY], _read(f"{folder}/limits"), identity(f"{folder}/root")]
+    parts: list[object] = [priority, _read(f"{folder}/limits"), identity(f"{folder}/root")]
     parts += _STATUS_LINES.findall(_read(f"{folder}/status"))
     for name in _NAMESPACES:
         with suppress(FileNotFoundError):  # a kernel may be built without one
             parts.append(os.readlink(f"{folder}/ns/{name}"))
     with suppress(FileNotFoundError):
         parts.append(_read(f"{folder}/cgroup"))
-    return repr(parts)
+    return parts
 
 
 def has_open(pid: int, fd: int, path: str) -> bool:
