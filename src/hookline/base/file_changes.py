@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from hookline.base import system
+from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
 
 Stamp = tuple[int, int, int, int]  # a plain tuple, since a warm call makes one for every file that it depends on
@@ -80,7 +80,7 @@ class FileChanges:
     @contextmanager
     def recording(self) -> Iterator[None]:
         """Track the modules, files and variables that the block reads, such as a handler's list of blocked hosts."""
-        _install_listeners()
+        install_listeners()
         original_class: Any = type(os.environ)
         variables = self._variables
 
@@ -141,7 +141,7 @@ def _content(path: str) -> object:
     return None
 
 
-def _install_listeners() -> None:
+def install_listeners() -> None:
     """Python cannot remove an audit hook, so these are added once, and do nothing while nobody is recording."""
     global _listeners_installed
     if not _listeners_installed:
@@ -151,11 +151,14 @@ def _install_listeners() -> None:
 
 
 def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
-    """Track each file that is opened for reading."""
-    if not _recorders or event != "open":
+    """Track each file that is opened for reading, and note that one is opened for writing."""
+    if event != "open":
         return
     file, _mode, flags = arguments
-    if not isinstance(file, str | os.PathLike) or not system.is_read_only_open(flags):
+    if not system.is_read_only_open(flags):
+        user_code.opened_for_writing = True
+        return
+    if not _recorders or not isinstance(file, str | os.PathLike):
         return
     path = os.path.abspath(file)
     if not path.endswith((".py", ".pyc")):

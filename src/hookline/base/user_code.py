@@ -16,15 +16,22 @@ from typing import Any
 loaded = False  # whether this process has loaded a handler file, or a pack that does not come with Hookline
 called = False  # whether such a handler has run since the worker last looked
 imported_in_call = False  # whether one has imported a module as it ran
+opened_for_writing = False  # whether a file has been, since the last search for outputs; file_changes.py sees that
 
 _FILE_TYPE: Any = io.IOBase.__base__  # every file is one, and it is much quicker to test for than the abstract class
 _outputs: list[Any] = []  # the files and logging handlers that may hold something unwritten
 
 
 def find_outputs() -> None:
-    """Look for open files and logging handlers among the objects that are newer than the last `gc.freeze`."""
-    if not loaded:
-        return
+    """Look for open files and logging handlers, if there may be any new ones. Searching takes up to a millisecond."""
+    global opened_for_writing
+    if loaded and (opened_for_writing or "logging" in sys.modules):
+        opened_for_writing = False
+        _search()
+
+
+def _search() -> None:
+    """This sees only the objects that are newer than the last `gc.freeze`."""
     kinds = (_FILE_TYPE, getattr(sys.modules.get("logging"), "Handler", _FILE_TYPE))
     found = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
     by_id = {id(each): each for each in [*_outputs, *found] if _is_open_for_writing(each)}
@@ -50,7 +57,7 @@ def finish(is_copy: bool = False) -> None:
     """Wait for threads, call the `atexit` functions and flush. A forked copy leaves its parent's things in place."""
     if not loaded:
         return
-    find_outputs()
+    _search()
     flush()  # first too, in case a thread never ends
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
@@ -58,7 +65,7 @@ def finish(is_copy: bool = False) -> None:
         for finalizer in list(sys.modules["weakref"].finalize._registry):  # such as a temporary folder's
             finalizer.atexit = False
     atexit._run_exitfuncs()
-    find_outputs()
+    _search()
     flush()
     if not is_copy:
         _close_wrappers()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar, cast, get_args
 
-from hookline.base import system, user_code
+from hookline.base import file_changes, system, user_code
 from hookline.base.errors import HooklineError
 from hookline.config import match_keys
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, OnFailure
@@ -110,6 +110,7 @@ def _as_hook_function(function: Callable[[HookEvent], HandlerResult]) -> Callabl
     if module.startswith("hookline.packs."):  # Hookline's own leave the process as it is
         return lambda event: _as_verdict(function(event))
     user_code.loaded = True
+    file_changes.install_listeners()  # for a pack; a handler file has them already
     return partial(_call, function)
 
 
