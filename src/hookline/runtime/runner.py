@@ -37,7 +37,7 @@ from hookline.runtime.payload import Payload, read_payload
 IDLE_TIMEOUT = 15 * 60.0
 EXTRA_WORKER_IDLE_TIMEOUT = 10.0  # for the workers that were started because the first one was busy
 IDLE_CHECK_INTERVAL = 2.0  # how often an idle worker checks whether it should exit
-PAUSE_AFTER_REPLY = 0.0004  # the launcher wakes up on the same core, and should finish before the clean-up starts
+PAUSE_AFTER_REPLY = 0.0008  # the launcher wakes up on the same core, and should finish before the clean-up starts
 REPLY_FILE_LIFETIME = 5.0
 LARGE_PAYLOAD = 4 << 20  # bytes; after such a payload the worker exits as soon as it is idle, to give the memory back
 
