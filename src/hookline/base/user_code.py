@@ -15,7 +15,7 @@ from typing import Any
 
 loaded = False  # whether this process has loaded a handler file, or a pack that does not come with Hookline
 called = False  # whether such a handler has run since the worker last looked
-imported_in_call = False  # whether one has imported a module as it ran
+imported_in_call = False  # whether one has imported a module other than Hookline's as it ran
 opened_for_writing = False  # whether a file has been, since the last search for outputs; file_changes.py sees that
 
 _FILE_TYPE: Any = io.IOBase.__base__  # every file is one, and it is much quicker to test for than the abstract class

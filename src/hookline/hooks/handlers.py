@@ -121,7 +121,9 @@ def _call(function: Callable[[HookEvent], HandlerResult], event: HookEvent) -> V
         return _as_verdict(_contain(function, event))
     finally:
         if len(sys.modules) != module_count:
-            user_code.imported_in_call = True
+            new_modules = list(sys.modules)[module_count:]
+            if not all(name.startswith("hookline.") for name in new_modules):
+                user_code.imported_in_call = True
 
 
 def _contain(function: Callable[[Any], T], argument: object) -> T:
