@@ -229,7 +229,7 @@ class Sandbox:
         if not any((each["entry"] == "user") == user for each in self.workers()):
             env = {"HOOKLINE_WORKER": "1", **(env or {})}
             self.run("claude", "Stop", {"hook_event_name": "WarmUp"}, env=env, user=user)
-        wait_for(lambda: self.worker_is_free(user) and all("calls" in each for each in self.workers()))
+        wait_for(lambda: self.worker_is_free(user) and all("pid" in each for each in self.workers()))
         return self.workers()
 
     def stop_workers(self):

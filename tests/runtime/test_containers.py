@@ -77,7 +77,7 @@ def test_a_container_neither_waits_for_nor_signals_the_worker_of_another(warm):
             for key in "pid", "runner":
                 os.kill(worker[key], signal.SIGCONT)
         theirs, own, *_ = json.loads(hookline_in(warm, enter, "worker", "status", "--json"))["workers"]
-        assert (theirs, "pid" in own) == ({"entry": "project", "slot": 0, "calls": 0, "elsewhere": True}, True)
+        assert (theirs["pid"], theirs["runner"], theirs["elsewhere"], own["pid"] > 0) == (None, None, True, True)
         assert "another container" in warm.hookline("worker", "status").stdout
         assert hookline_in(warm, enter, "worker", "stop").startswith("Stopped")
         assert warm.workers() == [worker]

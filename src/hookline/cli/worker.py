@@ -21,12 +21,18 @@ def status(as_json: bool) -> None:
     if as_json:
         say_json({"running": bool(workers), "workers": workers})
     elif workers:
-        rows = [[str(each.get(key, "-")) for key in ("entry", "slot", "pid", "calls")] for each in workers]
+        rows = [[_cell(each.get(key)) for key in ("entry", "slot", "pid", "calls")] for each in workers]
         say_table([["INSTALL", "SLOT", "PID", "CALLS"], *rows])
         if any(each.get("elsewhere") for each in workers):
             say("A worker with calls and no PID runs in another container, and answers only the calls from there.")
     else:
         say("No worker is running. The next call starts one.")
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return str(value)
 
 
 @worker.command()

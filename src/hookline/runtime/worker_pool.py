@@ -156,14 +156,13 @@ def _running(project_dir: str, entry: str) -> list[dict[str, Any]]:
 def status(project_dir: str) -> list[dict[str, Any]]:
     """A JSON object for each running worker: `entry`, `slot` and, once it has started, `pid`, `runner` and `calls`.
 
-    A worker in another container has `elsewhere` in place of the two ids, which would mean nothing here.
+    A worker in another container has `elsewhere`, and None for the two ids, which would mean nothing here.
     """
     workers = [worker for entry in ENTRIES for worker in _running(project_dir, entry)]
     for worker in workers:
         worker.pop("kind", None)
         if "pid" in worker and _is_elsewhere(folder(project_dir, worker["entry"]), worker):
-            del worker["pid"], worker["runner"]
-            worker["elsewhere"] = True
+            worker.update(pid=None, runner=None, elsewhere=True)
     return workers
 
 
