@@ -178,7 +178,14 @@ def _is_elsewhere(pool_folder: str, worker: dict[str, Any]) -> bool:
 
 
 def stop(project_dir: str) -> int:
-    """Stop the workers and the background hooks, and return how many workers there were.
+    """Stop the workers and the background hooks, and return how many workers there were."""
+    count = stop_workers(project_dir)  # first, since a worker may be about to start a background hook
+    _stop_jobs(background.folder(project_dir))
+    return count
+
+
+def stop_workers(project_dir: str) -> int:
+    """Stop only the workers, and return how many there were.
 
     A worker that is busy has a moment to finish. One in another container is left running.
     """
@@ -196,7 +203,6 @@ def stop(project_dir: str) -> int:
     if workers == everywhere:
         for entry in ENTRIES:
             shutil.rmtree(folder(project_dir, entry), ignore_errors=True)
-    _stop_jobs(background.folder(project_dir))
     return len(workers)
 
 
