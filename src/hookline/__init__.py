@@ -25,7 +25,7 @@ _EXPORTS = {
     "file_stamp": "base.file_changes:stamp",
     "git_root": "base.git:top",
     "hook": "hooks.handlers:hook",
-    "hookline_command": "base.own_command:hookline_command",
+    "hookline_command": "hosts.own_command:hookline_command",
     "is_executable": "base.system:is_executable",
     "is_inside": "base.system:is_inside",
     "json_option": "cli.options:json_option",
@@ -70,7 +70,6 @@ if TYPE_CHECKING:
     from hookline.base.git import work_dir as work_dir
     from hookline.base.globs import Globs as Globs
     from hookline.base.lazy import lazy as lazy
-    from hookline.base.own_command import hookline_command as hookline_command
     from hookline.base.placeholders import shell_line as shell_line
     from hookline.base.process import Finished as Finished
     from hookline.base.process import run as run
@@ -98,6 +97,7 @@ if TYPE_CHECKING:
     from hookline.hosts import Agent as Agent
     from hookline.hosts import agent as agent
     from hookline.hosts import agents as agents
+    from hookline.hosts.own_command import hookline_command as hookline_command
     from hookline.model.event import HookEvent
     from hookline.model.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
 

@@ -1,7 +1,6 @@
 """The pack under each real agent, judged by what the models were shown."""
 
 import json
-import re
 
 import pytest
 
@@ -68,11 +67,13 @@ def test_a_sub_agent_gets_the_prd_and_specs(agent, trellis, env):
     assert "workflow-state" not in run.sub_seen
 
 
-def test_the_command_that_the_model_is_told_works_with_no_path(agent, trellis):
+def test_the_command_that_the_model_is_told_works_from_a_virtualenv(agent, trellis):
+    """No profile puts it on the PATH of a login shell."""
+    env = {"PATH": f"{HOOKLINE.parent}:{RIG}/node/bin:/usr/bin:/bin"}
     trellis.write(".trellis/workflow.md", WORKFLOW.replace("Make a task first.", "Run `hookline task start billing`."))
-    command = re.search("Run `(.*)`", trellis.prompt(session_id="other").context)[1]
-    run = agent.run(command, env={"PATH": f"{RIG}/node/bin:/usr/bin:/bin"})
-    assert command in json.dumps(run.main[0])
+    program = HOOKLINE if agent.host == "codex" else "hookline"
+    run = agent.run(f"{program} task start billing", env=env)
+    assert f"Run `{program} task start billing`" in json.dumps(run.main[0])
     assert json.loads(trellis.read(f"{BILLING}/task.json"))["status"] == "in_progress"
 
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.packs.tasks.trellis import BILLING, LOGIN
+from tests.packs.tasks.trellis import BILLING, LOGIN, WORKFLOW
 from tests.sandbox import HOOKLINE
 
 SCRIPT = ".trellis/scripts/task.py"
@@ -185,3 +185,11 @@ def test_the_safety_pack_lets_a_bridged_line_through(trellis):
         "",
         "export HOOKLINE_TASK_SESSION=gemini_s1; hookline task start login",
     )
+
+
+def test_the_command_in_a_hint_needs_no_path_and_still_gets_the_session(trellis):
+    trellis.write(".trellis/workflow.md", WORKFLOW.replace("Make a task first.", "Run `hookline task list`."))
+    assert f"Run `{HOOKLINE} task list`." in trellis.prompt(session_id="s2").context
+    for program in "'/my env/bin/hookline'", "'/my env/bin/python3' -P -m hookline":
+        line = f"{program} task start login"
+        assert trellis.shell(line, "gemini").input["command"] == f"export HOOKLINE_TASK_SESSION=gemini_s1; {line}"

@@ -26,6 +26,7 @@ class Bundle(NamedTuple):
     brief: str
     texts: dict[str, str]  # from each file's path to its text, which starts with a heading
     problems: list[str]
+    host: str = ""  # the agent that it is for, if that is known
 
     def render(self, limit: int | None = None) -> str:
         """The text for the sub-agent. Problems come before the files, so they survive if the agent cuts the end."""
@@ -61,7 +62,7 @@ class Bundle(NamedTuple):
         return f"Task context for {self.role}: {title} ({self.task.status}), in {self.task.folder}"
 
     def _print_command(self) -> str:
-        return reporting.command(f"task context {self.task.argument} --for {self.role}")
+        return reporting.command(f"task context {self.task.argument} --for {self.role}", self.host)
 
     def _problem_section(self) -> Section:
         lines = [f"- {problem}" for problem in self.problems]

@@ -46,7 +46,7 @@ def send_overview(event: Event) -> Verdict | None:
         flow = workflow.load(workspace, active.task)
         task_lines, state_problems = hint.describe_state(workspace, active, event.host)
         index_lines, scope_problems = spec_indexes.list_indexes(workspace, active.task)
-        open_tasks = _open_tasks_section(workspace)
+        open_tasks = _open_tasks_section(workspace, event.host)
         extras = []
         if trellis_version.is_between(workspace, (0, 5), (0, 6)):
             extras = [*_git_extras(workspace, git_status, pool), *_document_extras(workspace, flow, event.host)]
@@ -59,7 +59,9 @@ def send_overview(event: Event) -> Verdict | None:
     summary = workflow.for_agent(flow.summary, workspace, event.host)
     task_section = Section(f"## Task of this session ({key or 'which has no id'})", task_lines, read_workflow)
     other_sections = [
-        Section("## Problems", [f"- {problem}" for problem in problems], f"run {reporting.command('test')}"),
+        Section(
+            "## Problems", [f"- {problem}" for problem in problems], f"run {reporting.command('test', event.host)}"
+        ),
         _project_section(workspace),
         Section(f"## Workflow (all of it is in {flow.file_name})", summary.splitlines(), read_workflow),
         git_status.section(),
@@ -86,12 +88,13 @@ def _describe_task(task: Task) -> list[str]:
 
 def _how_to_work(workspace: Workspace, host: str) -> list[str]:
     lines = []
-    if workspace.name != TRELLIS_FOLDER:
-        lines.append(f"Where this project's files say `hookline`, run `{reporting.program()}`.")
+    program = reporting.program(host)
+    if workspace.name != TRELLIS_FOLDER and program != "hookline":
+        lines.append(f"Where this project's files say `hookline`, run `{program}`.")
     if _subagents_must_fetch_context(host):
         lines.append(
             "Sub-agents here start without their task's context. Begin each one's prompt with `Active task: PATH`, and "
-            f"tell it to run {reporting.command('task context PATH --for implement')} (or check, or research) first."
+            f"tell it to run `{program} task context PATH --for implement` (or check, or research) first."
         )
     return lines
 
@@ -147,7 +150,7 @@ def _subagents_must_fetch_context(host: str) -> bool:
     return agent is not None and agent.subagent_cap is not None
 
 
-def _open_tasks_section(workspace: Workspace) -> Section:
+def _open_tasks_section(workspace: Workspace, host: str) -> Section:
     """The newest come first. Tasks in planning come last, because started and broken tasks matter more."""
     started = []
     in_planning = []
@@ -167,5 +170,5 @@ def _open_tasks_section(workspace: Workspace) -> Section:
             words.append(f"(part of {task.field('parent')[:100]})")
         lines.append(" ".join(word for word in words if word))
     heading = f"## Open tasks ({len(open_tasks):,}, in {workspace.name}/tasks/)"
-    how_to_see_all = f"run {reporting.command('task list')}"
+    how_to_see_all = f"run {reporting.command('task list', host)}"
     return Section(heading, lines, how_to_see_all, already_omitted=len(open_tasks) - len(lines))

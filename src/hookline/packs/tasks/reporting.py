@@ -11,14 +11,14 @@ from hookline.packs.tasks import files
 _MAX_PROBLEMS = 8
 
 
-def program() -> str:
+def program(host: str = "") -> str:
     """What to write for `hookline`, which may not be on the PATH of the agent's shell."""
-    return hookline.hookline_command()  # this imports its module, which most one-shot calls do not need
+    return hookline.hookline_command(host)  # this imports its module, which most one-shot calls do not need
 
 
-def command(arguments: str) -> str:
+def command(arguments: str, host: str = "") -> str:
     """A `hookline` command for a message, in backticks."""
-    return f"`{program()} {arguments}`"
+    return f"`{program(host)} {arguments}`"
 
 
 def warn_user(problems: Sequence[str]) -> Verdict:

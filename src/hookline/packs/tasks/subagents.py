@@ -40,14 +40,13 @@ def send_bundle(event: Event, configured_roles: Mapping[str, str]) -> Verdict | 
         if task is None and role != bundle.RESEARCH_ROLE:
             raise HooklineError("This session has no active task, and the prompt has no `Active task:` line.")
     except HooklineError as error:
-        advice = (
-            f"When you know the task, run {reporting.command(f'task context TASK --for {role}')} to print its context."
-        )
+        command = reporting.command(f"task context TASK --for {role}", event.host)
+        advice = f"When you know the task, run {command} to print its context."
         return reporting.warn_user_and_model([f"the sub-agent has no task context. {error} {advice}"])
     brief = briefs.for_role(workspace, role, event.prompt, is_custom_type=event.agent_type not in _BUILT_IN_ROLES)
     if task is None:  # research often comes before there is a task
         return context(brief)
-    task_bundle = bundle.build(task, role, brief)
+    task_bundle = bundle.build(task, role, brief)._replace(host=event.host)
     return context(task_bundle.render(event.room)).merge(reporting.warn_user(task_bundle.problems))
 
 

@@ -63,7 +63,9 @@ def for_agent(text: str, workspace: Workspace, host: str) -> str:
 
         text = host_markers.resolve(text, host, host in settings.load(workspace).inline_hosts)
     if "hookline " in text:
-        text = re.sub(r"(?m)(?:(?<=`)|(?<![^\s(]))hookline(?= (?:task|deploy) )", lambda _: reporting.program(), text)
+        text = re.sub(
+            r"(?m)(?:(?<=`)|(?<![^\s(]))hookline(?= (?:task|deploy) )", lambda _: reporting.program(host), text
+        )
     return text
 
 
