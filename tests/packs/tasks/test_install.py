@@ -71,6 +71,7 @@ def test_other_versions_keep_their_hooks_and_get_nothing_twice(old, version):
     assert "Trellis's own hooks stay in place" in old.hookline("init").stdout
     assert still_registered(old) == list(SCRIPTS.values())
     assert [reply.silent for reply in (old.overview(), old.prompt(), old.spawn())] == [True] * 3
+    assert old.shell("python3 .trellis/scripts/task.py list", "codex").silent
     assert "serves only 0.5, 0.6 and 0.7" in old.task("start", "login", code=1).stderr
     old.hookline("test")
 
@@ -188,3 +189,21 @@ def test_uninstall_keeps_the_entries_of_a_later_update_alone(old, init_again):
         old.hookline("init")
     old.hookline("uninstall")
     assert old.read(".claude/settings.json") == updated
+
+
+def test_a_script_is_found_among_geminis_comments(old):
+    old.write(".gemini/hooks/session-start.py", "# Our own version of a Trellis script\n")
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "python3 .gemini/hooks/session-start.py"}]}]}
+    old.write(".gemini/settings.json", f'{{ // ours\n"hooks": /* all */ {json.dumps(hooks)}}}')
+    old.hookline("init")
+    assert old.overview(host="gemini").context == ""
+    assert "## Workflow" in old.overview().context
+
+
+def test_an_edited_script_that_is_imported_runs_alone(old):
+    old.write(".claude/hooks/inject-workflow-state.py", "print('Our hint')\n")
+    old.hookline("init")
+    old.hookline("import")
+    assert "nothing changed" in old.hookline("init").stdout
+    assert old.prompt().context.strip() == "Our hint"
+    old.hookline("test")

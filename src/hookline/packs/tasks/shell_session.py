@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hookline import Event, Verdict, agent, export, rewrite
 from hookline.packs.tasks import sessions
+from hookline.packs.tasks.workspace import workspace_for
 
 if TYPE_CHECKING:
     from hookline.shell import Command
@@ -36,12 +37,20 @@ def add_session_key_to_command(event: Event) -> Verdict | None:
     if not key:
         return None
     variables = _missing_variables(event, key)
-    if not variables:
+    if not variables or not _has_sessions(event):
         return None
     prefix = _assignments(variables, key, event.shell_language)
     if line.startswith(prefix):
         return None
     return rewrite(command=prefix + line)
+
+
+def _has_sessions(event: Event) -> bool:
+    """In a version of Trellis that the pack does not serve, a command is left as it is."""
+    from hookline.packs.tasks import trellis_version  # few lines get this far
+
+    workspace = workspace_for(event)
+    return workspace is None or trellis_version.is_served(workspace)
 
 
 def _assignments(variables: list[str], key: str, language: str) -> str:

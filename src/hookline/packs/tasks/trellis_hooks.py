@@ -42,6 +42,8 @@ _REPLACEMENT_HOOKS = {
     "spec-context": SPECS,
 }
 _SCRIPT_PATH = r"\.[\w-]+/(?:[\w-]+/)?hooks/[\w.-]+\.py"  # such as .claude/hooks/session-start.py
+_SETTINGS_WITH_COMMENTS = ".gemini/settings.json"  # the other agents ignore a file that has comments
+_STRING_OR_COMMENT = r'(?P<string>"(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/'
 
 
 class Script(NamedTuple):
@@ -86,6 +88,8 @@ def _paths_in_settings(path: str) -> list[str]:
     text = files.read_or_empty(path)
     if ".py" not in text:
         return []
+    if files.short_name(path) == _SETTINGS_WITH_COMMENTS:
+        text = re.sub(_STRING_OR_COMMENT, lambda match: match["string"] or "", text)
     try:
         return script_paths(json.dumps(json.loads(text)["hooks"]))
     except (ValueError, LookupError, TypeError):

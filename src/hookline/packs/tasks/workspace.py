@@ -11,7 +11,10 @@ from hookline.packs.tasks import files
 
 TRELLIS_FOLDER = ".trellis"
 HOOKLINE_FOLDER = ".workflow"
-NOT_FOUND = f"this project has no {TRELLIS_FOLDER}/ or {HOOKLINE_FOLDER}/ folder. Run `hookline init --pack tasks`."
+NOT_FOUND = (
+    f"this project has no {TRELLIS_FOLDER}/ or {HOOKLINE_FOLDER}/ folder. Run `hookline init --pack tasks`, "
+    "or remove [packs.tasks] from .hookline/config.toml."
+)
 
 
 class Workspace(NamedTuple):
