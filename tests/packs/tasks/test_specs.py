@@ -117,3 +117,9 @@ def test_with_trellis_0_7_codex_sees_the_spec_before_its_first_edit(trellis):
     assert (held.decision, "Version every route." in held.reason) == ("deny", True)
     assert trellis.tool("apply_patch", patch, "codex").silent
     assert trellis.tool("apply_patch", patch, "codex", "post-tool").silent
+
+
+def test_an_exclusion_with_braces_holds_in_a_one_line_list(trellis):
+    spec(trellis, '["src/**", "!*.{js,jsx}"]')
+    assert touch(trellis, "src/a.js").silent
+    assert "every route" in touch(trellis).context

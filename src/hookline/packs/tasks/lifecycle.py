@@ -182,9 +182,8 @@ def archive(task: Task) -> Task:
 def _detach_children(parent: Task) -> None:
     """Open children become tasks of their own. The parent keeps its list of them, as it does in Trellis."""
     children = [task for task in tasks.load_unarchived(parent.workspace) if task.field("parent") == parent.name]
-    fields_by_file = {
-        child.file("task.json"): _read_task_json(child) for child in children
-    }  # may raise, so it is first
+    # All are read before any is written, so that a damaged file stops the command with nothing changed.
+    fields_by_file = {child.file("task.json"): _read_task_json(child) for child in children}
     for file, fields in fields_by_file.items():
         _write_json(file, {**fields, "parent": None})
 

@@ -70,18 +70,16 @@ def hold_first_edit(event: Event) -> Verdict | None:
     if not texts:
         return None
     with _store(event).edit() as state:
-        if (
-            not event.agent_id and state.get(_RUNNING_SUBAGENTS_KEY, 0) > 1
-        ):  # nothing is recorded, so no retry would pass
+        # With several sub-agents that have no id, nothing is recorded, so no retry would pass.
+        if not event.agent_id and state.get(_RUNNING_SUBAGENTS_KEY, 0) > 1:
             return None
         checksums = _record_for_model(state, _SENT_KEY, event)
         texts = {spec: text for spec, text in texts.items() if _record_if_new(checksums, spec, text)}
     if not texts:
         return None
     advice = "The edit was not made yet, because specs apply to this file. Read them, and then make the edit again."
-    return deny(
-        advice + SEPARATOR + _render(workspace, texts, agent(event.host).context_cap - size_with_separator(advice))
-    )
+    limit = agent(event.host).context_cap - size_with_separator(advice)
+    return deny(advice + SEPARATOR + _render(workspace, texts, limit))
 
 
 def send_specs(event: Event) -> Verdict | None:
@@ -139,7 +137,7 @@ def _load_matching_specs(event: Event, workspace: Workspace) -> tuple[dict[str, 
     config = settings.load(workspace)
     if not config.spec_injection_enabled or event.tool_kind not in config.spec_tool_kinds:
         return {}, []
-    from hookline.packs.tasks import trellis_hooks
+    from hookline.packs.tasks import trellis_hooks  # most one-shot calls have returned by now
 
     if trellis_hooks.is_left_to_trellis(event, workspace, trellis_hooks.SPECS):
         return {}, []

@@ -83,9 +83,10 @@ def _parse_patterns(front_matter: str, first_line: int) -> list[str]:
     for item in settings.as_strings(fields.get("paths")):
         for expanded in _expand_braces(item):
             patterns += [pattern.strip() for pattern in expanded.split(",")]
-    # Trellis takes brackets literally, as in `app/[id]/**`. Both readings count.
-    patterns += [pattern.replace("[", "\\[") for pattern in patterns if "[" in pattern and not pattern.startswith("!")]
-    return [pattern for pattern in patterns if pattern]
+    readings = []
+    for pattern in patterns:
+        readings += [pattern, pattern.replace("[", "\\[")]  # Trellis takes brackets literally, as in `app/[id]/**`
+    return [pattern for pattern in dict.fromkeys(readings) if pattern]
 
 
 def _quote_globs(front_matter: str) -> str:

@@ -54,8 +54,11 @@ def _is_left_to_trellis(event: Event, workspace: Workspace) -> bool:
     """Trellis's script serves only its own types of sub-agent, so the pack still serves the others."""
     if not trellis_version.is_served(workspace):
         return True
-    is_trellis_type = event.agent_type in _BUILT_IN_ROLES and event.agent_type.startswith("trellis-")
-    return is_trellis_type and trellis_hooks.is_left_to_trellis(event, workspace, trellis_hooks.SUBAGENT)
+    if event.agent_type not in _BUILT_IN_ROLES:
+        return False
+    if not event.agent_type.startswith("trellis-") and event.host != "opencode":  # its plugin needs no prefix
+        return False
+    return trellis_hooks.is_left_to_trellis(event, workspace, trellis_hooks.SUBAGENT)
 
 
 def _role_of_type(agent_type: str, configured_roles: Mapping[str, str]) -> str | None:

@@ -16,6 +16,7 @@ _CODE_FENCE = r"\s*(?P<fence>`{3,}(?=[^`]*$)|~{3,})"
 _SUMMARY_START = r"(?i)##\s+Phase\s+Index\s*"
 _SUMMARY_END = r"(?i)##\s+Phase\s+1:\s+Plan\s*"
 _STEPS_END = r"(?i)##\s+Customizing\s+Trellis.*"
+_OWN_COMMAND = r"(?<![^\s(`])hookline(?= (?:task|deploy) )"  # as a word, and not as the end of a path
 _BUILT_IN_WORKFLOW = "native"  # Trellis's name for its own workflow.md
 
 
@@ -63,9 +64,7 @@ def for_agent(text: str, workspace: Workspace, host: str) -> str:
 
         text = host_markers.resolve(text, host, host in settings.load(workspace).inline_hosts)
     if "hookline " in text:
-        text = re.sub(
-            r"(?m)(?:(?<=`)|(?<![^\s(]))hookline(?= (?:task|deploy) )", lambda _: reporting.program(host), text
-        )
+        text = re.sub(_OWN_COMMAND, lambda _: reporting.program(host), text)
     return text
 
 
