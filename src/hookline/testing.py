@@ -13,6 +13,7 @@ from hookline.base.errors import HooklineError, suggest
 from hookline.config.match_keys import check_event_name
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
+from hookline.hosts import mentions
 from hookline.model import derived
 from hookline.model.event import Event, HookEvent
 from hookline.model.event_types import TOOL_EVENTS, EventName
@@ -53,6 +54,8 @@ def event(
         values.update(tool_name="Read", tool_input={"file_path": os.path.join(cwd, read)})
     elif name == "session-start":
         values.update(source="startup")
+    elif name == "pre-prompt":
+        values.update(named_files=mentions.files(fields.get("prompt", ""), cwd))
     if "tool_name" in values and name not in TOOL_EVENTS:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
     return derived.complete(HookEvent(cast(EventName, name), project_dir=root, cwd=cwd, **(values | fields)))

@@ -73,6 +73,8 @@ def test_a_handler_is_given_the_destination(project, decisions):
     project.handlers('hook("pre-tool", command="git push")(lambda event: deny(event.branch))')
     for line, branch in {"git push": "feat", "git push origin HEAD:x": "x", "git push origin a main": "main"}.items():
         assert fire(event(shell=line, project_dir=project.root)).reason == branch
+    for line, branch in {"git push": "given", "git push origin HEAD:x": "x"}.items():
+        assert fire(event(shell=line, project_dir=project.root, branch="given")).reason == branch
 
 
 def test_examples_can_name_a_destination(project):

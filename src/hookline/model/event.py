@@ -148,8 +148,9 @@ class Event:
 
     def branch_in(self, folder: str) -> str:
         """The branch that is checked out in a folder. A branch that was given, as in a test, holds everywhere."""
-        if "branch" in self.__dict__:
-            return self.branch
+        given: str | None = self.__dict__.get("branch", self.__dict__.get("_checked_out"))
+        if given is not None:
+            return given
         return git.branch(folder)
 
     def replace(self, lazy: LazyFields | None = None, name: EventName | None = None, **changes: Any) -> Self:
@@ -194,4 +195,7 @@ class HookEvent(Event):
             room=room,
             tool_input=dict(event.tool_input),  # a handler that changes it must not affect the next hook
         )
+        if matched_commands and "branch" in event.__dict__:
+            # A given branch is the one that is checked out. The matched command may switch, or push to another.
+            hook_event.__dict__["_checked_out"] = hook_event.__dict__.pop("branch")
         return hook_event

@@ -6,7 +6,7 @@ from hookline.hosts.settings import Settings
 
 def handler(native: str, command: str) -> Json:
     entry: Json = {"command": command, "timeout": TIMEOUT}
-    if native == "preToolUse":
+    if native in ("preToolUse", "beforeMCPExecution"):
         entry["failClosed"] = True
     return entry
 
