@@ -6,24 +6,45 @@ from pathlib import Path
 
 from hookline import hosts
 from hookline.config.schema import json_schema
+from hookline.model.event import Event
+from hookline.model.event_types import EVENTS
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def agents_table():
-    def row(host):
-        caps = " to ".join(f"{cap:,}" for cap in sorted(set(host.context_caps.values())))
-        gaps = {"session-end": "`session-end` when headless", "post-response": "a denied stop when headless"}
-        lacks = [gaps[gap] for gap in host.headless_gaps]
-        if "notification" in host.lacks:
-            lacks.append("`notification`")
-        able = ("yes" if each else "no" for each in (host.asks, host.allows, host.rewrites, host.exports))
-        return [host.title, host.verified or "not run", f"`{host.settings.file}`", *able, caps, ", ".join(lacks)]
+def yes_no(holds):
+    return "yes" if holds else "no"
 
-    head = ["Agent", "Version", "Registered in", "Native ask", "Allow", "Rewrite", "Exports to its shell"]
-    head += ["Context cap", "Lacks"]
+
+def table(head, row):
     rows = [head, ["---"] * len(head), *(row(hosts.load(name)) for name in hosts.NAMES)]
     return "".join(f"| {' | '.join(each)} |\n" for each in rows)
+
+
+def agents_row(host):
+    caps = " to ".join(f"{cap:,}" for cap in sorted(set(host.context_caps.values())))
+    gaps = {"session-end": "`session-end` when headless", "post-response": "a denied stop when headless"}
+    lacks = [gaps[gap] for gap in host.headless_gaps] + [f"`{name}`" for name in host.lacks if name in EVENTS]
+    return [host.title, host.verified or "not run", f"`{host.settings.file}`", caps, ", ".join(lacks)]
+
+
+def abilities_row(host):
+    halts = {host.events[native] for native in host.halts_at} >= {"pre-tool", "post-tool"}
+    results = [native for native, name in host.events.items() if name == "post-tool"]
+    mcp, other = (Event("post-tool", tool_name=name) for name in ("mcp__server__tool", "Bash"))
+    replaces = "yes"
+    if not host.replaces_output(results[0], other):
+        replaces = "MCP tools" if host.replaces_output(results[0], mcp) else "no"
+    elif not host.replaces_output(results[-1], other):
+        replaces = "unless the tool failed"
+    able = (host.asks, host.allows, host.rewrites, "pre-prompt" in host.also_rewrites)
+    return [host.title, *map(yes_no, able), replaces, yes_no(halts), yes_no(host.exports)]
+
+
+def agents_table():
+    abilities = ["Native ask", "Allow", "Rewrite", "Rewrite a prompt", "Replace output", "Halt", "Exports to its shell"]
+    agents = table(["Agent", "Version", "Registered in", "Context cap", "Lacks"], agents_row)
+    return f"{agents}\n{table(['Agent', *abilities], abilities_row)}"
 
 
 def files():

@@ -41,6 +41,9 @@ class Reply:
         self.json = json.loads(self.stdout or "{}")
         said = self.json | self.json.get("hookSpecificOutput", {})
 
+        if isinstance(said.get("decision"), dict):  # the answer to a permission request
+            said |= {"decision": said["decision"]["behavior"], "reason": said["decision"].get("message", "")}
+
         def first(*keys):
             return next((said[key] for key in keys if key in said), "")
 

@@ -24,6 +24,7 @@ _EXPORTS = {
     "export": "model.verdict:export",
     "file_stamp": "base.file_changes:stamp",
     "git_root": "base.git:top",
+    "halt": "model.verdict:halt",
     "hook": "hooks.handlers:hook",
     "hookline_command": "hosts.own_command:hookline_command",
     "is_executable": "base.system:is_executable",
@@ -36,6 +37,7 @@ _EXPORTS = {
     "project_dir": "cli.project:project_dir",
     "project_state": "hooks.state:project_state",
     "relative_path": "base.system:relative_path",
+    "replace_output": "model.verdict:replace_output",
     "rewrite": "model.verdict:rewrite",
     "run": "base.process:run",
     "say": "cli.output:say",
@@ -56,8 +58,10 @@ __all__ = [
     "context",
     "deny",
     "export",
+    "halt",
     "hook",
     "project_state",
+    "replace_output",
     "rewrite",
     "session_state",
     "warn",
@@ -99,7 +103,7 @@ if TYPE_CHECKING:
     from hookline.hosts import agents as agents
     from hookline.hosts.own_command import hookline_command as hookline_command
     from hookline.model.event import HookEvent
-    from hookline.model.verdict import Verdict, allow, ask, context, deny, export, rewrite, warn
+    from hookline.model.verdict import Verdict, allow, ask, context, deny, export, halt, replace_output, rewrite, warn
 
     Event = HookEvent
     Setup = PackSetup

@@ -14,6 +14,7 @@ from hookline.config.match_keys import check_event_name
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
 from hookline.hosts import mentions
+from hookline.hosts.tool_calls import shell_response
 from hookline.model import derived
 from hookline.model.event import Event, HookEvent
 from hookline.model.event_types import TOOL_EVENTS, EventName
@@ -34,10 +35,11 @@ def event(
     file: PathLike | None = None,
     read: PathLike | None = None,
     content: str = "",
+    output: str | None = None,
     project_dir: PathLike | None = None,
     **fields: Any,
 ) -> HookEvent:
-    """An event for running the line `shell`, writing `content` to `file`, or reading `read`.
+    """An event for running the line `shell`, writing `content` to `file`, or reading `read`. `output` is the result.
 
     Any other field of `Event` can be given too, such as `prompt`, `branch` or `host`. The project is by default the
     one that the current folder is in.
@@ -56,6 +58,8 @@ def event(
         values.update(source="startup")
     elif name == "pre-prompt":
         values.update(named_files=mentions.files(fields.get("prompt", ""), cwd))
+    if output is not None:
+        values.update(tool_response=output if shell is None else shell_response(output))
     if "tool_name" in values and name not in TOOL_EVENTS:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
     return derived.complete(HookEvent(cast(EventName, name), project_dir=root, cwd=cwd, **(values | fields)))

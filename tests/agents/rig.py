@@ -133,6 +133,12 @@ class Agent:
         """The step with which a sub-agent ends its turn."""
         return ("complete_task", {"result": {"response": "Done."}}) if self.host == "gemini" else None
 
+    def command(self, *arguments):
+        """Run one of the agent's own subcommands, which need no model."""
+        argv = sealed(f"HOME={self.sandbox.home}", self.program, *arguments)
+        done = subprocess.run(argv, cwd=self.sandbox.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
     def run(self, *steps, sub=None, prompt="go", cwd=None, env=None, arguments=(), through=(), cautious=False):
         """A step that is a string is a shell line. `through` is a command that runs the rest, inside the seal.
 

@@ -40,9 +40,10 @@ def test_all_mistakes_are_reported_at_once(project):
         '[[rule]] "one" timeout: expected a number, got a string.',
         '[[rule]] "one" content: "(unclosed" is not a valid regular expression: '
         "missing ), unterminated subpattern at position 0.",
-        '[[rule]] "one": it does nothing. Give it deny, ask, allow, context, warn or run.',
+        '[[rule]] "one": it does nothing. Give it deny, ask, allow, halt, context, warn, redact or run.',
         "[[rule]] number 2 name: it is missing.",
-        "[[rule]] number 2 tool: can never match at session-start. It works at pre-tool, post-tool, on-error.",
+        "[[rule]] number 2 tool: can never match at session-start. "
+        "It works at pre-tool, permission-request, on-deny, post-tool, on-error.",
         '[[rule]] number 2 host: there is no agent "claud". Did you mean "claude"?',
         '[[rule]] number 2 unless.brunch: unknown key. Did you mean "branch"?',
         "[[rule]] number 2 deny: a hook cannot deny at session-start. Use context or warn.",

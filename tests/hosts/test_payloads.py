@@ -61,6 +61,7 @@ EXPECTED = {
     "*/AfterAgent*": "post-response",
     "*/SubagentStart*": "subagent-start",
     "*/[Ss]ubagentStop*": "subagent-stop",
+    "*/PermissionRequest*": "permission-request",
     "*/PreCompact*": "pre-compact",
     "*/Notification*": "notification",
 }
@@ -77,7 +78,8 @@ def decode(bare, monkeypatch):
             return []
         incoming = Incoming(native, payload, host.name, "/project", "s", Store(f"{bare.home}/memory.json"))
         decoded = host.decode(incoming)
-        return [event for event in map(derived.complete, decoded.events) if decoded.happened(event)]
+        events = map(derived.complete, decoded.events)
+        return [event for event in events if decoded.happened(event) and not event.only_for_imported]
 
     return decode
 

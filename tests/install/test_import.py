@@ -19,7 +19,7 @@ HOOKS = {
     ],
     "PostToolUse": [{"hooks": [command("touch", args=["${CLAUDE_PROJECT_DIR}/it's here"])]}],
     "SessionStart": [{"matcher": "resume", "hooks": [command("echo Resumed; echo export A=1 >> $CLAUDE_ENV_FILE")]}],
-    "PermissionRequest": [{"hooks": [command("ask.sh")]}],
+    "CwdChanged": [{"hooks": [command("moved.sh")]}],
 }
 
 
@@ -54,10 +54,10 @@ def test_what_is_carried_keeps_claudes_meaning(theirs):
 
 def test_what_cannot_be_carried_stays_with_the_reason(theirs):
     output = theirs.hookline("import").stdout
-    for reason in 'its type is "http"', 'what "once" means', "no PermissionRequest event":
+    for reason in 'its type is "http"', 'what "once" means', "no CwdChanged event":
         assert reason in output
     hooks = json.loads(theirs.read(SETTINGS))["hooks"]
-    assert hooks["PermissionRequest"] == HOOKS["PermissionRequest"]
+    assert hooks["CwdChanged"] == HOOKS["CwdChanged"]
     assert [group["hooks"] for group in hooks["PreToolUse"][:-1]] == [
         [{"type": "http", "url": "x"}],
         [command("x", once=True)],

@@ -32,7 +32,7 @@ def test_a_link_to_nothing_denies(both, name):
     assert (reply.decision, "is a link to /nowhere/policy" in reply.reason) == ("deny", True), reply
 
 
-@pytest.mark.parametrize("name", ["rules.toml", "config.local.toml", "Config.TOML", "config.toml.txt", "rules/a.toml"])
+@pytest.mark.parametrize("name", ["rules.toml", "config.dev.toml", "Config.TOML", "config.toml.txt", "rules/a.toml"])
 def test_rules_in_a_file_that_nothing_loads_are_a_mistake(both, name):
     assert both.shell("make").silent
     file = both.write(f".hookline/{name}", "\ufeff" + RULE.replace("\n", "\r\n"))

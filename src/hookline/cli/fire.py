@@ -20,6 +20,7 @@ from hookline.engine.calls import call_hook
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
 from hookline.hosts.base import joined
+from hookline.model import tool_results
 from hookline.model.event import Event
 from hookline.model.event_types import EVENTS, TOOL_EVENTS
 from hookline.model.verdict import Verdict
@@ -67,6 +68,7 @@ def _complete_event(context: click.Context, parameter: click.Parameter, typed: s
 @click.option("--file", metavar="PATH", help="Simulate writing this file.")
 @click.option("--content", metavar="TEXT", default="", help="The text that is written to --file.")
 @click.option("--read", metavar="PATH", help="Simulate reading this file.")
+@click.option("--output", metavar="TEXT", help="The tool's result, at post-tool and on-error.")
 @click.option("--prompt", metavar="TEXT", default="", help="Simulate sending this prompt.")
 @click.option("--host", type=click.Choice(hosts.NAMES), default="claude", help="The agent that the event comes from.")
 @json_option
@@ -120,7 +122,7 @@ def _final_verdict(event: Event, verdict: Verdict, delivered: Verdict) -> Verdic
 
 
 def _substance(verdict: Verdict) -> tuple[object, ...]:
-    return verdict.decision, verdict.input, joined(verdict.context), verdict.warnings
+    return verdict.decision, verdict.input, verdict.output, verdict.halt, joined(verdict.context), verdict.warnings
 
 
 def _found_command(command: shell.Command) -> FoundCommand:
@@ -152,6 +154,8 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
         "warnings": verdict.warnings,
         "input": verdict.input or verdict.input_changes,
         "env": verdict.env,
+        "halt": verdict.halt or None,
+        "output": verdict.output,
     }
 
 
@@ -194,5 +198,9 @@ def _verdict_rows(verdict: Verdict) -> list[list[str]]:
     rows += [["warn", text] for text in verdict.warnings]
     new_input = verdict.input or verdict.input_changes or {}
     rows += [["rewrite", f"{key} = {value!r}"] for key, value in new_input.items()]
+    if verdict.output is not None:
+        rows.append(["output", tool_results.text_of(verdict.output)])
+    if verdict.halt:
+        rows.append(["halt", verdict.halt])
     rows += [["export", name] for name in verdict.env or ()]
     return rows or [["pass", ""]]

@@ -116,13 +116,17 @@ def _check_rule(rule: Table) -> Mistakes:
     yield from _check_table(rule, schema.Rule, skip=(*KEY_NAMES, "on"))
     yield from match_keys.check_all_keys(match_keys.keys_in(rule), event)
     yield from _check_actions(rule, event)
+    yield from _check_halt(rule, event)
+    yield from _check_redact(rule, event)
+    if "max_denials" in rule and event in EVENTS and EVENTS[event].denial != "resumes work":
+        yield "max_denials", f"it limits denied stops, so it does nothing at {event}. Remove it."
 
 
 def _check_actions(rule: Table, event: str) -> Mistakes:
-    actions = [key for key in (*ACTIONS, "run") if rule.get(key, False) is not False]
+    actions = [key for key in (*ACTIONS, "run", "redact") if rule.get(key, False) is not False]
     decisions = [key for key in actions if key in ("deny", "ask", "allow")]
     if not actions:
-        yield "", "it does nothing. Give it deny, ask, allow, context, warn or run."
+        yield "", "it does nothing. Give it deny, ask, allow, halt, context, warn, redact or run."
     if len(decisions) > 1:
         yield decisions[1], f"a rule takes one decision, and this one also has {decisions[0]}."
     if "run" in rule and "deny" in decisions:
@@ -136,6 +140,29 @@ def _check_actions(rule: Table, event: str) -> Mistakes:
             yield decision, f"a hook cannot {decision} at {event}. Use context or warn."
         elif rule.get("background") is True:
             yield decision, f"a hook in the background cannot {decision}. Remove background."
+
+
+def _check_halt(rule: Table, event: str) -> Mistakes:
+    if rule.get("halt", False) is False:
+        return
+    if event in EVENTS and not EVENTS[event].can_halt:
+        yield "halt", f"a hook cannot halt at {event}, because there is nothing left to stop."
+    if rule.get("background") is True:
+        yield "halt", "a hook in the background cannot halt. Remove background."
+
+
+def _check_redact(rule: Table, event: str) -> Mistakes:
+    if not isinstance(rule.get("redact"), str | list):
+        return
+    if event in EVENTS and EVENTS[event].subject != "tool result":
+        yield "redact", f'it changes a tool\'s result, and there is none at {event}. Add on = "post-tool".'
+    if rule.get("background") is True:
+        yield "redact", "a hook in the background cannot change the result. Remove background."
+    for pattern in match_keys.as_list(rule["redact"]):
+        try:
+            re.compile(str(pattern))
+        except re.error as error:
+            yield "redact", f"it is not a regular expression: {error}."
 
 
 def _check_imported(table: Table) -> Mistakes:

@@ -9,15 +9,15 @@ from hookline.base.errors import HooklineError
 from hookline.base.file_changes import dangling_link_error, stamp
 from hookline.base.settled_read import read_settled
 from hookline.config.values import Config, Table
-from hookline.engine.sources import PROJECT, Source
+from hookline.engine.sources import LOCAL, PROJECT, Source
 
-FILE_NAME = "config.toml"
+FILE_NAME = PROJECT.config_name
 
 
 def empty_config(source: Source, project_dir: str) -> Config:
     """The config of a source as it would be with nothing in its file."""
-    file = os.path.join(source.folder(project_dir), FILE_NAME)
-    if source is PROJECT:
+    file = os.path.join(source.folder(project_dir), source.config_name)
+    if source in (PROJECT, LOCAL):
         return Config({}, file, system.relative_path(file, project_dir))
     return Config({}, file, file)
 
@@ -27,7 +27,7 @@ def load_config(source: Source, project_dir: str) -> Config:
     empty = empty_config(source, project_dir)
     folder = os.path.dirname(empty.file)
     try:
-        if not (os.path.lexists(empty.file) or _was_set_up(folder)):
+        if not (os.path.lexists(empty.file) or (source.owns_folder and _was_set_up(folder))):
             return empty
         raw = read_settled(empty.file)
     except FileNotFoundError:
@@ -50,7 +50,8 @@ def _was_set_up(folder: str) -> bool:
 def _checked_tables(raw: bytes, file: str, label: str) -> Table:
     # The stamp of this module changes when Hookline is upgraded, and with it the checks.
     key = [raw.decode("latin-1"), str(stamp(__file__))]
-    cache = os.path.join(paths.project(os.path.dirname(os.path.dirname(file))), "config.cache")
+    folder, name = os.path.split(file)
+    cache = os.path.join(paths.project(os.path.dirname(folder)), name.replace(".toml", ".cache"))
     with suppress(OSError, ValueError), open(cache, "rb") as cache_file:
         cached_key, cached_tables = json.loads(cache_file.read())
         if cached_key == key:

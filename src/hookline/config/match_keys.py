@@ -14,7 +14,7 @@ from hookline.base.pattern_syntax import split_pattern
 from hookline.engine import conditions
 from hookline.engine.matcher import Matcher
 from hookline.engine.path_condition import PathCondition
-from hookline.model.event_types import EVENTS, PROMPT_EVENTS, STOP_EVENTS, TOOL_EVENTS, EventName
+from hookline.model.event_types import EVENTS, PROMPT_EVENTS, RESPONSE_EVENTS, TOOL_EVENTS, EventName
 from hookline.model.tools import TOOL_KINDS, ToolKind, is_kind, kind_of
 
 Mistakes = Iterator[tuple[str, str]]  # each key that is wrong, and what is wrong with it
@@ -126,7 +126,7 @@ MATCH_KEYS = {
     "content": MatchKey(
         conditions.ContentCondition,
         "A regular expression on the text being written",
-        TOOL_EVENTS + STOP_EVENTS,
+        TOOL_EVENTS + RESPONSE_EVENTS,
         "content",
         _check_regex,
         ("shell", "write", "mcp", "other"),

@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from hookline.base.lazy import import_name
 from hookline.config.match_keys import MATCH_KEYS
 from hookline.config.values import DEFAULT_EVENT, MAX_TIMEOUT, PACK_SECTIONS
-from hookline.engine.hook import DEFAULT_TIMEOUT, OnFailure
+from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, OnFailure
 from hookline.model.event_types import EVENTS
 
 Text = Annotated[str, Meta(min_length=1)]
@@ -22,6 +22,7 @@ def _doc(text: str, **more: Any) -> Meta:
 
 
 Seconds = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT), _doc("Seconds")]
+MaxDenials = Annotated[int, Meta(ge=1), _doc("How many stops in a row it may deny")]
 
 
 class _NoOtherKeys(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -34,6 +35,7 @@ class _HookOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     timeout: Seconds = DEFAULT_TIMEOUT
     on_failure: OnFailure = "deny"
     background: Annotated[bool, _doc("Do not wait for it; it cannot block")] = False
+    max_denials: MaxDenials = DEFAULT_MAX_DENIALS
 
 
 class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
@@ -44,6 +46,8 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     deny: Annotated[Reason, _doc("Block, with this reason")] = UNSET
     ask: Annotated[Reason, _doc("Ask the user to approve the call, with this reason")] = UNSET
     allow: Annotated[Reason, _doc("Skip the agent's own permission prompt")] = UNSET
+    halt: Annotated[Reason, _doc("End the agent's run, with this reason")] = UNSET
+    redact: Annotated[Choices, _doc("Hide what this regular expression matches in the tool's result")] = UNSET
     context: Annotated[Text | UnsetType, _doc("Tell the model this")] = UNSET
     warn: Annotated[Text | UnsetType, _doc("Tell the user this")] = UNSET
     run: Annotated[Text | UnsetType, _doc("A shell line whose failure is a denial; {paths} are the files")] = UNSET
@@ -65,7 +69,7 @@ Rule = _with_match_keys("Rule", _Rule)
 
 
 class Imported(Struct, forbid_unknown_fields=True):
-    """A hook that `hookline import` took over. Its matcher and exit codes mean what they do in Claude Code."""
+    """A hook that `hookline import` took over. Its matcher, input and replies are those of its own agent."""
 
     name: Text
     on: Annotated[str, _doc("The event", enum=list(EVENTS))]
@@ -74,6 +78,13 @@ class Imported(Struct, forbid_unknown_fields=True):
     timeout: Seconds = MAX_TIMEOUT
     on_failure: OnFailure = "warn"
     background: bool = False
+    max_denials: MaxDenials | UnsetType = UNSET
+    agent: Literal["claude", "gemini", "codex", "cursor", "copilot"] = "claude"
+    event: Annotated[Text | UnsetType, _doc("That agent's name for the event")] = UNSET
+    plugin: Annotated[Text | UnsetType, _doc("The folder of the Claude Code plugin that it is from")] = UNSET
+    instead_of: Annotated[Text | UnsetType, _doc("It runs only in its own agent, and in place of this hook")] = UNSET
+    cwd: Annotated[Text | UnsetType, _doc("The folder that it runs in")] = UNSET
+    env: dict[str, str] = {}
 
 
 class Wrapper(Struct, forbid_unknown_fields=True):

@@ -22,6 +22,7 @@ ACTIONS = {
     "deny": verdict.deny,
     "ask": verdict.ask,
     "allow": verdict.allow,
+    "halt": verdict.halt,
     "context": verdict.context,
     "warn": verdict.warn,
 }
@@ -36,6 +37,7 @@ class HookSettings:
         self.timeout: float | None = table.get("timeout")
         self.on_failure: OnFailure | None = table.get("on_failure")
         self.background: bool | None = table.get("background")
+        self.max_denials: int | None = table.get("max_denials")
         self.match_keys = match_keys.keys_in(table)
 
     def apply_options(self, hook: Hook) -> Hook:
@@ -45,6 +47,8 @@ class HookSettings:
             hook = hook._replace(on_failure=self.on_failure)
         if self.background is not None:
             hook = hook._replace(background=self.background)
+        if self.max_denials is not None:
+            hook = hook._replace(max_denials=self.max_denials)
         return hook
 
 
@@ -56,6 +60,7 @@ class Rule(HookSettings):
         self.name: str = table["name"]
         self.event: EventName = table.get("on", DEFAULT_EVENT)
         self.run: str | None = table.get("run")
+        self.redact: tuple[str, ...] = tuple(match_keys.as_list(table.get("redact", ())))
         self.matches: tuple[str, ...] = tuple(match_keys.as_list(table.get("matches", ())))
         self.ignores: tuple[str, ...] = tuple(match_keys.as_list(table.get("ignores", ())))
         self.verdict = verdict.SILENCE
@@ -77,6 +82,13 @@ class Imported(NamedTuple):
     timeout: float = MAX_TIMEOUT
     on_failure: OnFailure = "warn"
     background: bool = False
+    max_denials: int | None = None
+    agent: str = "claude"  # that it was written for
+    event: str = ""  # that agent's name for the event; empty for Claude Code's name for `on`
+    plugin: str = ""  # the folder of its Claude Code plugin
+    instead_of: str = ""  # the name of another agent's version of the same hook
+    cwd: str = ""
+    env: Mapping[str, str] = {}
 
 
 class Config:

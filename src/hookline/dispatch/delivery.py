@@ -9,11 +9,11 @@ from contextlib import suppress
 
 from hookline.base import paths
 from hookline.dispatch.session import Session
+from hookline.engine.hook import Hook
 from hookline.hosts.base import Host, joined
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict, context, deny, warn
 
-MAX_STOP_DENIALS = 3
 REASON_CAP = 30_000
 
 Verdicts = Sequence[tuple[Event, Verdict]]
@@ -22,8 +22,10 @@ Verdicts = Sequence[tuple[Event, Verdict]]
 class Delivery:
     """The delivery of one call's verdicts. `native` is the agent's event, and `rewritable` is as in `Decoded`."""
 
-    def __init__(self, host: Host, native: str, session: Session, rewritable: bool) -> None:
+    def __init__(self, host: Host, native: str, session: Session, rewritable: bool, hooks: Sequence[Hook] = ()) -> None:
         self.host = host
+        self.native = native
+        self.hooks = hooks  # the project's, for their limits on denied stops
         self.session = session
         self.rewritable = rewritable
         self.context_cap = host.context_caps.get(native)  # None if the reply to this event cannot take context
@@ -38,43 +40,101 @@ class Delivery:
     def deliver(self, verdicts: Verdicts) -> Verdict:
         """One verdict for the first event of the call, which the host can encode as it stands."""
         event, _ = verdicts[0]
+        return self.fit(self.decide(verdicts), event)
+
+    def decide(self, verdicts: Verdicts) -> Verdict:
+        """The first half of `deliver`: the decision and the changes that the agent is going to get."""
+        event, _ = verdicts[0]
         verdict = _combine(verdicts)
         if verdict.env:
             self.session.export(verdict.env)
+        if verdict.halt or self.session.halted():
+            from hookline.dispatch import halts
+
+            verdict = halts.apply(verdict, event, self.session, can_halt=self.native in self.host.halts_at)
 
         if _is_tool_call(event):
             verdict = self._adapt_tool_verdict(verdict, [call for call, _ in verdicts if _is_tool_call(call)])
-        elif event.event_type.denial == "is feedback" and verdict.decision:
-            # Sent as a block, it would replace the tool's result on most agents.
-            verdict = context(f"Fix this before you go on. {_signed_reason(verdict)}").merge(verdict.undecided())
+        elif event.event_type.subject == "permission":
+            verdict = self._adapt_permission_verdict(verdict, event)
+        elif event.event_type.subject == "tool result":
+            verdict = self._adapt_result_verdict(verdict, event)
         elif event.event_type.denial == "resumes work":
             verdict = self._limit_stop_denials(verdict, event)
         elif event.name == "pre-prompt":
-            self.session.set_denials(event, 0)
+            verdict = self._adapt_prompt_verdict(verdict, event)
 
         if verdict.decision:
-            verdict = verdict._replace(reason=_signed_reason(verdict))
+            return verdict._replace(reason=_signed_reason(verdict))
+        return verdict
+
+    def fit(self, verdict: Verdict, event: Event) -> Verdict:
+        """The second half: put the context and the warnings where the agent takes them."""
         if verdict.input is not None:
-            event = event.replace(tool_input=verdict.input)
+            event = event.with_input(verdict.input)
         return self._place_context(verdict, event)
 
     def _adapt_tool_verdict(self, verdict: Verdict, calls: list[Event]) -> Verdict:
         """Replace a rewrite, an ask or an allow that the agent cannot carry out."""
+        self.session.note_tool_call()
         can_ask, can_rewrite = self.host.asks, self.host.rewrites and self.rewritable
         needs_json = (can_ask and verdict.decision == "ask") or (can_rewrite and verdict.input is not None)
         if needs_json and self.host.hook_shell and self._shell_is_noisy():
             can_ask = can_rewrite = False
         if verdict.input is not None and not can_rewrite:
-            new_input = json.dumps(verdict.input, ensure_ascii=False)
-            reason = f"A hook changed this call, which {self.host.title} cannot apply. Make the call with this input:"
-            verdict = verdict.merge(deny(f"{reason}\n{new_input}"))
+            verdict = self._deny_with_new_input(verdict)
         if verdict.decision == "ask" and not can_ask:
             verdict = self._deny_until_approved(verdict, calls)
+        if verdict.decision == "ask":
+            self.session.note_ask(calls[0].with_input(verdict.input or calls[0].input))
         if verdict.decision == "allow" and not self.host.allows:
             return verdict.undecided()
         if verdict.decision == "deny":
             return verdict._replace(input=None)
         return verdict
+
+    def _deny_with_new_input(self, verdict: Verdict) -> Verdict:
+        new_input = json.dumps(verdict.input, ensure_ascii=False)
+        reason = f"A hook changed this call, which {self.host.title} cannot apply. Make the call with this input:"
+        return verdict.merge(deny(f"{reason}\n{new_input}"))
+
+    def _adapt_permission_verdict(self, verdict: Verdict, request: Event) -> Verdict:
+        if verdict.decision == "allow" and self.session.has_asked_about(request):
+            verdict = verdict.undecided()  # a hook wanted the user to answer this one
+        can_rewrite = verdict.decision == "allow" and request.name in self.host.also_rewrites and self.rewritable
+        if verdict.input is not None and not can_rewrite:
+            if verdict.decision != "deny":
+                verdict = self._deny_with_new_input(verdict)
+            return verdict._replace(input=None)
+        return verdict
+
+    def _adapt_result_verdict(self, verdict: Verdict, event: Event) -> Verdict:
+        if verdict.output is None:
+            return _denial_as_feedback(verdict)
+        from hookline.dispatch import changes
+
+        changed = event.with_result(verdict.output)
+        if not self.host.replaces_output(self.native, changed):
+            return changes.admit_result_was_seen(_denial_as_feedback(verdict), event, self.host)
+        if verdict.reason == changed.output:  # an imported hook's block, whose reason is the new result
+            verdict = verdict.undecided()
+        verdict = _denial_as_feedback(verdict)
+        if "post-tool" in self.host.denies_by_status and self._shell_is_noisy():
+            return changes.result_as_denial(verdict)
+        return verdict
+
+    def _adapt_prompt_verdict(self, verdict: Verdict, event: Event) -> Verdict:
+        if not event.only_for_imported:
+            self.session.set_denials(event, 0, 0)
+        if verdict.input is None:
+            return verdict
+        if verdict.decision:
+            return verdict._replace(input=None)
+        if event.name in self.host.also_rewrites and not (self.host.hook_shell and self._shell_is_noisy()):
+            return verdict
+        from hookline.dispatch import changes
+
+        return changes.refuse_prompt(verdict, self.host)
 
     def _shell_is_noisy(self) -> bool:
         """Finding out may mean starting that shell, so the answer is kept for the session."""
@@ -109,19 +169,16 @@ class Delivery:
         return verdict._replace(decision="deny", reason=reason.strip())
 
     def _limit_stop_denials(self, verdict: Verdict, event: Event) -> Verdict:
-        """Some agents would go on for ever for a hook that is never satisfied."""
-        denials = self.session.denials(event)
-        if verdict.decision and denials < MAX_STOP_DENIALS:
-            try:
-                self.session.set_denials(event, denials + 1)
-            except OSError:  # with no way to count, the agent's own flag has to end the loop
-                if event.repeated:
-                    return _let_stop(verdict, "Hookline let the agent stop, as it cannot save its count of denials.")
-            return verdict
-        self.session.set_denials(event, 0)
-        if not verdict.decision:
-            return verdict
-        return _let_stop(verdict, f"Hookline let the agent stop after {MAX_STOP_DENIALS} denials in a row.")
+        if verdict.decision:
+            from hookline.dispatch import stops
+
+            denying = [hook for hook in self.hooks if hook.name in verdict.by and hook.event == event.name]
+            why_not = stops.count_denial(event, denying, self.session)
+            if not why_not:
+                return verdict
+            verdict = verdict.undecided().merge(warn(f"{why_not} Still open: {_signed_reason(verdict)}"))
+        self.session.set_denials(event, 0, 0)
+        return verdict
 
     def _place_context(self, verdict: Verdict, event: Event) -> Verdict:
         """Put the context where the model will see it: in this reply, in the reason, or aside for a later event."""
@@ -152,12 +209,19 @@ class Delivery:
         return context_limit.shorten(sections, cap, self.host.size, self.session.folder)
 
 
-def _let_stop(verdict: Verdict, why: str) -> Verdict:
-    return verdict.undecided().merge(warn(f"{why} Still open: {_signed_reason(verdict)}"))
+def _denial_as_feedback(verdict: Verdict) -> Verdict:
+    """Sent as a block, a denial after a tool would replace the tool's result on most agents."""
+    if not verdict.decision:
+        return verdict
+    return context(f"Fix this before you go on. {_signed_reason(verdict)}").merge(verdict.undecided())
 
 
 def _is_tool_call(event: Event) -> bool:
     return event.event_type.subject == "tool call"
+
+
+def _can_allow(event: Event) -> bool:
+    return "allow" in event.event_type.decisions
 
 
 def _combine(verdicts: Verdicts) -> Verdict:
@@ -170,7 +234,7 @@ def _combine(verdicts: Verdicts) -> Verdict:
             prompt = joined([tool_input.get("prompt", ""), *verdict.context])
             verdict = verdict._replace(context=(), input={**tool_input, "prompt": prompt})
         combined = combined.merge(verdict)
-    if combined.decision == "allow" and any(_is_tool_call(call) and not own.decision for call, own in verdicts):
+    if combined.decision == "allow" and any(_can_allow(call) and not own.decision for call, own in verdicts):
         return combined.undecided()  # only some of the files of a patch are allowed
     return combined
 

@@ -2,7 +2,7 @@
 
 import json
 
-from hookline.hosts.base import Host, Incoming, joined
+from hookline.hosts.base import Host, Incoming, Json, joined
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
@@ -23,6 +23,8 @@ class Reply:
 
 def encode(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> Reply:
     fields = host.encode(incoming, event, verdict)
+    if verdict.native:
+        fields = _with_native_keys(fields, verdict, incoming)
     if not fields:
         return Reply(host.silence)
     text = _valid_unicode(json.dumps(fields, ensure_ascii=False, separators=(",", ":")))
@@ -32,6 +34,13 @@ def encode(host: Host, incoming: Incoming, event: Event, verdict: Verdict) -> Re
     if not host.reads_json_of_denial:  # then standard error has to carry all of it
         denial = joined(dict.fromkeys([verdict.reason, *verdict.context, *verdict.warnings]))
     return Reply(text, _valid_unicode(denial).replace("\0", ""))
+
+
+def _with_native_keys(fields: Json, verdict: Verdict, incoming: Incoming) -> Json:
+    """An imported hook's keys for its own agent. Hookline's reply wins wherever the two differ."""
+    from hookline.hosts.hook_formats import with_own_keys  # only a project with imported hooks needs it
+
+    return with_own_keys(fields, verdict.native or {}, incoming)
 
 
 def _valid_unicode(text: str) -> str:

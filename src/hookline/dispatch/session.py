@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TypedDict
 
 from hookline.base import paths
@@ -9,6 +10,8 @@ from hookline.base.store import Store
 from hookline.engine.sources import PROJECT, Source, reached_by_exports
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict
+
+_MOST_ASKS = 50
 
 
 class Held(TypedDict):
@@ -18,6 +21,13 @@ class Held(TypedDict):
     call: str  # the tool call whose result they go with; empty if any event will do
     context: list[str]
     warnings: list[str]
+
+
+class Halt(TypedDict):
+    """A hook has ended the run. Calls are denied until the next prompt, in case the agent goes on."""
+
+    reason: str
+    before_prompt: bool  # the run had not begun, so it is the next prompt that is refused
 
 
 class Session:
@@ -74,10 +84,39 @@ class Session:
         """How many stops of this agent have been denied in a row. The agents' own flag is not reliable."""
         return int(self.known.get("denials", {}).get(_denials_key(event), 0))
 
-    def set_denials(self, event: Event, count: int) -> None:
-        if count != self.denials(event):
+    def idle_denials(self, event: Event) -> int:
+        """How many of those have come since the agent last used a tool."""
+        return int(self.known.get("idle_denials", {}).get(_denials_key(event), 0))
+
+    def set_denials(self, event: Event, count: int, idle_count: int) -> None:
+        if (count, idle_count) != (self.denials(event), self.idle_denials(event)):
             with self.store.edit() as memory:
                 memory.setdefault("denials", {})[_denials_key(event)] = count
+                memory.setdefault("idle_denials", {})[_denials_key(event)] = idle_count
+
+    def note_tool_call(self) -> None:
+        if any(self.known.get("idle_denials", {}).values()):
+            self._set("idle_denials", {})
+
+    def halted(self) -> Halt | None:
+        halt: Halt | None = self.known.get("halt")
+        return halt
+
+    def set_halted(self, halt: Halt | None) -> None:
+        if halt != self.halted():
+            self._set("halt", halt)
+
+    def note_ask(self, call: Event) -> None:
+        """A permission request has no id, so the call is known by what it does."""
+        self._set("asked", [*self.known.get("asked", ()), _call_summary(call)][-_MOST_ASKS:])
+
+    def has_asked_about(self, call: Event) -> bool:
+        return _call_summary(call) in self.known.get("asked", ())
+
+    def _set(self, key: str, value: object) -> None:
+        """For what must not make a call fail if it cannot be saved."""
+        with suppress(OSError), self.store.edit() as memory:
+            memory[key] = value
 
 
 def _is_due(held: Held, event: Event) -> bool:
@@ -90,6 +129,13 @@ def _is_due(held: Held, event: Event) -> bool:
 def _call_key(event: Event) -> str:
     """What a tool call and its result have in common."""
     return event.tool_use_id or f"{event.tool_name} {event.command[:1000] or event.tool_input.get('file_path', '')}"
+
+
+def _call_summary(call: Event) -> str:
+    from zlib import crc32  # most one-shot calls do not need it
+
+    subject = call.command or " ".join(call.paths)
+    return f"{call.tool_kind} {crc32(subject.encode(errors='replace'))}"
 
 
 def _denials_key(event: Event) -> str:

@@ -4,10 +4,9 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from pathlib import Path
 
 from hookline import shell
-from hookline.base import system
+from hookline.base import paths, system
 from hookline.doctor.findings import Finding
 from hookline.hooks.interpreters import BY_EXTENSION
 from hookline.hosts.base import Host
@@ -35,7 +34,7 @@ def check(line: str, host: Host, root: str, where: str) -> Iterator[Finding]:
     line = re.sub(r"\$\(git rev-parse --show-toplevel[^)]*\)", "${GIT_PROJECT_DIR}", line)
     with_variables = _project_variables(line) + line
     try:
-        commands = shell.read(with_variables, root, home=str(Path.home())).commands
+        commands = shell.read(with_variables, root, home=paths.home()).commands
     except shell.TooDeep:
         return
     yield from _LineChecker(line, list(commands), host, root, where).findings()

@@ -34,7 +34,7 @@ def through_worker(host: Host, user: bool, project_dir: str) -> Iterator[Finding
         finding = _call_until_a_worker_answers(host, user, project_dir)
     finally:
         if not had_workers:
-            worker_pool.stop(project_dir)
+            worker_pool.stop_workers(project_dir)
     if finding:
         yield finding
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hookline import shell
-from hookline.base import system
+from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 from hookline.base.problems import Problem
 from hookline.config.files import FILE_NAME
@@ -145,7 +145,7 @@ def _check_programs(hook: HookSummary) -> Iterator[Finding]:
 
 def _first_program(line: str, root: str) -> list[str]:
     """The program that a shell line starts with, unless it is built into the shell or cannot be known."""
-    commands = shell.read(line, root, home=str(Path.home())).commands
+    commands = shell.read(line, root, home=paths.home()).commands
     if not commands or not commands[0].argv:
         return []
     first = commands[0]

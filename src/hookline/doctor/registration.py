@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hookline import hosts
 from hookline.base import jsonc
 from hookline.base.errors import HooklineError
 from hookline.doctor import foreign_hooks
@@ -77,6 +78,8 @@ def _is_as_first_release_wrote_it(text: str, host: Host) -> bool:
         return text.count(_FIRST_RELEASE_MARK) == len(host.events)
     for native in host.events:
         handlers = [place.handler.node.value for place in _our_places(text, native)]
+        if not handlers and native in hosts.EVENTS_SINCE_FIRST_RELEASE:
+            continue
         if len(handlers) != 1:
             return False
         command = next(value for value in handlers[0].values() if isinstance(value, str) and mentions_us(value))

@@ -14,6 +14,8 @@ from hookline.hosts.base import Host
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
+_COMES_WITH = {"on-error": "post-tool", "on-deny": "pre-tool", "turn-end": "post-response"}
+
 
 class SimulatedCall:
     """A call whose session and approvals are kept under `scratch_home`, so that no real ones are touched."""
@@ -51,7 +53,7 @@ class SimulatedCall:
 
 def _native_event(host: Host, event: Event) -> str:
     """The agent's name for the event that this one comes with."""
-    name = "post-tool" if event.name == "on-error" else event.name
+    name = _COMES_WITH.get(event.name, event.name)
     return next((native for native, main_event in host.events.items() if main_event == name), "")
 
 

@@ -13,8 +13,18 @@ from hookline.model.verdict import SILENCE, Verdict
 class Allows:
     def __init__(self) -> None:
         self.verdict = SILENCE
+        self._unconditional = SILENCE
         self._whole_call = False
         self._command_ids: set[int] = set()
+
+    def approve(self, verdict: Verdict) -> None:
+        """Add an allow that holds whatever the call does, as one from an imported hook did in its own agent."""
+        self._unconditional = self._unconditional.merge(Verdict("allow", verdict.reason, verdict.by))
+
+    def result(self, event: Event) -> Verdict:
+        if self.cover(event):
+            return self._unconditional.merge(self.verdict)
+        return self._unconditional
 
     def add(self, hook: Hook, match: Match, verdict: Verdict, event: Event) -> None:
         if not match.sure:
@@ -43,6 +53,7 @@ class Allows:
     def after_rewrite(self, hook: Hook, old_event: Event) -> "Allows":
         """The allows so far were for the old input. Only the hook that rewrites it can allow the new one."""
         kept = Allows()
+        kept._unconditional = self._unconditional
         if hook.name in self.verdict.by and self.cover(old_event):
             kept.verdict = self.verdict
             kept._whole_call = True

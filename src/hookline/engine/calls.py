@@ -53,11 +53,14 @@ def _call(call: HookCall, deadlines: Deadlines) -> Step:
     try:
         if event.timeout <= 0:
             raise HooklineError(f"the hooks before it used up the {TIME_LIMIT:g} s that an event may take")
-        timeout = event.timeout + _EXTRA_SECONDS.get(hook.kind, 0)
-        verdict = _permitted(deadlines.once(hook.name, timeout, lambda: hook.run(event)), call)
+        verdict = _permitted(deadlines.once(hook.name, _deadline(call), lambda: hook.run(event)), call)
     except BaseException as error:  # a handler may call sys.exit()
         return failed_step(hook, event, describe(error, event.project_dir), time.monotonic() - started)
     return Step(hook.name, verdict, time.monotonic() - started, source=hook.source)
+
+
+def _deadline(call: HookCall) -> float:
+    return call.event.timeout + _EXTRA_SECONDS.get(call.hook.kind, 0)
 
 
 def call_in_parallel(calls: list[HookCall], deadlines: Deadlines) -> tuple[Verdict, list[Step]]:
@@ -74,7 +77,7 @@ def call_in_parallel(calls: list[HookCall], deadlines: Deadlines) -> tuple[Verdi
 
     names = " + ".join(call.hook.name for call in calls)
     try:
-        return deadlines.once(names, max(call.event.timeout for call in calls), call_all), steps
+        return deadlines.once(names, max(map(_deadline, calls)), call_all), steps
     except HooklineError as error:
         failed = [failed_step(call.hook, call.event, describe(error)) for call in calls]
         return merge_all(step.verdict for step in failed), failed
@@ -89,10 +92,11 @@ def _permitted(verdict: Verdict, call: HookCall) -> Verdict:
     if verdict is SILENCE:
         return verdict
     name, event_type = call.event.name, call.event.event_type
-    if verdict.input_changes and not event_type.can_rewrite:
-        raise HooklineError(f"a hook can rewrite only at pre-tool, not at {name}")
-    if verdict.env and not event_type.can_export:
-        raise HooklineError(f"a hook can export only at session-start, not at {name}")
+    _check_changes(verdict, call.event)
+    if verdict.halt:
+        verdict = verdict._replace(halt=f"{verdict.halt} [hookline: {call.hook.name}]")
+        if event_type.denial != "blocks":  # at a stop, a denial would do the opposite
+            return verdict.undecided()
     if not verdict.decision:
         return verdict
     if verdict.decision not in event_type.decisions:
@@ -105,3 +109,19 @@ def _permitted(verdict: Verdict, call: HookCall) -> Verdict:
         reason = f"Part of this line cannot be known until it runs, and it may break a rule. {verdict.reason}"
         verdict = verdict._replace(decision="ask", reason=reason.strip())
     return verdict._replace(by=(call.hook.name,))
+
+
+def _check_changes(verdict: Verdict, event: Event) -> None:
+    name, event_type = event.name, event.event_type
+    if verdict.input_changes and not event_type.rewrites:
+        raise HooklineError(f"a hook can rewrite only a tool call or a prompt, and not at {name}")
+    if verdict.input_changes and event_type.rewrites != "tool_input":
+        field = str(event_type.rewrites)
+        if verdict.input_changes.keys() != {field} or not isinstance(verdict.input_changes[field], str):
+            raise HooklineError(f"at {name}, a hook can only rewrite({field}=TEXT)")
+    if verdict.output is not None and event_type.subject != "tool result":
+        raise HooklineError(f"a hook can replace a tool's output only at post-tool and on-error, not at {name}")
+    if verdict.env and not event_type.can_export:
+        raise HooklineError(f"a hook can export only at session-start, not at {name}")
+    if verdict.halt and not event_type.can_halt:
+        raise HooklineError(f"a hook cannot halt at {name}. It said: {verdict.halt}")

@@ -1,12 +1,13 @@
 """Run an event's hooks in order, and combine their verdicts."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
+from hookline.base.lazy import lazy
 from hookline.base.problems import Problem
 from hookline.engine import nesting
 from hookline.engine.allows import Allows
@@ -18,6 +19,8 @@ from hookline.engine.matcher import Match
 from hookline.engine.sources import Source
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict, warn
+
+_with_text = lazy("hookline.model.tool_results", "with_text")  # few one-shot calls need it
 
 
 class Judgement:
@@ -45,6 +48,7 @@ class Engine:
         self.deadlines = deadlines
         self.room = room
         self.variables = variables
+        self.imported_runs: set[Hashable] = set()
         self.ends_at = deadlines.started() + TIME_LIMIT
 
     def judge(self, event: Event, index: Index) -> Judgement:
@@ -55,8 +59,11 @@ class Engine:
         new_input = judgement.verdict.input
         if new_input is None:
             return judgement
+        versions = [event.with_input(new_input)]
+        if event.event_type.rewrites == "tool_input":  # a text that a hook has cleaned is judged only as it now is
+            versions.append(event)
         # Each hook judges both what the model asked for and what would run, wherever it stands in the order.
-        for version in event.replace(tool_input=new_input), event:
+        for version in versions:
             if judgement.verdict.decision == "deny":
                 break
             hooks = [hook for hook in index.candidates(version) if first.has_yet_to_judge(hook, version)]
@@ -74,6 +81,7 @@ class _Chain:
     def __init__(self, engine: Engine, event: Event, may_rewrite: bool) -> None:
         self.engine = engine
         self.may_rewrite = may_rewrite
+        self.original = event
         self.event = event  # as the hooks so far have rewritten it
         self.allows = Allows()
         self.result = Judgement(event)
@@ -83,22 +91,21 @@ class _Chain:
         # After a tool a denial blocks nothing, and the model should hear of all that it has to fix at once.
         denial_is_final = self.event.event_type.denial != "is feedback"
         for batch in _batches(hooks):
-            self._run_batch(batch)
-            if self.result.verdict.decision == "deny" and denial_is_final:
-                return self.result
-        if self.allows.cover(self.event):
-            self._merge(self.allows.verdict)
+            is_denied = denial_is_final and self.result.verdict.decision == "deny"
+            if batch[0].imported_as or not (is_denied or self.event.only_for_imported):
+                self._run_batch(batch)
+        self._merge(self.allows.result(self.event))
         return self.result
 
     def has_yet_to_judge(self, hook: Hook, event: Event) -> bool:
-        if hook.background:
+        if hook.background or hook.imported_as:
             return False
-        return not any(judge is hook and judged == event.tool_input for judge, judged in self.inputs_judged)
+        return not any(judge is hook and judged == event.input for judge, judged in self.inputs_judged)
 
     def _run_batch(self, batch: list[Hook]) -> None:
         calls = []
         for hook in batch:
-            self.inputs_judged.append((hook, self.event.tool_input))
+            self.inputs_judged.append((hook, self.event.input))
             call = self._prepare(hook)
             if call and hook.background:
                 self.result.background.append(call)
@@ -109,7 +116,7 @@ class _Chain:
 
     def _prepare(self, hook: Hook) -> HookCall | None:
         """The call to make, if the hook matches and can run."""
-        event = self.event
+        event = self.original if hook.imported_as else self.event
         if hook.project_dir:
             event = event.replace(project_dir=hook.project_dir, reading=event.reading)
         try:
@@ -119,13 +126,22 @@ class _Chain:
             self.result.steps.append(step)
             self._merge(step.verdict)
             return None
-        if not match:
+        if not match or self._has_run(hook, event):
             return None
         if nesting.is_already_running(hook):
             self._merge(warn(f"Hookline: {hook.name} is skipped here, because that hook started this agent."))
             return None
         timeout = min(hook.timeout, self.engine.ends_at - time.monotonic())
         return HookCall(hook, event, match, timeout, self.engine.room(event, self.result.verdict))
+
+    def _has_run(self, hook: Hook, event: Event) -> bool:
+        """Agents run a command once for an event, however many of their entries have it."""
+        if not hook.imported_as:
+            return False
+        run = hook.imported_as(event)
+        has_run = run in self.engine.imported_runs
+        self.engine.imported_runs.add(run)
+        return has_run
 
     def _match(self, hook: Hook, event: Event) -> Match | None:
         if hook.matcher.may_hang:
@@ -153,23 +169,34 @@ class _Chain:
         """Add the verdict of a batch to the result."""
         hook = calls[0].hook
         if verdict.decision == "allow":
-            if len(calls) == 1:  # of hooks that ran in parallel, it is not known what each allowed
+            if hook.imported_as:
+                self.allows.approve(verdict)
+            elif len(calls) == 1:  # of hooks that ran in parallel, it is not known what each allowed
                 self.allows.add(hook, calls[0].match, verdict, self.event)
             verdict = verdict.undecided()
         if verdict.input_changes:
             if self.may_rewrite:
                 self._rewrite(hook, verdict.input_changes)
             verdict = verdict._replace(input_changes=None)
+        if verdict.output is not None:
+            verdict = verdict._replace(output=self._replace_output(verdict.output))
         self._merge(verdict)
 
     def _rewrite(self, hook: Hook, changes: Mapping[str, Any]) -> None:
-        changed = {**self.event.tool_input, **changes}
+        changed = {**self.event.input, **changes}
         new_input = {key: value for key, value in changed.items() if value is not None}
-        if new_input != self.event.tool_input:
+        if new_input != self.event.input:
             self.allows = self.allows.after_rewrite(hook, self.event)
-            self.event = self.event.replace(tool_input=new_input)
+            self.event = self.event.with_input(new_input)
             self.inputs_judged.append((hook, new_input))  # a hook need not judge what it made itself
             self._merge(Verdict(input=new_input))
+
+    def _replace_output(self, output: Any) -> Any:
+        """Every later hook sees the new result, so that none can bring back what an earlier one has hidden."""
+        if isinstance(output, str):
+            output = _with_text(self.event.tool_response, output)
+        self.original = self.event = self.event.with_result(output)
+        return output
 
     def _merge(self, verdict: Verdict) -> None:
         self.result.verdict = self.result.verdict.merge(verdict)
@@ -177,7 +204,7 @@ class _Chain:
 
 def _batches(hooks: list[Hook]) -> Iterator[list[Hook]]:
     """Each hook alone, except that neighbours from one source that have `together` set make one batch."""
-    for (together, _), group in groupby(hooks, key=lambda hook: (hook.together, hook.source)):
+    for (together, *_), group in groupby(hooks, key=lambda hook: (hook.together, hook.source, not hook.imported_as)):
         if together:
             yield list(group)
         else:

@@ -1,12 +1,12 @@
 """A hook as the engine sees it, whichever way it was written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from hookline.base.problems import Problem
 from hookline.engine.matcher import MATCH_EVERYTHING, Matcher
 from hookline.engine.sources import PROJECT, Source
-from hookline.model.event import HookEvent
+from hookline.model.event import Event, HookEvent
 from hookline.model.event_types import EVENTS, EventName
 from hookline.model.verdict import Verdict
 
@@ -14,6 +14,7 @@ HookKind = Literal["rule", "pack", "handler", "script"]
 OnFailure = Literal["deny", "warn"]
 
 DEFAULT_TIMEOUT = 30
+DEFAULT_MAX_DENIALS = 3
 
 
 class Hook(NamedTuple):
@@ -39,6 +40,14 @@ class Hook(NamedTuple):
     """Why it could not be loaded."""
     matches: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ()
+    max_denials: int | None = None
+    """How many stops in a row it may deny, if that has been set."""
+    imported_as: Callable[[Event], Hashable] | None = None
+    """Set if it was written for an agent's own hook system, and so keeps that system's ways.
+
+    It runs whatever other hooks have said, sees the call as the model made it, and its allow is for the whole call.
+    The function says which run this would be: of hooks that give the same value during one call, only the first runs.
+    """
 
     @property
     def config_names(self) -> list[str]:

@@ -77,7 +77,7 @@ class Matcher:
         return key in self.keys or (self.unless is not None and self.unless.uses(key))
 
     def match(self, event: Event) -> Match | None:
-        if not self.keys:
+        if not self.conditions and not self.unless:
             return Match()
         sure, possible, others = [], [], []
         for target in self._targets(event):

@@ -23,6 +23,9 @@ class Source(NamedTuple):
     """Where the session's state keeps the exported variables that its hooks are given."""
     roots: Callable[[str], list[str]] = lambda project_dir: [project_dir]
     """The project folders that it is loaded for, given the one that the agent is working in."""
+    config_name: str = "config.toml"
+    owns_folder: bool = True
+    """The handlers and scripts in its folder are its hooks too. Otherwise it is only a config, which need not exist."""
 
 
 def enclosing_folders(project_dir: str) -> list[str]:
@@ -59,7 +62,9 @@ PROJECT = Source(
 )
 # A project in a subfolder adds to the hooks of the project around it, and cannot hide them or switch them off.
 PARENT = PROJECT._replace(name="parent", prefix="parent:", variables_key="parent_variables", roots=enclosing_folders)
-SOURCES = (USER, PARENT, PROJECT)
+# One person's hooks for one project. The file is kept out of git.
+LOCAL = PROJECT._replace(name="local", prefix="local:", config_name="config.local.toml", owns_folder=False)
+SOURCES = (USER, PARENT, PROJECT, LOCAL)
 
 
 def source_of(hook_name: str) -> Source:

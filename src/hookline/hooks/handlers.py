@@ -34,6 +34,7 @@ def hook(
     background: bool = False,
     together: bool = False,
     pure: bool = False,
+    max_denials: int | None = None,
     matches: str | Sequence[str] = (),
     ignores: str | Sequence[str] = (),
     **match: str | Sequence[str] | Mapping[str, Any],
@@ -50,7 +51,7 @@ def hook(
     def register(function: Handler) -> Handler:
         hook_name = name or function.__name__
         code = getattr(function, "__code__", None)  # not every callable has it
-        mistakes = list(_check_arguments(event, match, timeout, on_failure))
+        mistakes = list(_check_arguments(event, match, timeout, on_failure, max_denials))
         if code and code.co_flags & _COROUTINE_FLAG:
             mistakes.append("a handler cannot be async. Call asyncio.run() inside a plain function.")
         if mistakes:
@@ -68,6 +69,7 @@ def hook(
                 background=background,
                 together=together,
                 pure=pure,
+                max_denials=max_denials,
                 matches=tuple(match_keys.as_list(matches)),
                 ignores=tuple(match_keys.as_list(ignores)),
             )
@@ -77,13 +79,17 @@ def hook(
     return register
 
 
-def _check_arguments(event: str, match: Mapping[str, Any], timeout: object, on_failure: object) -> Iterator[str]:
+def _check_arguments(
+    event: str, match: Mapping[str, Any], timeout: object, on_failure: object, max_denials: object
+) -> Iterator[str]:
     yield from match_keys.check_event_name(event)
     yield from (f"{key}: {text}" for key, text in match_keys.check_all_keys(match, event))
     if on_failure not in get_args(OnFailure):
         yield 'on_failure: expected "deny" or "warn".'
     if not isinstance(timeout, int | float) or timeout <= 0:
         yield "timeout: expected a number of seconds above 0."
+    if max_denials is not None and (not isinstance(max_denials, int) or max_denials < 1):
+        yield "max_denials: expected a whole number above 0."
 
 
 @contextmanager
@@ -161,7 +167,7 @@ def _as_verdict(result: object) -> Verdict:
         return merge_all(map(_as_verdict, result))
     raise HooklineError(
         f"it returned {result!r:.80}, and a handler returns None, or deny(), ask(), allow(), context(), warn(), "
-        "rewrite() or export(), or a list of those"
+        "rewrite(), replace_output(), halt() or export(), or a list of those"
     )
 
 
@@ -171,6 +177,8 @@ def _check_verdict(verdict: Verdict) -> None:
         raise HooklineError("it set `input`, which only the engine does. Return rewrite(...) to change a call")
     if verdict.input_changes:
         json.dumps(verdict.input_changes, allow_nan=False)
+    if verdict.output is not None:
+        json.dumps(verdict.output, allow_nan=False)
     for variable in verdict.env or ():
         if not re.fullmatch(r"[A-Za-z_]\w*", variable, re.ASCII):
             raise HooklineError(f'it exported "{variable}", which is not a name for a variable')

@@ -1,58 +1,114 @@
-"""Hooks that `hookline import` took over from Claude Code's settings. They keep Claude's matchers and exit codes."""
+"""Hooks that `hookline import` took over from an agent's settings or a plugin: which events each is for."""
 
-import re
-from functools import partial
+import json
+import os
+from collections.abc import Hashable
 
+from hookline import hosts
+from hookline.base.errors import HooklineError, suggest
+from hookline.base.fit import Fit
 from hookline.base.lazy import lazy
-from hookline.config.values import Imported
+from hookline.config.values import Config, Imported
+from hookline.engine.conditions import Condition, Target
 from hookline.engine.hook import Hook
-from hookline.model.event import Event, HookEvent
-from hookline.model.event_types import TOOL_EVENTS
-from hookline.model.verdict import SILENCE, Verdict
+from hookline.engine.matcher import Matcher
+from hookline.hosts import hook_formats
+from hookline.model.event import Event
+from hookline.model.event_types import EVENTS
 
-_run_command = lazy("hookline.hooks.scripts", "run_imported")  # only a hook that matches pays for importing subprocess
+_run = lazy("hookline.hooks.imported_run", "run")  # only a hook that matches pays for importing subprocess
+_plugins_name = lazy("hookline.hosts.hook_formats.claude_plugins", "name_of")
+_enabled_plugins = lazy("hookline.hosts.hook_formats.claude_plugins", "enabled")
 
 
-def load(imported: Imported, config_file: str) -> Hook:
+class ImportedHook(Condition):
+    """One `[[imported]]`. As a condition, it holds where the hook's own agent would have run it."""
+
+    may_hang = True  # the matcher may be a regular expression
+
+    def __init__(self, table: Imported, config: Config) -> None:
+        super().__init__([table.matcher], ())
+        self.table = table
+        self.format = hook_formats.load(table.agent)
+        self.native = table.event or EVENTS[table.on].script_name
+        own_events = [native for native, row in self.format.events.items() if row.on == table.on]
+        if self.native not in own_events:
+            raise HooklineError(
+                f'{config.label}: [[imported]] "{table.name}" event: {hosts.load(table.agent).title} has no '
+                f'{table.on} event called "{self.native}". {suggest(self.native, own_events)}',
+                code="config",
+            )
+        self.native_event = self.format.events[self.native]
+        self.agents_with_own_version = _agents_with_own_version(table, config)
+
+    def fit(self, event: Event, target: Target) -> Fit:
+        if self._is_for_agent(event) and self._is_for_event(event) and not self._agent_runs_it_itself(event):
+            return Fit.YES
+        return Fit.NO
+
+    def run_key(self, event: Event) -> Hashable:
+        """A patch is one event for each file, but the agent's own payload has them all at once."""
+        call = ""
+        if not self.has_own_payload(event):
+            call = json.dumps(event.tool_input, sort_keys=True)
+        return self.table.plugin, self.table.command, self.native, call
+
+    def has_own_payload(self, event: Event) -> bool:
+        return hook_formats.is_own_payload(self.table.agent, self.native, event)
+
+    def plugin_folder(self, event: Event) -> str:
+        return os.path.normpath(os.path.join(event.project_dir, os.path.expanduser(self.table.plugin)))
+
+    def _is_for_agent(self, event: Event) -> bool:
+        if self.table.instead_of:
+            return event.host == self.table.agent
+        return event.host not in self.agents_with_own_version
+
+    def _is_for_event(self, event: Event) -> bool:
+        follows_agent = event.host == self.table.agent and self.format.follows_own_events
+        if event.only_for_imported and not follows_agent:
+            return False
+        if follows_agent and event.name == "subagent-start" and event.tool_name:  # the agent's own event is yet to come
+            return False
+        if not self.native_event.applies(event):
+            return False
+        subjects = self.native_event.subjects(event)
+        if self.table.matcher in ("", "*") or not subjects:
+            return True
+        return any(self.format.matches(self.table.matcher, subject) for subject in subjects)
+
+    def _agent_runs_it_itself(self, event: Event) -> bool:
+        """A plugin's hooks cannot be taken out of it, and the plugin may be switched on or off at any time."""
+        if not self.table.plugin or event.host != self.table.agent:
+            return False
+        enabled = _enabled_plugins(event.project_dir)
+        return bool(enabled) and _plugins_name(self.plugin_folder(event)) in enabled
+
+
+def _agents_with_own_version(table: Imported, config: Config) -> set[str]:
+    """One command can stand in several tables, under different matchers."""
+    same = {other.name for other in config.imported if (other.on, other.command) == (table.on, table.command)}
+    versions = [other for other in config.imported if other.instead_of in same and other.name not in config.disabled]
+    return {version.agent for version in versions}
+
+
+def load(config: Config) -> list[Hook]:
+    return [_as_hook(ImportedHook(table, config), config.file) for table in config.imported]
+
+
+def _as_hook(imported: ImportedHook, config_file: str) -> Hook:
+    table = imported.table
     return Hook(
-        imported.name,
-        imported.on,
+        table.name,
+        table.on,
         "script",
-        partial(_verdict, imported),
+        lambda event: _run(imported, event),
         config_file,
-        timeout=imported.timeout,
-        on_failure=imported.on_failure,
-        background=imported.background,
+        Matcher({}, {"matcher": imported}, None),
+        timeout=table.timeout,
+        on_failure=table.on_failure,
+        background=table.background,
+        together=imported.format.in_parallel,
+        max_denials=table.max_denials,
+        imported_as=imported.run_key,
     )
-
-
-def _verdict(imported: Imported, event: HookEvent) -> Verdict:
-    if not _matches(imported.matcher, event):
-        return SILENCE
-    if event.name == "post-tool" and event.error:  # Claude's PostToolUse is only for calls that worked
-        return SILENCE
-    verdict: Verdict = _run_command(imported.name, imported.command, event)
-    return verdict
-
-
-def _matches(matcher: str, event: Event) -> bool:
-    """A Claude Code matcher is a list of names if it has only plain characters, and otherwise a regular expression."""
-    values = _matched_values(event)
-    if matcher in ("", "*") or not values:
-        return True
-    if re.fullmatch(r"[\w|, -]+", matcher):
-        return any(name.strip() in values for name in re.split("[|,]", matcher))
-    return any(re.search(matcher, value) for value in values)
-
-
-def _matched_values(event: Event) -> list[str]:
-    """What Claude Code compares a matcher with at this event. At some events it ignores the matcher."""
-    if event.name in TOOL_EVENTS:
-        if event.tool_name == "Agent":
-            return ["Agent", "Task"]  # the tool's earlier name
-        return [event.tool_name]
-    if event.event_type.is_for_subagent:
-        return [event.agent_type]
-    if event.event_type.source_key:
-        return [event.source]
-    return []

@@ -1,5 +1,6 @@
 """Rules: hooks that are only data, from `[[rule]]` in the config."""
 
+from collections.abc import Callable
 from functools import partial
 
 from hookline.base.lazy import lazy
@@ -7,9 +8,11 @@ from hookline.config.match_keys import build_matcher
 from hookline.config.values import Rule
 from hookline.engine.hook import Hook
 from hookline.model.event import HookEvent
-from hookline.model.verdict import Verdict
+from hookline.model.verdict import SILENCE, Verdict
 
-_run_check = lazy("hookline.hooks.rule_checks", "run_check")  # only a rule with `run` pays for importing subprocess
+# Only a rule that has `run` or `redact` pays for importing these.
+_run_check: Callable[..., Verdict] = lazy("hookline.hooks.rule_checks", "run_check")
+_redact: Callable[..., Verdict] = lazy("hookline.hooks.redaction", "redact")
 
 
 def load(rule: Rule, config_file: str) -> Hook:
@@ -28,6 +31,14 @@ def load(rule: Rule, config_file: str) -> Hook:
 
 
 def _verdict(rule: Rule, event: HookEvent) -> Verdict:
-    if rule.run is None:
-        return rule.verdict
-    return rule.verdict.merge(_run_check(rule.run, event))
+    found = SILENCE
+    if rule.redact:
+        found = _redact(rule.redact, event)
+        if found is SILENCE:  # the rule's other keys are about what was hidden
+            return SILENCE
+    if rule.run is not None:
+        checked = _run_check(rule.run, event)
+        if rule.verdict.halt and not checked.decision:  # beside `run`, `halt` is for when the check fails
+            return found
+        found = found.merge(checked)
+    return rule.verdict.merge(found)

@@ -7,40 +7,17 @@ import os
 from typing import Any
 
 from hookline.hooks.script_files import SCORPIOX_FOLDER
+from hookline.hosts.hook_formats import claude
 from hookline.model.event import Event
-from hookline.model.event_types import TOOL_EVENTS
+
+AGENT = claude.FORMAT.agent
 
 
 def payload(event: Event) -> dict[str, Any]:
-    return _claude_code_fields(event) | _hookline_fields(event)
+    return claude.payload(event) | hookline_fields(event)
 
 
-def _claude_code_fields(event: Event) -> dict[str, Any]:
-    event_type = event.event_type
-    fields: dict[str, Any] = {
-        "hook_event_name": event_type.script_name,
-        "session_id": event.session_id,
-        "transcript_path": event.transcript_path,
-        "cwd": event.cwd,
-    }
-    for key in "agent_id", "agent_type", "prompt", "message", "error":
-        value = getattr(event, key)
-        if value:
-            fields[key] = value
-    if "permission_mode" in event.raw:
-        fields["permission_mode"] = event.raw["permission_mode"]
-    if event_type.source_key:
-        fields[event_type.source_key] = event.source
-    if event_type.subject == "response":
-        fields.update(stop_hook_active=event.repeated, last_assistant_message=event.response)
-    if event.name in TOOL_EVENTS:
-        fields.update(tool_name=event.tool_name, tool_input=event.tool_input, tool_use_id=event.tool_use_id)
-    if event_type.subject == "tool result":
-        fields["tool_response"] = event.tool_response
-    return fields
-
-
-def _hookline_fields(event: Event) -> dict[str, Any]:
+def hookline_fields(event: Event) -> dict[str, Any]:
     return {
         "event": event.name,
         "host": event.host,

@@ -6,14 +6,16 @@ import re
 import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from hookline.base import paths
 from hookline.base.errors import HooklineError
 from hookline.base.store import Store
 from hookline.hooks import reply_keys
+from hookline.hosts import hook_formats
+from hookline.hosts.base import dig
 from hookline.model.event import Event
-from hookline.model.verdict import SILENCE, Verdict, context, deny, export, merge_all, warn
+from hookline.model.verdict import SILENCE, Verdict, context, deny, export, merge_all, rewrite, warn
 
 Reply = dict[str, Any]
 
@@ -28,8 +30,16 @@ _MOST_STARTS_TRIED = 100
 _MOST_KEYS_NAMED = 5
 
 
-def read(stdout: str, event: Event, script: str) -> Verdict:
-    """`script` is what a warning calls the script."""
+class Speaker(NamedTuple):
+    """The script whose output is being read."""
+
+    name: str  # what a warning calls it
+    agent: str  # whose names for a tool's arguments it uses
+    text_is_context: bool = True  # at the events where that can be so
+    passes_on_keys: bool = False  # keys that Hookline does not know go into its own reply
+
+
+def read(stdout: str, event: Event, script: Speaker) -> Verdict:
     text = stdout.strip()
     if not text:
         return SILENCE
@@ -41,12 +51,12 @@ def read(stdout: str, event: Event, script: str) -> Verdict:
         _log(before)
         return verdict
     _refuse_lost_reply(text)
-    if event.event_type.output_is_context:
+    if event.event_type.output_is_context and script.text_is_context:
         return context(text)
     _log(text)
     if last_object and event.event_type.decisions and "hook_event_name" not in last_object:
         # It may be meant as a denial, such as {"block": true}. A script that prints its own input means nothing.
-        return _warn_of_unknown_keys(last_object, event, script)
+        return _warn_of_unknown_keys(last_object, event, script.name)
     return SILENCE
 
 
@@ -75,24 +85,28 @@ def _is_reply(last_object: Reply, before: str, event: Event) -> bool:
     return not reply_keys.TELLING_KEYS.isdisjoint(last_object)
 
 
-def _reply_as_verdict(reply: Reply, event: Event, script: str) -> Verdict:
-    reply = _flattened(reply)
+def _reply_as_verdict(nested: Reply, event: Event, script: Speaker) -> Verdict:
+    reply = _flattened(nested)
     known = set(reply_keys.KNOWN_KEYS)
     verdicts = [context(reply.get(key, "")) for key in reply_keys.CONTEXT_KEYS]
     verdicts += [warn(reply.get(key, "")) for key in reply_keys.WARNING_KEYS]
     verdicts += [_decision(reply, key) for key in reply_keys.DECISION_KEYS]
-    verdicts += [_new_input(reply, key, event) for key in reply_keys.NEW_INPUT_KEYS]
+    verdicts += [_new_input(reply, key, event, script.agent) for key in reply_keys.NEW_INPUT_KEYS]
+    verdicts += [rewrite(prompt=reply[key]) for key in reply_keys.NEW_PROMPT_KEYS if key in reply]
+    verdicts += [_new_output(reply), _halt(reply)]
     if reply.get(reply_keys.BLOCK_KEY):
         verdicts.append(deny(_first_text(reply, ("reason", *reply_keys.CONTEXT_KEYS))))
     if reply.get(reply_keys.FOLLOW_UP_KEY):
         verdicts.append(deny(reply[reply_keys.FOLLOW_UP_KEY]))
-    if reply.get(reply_keys.CONTINUE_KEY) is False:
-        verdicts.append(_stop(reply, event))
     if event.event_type.can_export and isinstance(reply.get(reply_keys.EXPORT_KEY), dict):
         verdicts.append(_exports(reply[reply_keys.EXPORT_KEY]))
         known.add(reply_keys.EXPORT_KEY)
     unknown = [key for key, value in reply.items() if key not in known and value is not None]
-    verdict = merge_all([*verdicts, _warn_of_unknown_keys(unknown, event, script)])
+    if script.passes_on_keys:
+        verdicts.append(Verdict(native=_only_keys(nested, unknown)))
+    else:
+        verdicts.append(_warn_of_unknown_keys(unknown, event, script.name))
+    verdict = merge_all(verdicts)
     return verdict._replace(context=tuple(text for text in verdict.context if text != verdict.reason))
 
 
@@ -103,7 +117,19 @@ def _flattened(reply: Reply) -> Reply:
     flat = reply | specific
     if reply_keys.NESTED_NEW_INPUT_KEY in specific:
         flat["updatedInput"] = flat.pop(reply_keys.NESTED_NEW_INPUT_KEY)
+    if isinstance(flat.get("decision"), dict):  # the answer to a permission request
+        flat.update(flat.pop("decision"))
     return flat
+
+
+def _only_keys(reply: Reply, keys: Collection[str]) -> Reply:
+    """These keys of the reply, each at the depth where it stands."""
+    kept = {key: value for key, value in reply.items() if key in keys}
+    for key in "hookSpecificOutput", "decision":
+        inner = isinstance(reply.get(key), dict) and _only_keys(reply[key], keys)
+        if inner:
+            kept[key] = inner
+    return kept
 
 
 def _first_text(reply: Reply, keys: Iterable[str]) -> str:
@@ -112,7 +138,7 @@ def _first_text(reply: Reply, keys: Iterable[str]) -> str:
 
 def _decision(reply: Reply, key: str) -> Verdict:
     word = str(reply.get(key) or "").lower()
-    if not word:
+    if not word or (key, word) == reply_keys.NO_OBJECTION:
         return SILENCE
     if word not in reply_keys.DECISIONS:
         raise HooklineError(f"its reply has {key} {json.dumps(reply[key])}, which is not deny, block, ask or allow")
@@ -120,21 +146,27 @@ def _decision(reply: Reply, key: str) -> Verdict:
     return Verdict(reply_keys.DECISIONS[word], reason)
 
 
-def _stop(reply: Reply, event: Event) -> Verdict:
-    """`"continue": false` asks the agent to stop. At a stop event a denial would do the opposite."""
-    reason = _first_text(reply, reply_keys.STOP_REASON_KEYS) or "A hook asked the agent to stop."
-    if event.event_type.denial in ("blocks", "is feedback"):
-        return deny(reason)
-    return warn(reason)
+def _halt(reply: Reply) -> Verdict:
+    if reply.get(reply_keys.CONTINUE_KEY) is not False and reply.get(reply_keys.INTERRUPT_KEY) is not True:
+        return SILENCE
+    return Verdict(halt=_first_text(reply, reply_keys.STOP_REASON_KEYS) or "A hook asked the agent to stop.")
 
 
-def _new_input(reply: Reply, key: str, event: Event) -> Verdict:
+def _new_input(reply: Reply, key: str, event: Event, agent: str) -> Verdict:
     """The value replaces the whole input, so each field that it lacks is removed."""
     if reply.get(key) is None:
         return SILENCE
     if not isinstance(reply[key], dict):
         raise HooklineError(f"{key} in its reply is not an object")
-    return Verdict(input_changes=dict.fromkeys(event.tool_input) | reply[key])
+    if event.event_type.rewrites != "tool_input":
+        return rewrite(reply[key])
+    return rewrite(hook_formats.input_changes(agent, event, reply[key]))
+
+
+def _new_output(reply: Reply) -> Verdict:
+    outputs = [reply.get(key) for key in reply_keys.NEW_OUTPUT_KEYS]
+    outputs.append(dig(reply, reply_keys.NEW_RESULT_KEY, "textResultForLlm"))
+    return merge_all(Verdict(output=output) for output in outputs if output is not None)
 
 
 def _exports(variables: Reply) -> Verdict:

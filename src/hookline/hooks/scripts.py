@@ -1,9 +1,10 @@
-"""Run a script hook or an imported command, and turn its exit status into a verdict."""
+"""Run a script hook, and turn its exit status into a verdict."""
 
 import json
 import os
 import re
 from contextlib import suppress
+from typing import Any
 
 from hookline.base import process, system
 from hookline.base.errors import HooklineError
@@ -22,7 +23,7 @@ def run_script(file: str, scorpiox: bool, event: HookEvent) -> Verdict:
     for _ in range(_MOST_TRIES):
         saved_at = _saved_at(file)
         words = interpreter(file)
-        finished, exported = _start([*words, file], event, env, is_shell(words))
+        finished, exported = start([*words, file], event, script_input.payload(event), env, is_shell(words))
         # If the script was being saved as it started, the interpreter may have read it empty, and found no objection.
         if finished.code == DENY_STATUS or finished.stdout or _saved_at(file) == saved_at:
             break
@@ -31,24 +32,13 @@ def run_script(file: str, scorpiox: bool, event: HookEvent) -> Verdict:
     stderr = finished.stderr.strip()
     shown = system.relative_path(file, event.project_dir)
     if finished.code == 0:
-        return script_replies.read(finished.stdout, event, shown).merge(warn(stderr)).merge(exported)
+        verdict = script_replies.read(finished.stdout, event, script_replies.Speaker(shown, script_input.AGENT))
+        if verdict.halt:  # as with halt() in a handler, the call that set it off does not run
+            verdict = verdict.merge(deny(verdict.halt))
+        return verdict.merge(warn(stderr)).merge(exported)
     if finished.code == DENY_STATUS and not _is_interpreter_error(stderr, file):
         return deny(stderr or finished.stdout.strip())
-    raise _failure(finished)
-
-
-def run_imported(name: str, command: str, event: HookEvent) -> Verdict:
-    """The exit status means what it does in Claude Code, which honours a denial in the output after any status."""
-    finished, exported = _start(system.shell_argv(command), event, script_input.environment(event), False)
-    if finished.code == 0:
-        return script_replies.read(finished.stdout, event, name).merge(exported)
-    if finished.code == DENY_STATUS:
-        return deny(finished.stderr.strip())
-    with suppress(HooklineError):
-        verdict = script_replies.read(finished.stdout, event, name)
-        if verdict.decision == "deny":
-            return verdict
-    raise _failure(finished)
+    raise failure(finished)
 
 
 def _saved_at(file: str) -> int | None:
@@ -57,13 +47,14 @@ def _saved_at(file: str) -> int | None:
     return None
 
 
-def _start(argv: list[str], event: HookEvent, env: dict[str, str], is_shell_script: bool) -> tuple[Finished, Verdict]:
-    """Run a program on the event. Returns how it ended, and a verdict that holds what it exported."""
-    payload = json.dumps(script_input.payload(event), ensure_ascii=False, separators=(",", ":"))
-    stdin = payload.encode(errors="replace") + b"\n"
+def start(
+    argv: list[str], event: HookEvent, payload: dict[str, Any], env: dict[str, str], is_shell_script: bool = False
+) -> tuple[Finished, Verdict]:
+    """Run a program in the folder `env["PWD"]`. Returns how it ended, and a verdict that holds what it exported."""
+    stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
 
     def execute(argv: list[str]) -> Finished:
-        return process.run(argv, cwd=event.work_dir, env=env, stdin=stdin, timeout=event.timeout)
+        return process.run(argv, cwd=env["PWD"], env=env, stdin=stdin, timeout=event.timeout)
 
     if not event.event_type.can_export:
         return execute(argv), SILENCE
@@ -72,7 +63,7 @@ def _start(argv: list[str], event: HookEvent, env: dict[str, str], is_shell_scri
     return exports.capture(execute, argv, is_shell_script, env)
 
 
-def _failure(finished: Finished) -> HooklineError:
+def failure(finished: Finished) -> HooklineError:
     message = f"it exited with {finished.code}"
     if finished.code < 0:
         message = f"it was killed by signal {-finished.code}"

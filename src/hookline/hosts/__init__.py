@@ -14,6 +14,8 @@ NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "qwen", "opencode")
 # Agents that also run the entries in another agent's settings file, each with a key that its payloads have and the
 # owner's lack. The key saves a usual call from importing their adapters.
 BORROWERS = {"claude": {"cursor": "cursor_version", "copilot": "timestamp"}}
+# The agents' events that Hookline 0.1.0 wrote no entry for.
+EVENTS_SINCE_FIRST_RELEASE = ("PermissionRequest", "beforeMCPExecution")
 
 
 @cache

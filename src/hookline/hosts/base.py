@@ -170,6 +170,9 @@ class Host(NamedTuple):
     asks: bool = False  # an ask reaches the user if there is one, and is a denial if not
     allows: bool = False
     rewrites: bool = True
+    also_rewrites: tuple[EventName, ...] = ()  # besides "pre-tool"
+    halts_at: tuple[str, ...] = ()  # its own events at which a reply can end the run
+    replaces_output: Callable[[str, Event], bool] = lambda native, event: False  # at this event of its own
     exports: bool = False  # variables from session start reach the agent's shell
     names_subagents: bool = True  # a sub-agent's tool calls carry its id
     warns: bool = True  # it can show the user a message

@@ -35,18 +35,20 @@ def decode(incoming: Incoming) -> Decoded:
             return _before_skill(incoming)
         case "PreToolUse":
             return tool_calls.before(incoming, TOOLS)
+        case "PermissionRequest":
+            return tool_calls.decode(incoming, TOOLS, "permission-request")
         case "PostToolUse" | "PostToolUseFailure":
             duration = incoming.payload.get("duration_ms")
             return tool_calls.after(incoming, TOOLS, duration_ms=duration, **_result(incoming))
         case "UserPromptSubmit" if incoming.text("prompt").lstrip().startswith("<task-notification>"):
-            return Decoded()
+            return dialect.only_for_imported(dialect.decode(incoming))
         case "UserPromptSubmit":
             memory.forget_spawns(incoming)
             return _prompt(incoming)
         case "SubagentStart":
             return memory.subagent_start_unless_spawned(incoming)
         case "SubagentStop" if not incoming.text("agent_type"):  # the internal sub-agent that /compact uses
-            return Decoded()
+            return dialect.only_for_imported(dialect.decode(incoming))
         case "Stop":
             return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
     return dialect.decode(incoming)
@@ -112,7 +114,18 @@ def _turn(incoming: Incoming) -> Turn:
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    return dialect.encode(incoming, event, verdict, tool_calls.native_input(incoming, TOOLS, verdict))
+    reply = dialect.encode(incoming, event, verdict, tool_calls.native_input(incoming, TOOLS, verdict))
+    if verdict.output is None:
+        return reply
+    return dialect.with_specific(reply, incoming, updatedToolOutput=verdict.output)
+
+
+def _replaces_output(native: str, event: Event) -> bool:
+    """It ignores a result of its own tools that does not have the tool's shape, and plain text never has."""
+    if native != "PostToolUse":
+        return False
+    original = event.raw.get("tool_response")
+    return event.tool_kind == "mcp" or type(event.tool_response) is type(original)
 
 
 def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
@@ -147,6 +160,9 @@ HOST = Host(
     ),
     asks=True,
     allows=True,
+    also_rewrites=("permission-request",),
+    halts_at=("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop"),
+    replaces_output=_replaces_output,
     exports=True,
     denies_by_status=("pre-tool", "pre-prompt"),  # at a stop, it would show the whole registered command too
     session_variable="CLAUDE_CODE_SESSION_ID",

@@ -61,10 +61,12 @@ def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "PreToolUse":
             return tool_calls.before(incoming, TOOLS)
+        case "PermissionRequest":
+            return tool_calls.decode(incoming, TOOLS, "permission-request")
         case "PostToolUse":
             return tool_calls.after(incoming, TOOLS, **_result(incoming))
         case "UserPromptSubmit" if incoming.text("agent_id"):  # a sub-agent's task
-            return Decoded()
+            return dialect.only_for_imported(dialect.decode(incoming))
         case "UserPromptSubmit":
             memory.forget_spawns(incoming)
         case "SubagentStart":
@@ -117,6 +119,8 @@ def _turn(incoming: Incoming) -> Turn:
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
+    if verdict.output is not None:  # the reason for a block takes the result's place
+        verdict = verdict._replace(decision="deny", reason=tool_calls.result_text(event, verdict))
     if verdict.input is not None:
         # Codex takes new input only beside an allow, which here grants nothing: it still asks for its own approval.
         verdict = verdict._replace(decision="allow")
@@ -136,8 +140,10 @@ HOST = Host(
         ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"), 10_000
     ),
     size=lambda text: len(text.encode(errors="replace")),
+    halts_at=("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop"),
+    replaces_output=lambda native, event: True,
     lacks=("notification", "read", "search", "web"),  # it reads and searches through the shell
-    denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
+    denies_by_status=("pre-tool", "pre-prompt", "post-tool", "post-response", "subagent-stop"),
     reads_json_of_denial=False,
     hook_shell="login",
     session_variable="CODEX_SESSION_ID",

@@ -98,6 +98,8 @@ def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "PreToolUse":
             return tool_calls.before(incoming, TOOLS)
+        case "PermissionRequest":
+            return _permission_request(incoming)
         case "PostToolUse" | "PostToolUseFailure":
             return tool_calls.after(incoming, TOOLS, **_result(incoming))
         case "UserPromptSubmit" | "Stop" if incoming.text("agent_id"):  # it sends these for sub-agents too
@@ -117,6 +119,13 @@ def decode(incoming: Incoming) -> Decoded:
         case "PreCompact":
             return dialect.compaction(incoming)
     return dialect.decode(incoming)
+
+
+def _permission_request(incoming: Incoming) -> Decoded:
+    """This payload is in its other dialect, and for an edit it has only the file's name and a diff."""
+    name = incoming.text("toolName")
+    usual = {"tool_name": TOOLS.hook_names.get(name, name), "tool_input": incoming.payload.get("toolInput")}
+    return tool_calls.decode(incoming._replace(payload=incoming.payload | usual), TOOLS, "permission-request")
 
 
 def _result(incoming: Incoming) -> Json:
@@ -154,9 +163,14 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
             permissionDecision=verdict.decision,
             permissionDecisionReason=verdict.reason,
         ) | if_given(modifiedArgs=tool_calls.native_input(incoming, TOOLS, verdict))
+    if event.event_type.subject == "permission":
+        return dialect.permission_answer(verdict)
     if verdict.decision == "deny":
         return {"decision": "block", "reason": verdict.reason}
-    return present(additionalContext=joined(verdict.context))
+    reply = present(additionalContext=joined(verdict.context), modifiedPrompt=dig(verdict.input, "prompt"))
+    if verdict.output is not None:
+        reply["modifiedResult"] = {"resultType": "success", "textResultForLlm": tool_calls.result_text(event, verdict)}
+    return reply
 
 
 def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
@@ -182,6 +196,9 @@ HOST = Host(
     | dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart"), 10_000),
     asks=True,
     allows=True,
+    also_rewrites=("pre-prompt",),
+    halts_at=("PermissionRequest",),
+    replaces_output=lambda native, event: native == "PostToolUse",
     warns=False,
     denies_by_status=("pre-tool",),
     start_races_prompt=True,

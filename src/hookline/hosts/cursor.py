@@ -144,7 +144,8 @@ def _result(incoming: Incoming) -> Json:
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     if verdict.decision != "deny":
         new_input = tool_calls.native_input(incoming, TOOLS, verdict)
-        return present(additional_context=joined(verdict.context), env=verdict.env) | if_given(updated_input=new_input)
+        changes = if_given(updated_input=new_input, updated_mcp_tool_output=verdict.output)
+        return present(additional_context=joined(verdict.context), env=verdict.env) | changes
     match event.event_type.subject:
         case "tool call":
             return {"permission": "deny", "user_message": verdict.reason, "agent_message": verdict.reason}
@@ -172,7 +173,8 @@ HOST = Host(
     denies_by_status=("pre-tool",),
     silence="{}",  # with failClosed, the editor takes no output for a failure and blocks the tool
     session_keys=("conversation_id", "session_id"),
-    lacks=("notification",),
+    replaces_output=lambda native, event: native == "postToolUse" and event.tool_kind == "mcp",
+    lacks=("notification", "permission-request"),
     session_variable="CURSOR_CONVERSATION_ID",
     names_subagents=False,
 )

@@ -9,8 +9,10 @@ from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict
 
-EVENTS: dict[str, EventName] = {row.script_name: name for name, row in event_types.EVENTS.items()}
+EVENTS: dict[str, EventName] = {row.script_name: name for name, row in event_types.EVENTS.items() if row.sent_by_agents}
 EVENTS["PostToolUseFailure"] = "post-tool"  # a failed call is a post-tool event first, and an on-error event after it
+# For an agent that presents a replaced result as a call that was blocked.
+RESULT_WAS_REPLACED = "The tool did run. A hook changed its result to this:"
 
 
 def decode(incoming: Incoming, **fields: Any) -> Decoded:
@@ -41,6 +43,9 @@ def compaction(incoming: Incoming, only_if: Callable[[Event], bool] | None = Non
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict, new_input: Mapping[str, Any] | None = None) -> Json:
     reply = present(systemMessage=joined(verdict.warnings))
+    if event.event_type.subject == "permission":
+        return reply | specific_output(incoming, present(decision=permission_answer(verdict, new_input)))
+    reply |= halt(verdict)
     specific = present(additionalContext=joined(verdict.context))
     if event.event_type.subject == "tool call":
         specific |= present(permissionDecision=verdict.decision, permissionDecisionReason=verdict.reason)
@@ -48,6 +53,30 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict, new_input: Mappin
     elif verdict.decision == "deny":
         reply |= {"decision": "block", "reason": verdict.reason}
     return reply | specific_output(incoming, specific)
+
+
+def halt(verdict: Verdict) -> Json:
+    if not verdict.halt:
+        return {}
+    return {"continue": False, "stopReason": verdict.halt}
+
+
+def permission_answer(verdict: Verdict, new_input: Mapping[str, Any] | None = None) -> Json:
+    if verdict.decision == "deny":
+        return present(behavior="deny", message=verdict.reason, interrupt=bool(verdict.halt))
+    if verdict.decision == "allow":
+        return {"behavior": "allow"} | if_given(updatedInput=new_input)
+    return {}
+
+
+def only_for_imported(decoded: Decoded) -> Decoded:
+    """For an event that Hookline's own hooks are spared, and that a hook written for this agent has always had."""
+    return Decoded(*(event.replace(only_for_imported=True) for event in decoded.events))
+
+
+def with_specific(reply: Json, incoming: Incoming, **fields: Any) -> Json:
+    """The reply with more fields in `hookSpecificOutput`."""
+    return reply | specific_output(incoming, reply.get("hookSpecificOutput", {}) | fields)
 
 
 def specific_output(incoming: Incoming, fields: Json) -> Json:

@@ -220,19 +220,20 @@ def _compacts(incoming: Incoming) -> bool:
 
 
 def _threshold(project_dir: str) -> float:
-    for folder in project_dir, "~":
-        value = dig(
-            settings_file.read(os.path.join(folder, ".gemini", "settings.json")), "model", "compressionThreshold"
-        )
+    for file in os.path.join(project_dir, HOST.settings.file), HOST.settings.user_path():
+        value = dig(settings_file.read(file), "model", "compressionThreshold")
         if value and isinstance(value, int | float):
             return value
     return 0.5
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    reply = present(systemMessage=joined(verdict.warnings))
+    reply = present(systemMessage=joined(verdict.warnings)) | dialect.halt(verdict)
     if verdict.decision == "deny":
-        return reply | {"decision": "deny", "reason": verdict.reason}
+        return reply | {"decision": "deny", "reason": joined([verdict.reason, *verdict.context])}
+    if verdict.output is not None:  # the reason for a block takes the result's place, and context is then dropped
+        reason = joined([dialect.RESULT_WAS_REPLACED, tool_calls.result_text(event, verdict), *verdict.context])
+        return reply | {"decision": "block", "reason": reason}
     if verdict.context and dig(incoming.payload, "tool_response", "error"):
         # Context is dropped after a tool error. A block replaces the result, so it has to repeat the error.
         return reply | {"decision": "block", "reason": joined([event.error, *verdict.context])}
@@ -258,7 +259,10 @@ HOST = Host(
     # Of a tool's result and its context together, only the first 8,000 and the last 32,000 characters are kept.
     context_caps={"SessionStart": 60_000, "BeforeAgent": 60_000, "AfterTool": 30_000},
     size=escaped_length,
-    denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
+    denies_by_status=("pre-tool", "pre-prompt", "post-tool", "post-response", "subagent-stop"),
+    halts_at=("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
+    replaces_output=lambda native, event: True,
+    lacks=("permission-request",),
     hook_shell="bash",
     names_subagents=False,
 )

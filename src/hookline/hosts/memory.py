@@ -44,7 +44,7 @@ def note_spawn(incoming: Incoming, event: Event, verdict: Verdict) -> None:
 def subagent_start_unless_spawned(incoming: Incoming) -> Decoded:
     """The agent's own event counts only for a sub-agent that was started in some other way, such as by a skill."""
     if take(incoming.memory, "spawned", "sub-agent"):
-        return Decoded()
+        return Decoded(incoming.event("subagent-start", only_for_imported=True))
     return Decoded(incoming.event("subagent-start"))
 
 

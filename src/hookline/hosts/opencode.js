@@ -48,6 +48,13 @@ export const Hookline = async ({ client, directory }) => {
 
   const feedback = (own, text) => ({ path: { id: own.id }, body: { ...own.asked, parts: [{ type: "text", text }] } })
 
+  // It is not awaited, because the session waits for this very hook before it ends.
+  const halt = (own, said) => {
+    if (said.continue !== false) return
+    client.tui.showToast({ body: { message: said.stopReason, variant: "error" } })
+    client.session.abort({ path: { id: own.top.id } })
+  }
+
   const end = () => {
     for (const own of sessions.values()) {
       if (own.unmet) console.error(`Hookline: OpenCode is exiting, although a hook wanted it to go on: ${own.unmet}`)
@@ -71,6 +78,8 @@ export const Hookline = async ({ client, directory }) => {
       own.started = true
       const said = await send("chat.message", own, id, { input, output })
       if (said.decision) throw new Error(said.reason)
+      const typed = output.parts.filter((part) => part.type === "text" && !part.synthetic)
+      if ("updatedPrompt" in said) typed.forEach((part, index) => (part.text = index ? "" : said.updatedPrompt))
       own.prompts = [...own.prompts.slice(-8), output]
       own.env ??= replies[0]?.env
       for (const text of [...replies, said].map((each) => each.additionalContext).filter(Boolean)) {
@@ -83,6 +92,7 @@ export const Hookline = async ({ client, directory }) => {
       const own = await session(input.sessionID)
       own.denied.add(input.callID)
       const said = await send("tool.execute.before", own, input.callID, { input, output })
+      halt(own, said)
       if (said.permissionDecision) throw new Error(said.permissionDecisionReason)
       own.denied.delete(input.callID)
       if (!said.updatedInput) return
@@ -98,7 +108,11 @@ export const Hookline = async ({ client, directory }) => {
         await client.session.prompt(feedback(child, said.reason))
         output.output += `\n\nThe sub-agent was told to go on, and then said: ${child.text}`
       }
-      const said = await send("tool.execute.after", await session(input.sessionID), input.callID, { input, output })
+      const own = await session(input.sessionID)
+      const said = await send("tool.execute.after", own, input.callID, { input, output })
+      halt(own, said)
+      if ("updatedToolOutput" in said && output.content) output.content = [{ type: "text", text: said.updatedToolOutput }]
+      else if ("updatedToolOutput" in said) output.output = said.updatedToolOutput
       if (said.additionalContext && output.content) output.content.push({ type: "text", text: said.additionalContext })
       else if (said.additionalContext) output.output += `\n\n${said.additionalContext}`
     },

@@ -100,6 +100,8 @@ def _result(incoming: Incoming) -> Json:
     output = dig(incoming.payload, "output", "output")
     if TOOLS.has_exit_code(incoming):
         return tool_calls.shell_result(dig(incoming.payload, "output", "metadata", "exit"), output)
+    if output is None:  # an MCP tool's result is passed on as the server gave it
+        output = dig(incoming.payload, "output", "content")
     return {"tool_response": output, "error": ""}
 
 
@@ -135,10 +137,14 @@ def _stop(incoming: Incoming) -> Decoded:
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    new_input = None
-    if verdict.input:
+    new_input, changes = None, present(env=verdict.env)
+    if verdict.input and event.name == "pre-prompt":
+        changes["updatedPrompt"] = verdict.input["prompt"]
+    elif verdict.input:
         new_input = tool_calls.native_input(_with_usual_keys(incoming), TOOLS, verdict)
-    return dialect.encode(incoming, event, verdict, new_input) | present(env=verdict.env)
+    if verdict.output is not None:
+        changes["updatedToolOutput"] = tool_calls.result_text(event, verdict)
+    return dialect.encode(incoming, event, verdict, new_input) | changes
 
 
 HOST = Host(
@@ -151,7 +157,11 @@ HOST = Host(
     encode=encode,
     before_reply=memory.note_denied_response,
     context_caps=dict.fromkeys(("session.created", "chat.message", "tool.execute.after"), 100_000),
+    also_rewrites=("pre-prompt",),
+    halts_at=("chat.message", "tool.execute.before", "tool.execute.after"),
+    replaces_output=lambda native, event: native == "tool.execute.after",
     exports=True,
+    lacks=("permission-request",),
     headless_gaps=("post-response",),
     session_variable="OPENCODE_SESSION_ID",
     identity=lambda payload, reply: [payload.get("session_id"), payload.get("call") or payload],

@@ -3,8 +3,10 @@
 import re
 
 from hookline.hosts import dialect, gemini, memory, tool_calls, transcript
-from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless, joined
 from hookline.hosts.transcript import Turn
+from hookline.model.event import Event
+from hookline.model.verdict import Verdict
 
 TOOLS = Tools(
     {
@@ -38,6 +40,8 @@ def decode(incoming: Incoming) -> Decoded:
     match incoming.native:
         case "PreToolUse":
             return _before_tool(incoming)
+        case "PermissionRequest":
+            return tool_calls.decode(incoming, TOOLS, "permission-request")
         case "PostToolUse" | "PostToolUseFailure":
             duration = incoming.payload.get("duration_ms")
             return tool_calls.after(incoming, TOOLS, duration_ms=duration, **_result(incoming))
@@ -95,6 +99,14 @@ def _turn(incoming: Incoming) -> Turn:
     return Turn(complete=False)
 
 
+def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
+    if verdict.output is None:
+        return dialect.encode(incoming, event, verdict)
+    # After a tool, a request to stop ends nothing. Its reason only takes the result's place.
+    reason = joined([dialect.RESULT_WAS_REPLACED, tool_calls.result_text(event, verdict), *verdict.context])
+    return dialect.encode(incoming, event, verdict._replace(halt=reason, context=()))
+
+
 HOST = Host(
     name="qwen",
     title="Qwen Code",
@@ -102,7 +114,7 @@ HOST = Host(
     events=dialect.EVENTS,
     tools=TOOLS,
     decode=decode,
-    encode=dialect.encode,
+    encode=encode,
     context_caps={
         "SessionStart": 60_000,
         "UserPromptSubmit": 60_000,
@@ -113,6 +125,7 @@ HOST = Host(
     asks=True,
     allows=False,  # the last hook's answer wins, so an allow would cancel somebody else's deny
     rewrites=False,
+    replaces_output=lambda native, event: native == "PostToolUse",
     headless_gaps=("session-end",),
     denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
     reads_json_of_denial=False,

@@ -147,6 +147,14 @@ def native_input(incoming: Incoming, tools: Tools, verdict: Verdict) -> Json | N
     return folders | {native_keys.get(key, key): value for key, value in new_input.items()}
 
 
+def result_text(event: Event, verdict: Verdict) -> str:
+    """The verdict's new result as text, for an agent that would otherwise lose the exit code with the old one."""
+    from hookline.model import tool_results  # most one-shot calls do not need it
+
+    text = tool_results.shown(verdict.output)
+    return shell_error(event.exit_code, text) or text
+
+
 def shell_error(code: int | None, output: object) -> str:
     """In Claude Code's words; empty if the command did not fail."""
     if not code:

@@ -1,20 +1,23 @@
-"""`hookline import`: turn the command hooks in Claude Code's settings into hooks that run on every agent."""
+"""`hookline import`: turn the command hooks in agents' settings, or in a plugin, into hooks that run on every agent."""
 
 import json
-import re
-import shlex
-from collections.abc import Collection
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from hookline.config.values import MAX_TIMEOUT, Imported
+from hookline.base import jsonc, paths, system
+from hookline.base.errors import HooklineError
+from hookline.config.values import Imported
+from hookline.engine.sources import LOCAL, PROJECT, USER, Source
 from hookline.hooks.pack_setup import Entry
-from hookline.install import toml
+from hookline.hosts import hook_formats
+from hookline.hosts.base import Host, Json
+from hookline.hosts.hook_formats import claude_plugins
+from hookline.install import foreign, hook_names, import_tables, toml
+from hookline.install.agents import every_host
 from hookline.install.setup import Setup
-from hookline.model.event_types import EVENTS
-
-SOURCE = "claude"  # scripts are given events in this agent's terms, so its hooks need no translation
-_EVENT_BY_SCRIPT_NAME = {event_type.script_name: name for name, event_type in EVENTS.items()}
-_KNOWN_KEYS = {"type", "command", "args", "timeout", "async", "onFailure", "statusMessage", "description"}
 
 
 class Outcome(NamedTuple):
@@ -23,81 +26,135 @@ class Outcome(NamedTuple):
     obstacle: str = ""  # or else why it stays where it is
 
 
-def import_entries(setup: Setup, file: str) -> list[Outcome]:
-    """Plan the import of the hooks in `file`, and say what becomes of each."""
+def hosts_with_hooks(setup: Setup) -> list[Host]:
+    """The agents whose settings have hooks. Hookline has to be registered with them, to run those hooks there."""
+    return [host for host in every_host() if host.name in hook_formats.NAMES and setup.entries([host])]
+
+
+def import_settings(setup: Setup) -> list[Outcome]:
+    """Plan the import of the hooks in every agent's settings, and say what becomes of each."""
     outcomes = []
     for entry in setup.entries():
-        if entry.file != file:
-            continue
-        obstacle = _obstacle(entry)
-        if obstacle:
-            outcomes.append(Outcome(entry, obstacle=obstacle))
-        else:
-            outcomes.append(Outcome(entry, _copy_into_config(setup, entry)))
+        settings = jsonc.parse(setup.plan.read(entry.file) or "").root.value
+        outcome = _import(setup, entry, settings, _source_for(setup, entry))
+        if outcome.name:
             setup.unregister(entry)
+        outcomes.append(outcome)
     return outcomes
 
 
-def _copy_into_config(setup: Setup, entry: Entry) -> str:
-    """Returns the hook's name. If the config already has the same hook, that one is used."""
-    table = _as_table(entry)
-    existing = setup.config().imported
+def import_plugin(setup: Setup, folder: Path) -> list[Outcome]:
+    """The plugin is left as it is. Its hooks are skipped in Claude Code whenever that runs them itself."""
+    source = USER if setup.user else PROJECT
+    plugin = _portable_path(folder, setup)
+    prefix = hook_names.as_name(claude_plugins.name_of(str(folder))) + "/"
+    outcomes = []
+    for settings in claude_plugins.hook_settings(str(folder)):
+        for entry in foreign.listed(json.dumps(settings), str(folder), claude_plugins.AGENT):
+            outcomes.append(_import(setup, entry, settings, source, plugin, prefix))
+    if not outcomes:
+        raise HooklineError(_why_no_hooks(folder))
+    if not setup.user and not system.is_inside(str(folder), str(setup.root)):
+        setup.say(f"The plugin is outside this project, so everyone who works here needs it at {plugin}.")
+    return outcomes
+
+
+def other_places(setup: Setup) -> Iterator[str]:
+    """A sentence for each place that has hooks, and that this import does not reach."""
+    imported = [table for source in _sources(setup) for table in setup.config(source).imported]
+    done = {claude_plugins.name_of(str(setup.root / os.path.expanduser(table.plugin))) for table in imported}
+    flag = " --user" if setup.user else ""
+    for name, folder in claude_plugins.enabled(str(setup.root)).items():
+        with suppress(HooklineError):
+            if name not in done and claude_plugins.hook_settings(folder):
+                yield f"The Claude Code plugin {name} has hooks. To import them: hookline import{flag} --from {folder}"
+    for name in hook_formats.NAMES:
+        yield from hook_formats.load(name).other_places(str(setup.root))
+    if not setup.user:
+        with suppress(HooklineError, OSError):
+            if hosts_with_hooks(Setup(Path(paths.home()), user=True)):
+                yield "Your personal agent settings have hooks too. To import them: hookline import --user"
+
+
+def _why_no_hooks(folder: Path) -> str:
+    plugins = claude_plugins.listed_in_marketplace(str(folder))
+    if plugins:
+        return "\n  ".join(
+            [f"{folder} is a collection of plugins. Give --from one of those that have hooks:", *plugins]
+        )
+    return f"{folder} is not a Claude Code plugin with hooks. Give the folder that has hooks/hooks.json."
+
+
+def _sources(setup: Setup) -> list[Source]:
+    if setup.user:
+        return [USER]
+    return [PROJECT, LOCAL]
+
+
+def _source_for(setup: Setup, entry: Entry) -> Source:
+    """Hooks from a file that is not committed are one person's, and must not reach the team."""
+    if setup.user:
+        return USER
+    if setup.is_local(entry):
+        return LOCAL
+    return PROJECT
+
+
+def _portable_path(folder: Path, setup: Setup) -> str:
+    if not setup.user and folder.is_relative_to(setup.root):
+        return folder.relative_to(setup.root).as_posix()
+    if folder.is_relative_to(paths.home()):
+        return f"~/{folder.relative_to(paths.home()).as_posix()}"
+    return str(folder)
+
+
+def _import(setup: Setup, entry: Entry, settings: Json, source: Source, plugin: str = "", prefix: str = "") -> Outcome:
+    """If the config already has the same hook, that one is used."""
+    obstacle = import_tables.obstacle(entry, settings, is_plugin=bool(plugin))
+    if obstacle:
+        return Outcome(entry, obstacle=obstacle)
+    table = import_tables.as_table(entry, setup.user)
+    if plugin:
+        table["plugin"] = plugin
+    existing = setup.config(source).imported
     for imported in existing:
-        if imported == Imported(imported.name, **table):
-            return imported.name
-    name = _new_name(entry, {imported.name for imported in existing})
-    setup.append_config(toml.array_table("imported", {"name": name, **table}))
-    return name
+        if imported == Imported(imported.name, instead_of=imported.instead_of, **table):
+            return Outcome(entry, source.prefix + imported.name)
+        if plugin and imported.name.startswith(f"imported/{prefix}") and imported.plugin not in ("", plugin):
+            raise HooklineError(
+                f"this plugin is already imported, from {imported.plugin}. If it has moved, "
+                f"delete its [[imported]] tables from {setup.config(source).label}, and import it again."
+            )
+    name = f"imported/{prefix}{_base_name(entry, table)}"
+    original = _other_agents_version(table, existing)
+    if original:
+        table["instead_of"] = original.name
+        name += f"-{entry.host}"
+    name = _unused_name(name, table, {imported.name for imported in existing})
+    setup.append_config(toml.array_table("imported", {"name": name, **table}), source)
+    return Outcome(entry, source.prefix + name)
 
 
-def _obstacle(entry: Entry) -> str:
-    if entry.handler.get("type") != "command" or not entry.command:
-        return f'only commands can be imported, and its type is "{entry.handler.get("type")}"'
-    if entry.event not in _EVENT_BY_SCRIPT_NAME:
-        return f"the other agents have no {entry.event} event"
-    unknown_keys = sorted(entry.handler.keys() - _KNOWN_KEYS)
-    if unknown_keys:
-        return f'only Claude Code knows what "{unknown_keys[0]}" means'
-    timeout = entry.handler.get("timeout", MAX_TIMEOUT)
-    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or timeout <= 0:
-        return f"its timeout is {json.dumps(timeout)}, and not a number of seconds above 0"
-    if entry.matcher != "*":
-        try:
-            re.compile(entry.matcher)
-        except re.error as error:
-            return f"Python cannot read its matcher as a regular expression: {error}"
-    return ""
+def _base_name(entry: Entry, table: dict[str, Any]) -> str:
+    if isinstance(entry.handler.get("name"), str):
+        return hook_names.as_name(entry.handler["name"])
+    return hook_names.name_for(table["command"])
 
 
-def _as_table(entry: Entry) -> dict[str, Any]:
-    """The keys of an `[[imported]]`, but for its name and those that have their default."""
-    table: dict[str, Any] = {"on": _EVENT_BY_SCRIPT_NAME[entry.event]}
-    if entry.matcher:
-        table["matcher"] = entry.matcher
-    table["command"] = _shell_line(entry)
-    if "timeout" in entry.handler:
-        table["timeout"] = min(entry.handler["timeout"], MAX_TIMEOUT)
-    if entry.handler.get("async") is True:
-        table["background"] = True
-    if entry.handler.get("onFailure") == "block":
-        table["on_failure"] = "deny"
-    return table
+def _other_agents_version(table: dict[str, Any], existing: list[Imported]) -> Imported | None:
+    """Projects often register one hook with several agents. Each agent must then run only its own version."""
+    new = Imported("", **table)
+    for other in existing:
+        is_candidate = other.on == new.on and other.agent != new.agent and not other.instead_of
+        if is_candidate and hook_names.is_same_hook(new.command, other.command):
+            return other
+    return None
 
 
-def _shell_line(entry: Entry) -> str:
-    if "args" not in entry.handler:
-        return entry.command
-    # Claude Code runs such a command with no shell, and fills in only this one variable.
-    line = shlex.join(map(str, [entry.command, *entry.handler["args"]]))
-    return line.replace("${CLAUDE_PROJECT_DIR}", """'"$CLAUDE_PROJECT_DIR"'""")
-
-
-def _new_name(entry: Entry, taken: Collection[str]) -> str:
-    """After the script that it runs, or else its first word."""
-    word = re.search(r"[\w-]+(?=\.(?:sh|py|[mc]?js|ts|rb)\b)", entry.command) or re.search(r"[\w-]+", entry.command)
-    stem = f"imported/{word[0]}" if word else "imported/hook"
-    name, number = stem, 1
-    while name in taken:
-        number += 1
-        name = f"{stem}-{number}"
-    return name
+def _unused_name(name: str, table: dict[str, Any], taken: set[str]) -> str:
+    """One script often serves several events or tools, so those tell its hooks apart. A number is the last resort."""
+    candidates = [name, f"{name}-{table['on']}"]
+    if table.get("matcher", "*") != "*":
+        candidates.append(f"{name}-{table['on']}-{hook_names.as_name(table['matcher']).lower()}")
+    candidates += [f"{candidates[-1]}-{number}" for number in range(2, len(taken) + 3)]
+    return next(candidate for candidate in candidates if candidate not in taken)

@@ -13,6 +13,7 @@ from hookline.base.errors import HooklineError
 from hookline.config.check import parse
 from hookline.config.files import FILE_NAME
 from hookline.config.values import Config
+from hookline.engine.sources import LOCAL, PROJECT, Source
 from hookline.hooks import packs
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
@@ -36,6 +37,7 @@ version = 1
 # command = "npm publish"
 # deny = "Releases are published by CI."
 """
+LOCAL_CONFIG_TEXT = "# Your own hooks for this project. This file is kept out of git.\nversion = 1\n"
 
 
 class SettingsFile(NamedTuple):
@@ -101,9 +103,15 @@ class Setup:
         self.plan.write(self.launcher, None)
         self._record.delete()
 
-    def append_config(self, text: str) -> None:
-        appending.append(self.plan, self._config_name, text, self._record.committed.setdefault(self._config_name, {}))
-        self.config()  # raises if that has made the config invalid
+    def append_config(self, text: str, source: Source = PROJECT) -> None:
+        name, record = self._config_name_of(source), self._record.committed
+        if source is LOCAL:
+            record = self._record.local
+            self._keep_out_of_git(name)
+            if self.plan.read(name) is None:
+                appending.append(self.plan, name, LOCAL_CONFIG_TEXT, record.setdefault(name, {}))
+        appending.append(self.plan, name, text, record.setdefault(name, {}))
+        self.config(source)  # raises if that has made the config invalid
         self._record.save()
 
     def unregister(self, entry: Entry) -> None:
@@ -141,10 +149,14 @@ class Setup:
 
     # Looking
 
-    def config(self) -> Config:
-        label = self.shown(self._config_name)
-        tables = parse((self.plan.read(self._config_name) or "").encode(), label)
-        return Config(tables, str(self.root / self._config_name), label)
+    def config(self, source: Source = PROJECT) -> Config:
+        """The config of this install, or with LOCAL the one beside it that is not committed."""
+        name = self._config_name_of(source)
+        tables = parse((self.plan.read(name) or "").encode(), self.shown(name))
+        return Config(tables, str(self.root / name), self.shown(name))
+
+    def is_local(self, entry: Entry) -> bool:
+        return self._file_of(entry).is_local
 
     def registered(self) -> list[Host]:
         return [host for host in every_host() if any(map(self._has_our_entries, self.settings_files([host])))]
@@ -215,6 +227,9 @@ class Setup:
 
     # The steps of the above
 
+    def _config_name_of(self, source: Source) -> str:
+        return f"{os.path.dirname(self.launcher)}/{source.config_name}"
+
     def _all_settings_files(self) -> list[SettingsFile]:
         """Also where a user's settings are when no variable moves them, and where they were at an earlier `init`."""
         found = [*self.settings_files(every_host()), *self._neighbouring_files(every_host())]
@@ -227,15 +242,15 @@ class Setup:
         return list(files.values())
 
     def _neighbouring_files(self, chosen: Sequence[Host]) -> list[SettingsFile]:
-        """Other tools' files, where an agent reads every file in the project's folder that has Hookline's."""
+        """Other tools' files, where an agent reads every file in the folder that has Hookline's."""
         files = []
         for host in chosen:
-            folder = os.path.dirname(host.settings.file)
-            if self.user or folder not in host.settings.also_reads:
+            if os.path.dirname(host.settings.file) not in host.settings.also_reads:
                 continue
-            for path in sorted((self.root / folder).glob("*.json")):
-                name = path.relative_to(self.root).as_posix()
-                if name != host.settings.file:
+            own = self.settings_files([host])[0].name
+            for path in sorted((self.root / own).parent.glob("*.json")):
+                name = f"{os.path.dirname(own)}/{path.name}"
+                if name != own:
                     files.append(SettingsFile(host, name))
         return files
 

@@ -10,16 +10,18 @@ OUTCOMES = {
     "asked": "The agent was told to ask the user.",
     "allowed": "The agent was told to skip its own permission prompt.",
     "allow-dropped": "A hook allowed the call, but the agent's own permissions decided.",
-    "rewritten": "The call went ahead with a changed input.",
-    "rewrite-blocked": "The agent could not apply a rewrite, so the call was stopped.",
+    "rewritten": "The call or prompt went ahead, changed by a hook.",
+    "rewrite-blocked": "The agent could not apply a rewrite, so the call or prompt was stopped.",
     "sent-back": "The agent wanted to stop, and was told to keep working.",
     "let-go": "A hook denied the stop too many times in a row, so the agent was allowed to stop.",
     "feedback": "The tool had already run, and the model was told what to fix.",
+    "halt": "A hook ended the agent's run.",
+    "replace": "The model was given a changed result.",
     "warn": "The user was warned.",
     "context": "The model was given context.",
     "pass": "No hook had anything to say.",
 }
-STOPPED = ("blocked", "waiting", "rewrite-blocked", "sent-back")
+STOPPED = ("blocked", "waiting", "rewrite-blocked", "sent-back", "halt")
 STOPPED_OR_ASKED = (*STOPPED, "asked")
 
 # By what the hooks said about a whole call, and what the agent was told.

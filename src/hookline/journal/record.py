@@ -60,6 +60,8 @@ def _add_reply(records: list[Record], judged: Sequence[Judgement], replied: Verd
             verdict = call_verdict
         if verdict == "rewrite" and reply == "pass" and replied.input is None:
             verdict = "warn"  # the reply cannot carry this rewrite, and the user is told so
+        if verdict == "replace" and replied.output is None and reply == "pass":
+            verdict = "warn"  # the same for a new result
         record["outcome"] = outcome.derive(record["event"], verdict, reply)
         if approval and record["outcome"] == "waiting":
             record["approval"] = approval
@@ -95,7 +97,7 @@ def _record(judgement: Judgement) -> Record:
         record["agent"] = event.agent_id
     if event.tool_name:
         _add_tool_call(record, event)
-    reason = _safe_first_line(verdict.reason, event)
+    reason = _safe_first_line(verdict.reason or verdict.halt, event)
     if reason:
         record["reason"] = reason
     _add_warnings(record, verdict.warnings, event)
@@ -146,8 +148,12 @@ def _verdict_name(verdict: Verdict) -> str:
     """The strongest thing that a verdict says, in one word."""
     if verdict.decision:
         return verdict.decision
+    if verdict.halt:
+        return "halt"
     if verdict.input or verdict.input_changes:
         return "rewrite"
+    if verdict.output is not None:
+        return "replace"
     if verdict.warnings:
         return "warn"
     if verdict.context:
@@ -160,7 +166,7 @@ def _safe_first_line(text: str, event: Event) -> str:
     line = text.strip().partition("\n")[0]
     if not line:
         return ""
-    for private_text in (event.prompt, event.content, event.response):
+    for private_text in (event.prompt, event.content, event.response, event.output):
         line = _mask_quotations(line, private_text)
     return redact.secrets(line, REASON_LIMIT)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from hookline.base import git
+from hookline.base.lazy import lazy
 from hookline.model import tool_arguments
 from hookline.model.event_types import EVENTS, EventName, EventType
 from hookline.model.tools import ToolKind, kind_of
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 LazyFields = Mapping[str, Callable[["Event"], Any]]
+
+_result_text: Callable[[Any], str] = lazy("hookline.model.tool_results", "text_of")  # few one-shot calls need it
 
 
 class Field(Generic[T]):
@@ -82,13 +85,16 @@ class Event:
     response_tokens = Field[int | None](None)
     duration_ms = Field[int | None](None)
     repeated = Field(False)  # this stop follows one that was denied
+    denials = Field(0)  # how many stops in a row have been denied before this one
     message = Field("")
+    only_for_imported = Field(False)  # the agent sent it, but it is no event of its own in Hookline's terms
 
     tool_name = Field("")
     host_tool_name = Field("")
     tool_use_id = Field("")
     tool_input = Field[Mapping[str, Any]]({})
     tool_response = Field[Any](None)
+    is_result_replaced = Field(False)  # by an earlier hook
     error = Field("")
     exit_code = Field[int | None](None)
     content = Field("")  # the text that a write puts into its file
@@ -137,6 +143,30 @@ class Event:
     def paths(self) -> tuple[str, ...]:
         """The files that the call visibly reads or writes, as absolute paths."""
         return tuple(dict.fromkeys(self.writes + self.reads))
+
+    @property
+    def output(self) -> str:
+        """The text of the tool's result."""
+        if self.tool_response is None:
+            return self.error
+        return _result_text(self.tool_response)
+
+    @property
+    def input(self) -> Mapping[str, Any]:
+        """The fields that `rewrite` changes."""
+        if self.event_type.rewrites == "prompt":
+            return {"prompt": self.prompt}
+        return self.tool_input
+
+    def with_input(self, new_input: Mapping[str, Any]) -> Self:
+        if self.event_type.rewrites == "prompt":
+            return self.replace(prompt=new_input["prompt"])
+        return self.replace(tool_input=new_input)
+
+    def with_result(self, result: Any) -> Self:
+        """The text of an error repeats the result, so it changes too."""
+        error = self.error and _result_text(result)
+        return self.replace(tool_response=result, error=error, is_result_replaced=True)
 
     def around(self, command: Command) -> tuple[tuple[Command, ...], tuple[Command, ...]]:
         """The commands before this one, and those after it. It is found by identity, as a line may repeat a command."""

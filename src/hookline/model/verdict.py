@@ -20,10 +20,16 @@ class Verdict(NamedTuple):
     warnings: tuple[str, ...] = ()
     """For the user."""
     input: Mapping[str, Any] | None = None
-    """The tool's whole new input. The engine makes it by applying the hooks' `input_changes`."""
+    """The tool's whole new input, or the new `prompt`. The engine makes it by applying the hooks' `input_changes`."""
     env: Mapping[str, str] | None = None
     input_changes: Mapping[str, Any] | None = None
     """The fields of the tool's input that a hook wants to change. A value of None removes the field."""
+    halt: str = ""
+    """Why the agent's run must end."""
+    output: Any = None
+    """The tool's new result. A hook may give text, which the engine puts into the shape of the old result."""
+    native: Mapping[str, Any] | None = None
+    """Keys from an imported hook's reply that only its own agent understands, in that agent's form."""
 
     def merge(self, later: "Verdict") -> "Verdict":
         """Deny beats ask beats allow. Everything else adds up, and what is said twice is kept once."""
@@ -42,6 +48,9 @@ class Verdict(NamedTuple):
             input=self.input if later.input is None else later.input,
             env=_combined(self.env, later.env),
             input_changes=_combined(self.input_changes, later.input_changes),
+            halt=self.halt or later.halt,
+            output=self.output if later.output is None else later.output,
+            native=combined_replies(self.native, later.native),
         )
 
     def undecided(self) -> "Verdict":
@@ -57,6 +66,17 @@ def _combined(first: Mapping[str, Any] | None, second: Mapping[str, Any] | None)
     if first and second:
         return {**first, **second}
     return first or second or None
+
+
+def combined_replies(first: Mapping[str, Any] | None, second: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    """Objects under the same key are combined too. Of two other values, the second is kept."""
+    if not (first and second):
+        return first or second or None
+    combined = {**first, **second}
+    for key in first.keys() & second.keys():
+        if isinstance(first[key], Mapping) and isinstance(second[key], Mapping):
+            combined[key] = combined_replies(first[key], second[key]) or {}
+    return combined
 
 
 def merge_all(verdicts: Iterable[Verdict]) -> Verdict:
@@ -84,6 +104,17 @@ def allow(reason: str = "") -> Verdict:
     return Verdict("allow", str(reason))
 
 
+def halt(reason: str = "") -> Verdict:
+    """End the agent's run, and deny the call or prompt if there is one."""
+    reason = str(reason) or "A hook stopped the agent."
+    return Verdict("deny", reason, halt=reason)
+
+
+def replace_output(text: str) -> Verdict:
+    """After a tool, give the model this text in place of the tool's result."""
+    return Verdict(output=str(text))
+
+
 def context(text: str) -> Verdict:
     """Tell the model something."""
     if not text:
@@ -103,7 +134,10 @@ def warn_user_and_model(text: str) -> Verdict:
 
 
 def rewrite(changes: Mapping[str, Any] | None = None, /, **fields: Any) -> Verdict:
-    """Change fields of the tool's input, as in `rewrite(command="ls -a")`. `None` removes a field."""
+    """Change fields of the tool's input, as in `rewrite(command="ls -a")`. `None` removes a field.
+
+    At pre-prompt, the one field is `prompt`.
+    """
     return Verdict(input_changes={**(changes or {}), **fields})
 
 

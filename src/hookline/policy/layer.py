@@ -10,16 +10,17 @@ from hookline.base.file_changes import FileChanges
 from hookline.base.lazy import lazy
 from hookline.base.problems import Problem, describe
 from hookline.config import match_keys
-from hookline.config.files import FILE_NAME, empty_config, load_config
+from hookline.config.files import empty_config, load_config
 from hookline.config.values import HookSettings
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, HookKind, broken_hooks
 from hookline.engine.sources import PROJECT, Source, enclosing_folders
-from hookline.hooks import handlers, imported, packs, rules
+from hookline.hooks import handlers, packs, rules
 from hookline.hooks.script_files import ScriptFinder
 from hookline.policy.stray_files import find_stray_files
 
 _raise_mistakes = lazy("hookline.config.check", "raise_mistakes")  # it imports msgspec
+_load_imported = lazy("hookline.hooks.imported", "load")
 
 
 class Layer:
@@ -37,7 +38,7 @@ class Layer:
         self.config = empty_config(source, project_dir)
         self.label = os.path.dirname(self.config.label)  # what messages call the folder
         self.notices: list[Problem] = []  # likely mistakes that do not stop anything from running
-        self.hooks = self._try_loading(FILE_NAME, "rule", self.config.file, self._load_all)
+        self.hooks = self._try_loading(source.config_name, "rule", self.config.file, self._load_all)
         if source is not PROJECT:
             self.hooks = [hook._replace(name=source.prefix + hook.name, source=source) for hook in self.hooks]
 
@@ -46,10 +47,12 @@ class Layer:
         self.config = load_config(self.source, self.project_dir)
         hooks = [rules.load(rule, self.config.file) for rule in self.config.rules]
         hooks += self._load_packs()
-        hooks += self._load_handlers()
-        hooks += self._load_scripts()
-        hooks += [imported.load(table, self.config.file) for table in self.config.imported]
-        hooks += self._check_stray_files()
+        if self.source.owns_folder:
+            hooks += self._load_handlers()
+            hooks += self._load_scripts()
+            hooks += self._check_stray_files()
+        if self.config.imported:
+            hooks += _load_imported(self.config)
         if self.config.hook_settings or self.config.disabled:
             self._check_names(hooks)
             hooks = [self._configured(hook) for hook in hooks]

@@ -75,14 +75,18 @@ class Project:
 
     def _layers(self, source: Source, deadlines: Deadlines) -> Iterator[Layer]:
         for root in source.roots(self.folder):
+            if not source.owns_folder and not self._exists(os.path.join(source.folder(root), source.config_name)):
+                continue
             if root == self.folder:
                 yield Layer(source, root, self.changes, deadlines)
-                continue
-            self.changes.note(source.folder(root))
-            if os.path.lexists(source.folder(root)):
+            elif self._exists(source.folder(root)):
                 layer = Layer(source, root, self.changes, deadlines)
                 layer.hooks = [hook._replace(project_dir=root) for hook in layer.hooks]
                 yield layer
+
+    def _exists(self, path: str) -> bool:
+        self.changes.note(path)
+        return os.path.lexists(path)
 
     def complete(self, event: Event) -> Event:
         """The event with its derived values, such as its commands and paths."""

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from hookline.base.file_changes import FileChanges
 from hookline.base.problems import Problem
 from hookline.config.files import FILE_NAME
+from hookline.engine.sources import LOCAL
 from hookline.hooks.script_files import DISABLED_SUFFIX, SCRIPTS_FOLDER, could_be_hook, event_for_folder
 
-_OWN_NAMES = (FILE_NAME, SCRIPTS_FOLDER, "run", "installed.json")
+_OWN_NAMES = (FILE_NAME, LOCAL.config_name, SCRIPTS_FOLDER, "run", "installed.json")
 _CONFIG_STEMS = ("config", "hookline", "hook", "hooks", "rule", "rules", "settings", "policy")
 _CONFIG_EXTENSIONS = (".toml", ".tml", ".yaml", ".yml", ".json", ".jsonc", ".ini", ".cfg", ".conf", ".txt", "")
 _SAMPLE_WORDS = ("example", "sample", "template")

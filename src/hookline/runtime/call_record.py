@@ -208,9 +208,5 @@ def _verdict_to_json(verdict: Verdict) -> str:
 
 
 def _verdict_from_json(text: str) -> Verdict:
-    fields = []
-    for field in json.loads(text):
-        if isinstance(field, list):  # JSON has no tuples
-            field = tuple(field)
-        fields.append(field)
-    return Verdict(*fields)
+    verdict = Verdict(*json.loads(text))
+    return verdict._replace(by=tuple(verdict.by), context=tuple(verdict.context), warnings=tuple(verdict.warnings))
