@@ -128,7 +128,7 @@ def test_an_unknown_wrapper(project, check):
         pass some-wrapper git push
         pass some-wrapper rm -rf build
         pass some-wrapper cat config/x
-        pass some-wrapper 'git push -f'
+        ask  some-wrapper 'git push -f'
         pass some-wrapper bash -c 'echo "unclosed'; npm test
         pass echo git push -f
         pass man git push -f

@@ -6,15 +6,17 @@ import os
 from typing import TYPE_CHECKING
 
 from hookline.base import git
+from hookline.base.system import is_inside
 from hookline.model.event import Event
 
 if TYPE_CHECKING:
-    from hookline.shell import Command
+    from hookline.shell import Arguments, Command
 
 
 Branch = list[str]
 """The names that one branch may have, the likeliest last. An `Unknown` may be any, and "" is no branch."""
 _MAIN_NAMES = ("main", "master")
+_BRANCH_CHANGERS = ("checkout", "switch", "branch", "rebase", "worktree", "clone")
 
 
 def of(event: Event, command: Command) -> list[Branch]:
@@ -51,22 +53,27 @@ def _checked_out(event: Event, command: Command) -> tuple[Branch, bool]:
     known_folder = workdir(command)
     cwd = known_folder or event.cwd
     in_doubt = known_folder is None
-    now = before = [event.branch_in(cwd)]
-    if not (event.reading and any("checkout" in text or "switch" in text for text in event.reading.texts)):
+    now = [event.branch_in(cwd)]
+    if not (event.reading and any(word in text for text in event.reading.texts for word in _BRANCH_CHANGERS)):
         return now, in_doubt
-    top = git.top(cwd)
+    earlier_commands = _earlier(event, command)
+    new_folder, new_branch = _new_work_tree(earlier_commands, cwd)
+    top = new_folder or git.top(cwd)
     if not top:
         return now, in_doubt
+    now = new_branch or now
+    before: Branch = []  # The branch that `-` stands for, once the line has left one.
     created: set[str] = set()  # The branches that the line itself makes.
-    for earlier in _earlier(event, command):
-        if earlier.program != "git":
-            continue
+    for earlier in earlier_commands:
         folder = workdir(earlier)
-        if not folder or git.top(folder) != top:
+        if earlier.program not in ("git", "gh") or not folder or not _is_in_work_tree(folder, top):
             continue
-        operands = arguments(earlier).operands
-        if len(operands) > 1 and operands[0] == "branch":
-            created.add(operands[1])
+        given = arguments(earlier)
+        if given.operands[:1] == ("branch",):
+            created.update(given.operands[1:2])
+        moved_to = _without_checkout(given, now)
+        if moved_to:
+            before, now = now, moved_to
         change = checkout(earlier)
         if change is None or change.target is None:
             continue
@@ -74,7 +81,7 @@ def _checked_out(event: Event, command: Command) -> tuple[Branch, bool]:
         if change.detaches:
             before, now = now, [""]
         elif name == "-":
-            before, now = now, before
+            before, now = now, before or [Unknown("…")]
         elif not name:
             continue
         elif isinstance(name, Unknown) and change.new_branch:
@@ -89,6 +96,49 @@ def _checked_out(event: Event, command: Command) -> tuple[Branch, bool]:
         elif change.action == "switch" or not os.path.lexists(os.path.join(folder, name)):
             before, now = now, [*now, name]  # It may be a branch that is not fetched yet, or no branch at all.
     return now, in_doubt
+
+
+def _is_in_work_tree(folder: str, top: str) -> bool:
+    if os.path.isdir(top):
+        return git.top(folder) == top
+    return is_inside(folder, top)
+
+
+def _without_checkout(given: Arguments, now: Branch) -> Branch:
+    """The branch after a command that changes it and is no `git checkout`. It is empty for any other command."""
+    action, *names = given.operands or ("",)
+    if action == "branch" and given.has("-m", "-M", "--move") and (len(names) == 1 or names[:1] == now[-1:]):
+        return names[-1:]
+    if action == "rebase" and len(names) == 2 and names[1] != "HEAD":
+        return names[-1:]
+    if action == "pr" and names[:1] == ["checkout"]:  # The pull request's branch is not known, and may be this one.
+        return [*now, ""]
+    return []
+
+
+def _new_work_tree(commands: list[Command], cwd: str) -> tuple[str, Branch]:
+    """The worktree or clone that the line makes and that holds `cwd`, and its branch. Both are empty if none does."""
+    from hookline.shell import Unknown, arguments, workdir
+
+    for command in commands:
+        if command.program != "git":
+            continue
+        given = arguments(command)
+        action, *words = given.operands or ("",)
+        if action == "worktree" and words[:1] == ["add"] and len(words) > 1:
+            path, branch = words[1], os.path.basename(words[1])
+            if len(words) > 2:
+                branch = words[2]
+        elif action == "clone" and words:
+            path, branch = os.path.basename(words[0].rstrip("/")).removesuffix(".git"), Unknown("…")
+            if len(words) > 1:
+                path = words[1]
+        else:
+            continue
+        folder = os.path.normpath(os.path.join(workdir(command) or cwd, path))
+        if is_inside(cwd, folder) and not os.path.exists(os.path.join(folder, ".git")):
+            return folder, given.values("-b", "-B", "--branch") or [branch]
+    return "", []
 
 
 def _earlier(event: Event, command: Command) -> list[Command]:

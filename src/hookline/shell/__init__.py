@@ -9,7 +9,8 @@ A line flows through the package in two steps.
 
        options     its operands and flags, and the folder that it works in
        pattern     whether it matches a rule's `command` pattern
-       paths       the files that it reads and writes
+       paths       the files that it reads and writes; `other_files` has the rarer programs
+       listed      the files whose names it prints
        downloads   the files that `curl` or `wget` saves
        git         what a git command does
        help        whether it only prints its help

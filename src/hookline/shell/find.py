@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
@@ -170,9 +171,27 @@ class _Trial:
 
     def _test(self, name: str, value: str) -> Fit:
         """A test that is not worked out here, such as `-mtime`, may hold."""
+        if name in ("-regex", "-iregex"):
+            return self._fit_regex(value, ignores_case=name == "-iregex")
         if name not in _TESTS or isinstance(value, Unknown):
             return Fit.MAYBE
         if _TESTS[name](self, value):
+            return Fit.YES
+        return Fit.NO
+
+    def _fit_regex(self, regex: str, ignores_case: bool) -> Fit:
+        """Only what the dialects share is worked out, and nothing that could take long to try."""
+        if (
+            isinstance(regex, Unknown)
+            or re.search(r"\[:|\{|\)[*+]|\\[<>]", regex)
+            or len(re.findall("[*+]", regex)) > 3
+        ):
+            return Fit.MAYBE
+        try:
+            found = re.fullmatch(re.sub(r"\\([()|])", r"\1", regex), self._shown, re.IGNORECASE if ignores_case else 0)
+        except re.error:
+            return Fit.MAYBE
+        if found:
             return Fit.YES
         return Fit.NO
 

@@ -1,9 +1,10 @@
 """What git commands do, as far as their words say. Nothing here looks at a repository."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hookline.shell.model import Command, Unknown
-from hookline.shell.options import arguments
+from hookline.shell.options import arguments, split_arguments
 
 _NEW_BRANCH_OPTIONS = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 # Options of git itself that can make it run another program.
@@ -94,6 +95,12 @@ def checkout(command: Command) -> Checkout | None:
         resolves_conflict=given.has("--ours", "--theirs"),
         shows_help=given.has("-h", "--help"),
     )
+
+
+def applies_patch(program: str, argv: Sequence[str]) -> bool:
+    if program == "git" and ("apply" in argv or "am" in argv):
+        return split_arguments(program, argv).operands[:1] in (("apply",), ("am",))
+    return program == "patch"
 
 
 def is_plain(command: Command) -> bool:

@@ -18,6 +18,8 @@ def only_shows_help(command: Command) -> bool:
     if program in DATA_PROGRAMS or unwrap(program, argv, None):
         return False  # On macOS, `rm -r src --help` removes `src`.
     given = arguments(command)
+    if program == "aws" and given.operands[-1:] == ("help",) and len(given.operands) <= 3:  # `aws s3 rm help`
+        return True
     if program not in SUBCOMMAND_PROGRAMS and program != "git":
         return argv[-1] == "--help" and given.flags == (("--help", None),)
     if first_possible_command(program, argv) < len(argv) - 1:  # The flag may be for the command that it runs.

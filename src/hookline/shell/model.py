@@ -1,6 +1,7 @@
 """What reading a shell line gives back, and helpers for its words."""
 
 import posixpath
+import re
 from typing import NamedTuple
 
 from hookline.base.pattern_syntax import plain_name
@@ -65,7 +66,7 @@ class Command(NamedTuple):
     runs_unknown_text: bool = False
     """It is a shell or an interpreter, and some of the program that it will run could not be read."""
     source: str = ""
-    """For an interpreter such as Python, the program text that the line gives it."""
+    """For an interpreter such as Python, the program text that the line gives it. For `patch`, the patch."""
     script: str = ""
     """For an interpreter that is given no program text, the file that it runs."""
     silenced: bool = False
@@ -73,7 +74,7 @@ class Command(NamedTuple):
     elsewhere: bool = False
     """It runs on another machine or in a container, so its relative paths are not files of the project."""
     guesses: tuple["Command", ...] = ()
-    """What it may run, if Hookline does not know the program: `some-tool git push` may run `git push`."""
+    """What it may run, as `some-tool git push` may run `git push`. Also its usual spelling, which is not `guessed`."""
     guessed: bool = False
     """It is one of another command's `guesses`, so it may not run at all."""
 
@@ -111,8 +112,13 @@ class Reading(NamedTuple):
         return [guess for command in self.commands for guess in command.guesses]
 
     def mentions(self, program: str) -> bool:
-        """Whether the line, or a script that was followed, holds this name as a word."""
-        return any(holds_word(text, program) for text in self.texts)
+        """Whether the line, or a script that was followed, holds this name as a word, or a variable named after it."""
+        return any(holds_word(text, program) or _holds_variable(text, program.upper()) for text in self.texts)
+
+
+def _holds_variable(text: str, name: str) -> bool:
+    """As in `$KUBECTL` or `${KUBECTL_BIN}`."""
+    return name in text and bool(re.search(rf"\$\{{?{re.escape(name)}(_BIN|_CMD|_EXE|_PATH)?\b", text))
 
 
 def program_name(word: str) -> str:

@@ -24,6 +24,9 @@ VALUE_OPTIONS = {
     "git rebase": "-x -s -X --exec --onto --strategy --strategy-option",
     "git log": "-n -S -G --grep --author --since --until",
     "git grep": "-e -f -A -B",
+    "git subtree": "-P -m -b --prefix --message --branch --annotate --onto",
+    "git worktree": "-b -B --reason",
+    "git clone": "-b -o --branch --origin --depth --filter --reference",
     "gh": "-R -t -b -F -f -H -X -B -l -q --repo --title --body --body-file --method --base --head --search --jq "
     "--hostname --json --label --limit",
     "cxas": "--oauth-token --app-dir --to --app-name --display-name --project-id --location --env-file --target-dir",
@@ -60,6 +63,7 @@ VALUE_OPTIONS = {
     "tail": "-n -c -s --lines --bytes --pid",
     "grep": "-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir --context",
     "rg": "-e -f -g -t -T -m -A -B -C -j -r -M -d --regexp --file --glob --iglob --type --replace --max-count",
+    "fd": "-e -t -d -E --extension --type --max-depth --exclude --changed-within --changed-before",
     "sed": "-e -f -l --expression --file",
     "perl": "-e -E -I -M",
     "awk": "-F -v -f -i",
@@ -130,7 +134,8 @@ _LONG_OPTIONS = {
 }
 # Programs that take the same arguments as another.
 ALIASES = {"egrep": "grep", "fgrep": "grep", "gawk": "awk", "gsed": "sed", "gmake": "make", "pip3": "pip"}
-ALIASES |= {"oc": "kubectl", "tofu": "terraform", "podman-compose": "docker-compose"}
+ALIASES |= {"oc": "kubectl", "tofu": "terraform", "podman-compose": "docker-compose", "fdfind": "fd"}
+ALIASES |= {"hub": "git", "kubecolor": "kubectl"}
 # Programs whose long options have one dash, so that `-name` is one flag and not four.
 _NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")
 # The options that make a program work in another folder.

@@ -12,16 +12,18 @@ from typing import NamedTuple, TypeAlias
 from hookline.base.fit import Fit
 from hookline.base.globs import UNKNOWN_FOLDER, PossiblePath, Unlisted
 from hookline.shell.downloads import saves
-from hookline.shell.git import checkout
+from hookline.shell.git import applies_patch, checkout
 from hookline.shell.model import Command, Glob, Unknown, absolute_path, same_kind, shows_expansion
 from hookline.shell.options import ALIASES, Arguments, is_option, split_arguments, workdir
+from hookline.shell.wrappers import unwrap
 
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty")
 _EXPANSION = r"\$\w+|\$[@*$]|\$\{[^{}]*\}|\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\{\}"
-_FED_WORDS = ("…", "{}", "$(", "`")  # How a word starts that stands for the output of another command.
+_FED_WORDS = ("…", "${…}", "{}", "%", "$(", "`")  # How a word starts that stands for the output of another command.
 _RECURSIVE = ("-r", "-R", "--recursive")
 _LONG_OPTIONS = ("--recursive", "--in-place", "--target-directory", "--no-target-directory", "--archive", "--output")
 _GNU_PROGRAMS = ("cat", "head", "tail", "rm", "cp", "mv", "ln", "find", "tar", "grep")  # Homebrew has `grm` and so on.
+_CHANGE_NO_FILES = ("cd", "ls", "echo", "printf", "test", "[", "[[", "export", "set", "sleep", "which", "xargs")
 _FileWords: TypeAlias = tuple[Sequence[str], Sequence[str]]
 """The words that name the files that a command reads, and those that name the files that it writes."""
 _FileFinder: TypeAlias = Callable[[Command, Arguments], _FileWords]
@@ -56,12 +58,16 @@ def files(command: Command) -> Files:
         read_words, written_words = finder(command, given)
         if read_words:
             reads += _resolve(read_words, workdir(command))
+            if command.fed_by:
+                reads += _read_after_find(command, read_words)
         if written_words:
             writes += _resolve(written_words, workdir(command))
             writes += _changed_inside(program, command, given)
             if command.fed_by:
-                writes += _changed_after_find(command)
-    if command.source:
+                writes += _changed_after_listing(command)
+    if program not in FILE_PROGRAMS and _may_change_other_files(program, command.argv):
+        writes += _other_changes(command)
+    if command.source and not applies_patch(program, command.argv):
         from hookline.shell.opened_files import opened_by
 
         read_words, written_words = opened_by(command.source)
@@ -71,6 +77,24 @@ def files(command: Command) -> Files:
     if not reads and not writes:
         return _NO_FILES
     return Files(_each_once(reads), _each_once(writes))
+
+
+def _may_change_other_files(program: str, argv: tuple[str, ...]) -> bool:
+    """A quick test. If it is false, `other_files` finds nothing."""
+    if program == "git":
+        return applies_patch(program, argv)
+    return len(argv) > 1 and program not in _CHANGE_NO_FILES
+
+
+def _other_changes(command: Command) -> list[str]:
+    from hookline.shell.other_files import changed_by, possible_outputs
+
+    folder = workdir(command)
+    words = changed_by(command)
+    paths = _resolve(words, folder) + list(map(PossiblePath, _resolve(possible_outputs(command), folder)))
+    if command.fed_by and any(map(_is_fed, words)):
+        paths += _listed_before(command)
+    return paths
 
 
 def _each_once(paths: list[str]) -> tuple[str, ...]:
@@ -443,15 +467,45 @@ def _changed_by_find(command: Command, in_place_of_print: tuple[str, ...] = ()) 
         yield from contents([(path, path) for path in found if not isinstance(path, PossiblePath)])
 
 
-def _changed_after_find(command: Command) -> list[str]:
+def _is_fed(word: str) -> bool:
+    """Whether the word stands for another command's output. A variable may, as in `ls | while read name`."""
+    return isinstance(word, Unknown) and (word.startswith(_FED_WORDS) or _is_variable(word))
+
+
+def _is_variable(word: str) -> bool:
+    return word.startswith("$") and word.strip("${}[@]").replace("_", "").isalnum()
+
+
+def _listed_before(command: Command) -> list[str]:
+    from hookline.shell.listed import listed_by
+
+    return listed_by(command.fed_by)
+
+
+def _read_after_find(command: Command, words: Sequence[str]) -> list[str]:
+    """As in `cat $(find …)`."""
+    if command.fed_by[0].program == "find" and any(_is_fed(word) and word[0] in "$`" for word in words):
+        return _listed_before(command)
+    return []
+
+
+def _changed_after_listing(command: Command) -> list[str]:
     """`find … | xargs rm` and `rm $(find …)` change the same files as `find … -exec rm {} +`."""
     feeders = [feeder for feeder in command.fed_by if feeder.program != "xargs"]
-    if not feeders or feeders[0].program != "find":
+    fed_words = list(filter(_is_fed, command.argv))
+    if not feeders or not fed_words:
         return []
-    action = ["{}" if isinstance(word, Unknown) and word.startswith(_FED_WORDS) else word for word in command.argv]
-    paths = list(_changed_by_find(feeders[0], in_place_of_print=("-exec", *action)))
-    if len(feeders) > 1:  # Another command may leave some of them out.
-        return [path if isinstance(path, Unlisted) else PossiblePath(path) for path in paths]
+    if _FINDERS[_program(command)] is _copy:  # In `cp "$name" "$folder"`, only the first comes from the list.
+        fed_words = fed_words[:1]
+    action = ["{}" if word in fed_words else word for word in command.argv]
+    is_direct = len(feeders) == 1 and not any(map(_is_variable, fed_words))  # Nothing can leave a file out.
+    if is_direct and feeders[0].program == "find" and "-exec" not in feeders[0].argv:
+        return list(_changed_by_find(feeders[0], in_place_of_print=("-exec", *action)))
+    if not _changes_found_file(action):
+        return []
+    paths = _listed_before(command)
+    if _changed_whole(_program(command), command, _arguments(_program(command), command)):
+        paths += [Unlisted.of(path, path, sure=False) for path in paths if os.path.isdir(path)]
     return paths
 
 
@@ -464,6 +518,12 @@ def _changes_found_file(argv: Sequence[str]) -> bool:
 
 def _source(command: Command, given: Arguments) -> _FileWords:
     return given.operands[:1], ()
+
+
+def _xargs(command: Command, given: Arguments) -> _FileWords:
+    call = unwrap("xargs", command.argv, None)
+    assert call
+    return call.own.values("-a", "--arg-file"), ()
 
 
 def _git(command: Command, given: Arguments) -> _FileWords:
@@ -504,4 +564,4 @@ _PROGRAMS_BY_FINDER: dict[_FileFinder, str] = {
 }
 FILE_PROGRAMS = {program: finder for finder, programs in _PROGRAMS_BY_FINDER.items() for program in programs.split()}
 """The programs whose operands are files, and which therefore have no subcommands."""
-_FINDERS: dict[str, _FileFinder] = {**FILE_PROGRAMS, "git": _git}
+_FINDERS: dict[str, _FileFinder] = {**FILE_PROGRAMS, "git": _git, "xargs": _xargs}

@@ -110,7 +110,7 @@ class Pattern:
 
     def _appears_in_input(self, command: Command) -> bool:
         """Whether the commands that feed a shell hold every word of the pattern, as in `echo … | sed … | sh`."""
-        text = " ".join(word for source in (command, *command.fed_by) for word in source.argv)
+        text = " ".join([command.source, *(word for each in (command, *command.fed_by) for word in each.argv)])
         words = (self._names, *self._operands, *self._flags)
         return all(any(holds_word(text, choice) for choice in choices) for choices in words)
 

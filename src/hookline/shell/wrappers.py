@@ -28,6 +28,7 @@ class Wrapper:
         elsewhere: bool = False,
         starts_after: str = "",
         stands_for: str = "",
+        options_first: bool = False,
     ) -> None:
         self.values = f"{values} {chdir} {shell_line}"  # Options that take a value.
         self.operands = operands  # How many operands come before the command.
@@ -39,6 +40,7 @@ class Wrapper:
         self.elsewhere = elsewhere  # The command runs on another machine or in a container.
         self.starts_after = starts_after  # Options after which the command starts, as in `nix develop -c`.
         self.stands_for = stands_for  # It takes no command, and does what this program does with the same words.
+        self.options_first = options_first  # An option after the operands is the command's.
 
 
 class WrapperCall:
@@ -72,8 +74,10 @@ _CONTAINER_OPTIONS = (
     "--cap-add --cap-drop --device --dns --ipc --pid --pull --restart --security-opt --shm-size --tmpfs --ulimit "
     "--detach-keys --index"
 )
-_CONTAINER = Wrapper(_CONTAINER_OPTIONS, operands=1, elsewhere=True)
-_COMPOSE = Wrapper(f"{_CONTAINER_OPTIONS} {VALUE_OPTIONS['docker compose']}", operands=1, elsewhere=True)
+_CONTAINER = Wrapper(_CONTAINER_OPTIONS, operands=1, elsewhere=True, options_first=True)
+_COMPOSE = Wrapper(
+    f"{_CONTAINER_OPTIONS} {VALUE_OPTIONS['docker compose']}", operands=1, elsewhere=True, options_first=True
+)
 _POD = Wrapper(VALUE_OPTIONS["kubectl"] + " --image --env --restart", operands=1, ends_at_dashes=True, elsewhere=True)
 _AFTER_DASHES = Wrapper(operands=_ANY_NUMBER, ends_at_dashes=True)
 # Each key is a program, and then the subcommands that make it a wrapper.
@@ -155,6 +159,11 @@ WRAPPERS = {
     "railway run": Wrapper("-s -e --service --environment"),
     "fnm exec": Wrapper("--using"),
     "volta run": Wrapper("--node --npm --pnpm --yarn --env"),
+    "nvm exec": Wrapper(operands=1),
+    "cross-env-shell": Wrapper(joins_words=True),
+    "minikube kubectl": Wrapper("-p --profile", stands_for="kubectl"),
+    **dict.fromkeys(("proxychains", "proxychains4"), Wrapper("-f")),
+    **dict.fromkeys(("microk8s", "k3s", "k0s"), _PLAIN),
     "rustup run": Wrapper(operands=1),
     "xcrun": Wrapper("-sdk --sdk -toolchain --toolchain", runs_nothing="-f --find"),
     "arch": Wrapper("-arch"),
@@ -191,6 +200,14 @@ WRAPPERS = {
     "git submodule foreach": Wrapper("-c", chdir="-C", joins_words=True),
     "git bisect run": Wrapper("-c", chdir="-C"),
     "git rebase": Wrapper("-c --onto", operands=_ANY_NUMBER, chdir="-C", shell_line="-x --exec"),
+    "git filter-branch": Wrapper(
+        "-c -d --subdirectory-filter --original",
+        operands=_ANY_NUMBER,
+        chdir="-C",
+        shell_line="--setup --env-filter --tree-filter --index-filter --parent-filter --msg-filter --commit-filter",
+        elsewhere=True,  # It works on a copy of each commit.
+    ),
+    "git for-each-repo": Wrapper("-c --config", stands_for="git", elsewhere=True),
     **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "chronic", "unbuffer", "cross-env", "corepack"), _PLAIN),
     **dict.fromkeys(("pipenv run", "rye run", "bundle exec", "pyenv exec", "rbenv exec", "asdf exec"), _PLAIN),
     **dict.fromkeys(("noglob", "nocorrect", "winpty", "torsocks", "fakeroot", "nodenv exec", "composer exec"), _PLAIN),
@@ -205,7 +222,8 @@ DATA_PROGRAMS = frozenset(
     chown chgrp scp rsync tar zip unzip gzip gunzip dd curl wget basename dirname realpath readlink date sleep seq expr
     yes ps pgrep pkill kill killall pidof lsof id printenv history unalias complete compgen vi vim nvim nano code open
     say logger cowsay figlet md5 md5sum shasum sha256sum psql mysql sqlite3 redis-cli pytest jest vitest mypy ruff black
-    eslint prettier tsc gofmt golangci-lint shellcheck shfmt claude codex gemini""".split()  # noqa: SIM905
+    eslint prettier tsc gofmt golangci-lint shellcheck shfmt claude codex gemini
+    notify-send terminal-notifier espeak ast-grep sd fzf pwd whoami uname warn die fail error notify""".split()  # noqa: SIM905
 )
 # The words after these are their own subcommands, as in `docker rm`. Only one of `_RUNNING_VERBS` may start a command.
 SUBCOMMAND_PROGRAMS = frozenset(
@@ -214,7 +232,8 @@ SUBCOMMAND_PROGRAMS = frozenset(
     composer dotnet brew apt apt-get apt-cache dpkg dnf yum apk pacman snap winget choco asdf mise systemctl journalctl
     launchctl service cxas hookline""".split()  # noqa: SIM905
 )
-_RUNNING_VERBS = frozenset(("run", "exec", "x", "ssh", "shell", "rsh", "watch", "execute-command", "run-command"))
+_RUNNING_VERBS = {"run", "exec", "x", "ssh", "shell", "rsh", "watch", "execute-command", "run-command"}
+_RUNNING_VERBS |= {"send-command", "start-session"}
 
 
 def _by_program(wrappers: dict[str, Wrapper]) -> dict[str, list[tuple[list[str], Wrapper]]]:
@@ -232,6 +251,10 @@ _ROWS = _by_program(WRAPPERS)
 def may_wrap(program: str, argv: Sequence[str]) -> bool:
     """A quick test. If it is false, the command is none of the built-in wrappers."""
     return any(not subcommands or subcommands[0] in argv for subcommands, _ in _ROWS.get(program, ()))
+
+
+def is_known(program: str) -> bool:
+    return program in DATA_PROGRAMS or program in SUBCOMMAND_PROGRAMS or program == "git"
 
 
 def first_possible_command(program: str, argv: Sequence[str]) -> int:
@@ -288,6 +311,8 @@ def _split_call(argv: Sequence[str], subcommands: list[str], wrapper: Wrapper) -
                 break
         elif word in wrapper.starts_after.split():
             position += 1
+            break
+        elif wrapper.options_first and len(operands) == most_operands:
             break
         elif is_option(word):
             position = take_option(argv, position, value_options, flags)

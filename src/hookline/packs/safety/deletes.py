@@ -10,13 +10,14 @@ from contextlib import suppress
 from hookline import Event, Verdict, ask, deny, is_inside
 from hookline.packs.safety import variables
 from hookline.packs.safety.variables import Expanded
-from hookline.shell import Command, arguments, emptied, files
+from hookline.shell import Command, Unknown, arguments, emptied, files
 
 # These are protected, and so is each folder directly inside them.
 SYSTEM_PARENTS = {"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/var"}
 SYSTEM_PARENTS |= {"/Applications", "/Library", "/System", "/Users", "/private", "/private/etc", "/private/var"}
 SYSTEM_ROOTS = {"/", "/media", "/mnt", "/opt", "/proc", "/root", "/run", "/srv", "/sys", "/tmp", "/usr/local"}
 SYSTEM_ROOTS |= {"/Volumes", *SYSTEM_PARENTS}
+SYSTEM_ROOTS |= {"/Windows", "/Windows/System32", "/Program Files", "/Program Files (x86)", "/ProgramData"}  # any drive
 # Any other folder in /usr/local belongs to one tool. Deleting it is a normal way to upgrade, as Go's instructions say.
 USR_LOCAL_SHARED = {"bin", "etc", "include", "lib", "libexec", "sbin", "share", "src", "var"}
 USR_LOCAL_SHARED |= {"opt", "Cellar", "Homebrew"}
@@ -28,7 +29,7 @@ def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
         for path, unset in _deleted_paths(command, event):
             description = _describe_if_protected(path, event)
-            if not description or (command.program == "rsync" and not unset):
+            if not description or not (unset or _deletes_folders(command)):
                 continue
             if not unset:
                 return deny(f"This would delete {description} ({path}). Name the files or subfolders to delete.")
@@ -38,6 +39,14 @@ def check(event: Event) -> Verdict | None:
                 return ask(f"If ${name} is not set, this deletes {description} ({path}). {advice}")
             return deny(f"${name} is not set, so this would delete {description} ({path}). {advice}")
     return None
+
+
+def _deletes_folders(command: Command) -> bool:
+    """`rsync` and a plain `rm` take only some of what is in a folder, so they count only if a variable is not set."""
+    if command.program not in ("rm", "grm"):
+        return command.program != "rsync"
+    args = arguments(command)
+    return args.has("-r", "-R", "--recursive") or any(isinstance(name, Unknown) for name, _ in args.flags)
 
 
 def _folder_after_cd(command: Command, event: Event) -> Expanded | None:
@@ -147,6 +156,8 @@ def _deleted_words(command: Command) -> Sequence[str]:
         return emptied(command)
     if command.program == "rsync":  # with --delete, it removes from its target whatever the source lacks
         return arguments(command).operands[1:][-1:]
+    if not _deletes_folders(command):
+        return [word for word in arguments(command).operands if os.path.basename(word) in GLOBS_FOR_EVERYTHING]
     whole_listing = _words_for_whole_listing(command)
     words = []
     for word in arguments(command).operands:

@@ -15,6 +15,7 @@ From the tree to commands, where each module calls those below it:
     launch           any other program, and the commands that it starts
     wrapped          the command that a wrapper such as `sudo` or `xargs` runs
     programs         the commands in a Makefile, a package.json, or a Python or Node program
+    guesses          what a program that is not known may run
     scripts          text and files that a shell runs
     skim             a script that is too long to follow path by path
     output           what simple programs such as `echo` print

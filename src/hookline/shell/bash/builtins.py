@@ -263,8 +263,8 @@ def _shopt(state: State, argv: list[str], context: Context, index: int) -> Statu
 
 
 def _alias(state: State, argv: list[str], context: Context, index: int) -> Status:
-    """A script has aliases only after `shopt -s expand_aliases`. Each is then a function that may be defined."""
-    if not state.scope.values.get(ALIASES_ENABLED):
+    """An alias is a function that may be defined. An agent's shell may have them, and a script only after `shopt`."""
+    if context.via and not state.scope.values.get(ALIASES_ENABLED):
         return None
     for word in argv[1:]:
         name, equals, text = word.partition("=")

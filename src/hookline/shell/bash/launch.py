@@ -10,15 +10,19 @@ from hookline.shell.bash.flow import launch_through, subshell
 from hookline.shell.bash.output import print_output
 from hookline.shell.bash.placeholders import MARK
 from hookline.shell.bash.state import Context, State
+from hookline.shell.git import applies_patch
 from hookline.shell.model import Glob, Inside, program_name
 from hookline.shell.options import before_subcommand
-from hookline.shell.wrappers import first_possible_command, may_wrap, unwrap
+from hookline.shell.wrappers import first_possible_command, is_known, may_wrap, unwrap
 
 _INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish", "tsx", "ts-node")
 _SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _VERSION_CHARACTERS = "0123456789."  # As in `python3.12`.
 _BUILTINS_THAT_RUN_TEXT = ("eval", "trap", "source", ".")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+# The programs that `programs.spellings` knows of. Of git's commands, only `subtree` is there.
+_WITH_OTHER_SPELLINGS = {"hub", "git-push", "flyctl", "vc", "kubecolor", "docker", "docker-compose", "helm", "pulumi"}
+_WITH_OTHER_SPELLINGS |= {"gcloud", "npm", "pnpm", "yarn", "bun"}
 # An alias cannot replace one of git's own commands, so git's config need not be read for these.
 _GIT_COMMANDS = frozenset(
     """add am apply archive bisect blame branch cat-file check-ignore checkout cherry cherry-pick clean clone commit
@@ -42,6 +46,12 @@ def launch(state: State, argv: list[str], context: Context) -> None:
         if run_executable(state, argv, context, index):
             return
     program = program_name(argv[0])
+    if program in _WITH_OTHER_SPELLINGS or (program == "git" and "subtree" in argv):
+        from hookline.shell.bash.programs.spellings import note_usual_spelling
+
+        note_usual_spelling(state, argv, context, index)
+    if context.stdin and applies_patch(program, argv):
+        state.commands[index] = state.commands[index]._replace(source=state.placeholders.render(context.stdin))
     call = unwrap(program, argv, state.wrappers)
     if call:
         from hookline.shell.bash.wrapped import run_wrapped
@@ -49,6 +59,8 @@ def launch(state: State, argv: list[str], context: Context) -> None:
         subshell(state, lambda: run_wrapped(state, argv, call, context, index))
     elif program in _FOLLOWERS:
         _FOLLOWERS[program](state, argv, context, index)
+    elif program == "node" and argv[1:2] == ["--run"]:
+        _package_manager(state, ["npm", "run", *argv[2:]], context, index)
     elif program.rstrip(_VERSION_CHARACTERS) in _INTERPRETERS:
         from hookline.shell.bash.programs.interpreters import run_interpreter
 
@@ -57,12 +69,20 @@ def launch(state: State, argv: list[str], context: Context) -> None:
         from hookline.shell.bash.programs.git_aliases import run_alias
 
         subshell(state, lambda: run_alias(state, argv, context, index))
-    else:
+    elif not _runs_from_path(state, argv, context, index):
         print_output(state, program, argv, context)
         if may_hide_commands(argv):
             from hookline.shell.bash.guesses import guess_from_arguments
 
             guess_from_arguments(state, argv, context, index)
+
+
+def _runs_from_path(state: State, argv: list[str], context: Context, index: int) -> bool:
+    if is_known(argv[0]) or "/" in argv[0] or MARK in argv[0] or context.elsewhere:
+        return False
+    from hookline.shell.bash.programs.local_scripts import run_from_path
+
+    return run_from_path(state, argv, context, index)
 
 
 def may_start_commands(argv: Sequence[str]) -> bool:
@@ -72,7 +92,7 @@ def may_start_commands(argv: Sequence[str]) -> bool:
         return True
     if program == "git" and _may_use_alias(argv):
         return True
-    if program.rstrip(_VERSION_CHARACTERS) in _INTERPRETERS or program.endswith(_SOURCE_SUFFIXES):
+    if program in _WITH_OTHER_SPELLINGS or not is_known(program):
         return True
     return may_wrap(program, argv)
 
@@ -163,6 +183,37 @@ def _awk(state: State, argv: list[str], context: Context, index: int) -> None:
             guess_from_text(state, word[word.index("system(") :], context, index)
 
 
+def _applescript(state: State, argv: list[str], context: Context, index: int) -> None:
+    from hookline.shell.bash.guesses import guess_from_text
+
+    context.print_unknown()
+    for text in *argv[1:], context.stdin or "":
+        guess_from_text(state, text.partition(" script ")[2], context, index)  # `do shell script` or `do script`
+
+
+def _run_parts(state: State, argv: list[str], context: Context, index: int) -> None:
+    from hookline.shell.bash.programs.local_scripts import guess_found_scripts
+
+    context.print_unknown()
+    if "--test" not in argv and "--list" not in argv:
+        listing = state.commands[index]._replace(argv=("ls", *state.render(argv[-1:])))
+        guess_found_scripts(state, ["{}"], "{}", [listing], context, index)
+
+
+def _fd(state: State, argv: list[str], context: Context, index: int) -> None:
+    """`fd … -x COMMAND` is read as `fd … | xargs COMMAND`."""
+    context.print_unknown()
+    for position, word in enumerate(argv):
+        if word in ("-x", "-X", "--exec", "--exec-batch"):
+            search = state.commands[index]._replace(argv=state.render(argv[:position]), fed_by=())
+            command = [each for each in argv[position + 1 :] if each != ";"]
+            if "{}" in command:
+                command = ["-I", "{}", *command]
+            inner = context.replace(feeders=(search,), stdin=None)
+            launch_through(state, Inside(("fd", word)), ["xargs", *command], inner)
+            return
+
+
 def _find(state: State, argv: list[str], context: Context, index: int) -> None:
     """Follow the command of each `-exec` and the like."""
     action = None
@@ -173,7 +224,13 @@ def _find(state: State, argv: list[str], context: Context, index: int) -> None:
                 action, command = word, []
         elif word == ";" or (word == "+" and command[-1:] == ["{}"]):
             if command:
-                subshell(state, partial(_run_find_action, state, action, command, context))
+                from hookline.shell.bash.programs.local_scripts import guess_found_scripts
+
+                inner = context
+                if program_name(command[0]) in SHELLS:  # Its commands get the files through a variable.
+                    inner = context.replace(feeders=(state.commands[index]._replace(fed_by=()),))
+                subshell(state, partial(_run_find_action, state, action, command, inner))
+                guess_found_scripts(state, command, "{}", [state.commands[index]], context, index)
             action = None
         else:
             command.append(word)
@@ -198,9 +255,12 @@ _FOLLOWERS: dict[str, Callable[[State, list[str], Context, int], None]] = {
     **dict.fromkeys(("pwsh", "powershell", "cmd"), _windows_shell),
     **dict.fromkeys(("nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
     **dict.fromkeys(("concurrently", "hyperfine", "watchexec", "entr", "screen", "sg"), _other_shell),
-    **dict.fromkeys(("adb", "ansible", "sops"), _other_shell),
+    **dict.fromkeys(("adb", "ansible", "sops", "at", "batch"), _other_shell),
     **dict.fromkeys(("just", "task", "mise", "deno"), _task_runner),
     "tmux": _tmux,
     **dict.fromkeys(("awk", "gawk"), _awk),
     "find": _find,
+    **dict.fromkeys(("fd", "fdfind"), _fd),
+    "run-parts": _run_parts,
+    "osascript": _applescript,
 }

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import shlex
+from contextlib import suppress
 
 from hookline.shell.bash.expand import small_number, with_arguments
 from hookline.shell.bash.flow import launch_through
@@ -11,10 +13,9 @@ from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT
 from hookline.shell.bash.state import Context, State
 from hookline.shell.model import program_name
 from hookline.shell.options import Arguments
-from hookline.shell.wrappers import DATA_PROGRAMS, WrapperCall
+from hookline.shell.wrappers import DATA_PROGRAMS, SUBCOMMAND_PROGRAMS, WrapperCall
 
 _TEXT_TOOLS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs", "jq", "yq")
-_MAX_XARGS_INPUT = 2000
 
 
 def run_wrapped(state: State, argv: list[str], call: WrapperCall, context: Context, index: int) -> None:
@@ -37,14 +38,29 @@ def run_wrapped(state: State, argv: list[str], call: WrapperCall, context: Conte
     if lines or (not command and _opens_a_shell(program, own)):
         _run_in_shell(state, program, lines, context, index)
     elif command and program == "xargs":
+        from hookline.shell.bash.programs.local_scripts import guess_found_scripts
+
         for each in _xargs_commands(state, own, command, context.stdin):
             launch_through(state, prefix, each, context.replace(stdin=None))
+        marker = next(iter(_xargs_markers(own)), "{}")
+        guess_found_scripts(state, [*command, marker], marker, context.feeders, context, index)
     elif command:
         launch_through(state, prefix, command, context)
+        if wrapper.options_first and own.operands[-2:-1] == ("run",):
+            _guess_from_image(state, own.operands[-1], command, context, index)
     if _may_start_with_a_value(call, prefix, command):
         from hookline.shell.bash.guesses import guess_from_arguments
 
         guess_from_arguments(state, ["", *command[1:]], context, index)
+
+
+def _guess_from_image(state: State, image: str, words: list[str], context: Context, index: int) -> None:
+    """An image such as `hashicorp/terraform:1.9` starts the program that it is named after."""
+    program = image.rpartition("/")[2].partition(":")[0].partition("@")[0].removesuffix("-cli")
+    if program in SUBCOMMAND_PROGRAMS or program == "git":
+        from hookline.shell.bash.guesses import guess
+
+        guess(state, index, lambda: launch_through(state, (image,), [program, *words], context))
 
 
 def _may_start_with_a_value(call: WrapperCall, prefix: tuple[str, ...], command: list[str]) -> bool:
@@ -120,24 +136,40 @@ def _run_in_shell(state: State, program: str, lines: list[str], context: Context
 
 def _xargs_commands(state: State, own: Arguments, command: list[str], stdin: str | None) -> list[list[str]]:
     """The commands that xargs makes from its input."""
-    markers = own.values("-I", "--replace")
+    markers = _xargs_markers(own)
+    lines = _xargs_lines(own, stdin or UNKNOWN_TEXT, state.placeholders.add(next(iter(markers), "…")))
+    if markers:
+        return [[word.replace(markers[0], " ".join(line)) for word in command] for line in lines]
+    if own.has("-L"):
+        return [command + line for line in lines]
+    return [command + batch for batch in _xargs_batches(own, [item for line in lines for item in line])] or [command]
+
+
+def _xargs_markers(own: Arguments) -> list[str]:
+    markers = own.values("-I", "-J", "--replace")
     if own.has("-i", "--replace"):
         markers.append("{}")
-    if not stdin or not _xargs_input_is_plain(own, stdin):
-        stdin = state.placeholders.add(next(iter(markers), "…"))
-    lines = [line.lstrip() for line in stdin.split("\n") if line.strip()]
-    if markers:
-        return [[word.replace(markers[0], line) for word in command] for line in lines]
-    if own.has("-L"):
-        return [command + line.split() for line in lines]
-    return [command + batch for batch in _xargs_batches(own, stdin.split())] or [command]
+    return markers
 
 
-def _xargs_input_is_plain(own: Arguments, stdin: str) -> bool:
-    """Whether the input is known, and is split at white space only."""
-    if own.has("-0", "--null", "-d", "--delimiter", "-a", "--arg-file"):
-        return False
-    return len(stdin) <= _MAX_XARGS_INPUT and set(stdin).isdisjoint(MARK + "'\"\\")
+def _xargs_lines(own: Arguments, stdin: str, unknown: str) -> list[list[str]]:
+    """The items in each line of the input. `unknown` stands for any that are not known."""
+    if own.has("-0", "--null", "-a", "--arg-file"):
+        return [[unknown]]
+    delimiters = own.values("-d", "--delimiter")
+    if delimiters:
+        pieces = stdin.removesuffix("\n").split(delimiters[0].replace("\\n", "\n") or "\n")
+        lines = [[piece] for piece in pieces if piece]
+    else:
+        lines = [_xargs_items(line) for line in stdin.split("\n") if line.strip()]
+    return [[unknown if MARK in item else item for item in line] for line in lines]
+
+
+def _xargs_items(line: str) -> list[str]:
+    if not set(line).isdisjoint("'\"\\"):
+        with suppress(ValueError):  # A quote is not closed. xargs still runs the command on what came before it.
+            return shlex.split(line)
+    return line.split()
 
 
 def _xargs_batches(own: Arguments, items: list[str]) -> list[list[str]]:

@@ -174,6 +174,8 @@ def _list(given: Parameters) -> Translation:
     folders = given.named_items() or [(".",)]
     patterns = given.words("filter") + given.words("include")
     code = command("ls", given.paths() + given.paths("filter"))
+    if "recurse" in given:
+        patterns = [("**/", *pattern) for pattern in patterns]
     if patterns:
         return Translation(code, [_inside(folder, pattern) for folder in folders for pattern in patterns])
     if "exclude" in given or "file" in given:

@@ -128,6 +128,8 @@ def _wsl(call: Call) -> str:
     while words and (literal(words[0]) or "").startswith("-"):
         if literal(words.pop(0)) in _WSL_VALUE_OPTIONS:
             del words[:1]
+    if len(words) > 1 and all(literal(word) not in ("&&", ";", "|", "||") for word in words):
+        return f"( {' '.join(map(native, words))} )"
     return f"( {command('eval', map(native, words))} )"
 
 

@@ -42,7 +42,9 @@ class Translation(NamedTuple):
 
 
 def output_of(code: str) -> Word:
-    return (Expansion(f'"$( {code} )"'),)
+    if code.startswith("("):  # `$((` would start arithmetic.
+        code = " " + code
+    return (Expansion(f'"$({code})"'),)
 
 
 def echo(words: list[Word]) -> Translation:

@@ -18,9 +18,16 @@ from hookline.shell.model import program_name
 from hookline.shell.options import Arguments, split_arguments
 
 # The scripts that npm runs without `run`.
-_NPM_SHORTHANDS = {"test": "test", "t": "test", "start": "start", "stop": "stop", "restart": "restart"}
+_NPM_SHORTHANDS = {"test": "test", "t": "test", "tst": "test", "start": "start", "stop": "stop", "restart": "restart"}
 # pnpm, yarn and bun run any script without `run`, unless its name is one of their own commands.
 _OWN_COMMANDS = ("install", "i", "add", "remove", "update", "publish", "why", "list", "ls", "info", "init", "link")
+# The scripts that a package manager's own command runs.
+_LIFECYCLE_SCRIPTS = {
+    "version": "preversion version postversion",
+    "publish": "prepublishOnly prepack prepare postpack publish postpublish",
+    "pack": "prepack prepare postpack",
+    **dict.fromkeys(("install", "i", "ci"), "preinstall install postinstall prepare"),
+}
 _ALL_PACKAGES = ("-r", "--recursive", "--workspaces", "--ws")
 
 
@@ -38,6 +45,7 @@ def run_package_script(state: State, argv: list[str], context: Context, index: i
     if program == "yarn" and given.operands[:1] in (("workspace",), ("workspaces",)):
         _run_yarn_workspaces(state, argv, context, index)
         return
+    _guess_lifecycle_scripts(state, program, given, context, index)
     name, script_arguments = _script_and_operands(program, given)
     if not name or (given.has("--help") and program == "npm"):
         return
@@ -55,6 +63,22 @@ def run_package_script(state: State, argv: list[str], context: Context, index: i
     if program == "pnpm" and own.has("-w", "--workspace-root"):
         state.change_folder(workspaces.root_and_globs(state)[0])
     run()
+
+
+def _guess_lifecycle_scripts(state: State, program: str, given: Arguments, context: Context, index: int) -> None:
+    """As when `npm version patch` runs a `postversion` that pushes. A setting can switch these scripts off."""
+    action, *rest = given.operands or ("",)
+    if action not in _LIFECYCLE_SCRIPTS or given.has("--ignore-scripts", "-g", "--global", "-h", "--help"):
+        return
+    if bool(rest) != (action == "version"):  # `npm install NAME` runs none, and `npm version` only prints.
+        return
+
+    def follow() -> None:
+        scripts = _nearest_scripts(state) or {}
+        for name in _LIFECYCLE_SCRIPTS[action].split():
+            _run_script(state, (program, "run", name), scripts.get(name), [], context, index)
+
+    guess(state, index, follow)
 
 
 def _run_named(state: State, argv: list[str], name: str, words: list[str], context: Context, index: int) -> None:
@@ -141,7 +165,7 @@ def _nx_tasks(given: Arguments, filters: list[str]) -> tuple[list[str], list[str
 def _script_and_operands(program: str, given: Arguments) -> tuple[str, list[str]]:
     """The name of the script that is asked for, which is empty if there is none, and the operands after it."""
     name, *rest = given.operands or ("",)
-    if name in ("run", "run-script") and rest:
+    if name in ("run", "run-script", "rum", "urn") and rest:
         return rest[0], rest[1:]
     if program == "npm":
         return _NPM_SHORTHANDS.get(name, ""), rest
