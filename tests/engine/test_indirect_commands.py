@@ -2,11 +2,13 @@
 
 import json
 import os
+from functools import partial
 
 import pytest
 
 from hookline.shell import listed
 from hookline.testing import event, fire
+from tests.engine.tables import check_table
 
 COMMANDS = ["npm publish", "docker push", "docker compose down", "helm uninstall", "terraform apply", "kubectl delete"]
 COMMANDS += ["gcloud run deploy", "systemctl stop", "tool deploy", "podman-compose"]
@@ -25,33 +27,16 @@ deny = "No"
 """
 
 
-def write(project, name, text):
-    path = project.root / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-
-
 @pytest.fixture
 def check(project):
     rules = [f'[[rule]]\nname = "r{n}"\ncommand = "{rule}"\ndeny = "No"\n' for n, rule in enumerate(COMMANDS)]
     project.config("[packs.safety]\n" + "".join(rules) + OTHER_RULES)
-    write(project, "config/prod.yaml", "host: old-name\n")
-    write(project, "src/app.py", "old_function()\n")
+    project.write("config/prod.yaml", "host: old-name\n")
+    project.write("src/app.py", "old_function()\n")
     project.git("checkout", "-qB", "main")
     project.git("commit", "-q", "--allow-empty", "-m", "First")
     project.git("checkout", "-qb", "feat")
-
-    def check(table, tool="Bash"):
-        """Each line of the table is a decision and a shell line."""
-        wrong = []
-        for row in table.strip().splitlines():
-            expected, line = row.split(maxsplit=1)
-            verdict = fire(event(tool_name=tool, tool_input={"command": line}, project_dir=project.root))
-            if (verdict.decision or "pass") != expected or "could not" in verdict.reason:
-                wrong.append(f"{row.strip()[:200]} -> {verdict.decision} {verdict.reason[:200]}")
-        assert not wrong, "\n".join(wrong)
-
-    return check
+    return partial(check_table, project)
 
 
 def test_other_spellings(check):
@@ -82,6 +67,11 @@ def test_an_allow_rule_still_covers_the_spelling_that_it_names(project):
     assert fire(event(shell="npm i", project_dir=project.root)).decision == "allow"
 
 
+def test_an_allow_rule_does_not_cover_another_program_by_its_spelling(project):
+    project.config('[[rule]]\nname = "status"\ncommand = "git status"\nallow = true\n')
+    assert not fire(event(shell="hub status", project_dir=project.root)).decision
+
+
 def test_commands_inside_other_commands(check):
     check("""
         deny git filter-branch --tree-filter 'npm publish' HEAD
@@ -107,6 +97,8 @@ def test_a_quoted_argument_is_a_line_unless_it_reads_as_text(check):
         ask  some-tool 'npm publish'
         ask  pssh -h hosts 'cd app && sudo systemctl stop nginx'
         ask  gh codespace ssh -c name 'npm publish'
+        ask  some-tool 'git commit -m "Fix the build" && npm publish'
+        ask  some-tool 'for tag in x y; do docker push $tag; done'
         pass some-tool -m 'npm publish'
         pass tracker create 'npm publish fails'
         pass some-tool 'npm publish fails on Windows'
@@ -115,7 +107,7 @@ def test_a_quoted_argument_is_a_line_unless_it_reads_as_text(check):
 
 
 def test_scripts_that_a_package_manager_runs_itself(project, check):
-    write(project, "package.json", json.dumps({"scripts": {"postversion": "npm publish", "ship": "npm publish"}}))
+    project.write("package.json", json.dumps({"scripts": {"postversion": "npm publish", "ship": "npm publish"}}))
     check("""
         ask  npm version patch
         pass npm version
@@ -127,8 +119,8 @@ def test_scripts_that_a_package_manager_runs_itself(project, check):
 
 
 def test_scripts_that_are_not_named_by_their_paths(project, check, monkeypatch):
-    write(project, "tools/bin/release", "#!/bin/sh\nnpm publish\n")
-    write(project, "tools/ok/lint.sh", "#!/bin/sh\nls\n")
+    project.write("tools/bin/release", "#!/bin/sh\nnpm publish\n")
+    project.write("tools/ok/lint.sh", "#!/bin/sh\nls\n")
     check("""
         pass release
         deny PATH=tools/bin:$PATH release
@@ -202,8 +194,8 @@ def test_files_that_a_pipeline_lists(check):
 
 
 def test_files_that_other_programs_change(project, check):
-    write(project, "fix.diff", "--- a/config/prod.yaml\n+++ b/config/prod.yaml\n@@ -1 +1 @@\n-a\n+b\n")
-    write(project, ".env", "KEY=value\n")
+    project.write("fix.diff", "--- a/config/prod.yaml\n+++ b/config/prod.yaml\n@@ -1 +1 @@\n-a\n+b\n")
+    project.write(".env", "KEY=value\n")
     check("""
         deny npx prettier --write config/prod.yaml
         pass npx prettier --check config/prod.yaml

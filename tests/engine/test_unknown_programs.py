@@ -1,11 +1,13 @@
 """An option, a wrapper or a value that Hookline does not know is asked about if it could complete a match."""
 
 import json
+from functools import partial
 
 import pytest
 
 from hookline.base import system
 from hookline.testing import event, fire
+from tests.engine.tables import check_table
 
 RULES = ["kubectl delete", "npm publish", "prisma db push", "terraform destroy", "cargo publish", "tool deploy"]
 RULES += ["git commit --no-verify", "helm upgrade --kube-context=prod*", "aws s3 rb", "make deploy"]
@@ -16,18 +18,7 @@ def check(project):
     rules = [f'[[rule]]\nname = "r{n}"\ncommand = "{rule}"\ndeny = "No"\n' for n, rule in enumerate(RULES)]
     rules.append('[[rule]]\nname = "config"\ntool = "write"\npath = "config/**"\ndeny = "No"\n')
     project.config("[packs.safety]\n" + "".join(rules))
-
-    def check(table):
-        """Each line of the table is a decision and a shell line."""
-        wrong = []
-        for row in table.strip().splitlines():
-            expected, line = row.split(maxsplit=1)
-            verdict = fire(event(shell=line, project_dir=project.root))
-            if (verdict.decision or "pass") != expected or "could not" in verdict.reason:
-                wrong.append(f"{row.strip()} -> {verdict.decision} {verdict.reason}")
-        assert not wrong, "\n".join(wrong)
-
-    return check
+    return partial(check_table, project)
 
 
 def test_options(check):

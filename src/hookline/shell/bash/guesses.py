@@ -27,7 +27,7 @@ _TEXT_WORDS = frozenset(
 )
 _TEXT_CMDLETS = ("write-", "read-", "get-", "set-", "add-", "show-", "select-", "where-", "send-", "test-")
 _PROSE = frozenset(
-    "a an the is are was were be to of on for with from that this it not and or when why how what after".split()  # noqa: SIM905
+    "an the is are was were be to of on for with from that this it not and or when why how what after".split()  # noqa: SIM905
 )
 _PRINTERS = ("echo", "print", "write-host", "write-output")
 
@@ -123,9 +123,15 @@ def _quoted_lines(words: list[str]) -> list[str]:
         if " " not in word or not (word[0].islower() or word.startswith(("./", "/"))):
             continue
         is_text_option = before.startswith("-") and before.lstrip("-").lower() in _TEXT_WORDS
-        if not is_text_option and _PROSE.isdisjoint(word.split()):
+        if not is_text_option and not _reads_as_prose(word):
             lines.append(word)
     return lines
+
+
+def _reads_as_prose(text: str) -> bool:
+    """Only the first command counts, up to any quote, because a later one may hold a message of its own."""
+    start = re.split(r"""[;&|'"\n]""", text, maxsplit=1)[0]
+    return not _PROSE.isdisjoint(start.split()[1:])
 
 
 def guess_from_text(state: State, text: str, context: Context, index: int) -> None:
