@@ -7,13 +7,13 @@ from hookline.base.errors import HooklineError
 from hookline.base.store import Store
 from hookline.model.event import Event
 
-# Hookline's own files and folders lie beside the handlers'. State with one of these names is kept in a subfolder.
-_OWN_NAMES = {
-    *("approvals", "installed", "otlp", "unfinished-changes", "unreported"),
-    *("session", "user", "feedback", "reply-keys"),
-    *("duplicates", "engine", "journal", "off", "sessions", "project-workers", "user-workers"),
-}
 _SUBFOLDER = "named"
+# Hookline's own files and folders lie beside the handlers'. State that would clash with one is kept in a subfolder.
+_OWN_FILES = {
+    *("approvals", "installed", "otlp", "unfinished-changes", "unreported"),
+    *("session", "session-start", "user", "user-start", "feedback", "reply-keys"),
+}
+_OWN_FOLDERS = {"duplicates", "engine", "journal", "off", "sessions", "project-workers", "user-workers", _SUBFOLDER}
 
 
 def project_state(project_dir: str | os.PathLike[str], name: str) -> Store:
@@ -30,6 +30,7 @@ def _file_name(name: str) -> str:
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if not parts or ".." in parts:
         raise HooklineError(f'"{name}" is not a name for state. Use a word, or words with / between them.')
-    if parts[0].lower() in _OWN_NAMES or parts[0].lower() == _SUBFOLDER:
+    own_names = _OWN_FILES if len(parts) == 1 else _OWN_FOLDERS
+    if parts[0].lower() in own_names:
         parts.insert(0, _SUBFOLDER)
     return os.path.join(*parts)
