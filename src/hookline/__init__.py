@@ -20,6 +20,7 @@ _EXPORTS = {
     "clean_session_id": "base.session_id:clean_session_id",
     "complain": "cli.output:complain",
     "context": "model.verdict:context",
+    "declare_rules": "hooks.pack_rules:declare_rules",
     "deny": "model.verdict:deny",
     "export": "model.verdict:export",
     "file_stamp": "base.file_changes:stamp",
@@ -93,6 +94,7 @@ if TYPE_CHECKING:
     from hookline.cli.output import say_table as say_table
     from hookline.cli.project import project_dir as project_dir
     from hookline.hooks.handlers import hook
+    from hookline.hooks.pack_rules import declare_rules as declare_rules
     from hookline.hooks.pack_setup import Entry as Entry
     from hookline.hooks.pack_setup import PackSetup
     from hookline.hooks.packs import Pack as Pack

@@ -51,9 +51,12 @@ class Hook(NamedTuple):
 
     @property
     def config_names(self) -> list[str]:
-        """What a config may call it: the name of its pack or handler file, if it has one, and its own name."""
+        """What a config may call it: its pack or handler file, then its group in the pack, then its own name."""
+        if self.kind == "pack":
+            parts = self.name.split(".")
+            return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
         group, dot, _ = self.name.partition(".")
-        if dot and self.kind in ("pack", "handler"):
+        if dot and self.kind == "handler":
             return [group, self.name]
         return [self.name]
 

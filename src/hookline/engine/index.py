@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, cast
 
 from hookline.base.pattern_syntax import plain_name
-from hookline.engine.conditions import CommandCondition
 from hookline.engine.hook import Hook
 from hookline.engine.path_condition import PathCondition, PathIndex
 from hookline.model.event import Event
@@ -19,6 +18,9 @@ if TYPE_CHECKING:
 # A word without which a hook cannot match (empty if there is none), and the hook's position in the list.
 Keyword = tuple[str, int]
 
+MAX_PROGRAMS_KEPT = 2000
+MAX_PROGRAM_LENGTH = 255  # of a file's name
+
 
 class Index:
     """Each table is built when a call first needs it: a one-shot call about a file need not parse any pattern."""
@@ -26,15 +28,16 @@ class Index:
     def __init__(self, hooks: list[Hook]) -> None:
         self.hooks = hooks
         self._always: list[int] = []
-        self._on_commands: dict[int, CommandCondition] = {}
+        self._on_commands: dict[int, str] = {}  # the hook's patterns in lower case, to look for a program's name in
         self._on_paths: dict[int, PathCondition] = {}
+        self._keywords = lru_cache(MAX_PROGRAMS_KEPT)(self._find_keywords)
         for position, hook in enumerate(hooks):
-            command = hook.matcher.conditions.get("command")
-            path = hook.matcher.conditions.get("path")
-            if isinstance(command, CommandCondition) and command.names_its_programs:
-                self._on_commands[position] = command
-            elif isinstance(path, PathCondition):
-                self._on_paths[position] = path
+            keys = hook.matcher.keys  # its conditions are left alone, since a pack's rule builds them on first use
+            patterns = "\n".join(_patterns(hook))
+            if patterns and _names_its_programs(patterns):
+                self._on_commands[position] = patterns.lower()
+            elif "path" in keys:
+                self._on_paths[position] = cast(PathCondition, hook.matcher.conditions["path"])
             else:
                 self._always.append(position)
 
@@ -54,32 +57,54 @@ class Index:
         return PathIndex(self._on_paths)
 
     @cached_property
-    def _by_program(self) -> dict[str, list[Keyword]]:
-        table: dict[str, list[Keyword]] = {}
-        for position, command in self._on_commands.items():
-            for pattern in command.values:
-                programs, *words = pattern.split()
-                keyword = (_required_word(words), position)
-                for program in programs.split("|"):
-                    table.setdefault(plain_name(program), []).append(keyword)
-        return table
+    def _programs(self) -> set[str]:
+        patterns = (pattern for position in self._on_commands for pattern in _patterns(self.hooks[position]))
+        return {program for pattern in patterns for program in _programs_of(pattern)}
+
+    def _find_keywords(self, program: str) -> list[Keyword]:
+        name = program.lower()
+        positions = [position for position, patterns in self._on_commands.items() if name in patterns]
+        keywords = []
+        for position in positions:
+            for pattern in _patterns(self.hooks[position]):
+                if name in pattern.lower() and program in _programs_of(pattern):
+                    keywords.append((_required_word(pattern.split()[1:]), position))
+        return keywords
 
     def _for_commands(self, reading: Reading) -> Iterator[int]:
         from hookline.shell import Unknown  # a one-shot call imports the shell reader only for a shell line
 
-        by_program = self._by_program
         could_run_anything = False
         for command in (*reading.commands, *reading.guesses):
             program = command.program
             if command.runs_unknown_text or isinstance(program, Unknown):
                 could_run_anything = True
-            if program in by_program:
+            if not 0 < len(program) <= MAX_PROGRAM_LENGTH:
+                continue
+            keywords = self._keywords(program)
+            if keywords:
                 words = {"", *command.argv}
                 any_unknown = Unknown in map(type, command.argv)
-                yield from [position for word, position in by_program[program] if word in words or any_unknown]
+                yield from [position for word, position in keywords if word in words or any_unknown]
         if could_run_anything:
-            for program in filter(reading.mentions, by_program):
-                yield from (position for _, position in by_program[program])
+            for program in filter(reading.mentions, self._programs):
+                yield from (position for _, position in self._keywords(program))
+
+
+def _patterns(hook: Hook) -> Sequence[str]:
+    patterns: str | Sequence[str] = hook.matcher.keys.get("command", ())
+    if isinstance(patterns, str):
+        return [patterns]
+    return patterns
+
+
+def _names_its_programs(patterns: str) -> bool:
+    """Whether no pattern has a wildcard in the place of the program. Each pattern is a line."""
+    return "*" not in patterns or not any("*" in line.strip().partition(" ")[0] for line in patterns.splitlines())
+
+
+def _programs_of(pattern: str) -> list[str]:
+    return [plain_name(program) for program in pattern.split(maxsplit=1)[0].split("|")]
 
 
 def _names_files(command: Command) -> bool:

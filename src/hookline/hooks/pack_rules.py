@@ -1,0 +1,103 @@
+"""A pack's rules, from a folder of TOML files. docs/packs.md describes their format.
+
+A pack may have hundreds, and a one-shot call loads them all. So the checked tables come from a cache, and a rule's
+matcher and verdict are built only when a call needs them.
+"""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, cast
+
+from hookline.base import paths, system
+from hookline.base.file_changes import stamp
+from hookline.base.lazy import import_name, lazy
+from hookline.config.match_keys import as_list, build_matcher
+from hookline.config.values import DEFAULT_EVENT, HookSettings, Rule, Table
+from hookline.engine.hook import Hook
+from hookline.engine.matcher import Matcher
+from hookline.hooks import handlers, rules
+from hookline.model.event import HookEvent
+from hookline.model.verdict import Verdict
+
+_read_rules = lazy("hookline.hooks.pack_rule_files", "read_rules")  # it imports msgspec and tomllib
+
+
+def declare_rules(folder: str | os.PathLike[str]) -> None:
+    """Declare the rules of each TOML file in the folder, in the order of the files' names."""
+    hooks = [hook for table in _checked_tables(os.path.abspath(folder)) for hook in _as_hooks(table)]
+    if handlers._collectors:  # there is none when a test calls the pack's function
+        handlers._collectors[-1].extend(hooks)
+
+
+def _checked_tables(folder: str) -> list[Table]:
+    files = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if _is_rule_file(name)]
+    # The stamp of this module changes when Hookline is upgraded, and with it the checks.
+    key = str([files, *map(stamp, files), stamp(__file__)])
+    cache = system.mirror_path(folder, os.path.join(paths.root(), "pack-rules")) + ".cache"
+    with suppress(OSError, ValueError, TypeError), open(cache, "rb") as cache_file:
+        cached_key, cached_tables = json.loads(cache_file.read())
+        if cached_key == key:
+            return list(cached_tables)
+
+    tables = [table for file in files for table in _read_rules(file)]
+    with suppress(Exception):  # without a cache, calls are only slower
+        paths.make(os.path.dirname(cache))
+        system.write_atomically(cache, json.dumps([key, tables]).encode())
+        system.remove_drafts(cache)
+    return tables
+
+
+def _is_rule_file(name: str) -> bool:
+    return name.lower().endswith(".toml") and not name.startswith((".", "#"))
+
+
+def _as_hooks(table: Table) -> list[Hook]:
+    settings = HookSettings(table)
+    hooks = []
+    for event in as_list(table.get("on", DEFAULT_EVENT)):
+        hook = Hook(
+            table["name"],
+            cast(Any, event),
+            "pack",
+            lambda hook_event: _verdict(table, hook_event),
+            "",  # whoever collects it knows the file
+            cast(Matcher, _LazyMatcher(settings.match_keys)),
+            pure=not settings.background,
+            matches=tuple(as_list(table.get("matches", ()))),
+            ignores=tuple(as_list(table.get("ignores", ()))),
+        )
+        hooks.append(settings.apply_options(hook))
+    return hooks
+
+
+class _LazyMatcher:
+    """It stands for a `Matcher`, which it builds when anything but its keys is needed."""
+
+    _matcher: Matcher | None = None
+
+    def __init__(self, keys: Mapping[str, Any]) -> None:
+        self.keys = keys
+
+    def __getattr__(self, name: str) -> Any:
+        if self._matcher is None:
+            self._matcher = build_matcher(self.keys)
+        return getattr(self._matcher, name)
+
+
+def _verdict(table: Table, event: HookEvent) -> Verdict:
+    if "judge" not in table:
+        return rules._verdict(Rule(table), event)
+    judge: Callable[[HookEvent], Any] = import_name(*table["judge"].split(":"))
+
+    def handler(event: HookEvent) -> handlers.HandlerResult:
+        answer = judge(event)
+        if answer is True:
+            return rules._verdict(Rule(table), event)
+        if answer is False:
+            return None
+        return cast(handlers.HandlerResult, answer)
+
+    handler.__module__ = judge.__module__  # code from outside Hookline is called with more care
+    return handlers._as_hook_function(handler)(event)
