@@ -83,6 +83,7 @@ class Imported(Struct, forbid_unknown_fields=True):
     event: Annotated[Text | UnsetType, _doc("That agent's name for the event")] = UNSET
     plugin: Annotated[Text | UnsetType, _doc("The folder of the Claude Code plugin that it is from")] = UNSET
     instead_of: Annotated[Text | UnsetType, _doc("It runs only in its own agent, and in place of this hook")] = UNSET
+    only_if: Annotated[Text | UnsetType, _doc("A permission rule of Claude Code that the call must match")] = UNSET
     cwd: Annotated[Text | UnsetType, _doc("The folder that it runs in")] = UNSET
     env: dict[str, str] = {}
 

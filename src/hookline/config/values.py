@@ -87,6 +87,7 @@ class Imported(NamedTuple):
     event: str = ""  # that agent's name for the event; empty for Claude Code's name for `on`
     plugin: str = ""  # the folder of its Claude Code plugin
     instead_of: str = ""  # the name of another agent's version of the same hook
+    only_if: str = ""  # a permission rule of Claude Code, which calls this key `if`
     cwd: str = ""
     env: Mapping[str, str] = {}
 
