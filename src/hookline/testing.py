@@ -60,7 +60,7 @@ def event(
         values.update(named_files=mentions.files(fields.get("prompt", ""), cwd))
     if output is not None:
         values.update(tool_response=output if shell is None else shell_response(output))
-    if "tool_name" in values and name not in TOOL_EVENTS:
+    if "tool_name" in values | fields and name not in TOOL_EVENTS and "prompt" not in fields:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
     return derived.complete(HookEvent(cast(EventName, name), project_dir=root, cwd=cwd, **(values | fields)))
 

@@ -111,7 +111,13 @@ def _check_named_tables(key: str, value: object, check: TableCheck) -> Mistakes:
 
 
 def _check_rule(rule: Table) -> Mistakes:
-    event = str(rule.get("on", DEFAULT_EVENT))
+    events = match_keys.as_list(rule.get("on", DEFAULT_EVENT))
+    if not events:
+        yield "on", "the list is empty, so the rule never runs. Name an event."
+    yield from dict.fromkeys(mistake for event in events for mistake in _check_rule_at(rule, str(event)))
+
+
+def _check_rule_at(rule: Table, event: str) -> Mistakes:
     yield from (("on", text) for text in match_keys.check_event_name(event))
     yield from _check_table(rule, schema.Rule, skip=(*KEY_NAMES, "on"))
     yield from match_keys.check_all_keys(match_keys.keys_in(rule), event)

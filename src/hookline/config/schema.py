@@ -15,6 +15,7 @@ from hookline.model.event_types import EVENTS
 Text = Annotated[str, Meta(min_length=1)]
 Choices = Text | Annotated[list[Text], Meta(min_length=1)] | UnsetType
 Reason = str | bool | UnsetType
+_TYPE_BY_SHAPE: dict[str, Any] = {"texts": Choices, "table": dict[str, Any] | UnsetType, "flag": bool | UnsetType}
 
 
 def _doc(text: str, **more: Any) -> Meta:
@@ -22,6 +23,7 @@ def _doc(text: str, **more: Any) -> Meta:
 
 
 Seconds = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT), _doc("Seconds")]
+OneEvent = Annotated[str, _doc("The event", enum=list(EVENTS))]
 MaxDenials = Annotated[int, Meta(ge=1), _doc("How many stops in a row it may deny")]
 
 
@@ -42,7 +44,7 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     """A hook that needs no code."""
 
     name: Text
-    on: Annotated[str, _doc("The event", enum=list(EVENTS))] = DEFAULT_EVENT
+    on: OneEvent | Annotated[list[OneEvent], Meta(min_length=1)] = DEFAULT_EVENT
     deny: Annotated[Reason, _doc("Block, with this reason")] = UNSET
     ask: Annotated[Reason, _doc("Ask the user to approve the call, with this reason")] = UNSET
     allow: Annotated[Reason, _doc("Skip the agent's own permission prompt")] = UNSET
@@ -56,8 +58,10 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
 
 
 def _with_match_keys(name: str, base: type[Struct]) -> Any:
-    fields: list[Any] = [(key, Annotated[Choices, _doc(row.description)], UNSET) for key, row in MATCH_KEYS.items()]
-    fields.append(("unless", "Match | UnsetType", UNSET))
+    fields: list[Any] = [
+        (key, Annotated[_TYPE_BY_SHAPE[row.shape], _doc(row.description)], UNSET) for key, row in MATCH_KEYS.items()
+    ]
+    fields.append(("unless", "Match | list[Match] | UnsetType", UNSET))
     return msgspec.defstruct(
         name, fields, bases=(base,), module=__name__, namespace={"__doc__": base.__doc__}, kw_only=True
     )
@@ -72,7 +76,7 @@ class Imported(Struct, forbid_unknown_fields=True):
     """A hook that `hookline import` took over. Its matcher, input and replies are those of its own agent."""
 
     name: Text
-    on: Annotated[str, _doc("The event", enum=list(EVENTS))]
+    on: OneEvent
     command: Text
     matcher: str = ""
     timeout: Seconds = MAX_TIMEOUT

@@ -53,7 +53,7 @@ class HookSettings:
 
 
 class Rule(HookSettings):
-    """One `[[rule]]`."""
+    """One `[[rule]]`, at one of its events."""
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -70,6 +70,13 @@ class Rule(HookSettings):
                 self.verdict = self.verdict.merge(make_verdict(""))
             elif text is not False:
                 self.verdict = self.verdict.merge(make_verdict(text))
+
+
+def rules_of(table: Table) -> list[Rule]:
+    """A rule for each event in the table's `on`."""
+    if not isinstance(table.get("on"), list):
+        return [Rule(table)]
+    return [Rule({**table, "on": event}) for event in dict.fromkeys(table["on"])]
 
 
 class Imported(NamedTuple):
@@ -99,7 +106,7 @@ class Config:
         self.file = file
         self.label = label
         self.disabled: tuple[str, ...] = tuple(tables.get("disabled", ()))
-        self.rules = [Rule(table) for table in tables.get("rule", ())]
+        self.rules = [rule for table in tables.get("rule", ()) for rule in rules_of(table)]
         self.imported = [Imported(**table) for table in tables.get("imported", ())]
         self.hook_settings = {name: HookSettings(table) for name, table in tables.get("hook", {}).items()}
         self.wrappers: Mapping[str, Table] = tables.get("wrappers", {})  # in the form that the shell reader takes

@@ -30,12 +30,14 @@ class Allows:
         if not match.sure:
             return
         matched_commands = bool(match.commands)
+        if not (match.certain.sure or matched_commands):
+            return
         match = match.certain
         self.verdict = self.verdict.merge(Verdict("allow", verdict.reason, verdict.by))
         per_file = hook.matcher.per_file
         if per_file and not set(match.paths).issuperset(event.paths):
             return
-        if not event.command or not (matched_commands or per_file):
+        if not event.command or not (matched_commands or per_file or hook.matcher.per_url):
             self._whole_call = True
         elif not per_file or "command" in hook.matcher.keys:  # to name a file is not to allow any command on it
             self._command_ids.update(map(id, match.commands))

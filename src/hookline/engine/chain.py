@@ -144,6 +144,12 @@ class _Chain:
         return has_run
 
     def _match(self, hook: Hook, event: Event) -> Match | None:
+        if hook.matcher.uses("env"):  # what a session-start hook has exported counts as the agent's
+            with system.variables(self.engine.variables(hook.source)):
+                return self._match_in_time(hook, event)
+        return self._match_in_time(hook, event)
+
+    def _match_in_time(self, hook: Hook, event: Event) -> Match | None:
         if hook.matcher.may_hang:
             return self.engine.deadlines.guard(f"matching {hook.name}", hook.timeout, lambda: hook.matcher.match(event))
         return hook.matcher.match(event)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hookline.base.fit import Fit
 from hookline.model import branches
@@ -23,7 +23,7 @@ _HELP_FLAGS = frozenset(("--help", "-help", "-h"))
 class Target:
     """One thing that a call does: a command of a shell line, a file, or a file of such a command."""
 
-    __slots__ = ("branch", "command", "path", "written")
+    __slots__ = ("branch", "command", "is_partial", "path", "url", "written")
 
     def __init__(
         self,
@@ -36,6 +36,13 @@ class Target:
         self.command = command
         self.path = path
         self.written = written
+        self.url = ""  # one of those that it reaches; it is set only for hooks that use `domain`
+        self.is_partial = False  # a key holds for only a part of it, so an allow cannot rest on it
+
+    def at_url(self, url: str) -> Target:
+        target = Target(self.command, self.path, self.written, self.branch)
+        target.url = url
+        return target
 
 
 class Condition:
@@ -54,15 +61,36 @@ class Condition:
         raise NotImplementedError
 
 
-def _yes_if(holds: bool) -> Fit:
+def as_list(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [value]
+
+
+def exceptions_in(keys: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """The tables in a hook's `unless`. An empty one excuses nothing."""
+    return [table for table in as_list(keys.get("unless")) if table]
+
+
+def yes_if(holds: bool) -> Fit:
     if holds:
         return Fit.YES
     return Fit.NO
 
 
+def fit_globs(globs: list[str], word: str) -> Fit:
+    """Whether one of the globs matches a word that may be `Unknown`."""
+    if type(word) is not str:
+        from hookline.shell.model import Unknown, could_match  # a one-shot call imports it only for a shell line
+
+        if isinstance(word, Unknown):
+            return Fit.MAYBE if any(could_match(glob, word) for glob in globs) else Fit.NO
+    return yes_if(bool(word) and any(fnmatchcase(word, glob) for glob in globs))
+
+
 class HostCondition(Condition):
     def fit(self, event: Event, target: Target) -> Fit:
-        return _yes_if(event.host in self.values)
+        return yes_if(event.host in self.values)
 
 
 class ToolCondition(Condition):
@@ -136,7 +164,7 @@ class RegexCondition(Condition):
         return [re.compile(value, re.MULTILINE) for value in self.values]
 
     def search(self, text: str) -> Fit:
-        return _yes_if(any(regex.search(text) for regex in self.regexes))
+        return yes_if(any(regex.search(text) for regex in self.regexes))
 
 
 class PromptCondition(RegexCondition):
@@ -174,21 +202,9 @@ class BranchCondition(Condition):
 
     def fit(self, event: Event, target: Target) -> Fit:
         if target.branch:
-            fits = set(map(self._fit_name, target.branch))
+            fits = {fit_globs(self.values, name) for name in target.branch}
             if len(fits) > 1:
                 return Fit.MAYBE
             return fits.pop()
         folder = os.path.dirname(target.path) or event.cwd
-        return _yes_if(self._matches(event.branch_in(folder)))
-
-    def _matches(self, branch: str) -> bool:
-        return bool(branch) and any(fnmatchcase(branch, glob) for glob in self.values)
-
-    def _fit_name(self, branch: str) -> Fit:
-        from hookline.shell.model import Unknown, could_match  # a one-shot call imports it only for a shell line
-
-        if not isinstance(branch, Unknown):
-            return _yes_if(self._matches(branch))
-        if any(could_match(glob, branch) for glob in self.values):
-            return Fit.MAYBE
-        return Fit.NO
+        return fit_globs(self.values, event.branch_in(folder))

@@ -40,6 +40,8 @@ class Hook(NamedTuple):
     """Why it could not be loaded."""
     matches: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ()
+    redacts: tuple[str, ...] = ()
+    """A rule's `redact`, which its examples are tried on."""
     max_denials: int | None = None
     """How many stops in a row it may deny, if that has been set."""
     imported_as: Callable[[Event], Hashable] | None = None

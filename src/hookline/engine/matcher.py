@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from hookline.base.fit import Fit
 from hookline.base.globs import PossiblePath
+from hookline.base.lazy import lazy
 from hookline.engine.conditions import CommandCondition, Condition, Target
 from hookline.model import branches
 from hookline.model.event import Event
@@ -18,6 +19,10 @@ from hookline.model.reading import guesses
 
 if TYPE_CHECKING:
     from hookline.shell import Command, Files
+
+_KEYS_FOR_GUESSES = frozenset(("command", "path", "domain"))
+
+_requested_urls = lazy("hookline.shell.urls", "requested_urls")
 
 
 class Match:
@@ -50,17 +55,31 @@ def _without_relative(files: Files) -> Files:
     return files._replace(reads=reads, writes=writes)
 
 
+def _for_each_url(event: Event, targets: list[Target]) -> list[Target]:
+    """An exception or an allow for one host must not cover another in the same command."""
+    if event.named_urls and all(target.command for target in targets):
+        targets = [*targets, Target()]
+    split = []
+    for target in targets:
+        urls = _requested_urls(target.command) if target.command else event.named_urls
+        split += [target.at_url(url) for url in urls] or [target]
+    return split
+
+
 class Matcher:
-    def __init__(self, keys: Mapping[str, Any], conditions: Mapping[str, Condition], unless: Matcher | None) -> None:
+    def __init__(
+        self, keys: Mapping[str, Any], conditions: Mapping[str, Condition], unless: Sequence[Matcher] | None
+    ) -> None:
         self.keys = keys  # as the user wrote them
         self.conditions = conditions  # by key, in the order in which they are tested
-        self.unless = unless
+        self.unless = unless or ()  # any one of them is an exception
         self.per_branch = self.uses("branch")
+        self.per_url = self.uses("domain")
         self.per_command = self.per_file = self.may_hang = False
         parts: list[Condition | Matcher] = list(conditions.values())
-        if unless:
-            parts.append(unless)
-            for condition in unless.conditions.values():
+        for exception in self.unless:
+            parts.append(exception)
+            for condition in exception.conditions.values():
                 condition.is_exception = True
         for part in parts:
             self.per_command |= part.per_command
@@ -74,13 +93,22 @@ class Matcher:
 
     def uses(self, key: str) -> bool:
         """Whether the key is among the hook's own, or in its `unless`."""
-        return key in self.keys or (self.unless is not None and self.unless.uses(key))
+        if key in self.keys:
+            return True
+        return bool(self.unless) and any(exception.uses(key) for exception in self.unless)
+
+    def all_values(self, key: str) -> list[str]:
+        """The values of the key, with those that it has in `unless`."""
+        return self.values(key) + [value for exception in self.unless for value in exception.all_values(key)]
 
     def match(self, event: Event) -> Match | None:
         if not self.conditions and not self.unless:
             return Match()
         sure, possible, others = [], [], []
-        for target in self._targets(event):
+        targets = self._targets(event)
+        if self.per_url:
+            targets = _for_each_url(event, targets)
+        for target in targets:
             fit = self._fit(event, target)
             if fit and self._only_shows_help(target):
                 fit = Fit.NO
@@ -97,6 +125,8 @@ class Matcher:
         if others:
             partly = {id(target.command) for target in others if target.command}
             match.certain = _match_of([target for target in sure if id(target.command) not in partly], bool(sure))
+        if any(target.is_partial for target in sure) or any(target.url and not target.command for target in others):
+            match.certain = Match(sure=False)
         return match
 
     def _only_shows_help(self, target: Target) -> bool:
@@ -120,7 +150,7 @@ class Matcher:
         for position, command in enumerate(event.commands):
             files = event.touched[position] if self.per_file else None
             yield from self._command_targets(event, command, files)
-        if "command" in self.keys or "path" in self.keys:  # any other hook has matched the command around the guess
+        if not _KEYS_FOR_GUESSES.isdisjoint(self.keys):  # any other hook has matched the command around the guess
             for guess in guesses(event):
                 files = _files_of(guess) if self.per_file else None
                 yield from self._command_targets(event, guess, files)
@@ -150,13 +180,12 @@ class Matcher:
             fit = min(fit, condition.fit(event, target))
             if not fit:
                 return fit
-        if not self.unless:
-            return fit
-        exception = self.unless._fit(event, target)
-        if exception is Fit.YES:
-            return Fit.NO
-        if exception is Fit.MAYBE:
-            return Fit.MAYBE
+        for exception in self.unless:
+            excused = exception._fit(event, target)
+            if excused is Fit.YES:
+                return Fit.NO
+            if excused is Fit.MAYBE:
+                fit = Fit.MAYBE
         return fit
 
 

@@ -11,7 +11,7 @@ from hookline.base import git
 from hookline.base.fit import Fit
 from hookline.base.globs import UNKNOWN_FOLDER, Globs, PossiblePath, Unlisted
 from hookline.base.system import is_inside, relative_path
-from hookline.engine.conditions import Condition, Target
+from hookline.engine.conditions import Condition, Target, as_list, exceptions_in
 from hookline.model.event import Event
 
 if TYPE_CHECKING:
@@ -36,10 +36,10 @@ class PathCondition(Condition):
             return self._fit_inside(event, target, path)
         if isinstance(path, PossiblePath):  # a folder that is not known may be the project's
             guess = os.path.join(event.work_dir, relative_path(path, UNKNOWN_FOLDER))
-            if self.globs.match(guess, *_roots(event)):
+            if self.globs.match(guess, *project_roots(event)):
                 return Fit.MAYBE
             return Fit.NO
-        matching = {spelling for spelling in event.spellings[path] if self.globs.match(spelling, *_roots(event))}
+        matching = {spelling for spelling in event.spellings[path] if self.globs.match(spelling, *project_roots(event))}
         is_only_the_link = matching == {path} and len(event.spellings[path]) > 1
         if self.is_exception and is_only_the_link and is_inside(path, event.work_dir):
             return Fit.MAYBE  # a link in a folder that is excepted may lead to a file that is not
@@ -53,7 +53,7 @@ class PathCondition(Condition):
         """Search a large folder. The target becomes the file that is found, for the other keys and the hook to see."""
         from hookline.base.folders import TooManyEntries, search  # few calls need it
 
-        roots = _roots(event)
+        roots = project_roots(event)
         target.path = str(folder)
         fit = Fit.NO
         try:
@@ -61,7 +61,7 @@ class PathCondition(Condition):
                 for path in search(Unlisted.of(spelling, folder.source), self.globs, roots, _reader(event)):
                     target.path = path
                     fit = Fit.YES if folder.sure else Fit.MAYBE
-                    if not self._excepted.match(path, *roots):
+                    if not any(globs.match(path, *roots) for globs in self._excepted):
                         return fit
         except TooManyEntries:
             target.path = str(folder)
@@ -69,14 +69,11 @@ class PathCondition(Condition):
         return fit
 
     @cached_property
-    def _excepted(self) -> Globs:
-        """The globs of the hook's `unless`. A search goes on past the files that those may excuse."""
-        values = []
-        if isinstance(self.all_keys, Mapping):
-            values = (self.all_keys.get("unless") or {}).get("path", [])
-        if isinstance(values, str):
-            return Globs([values])
-        return Globs(values)
+    def _excepted(self) -> list[Globs]:
+        """The globs of each table in the hook's `unless`. A search goes on past the files that those may excuse."""
+        if not isinstance(self.all_keys, Mapping):
+            return []
+        return [Globs(as_list(table.get("path", []))) for table in exceptions_in(self.all_keys)]
 
 
 def _tool_removes_folders(event: Event) -> bool:
@@ -88,7 +85,7 @@ def _tool_removes_folders(event: Event) -> bool:
 
 
 @lru_cache(maxsize=1)  # each hook asks for each path of one event
-def _roots(event: Event) -> tuple[str, ...]:
+def project_roots(event: Event) -> tuple[str, ...]:
     """The folders that globs are relative to: the project's, in every worktree."""
     return tuple({event.work_dir, *git.work_dirs(event.project_dir)})
 

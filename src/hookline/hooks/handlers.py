@@ -7,14 +7,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, TypeVar, get_args
 
 from hookline.base import file_changes, system, user_code
 from hookline.base.errors import HooklineError
 from hookline.config import match_keys
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, OnFailure
 from hookline.model.event import HookEvent
-from hookline.model.event_types import EventName
 from hookline.model.verdict import SILENCE, Verdict, merge_all
 
 HandlerResult = Verdict | Sequence[Verdict | None] | None
@@ -26,7 +25,7 @@ _collectors: list[list[Hook]] = []  # `@hook` adds to the last of these
 
 
 def hook(
-    event: str,
+    event: str | Sequence[str],
     *,
     name: str | None = None,
     timeout: float = float(DEFAULT_TIMEOUT),
@@ -37,21 +36,22 @@ def hook(
     max_denials: int | None = None,
     matches: str | Sequence[str] = (),
     ignores: str | Sequence[str] = (),
-    **match: str | Sequence[str] | Mapping[str, Any],
+    **match: str | bool | Mapping[str, Any] | Sequence[str | Mapping[str, Any]],
 ) -> Callable[[Handler], Handler]:
-    """Call the function at `event`, whenever the match keys (`tool`, `command`, `path` and so on) hold.
+    """Call the function at `event`, or at each of a list, whenever the match keys (`tool`, `path` and so on) hold.
 
     Hooks that follow one another with `together` run in parallel, and all their denials are reported.
     A pack's hook that is `pure` has no side effects, and so takes part in `hookline replay`.
     `matches` and `ignores` are examples for `hookline test`. The function itself is left as it is.
     """
-    if callable(event):
+    events = match_keys.as_list(event)
+    if callable(event) or not events:
         raise HooklineError('@hook needs an event, as in @hook("pre-tool")')
 
     def register(function: Handler) -> Handler:
         hook_name = name or function.__name__
         code = getattr(function, "__code__", None)  # not every callable has it
-        mistakes = list(_check_arguments(event, match, timeout, on_failure, max_denials))
+        mistakes = list(_check_arguments(events, match, timeout, on_failure, max_denials))
         if code and code.co_flags & _COROUTINE_FLAG:
             mistakes.append("a handler cannot be async. Call asyncio.run() inside a plain function.")
         if mistakes:
@@ -59,7 +59,7 @@ def hook(
         if _collectors:  # there is none when a test imports the file
             declared = Hook(
                 hook_name,
-                cast(EventName, event),
+                events[0],
                 "handler",
                 _as_hook_function(function),
                 file="",  # whoever collects it knows the file
@@ -73,17 +73,18 @@ def hook(
                 matches=tuple(match_keys.as_list(matches)),
                 ignores=tuple(match_keys.as_list(ignores)),
             )
-            _collectors[-1].append(declared)
+            _collectors[-1] += [declared._replace(event=each) for each in dict.fromkeys(events)]
         return function
 
     return register
 
 
 def _check_arguments(
-    event: str, match: Mapping[str, Any], timeout: object, on_failure: object, max_denials: object
+    events: list[str], match: Mapping[str, Any], timeout: object, on_failure: object, max_denials: object
 ) -> Iterator[str]:
-    yield from match_keys.check_event_name(event)
-    yield from (f"{key}: {text}" for key, text in match_keys.check_all_keys(match, event))
+    for event in events:
+        yield from match_keys.check_event_name(event)
+        yield from (f"{key}: {text}" for key, text in match_keys.check_all_keys(match, event))
     if on_failure not in get_args(OnFailure):
         yield 'on_failure: expected "deny" or "warn".'
     if not isinstance(timeout, int | float) or timeout <= 0:

@@ -26,6 +26,7 @@ def load(rule: Rule, config_file: str) -> Hook:
         pure=rule.run is None and not rule.background,
         matches=rule.matches,
         ignores=rule.ignores,
+        redacts=rule.redact,
     )
     return rule.apply_options(hook)
 

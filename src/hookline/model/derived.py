@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hookline.base import git, system
+from hookline.base.lazy import lazy
 from hookline.model import branches, tool_arguments
 from hookline.model.event import Event, HookEvent, LazyFields
 from hookline.model.reading import WrapperTables, read_line
@@ -89,6 +90,9 @@ _DERIVED: LazyFields = {
     "writes": _writes,
     "spellings": _spellings,
     "content": _content,
+    "named_urls": lazy("hookline.model.urls", "named_urls"),
+    "urls": lazy("hookline.model.urls", "all_urls"),
+    "environment": lambda event: os.environ,
     "branch": _branch,
     "work_dir": _work_dir,
 }

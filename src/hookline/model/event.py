@@ -77,6 +77,7 @@ class Event:
     cwd = Field("")
     branch = Field("", cached=False)  # it depends on the command that a hook matched, so it differs between hooks
     transcript_path = Field("")
+    environment = Field[Mapping[str, str]]({})  # the agent's variables
     raw = Field[Mapping[str, Any]]({})
 
     source = Field("")  # why a session starts, compacts or ends, or the type of a notification
@@ -105,6 +106,8 @@ class Event:
     named_files = Field[Mapping[str, bool]]({})  # the files in a tool's arguments or a prompt, and if each is written
     reads = Field[tuple[str, ...]](())
     writes = Field[tuple[str, ...]](())
+    named_urls = Field[tuple[str, ...]](())  # the URLs in a tool's arguments
+    urls = Field[tuple[str, ...]](())  # those, and the ones that its commands request
     spellings = Field[Mapping[str, set[str]]]({})  # each path, as written and with its symlinks followed
 
     _lazy: LazyFields

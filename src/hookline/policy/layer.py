@@ -112,7 +112,7 @@ class Layer:
             if hook.enabled and match_keys.is_probably_meant_for_output(hook.matcher.keys, hook.event):
                 text = (
                     f"{hook.name}: `content` matches the text that a call writes, and never the tool's output. "
-                    "To check the output, read `event.tool_response` in a handler or `tool_response` in a script."
+                    "To match the output, use the key `output`."
                 )
                 self.notices.append(Problem("rule-may-never-match", text, hook.file))
 
