@@ -183,7 +183,7 @@ def test_other_languages(project, check):
         ask  awk '{ system("npm publish " $1) }' a
         ask  tmux send-keys -t a 'npm publish' Enter
         ask  concurrently 'npm test' 'npm publish'
-        ask  python release.py
+        deny python release.py
         pass bun src/app.ts
         pass bun run ./src/app.ts
         pass deno run src/app.ts

@@ -38,13 +38,18 @@ def launch(state: State, argv: list[str], context: Context) -> None:
     if argv[0].endswith(_SOURCE_SUFFIXES):  # As in `bun src/app.ts` or `uv run tools/x.py`. It is no shell script.
         from hookline.shell.bash.programs.interpreters import run_source_file
 
-        run_source_file(state, argv, context, index)
+        run_source_file(state, "python" if argv[0].endswith(".py") else "node", argv, context, index)
         return
     if "/" in argv[0] or MARK in argv[0]:
-        from hookline.shell.bash.scripts import run_executable
+        from hookline.shell.bash.scripts import interpreter_of, run_executable
 
         if run_executable(state, argv, context, index):
             return
+        interpreter = interpreter_of(state, argv[0])
+        if interpreter:
+            from hookline.shell.bash.programs.source_files import follow_file
+
+            follow_file(state, interpreter, [interpreter, *argv], context, index)
     program = program_name(argv[0])
     if program in _WITH_OTHER_SPELLINGS or (program == "git" and "subtree" in argv):
         from hookline.shell.bash.programs.spellings import note_usual_spelling

@@ -166,6 +166,12 @@ def _line_template(program: str, state: State, words: list[str], context: Contex
     return line_template(program, words)
 
 
+def _jq(state: State, words: list[str], context: Context) -> str | None:
+    from hookline.shell.bash.programs.settings_files import jq_output
+
+    return jq_output(state, words, context) or _line_template("jq", state, words, context)
+
+
 def _path_printer(change: Callable[[State, str], str | None]) -> _Printer:
     """The printer for a program that takes one path and prints it in another form."""
 
@@ -189,7 +195,8 @@ _PRINTERS: dict[str, _Printer] = {
     "cat": _cat,
     "tee": lambda state, words, context: context.stdin,
     "git": _git,
-    **{program: partial(_line_template, program) for program in ("sed", "awk", "jq")},
+    **{program: partial(_line_template, program) for program in ("sed", "awk")},
+    "jq": _jq,
     "which": _which,
     "command": _which,
     "type": _type,

@@ -336,6 +336,15 @@ def run_executable(state: State, argv: list[str], context: Context, index: int) 
     return True
 
 
+def interpreter_of(state: State, word: str) -> str | None:
+    """Python or Node, if the first line of a local program names it. Programs that were installed do not count."""
+    path = state.path(word)
+    if not path or path.startswith(_SYSTEM_FOLDERS) or path.rpartition("/")[0].endswith(("venv/bin", "/.bin")):
+        return None
+    found = re.match(r"#!.*\b(python|node)", load_file(state, path) or "")
+    return found and found[1]
+
+
 def _is_local_shell_script(state: State, word: str) -> bool:
     path = state.path(word) or ""
     if path.startswith(_SYSTEM_FOLDERS):

@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import TypeAlias
 
-from hookline.shell.bash.flow import launch_through, subshell
-from hookline.shell.bash.guesses import guess, guess_from_arguments, guess_from_text
+from hookline.shell.bash.flow import launch_through
+from hookline.shell.bash.guesses import guess_from_arguments, guess_from_text
 from hookline.shell.bash.placeholders import MARK, PLACEHOLDER, UNKNOWN_TEXT
-from hookline.shell.bash.programs.node import node_calls
-from hookline.shell.bash.scripts import MAX_FILE_SIZE, inline_files, load_file, run_in_new_shell, with_step_limit
+from hookline.shell.bash.programs.source_files import follow_file, follow_text
+from hookline.shell.bash.scripts import inline_files
 from hookline.shell.bash.state import Context, State
-from hookline.shell.model import Inside
 from hookline.shell.options import Arguments, Flag, is_option, take_option
-
-_SubprocessCall: TypeAlias = tuple[str | list[str], str | None]
-"""A shell line or an argv, and the folder to run it in."""
 
 
 class _Language:
@@ -44,6 +37,7 @@ _LANGUAGES = {
     "php": _Language("-r", "-d"),
     "fish": _Language("-c --command", ""),
 }
+_READERS = {_PYTHON: "python", _NODE: "node"}  # The languages whose subprocess calls are read exactly.
 
 
 def run_interpreter(state: State, name: str, argv: list[str], context: Context, index: int) -> None:
@@ -51,44 +45,40 @@ def run_interpreter(state: State, name: str, argv: list[str], context: Context, 
     language = _LANGUAGES[name]
     own, rest_start = _own_options(language, argv)
     if language is _PYTHON and own.values("-m"):
-        _run_module(state, argv, own.values("-m")[0], rest_start, context)
+        _run_module(state, argv, own.values("-m")[0], rest_start, context, index)
         return
-    context.print_unknown()
+    rest = argv[rest_start:]
     inline_texts = own.values(*language.program_options)
+    output = None
     if inline_texts:
-        text = inline_texts[0]
+        output = _follow_text(state, name, [argv[0], "-c", *rest], inline_texts[0], context, index)
     elif own.has(*language.info_options):
-        return
-    elif rest_start >= len(argv) or argv[rest_start] in ("-", "/dev/stdin"):
-        text = context.input_text()
+        pass
+    elif not rest or rest[0] in ("-", "/dev/stdin"):
+        output = _follow_text(state, name, [argv[0], "-", *rest[1:]], context.input_text(), context, index)
     else:
-        text = _note_script(state, language, argv, rest_start, context, index)
-        _guess_from_file(state, name, argv[rest_start:], context, index)
-    _follow_program(state, name, inline_files(state, text), context, index)
+        _note_script(state, language, argv, rest_start, context, index)
+        _follow_script(state, name, [argv[0], *rest], context, index)
+    if output is None or MARK in output:
+        context.print_unknown()
+    elif context.stdout is not None:
+        context.stdout.append(state.guess(output) + "\n")
 
 
-def run_source_file(state: State, argv: list[str], context: Context, index: int) -> None:
-    """Follow a Python or JavaScript file that is named in the place of a program."""
+def run_source_file(state: State, name: str, argv: list[str], context: Context, index: int) -> None:
+    """Follow a Python or JavaScript file that is named in the place of a program. `name` is its interpreter."""
     context.print_unknown()
-    name = "python" if argv[0].endswith(".py") else "node"
-    _guess_from_file(state, name, argv, context, index)
-    _follow_program(state, name, inline_files(state, _written_text(state, argv[0])), context, index)
+    _follow_script(state, name, [name, *argv], context, index)
 
 
-def _written_text(state: State, script: str) -> str:
-    return state.written_files.get(state.path(script) or script, "")
-
-
-def _guess_from_file(state: State, name: str, argv: list[str], context: Context, index: int) -> None:
-    """The program `argv[0]` may run its arguments. Nothing shows which of its own subprocess calls it will reach."""
-    guess_from_arguments(state, argv, context, index)
-    if _written_text(state, argv[0]):
-        return
-    text = load_file(state, state.path(argv[0])) or ""
-    if _call_finder(_LANGUAGES[name], text):
-        state.texts.append(text)
-        follow = partial(_run_calls, state, name, text, context, index)
-        guess(state, index, partial(with_step_limit, state, index, follow))
+def _follow_script(state: State, name: str, argv: list[str], context: Context, index: int) -> None:
+    """`argv` is the interpreter, the file and its arguments. The program may run those arguments, too."""
+    guess_from_arguments(state, argv[1:], context, index)
+    written = state.written_files.get(state.path(argv[1]) or argv[1])
+    if written:
+        _follow_text(state, name, argv, written, context, index)
+    elif _LANGUAGES[name] in _READERS:
+        follow_file(state, _READERS[_LANGUAGES[name]], argv, context, index)
 
 
 def _own_options(language: _Language, argv: list[str]) -> tuple[Arguments, int]:
@@ -102,69 +92,39 @@ def _own_options(language: _Language, argv: list[str]) -> tuple[Arguments, int]:
     return Arguments((), tuple(flags)), position
 
 
-def _run_module(state: State, argv: list[str], module: str, rest_start: int, context: Context) -> None:
-    """`python -m pip install` counts as `pip install`, run through `python -m`."""
+def _run_module(state: State, argv: list[str], module: str, rest_start: int, context: Context, index: int) -> None:
+    """`python -m pip install` counts as `pip install`, run through `python -m`. A local module is followed too."""
     *prefix, last = argv[:rest_start]
     if last != module:  # `-mpip`
         prefix.append(last.removesuffix(module))
     launch_through(state, tuple(prefix), [module, *argv[rest_start:]], context)
+    for suffix in ".py", "/__main__.py":
+        file = module.replace(".", "/") + suffix
+        follow_file(state, "python", [argv[0], file, *argv[rest_start:]], context, index)
 
 
 def _note_script(
     state: State, language: _Language, argv: list[str], position: int, context: Context, index: int
-) -> str:
-    """Note that the interpreter runs the file `argv[position]`. Return its text, if the line itself wrote it."""
+) -> None:
+    """Note that the interpreter runs the file `argv[position]`."""
     script = argv[position]
-    text = _written_text(state, script)
     state.commands[index] = state.commands[index]._replace(script=state.placeholders.render(script))
     if language is _PYTHON and re.search(r"(?:^|/)bin/[\w-]+$", script):  # An installed program, such as `bin/pytest`.
         state.record(argv[position:], context.through(state.render(argv[:position])))
-    return text
 
 
-def _follow_program(state: State, name: str, text: str, context: Context, index: int) -> None:
+def _follow_text(state: State, name: str, argv: list[str], text: str, context: Context, index: int) -> str | None:
+    """Follow a program that the line holds. Return the line that it prints, if that is known."""
+    text = inline_files(state, text)
     if text and text != UNKNOWN_TEXT:
         state.commands[index] = state.commands[index]._replace(source=state.placeholders.render(text))
     if MARK in text and re.search(f"(?m)^{PLACEHOLDER}$", text):
         state.mark_unread(index)
+    if _LANGUAGES[name] in _READERS:
+        return follow_text(state, _READERS[_LANGUAGES[name]], argv, text, context, index)
     if name == "fish":
         guess_from_text(state, text, context, index)
-    elif name in ("perl", "ruby", "php"):
+    else:
         for call in re.findall(_RUNS_TEXT, text):
             guess_from_text(state, call, context, index)
-    else:
-        _run_calls(state, name, text, context, index)
-
-
-def _run_calls(state: State, name: str, text: str, context: Context, index: int) -> None:
-    find_calls = _call_finder(_LANGUAGES[name], text)
-    if find_calls is None:
-        return
-    if len(text) > MAX_FILE_SIZE:
-        state.mark_unread(index)
-        return
-    state.scope.spend(len(text) / 100)
-    inner = context.replace(stdin=None, stdout=None)
-    for call in find_calls(text):
-        subshell(state, partial(_run_call, state, name, call, inner, index))
-
-
-def _call_finder(language: _Language, text: str) -> Callable[[str], Iterator[_SubprocessCall]] | None:
-    """The function that finds the subprocess calls in this program, unless it surely has none."""
-    if language is _PYTHON and ("subprocess" in text or "system" in text or "popen" in text):
-        from hookline.shell.bash.programs.python import python_calls  # It imports `ast`, which is slow.
-
-        return python_calls
-    if language is _NODE and "child_process" in text:
-        return node_calls
     return None
-
-
-def _run_call(state: State, name: str, call: _SubprocessCall, context: Context, index: int) -> None:
-    command, folder = call
-    if folder is not None:
-        state.change_folder(state.path(folder))
-    if isinstance(command, str):
-        run_in_new_shell(state, command, (name,), context, index)
-    elif command:
-        launch_through(state, Inside((name,)), command, context)
