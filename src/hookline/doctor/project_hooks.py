@@ -15,6 +15,7 @@ from hookline.config.match_keys import build_matcher
 from hookline.doctor import rule_examples
 from hookline.doctor.findings import Finding, Repair, edit_file
 from hookline.doctor.rule_examples import ExampleResult
+from hookline.doctor.scrapi import Gap, find_gap
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook
 from hookline.hooks import interpreters, packs, script_files
@@ -48,6 +49,7 @@ class ProjectSummary(NamedTuple):
     broken_packs: list[str]
     """A message for each installed pack that cannot be imported, whether or not it is on."""
     notices: list[Problem]
+    scrapi_gap: Gap | None
     examples: list[ExampleResult]
     trust_status: str
 
@@ -68,6 +70,7 @@ def summarize(project: Project, deadlines: Deadlines) -> ProjectSummary:
         pack_problems=rule_examples.pack_problems(project),
         broken_packs=_broken_packs(deadlines),
         notices=project.notices,
+        scrapi_gap=find_gap(project),
         trust_status=project.trust_status,
     )
 
@@ -90,6 +93,8 @@ def check(project: ProjectSummary, registered: Sequence[Host]) -> Iterator[Findi
         yield Finding("warning", "packs", message)
     for notice in project.notices:
         yield Finding("fault" if notice.code in NEVER_RUNS else "warning", "hooks", notice.text)
+    if project.scrapi_gap:
+        yield Finding("fault" if project.scrapi_gap.is_fault else "warning", "cxas", project.scrapi_gap.text)
     for result in project.examples:
         if not result.ok:
             text = f"it should {result.should} `{result.example}`, but does not. Fix the rule or the example."

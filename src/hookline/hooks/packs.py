@@ -1,10 +1,12 @@
 """Packs: named sets of hooks that a project turns on with `[packs.NAME]`."""
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from hookline.base.errors import HooklineError, suggest
+from hookline.base.file_changes import FileChanges
 from hookline.base.lazy import import_name, lazy
 from hookline.base.problems import describe
 from hookline.config.files import load_config
@@ -12,6 +14,7 @@ from hookline.config.values import Config
 from hookline.engine.hook import Hook
 from hookline.engine.sources import PROJECT
 from hookline.hooks import handlers
+from hookline.hooks.pack_detection import ScrapiMarker
 
 if TYPE_CHECKING:
     import click
@@ -42,6 +45,10 @@ class Pack(NamedTuple):
     checks: Callable[[str, Any], Iterable[str]] = lambda project_dir, options: ()
     """The problems in the project, each with its fix, for `hookline test` and `hookline doctor`."""
     commands: "Callable[[], Iterable[click.Command]]" = tuple
+    switched_off: Callable[[str], Iterable[str]] = lambda project_dir: ()
+    """The names of its hooks that the project's own files switch off."""
+    watches: tuple[str, ...] = ()
+    """Files and folders, relative to the project. When one of them changes, the hooks are declared again."""
 
 
 def names() -> list[str]:
@@ -82,19 +89,39 @@ def _broken(name: str, error: BaseException) -> HooklineError:
     return HooklineError(f'the installed pack "{name}" is broken ({describe(error).text}). Upgrade or uninstall it.')
 
 
-def load(name: str, config: Config, project_dir: str) -> list[Hook]:
+def turn_on_detected(config: Config, project_dir: str, changes: FileChanges) -> None:
+    """Add the cxas pack to the config of a SCRAPI project, which may have become one after `hookline init`."""
+    if "cxas" in config.packs or not os.path.exists(config.file):
+        return
+    marker = ScrapiMarker(project_dir)
+    changes.note(cast(str, marker))
+    if os.fspath(marker):
+        config.packs["cxas"] = {}
+
+
+def load(name: str, config: Config, project_dir: str, changes: FileChanges | None = None) -> list[Hook]:
     """The hooks of a pack that the config turns on, each named `pack.function`."""
     pack = find(name)
     options = _options(name, pack, config)
-    with handlers.collecting() as hooks:
+    if changes:
+        for path in pack.watches:
+            changes.note(os.path.join(project_dir, path))
+    with handlers.collecting() as declared:
         pack.hooks(project_dir, options)
-    return [hook._replace(name=f"{name}.{hook.name}", kind="pack", file=config.file) for hook in hooks]
+    off = set(pack.switched_off(project_dir))
+    hooks = []
+    for hook in declared:
+        full_name = f"{name}.{hook.name}"
+        hooks.append(hook._replace(name=full_name, kind="pack", file=config.file, enabled=full_name not in off))
+    return hooks
 
 
 def check(config: Config, project_dir: str) -> list[str]:
     """The problems that the packs which are on find in the project."""
     problems = []
     for name in config.packs:
+        if name in config.disabled:
+            continue
         pack = find(name)
         problems += [f"{name}: {text}" for text in pack.checks(project_dir, _options(name, pack, config))]
     return problems
@@ -103,6 +130,7 @@ def check(config: Config, project_dir: str) -> list[str]:
 def pack_options(project_dir: str, name: str) -> Any:
     """For a pack's commands: its options in this project, or None if it is not on."""
     config = load_config(PROJECT, project_dir)
+    turn_on_detected(config, project_dir, FileChanges())
     if name not in config.packs:
         return None
     return _options(name, find(name), config)

@@ -60,9 +60,11 @@ class Layer:
         return hooks
 
     def _load_packs(self) -> list[Hook]:
+        if self.source.in_repository:
+            packs.turn_on_detected(self.config, self.project_dir, self.changes)
         hooks = []
         for name in self.config.packs:
-            load = partial(packs.load, name, self.config, self.project_dir)
+            load = partial(packs.load, name, self.config, self.project_dir, self.changes)
             hooks += self._try_loading(name, "pack", self.config.file, load)
         return hooks
 

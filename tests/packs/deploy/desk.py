@@ -23,6 +23,9 @@ class Platform:
         shutil.copytree(self.local, self.remote)
         self.program(project.base / "bin/cxas", "cxas")
         project.env["PATH"] = f"{project.base}/bin:/usr/bin:/bin"
+        # If a fault ever runs cxas without its seal, it still looks for no credentials and calls no other machine.
+        project.env.update(NO_GCE_CHECK="True", CXAS_OAUTH_TOKEN="dummy", CES_TRANSPORT="rest")
+        project.env["CES_API_ENDPOINT"] = "http://127.0.0.1:1"
 
     def program(self, path, name):
         """Each run of the real program gets a sealed network of its own, with the stand-in in it."""

@@ -54,7 +54,7 @@ def test_drift_is_denied_and_sync_keeps_both_edits(studio, project):
     add(studio.local / INSTRUCTION, "Mine.")
     add(studio.remote / INSTRUCTION, "Theirs.", first=True)
     reason = project.shell(PUSH).reason
-    assert (f"{APP}/{INSTRUCTION}" in reason, "`hookline deploy sync`" in reason) == (True, True)
+    assert (f"{APP}/{INSTRUCTION}" in reason, f"`{HOOKLINE} deploy sync`" in reason) == (True, True)
     assert "    +Theirs." in project.hookline("deploy", "status", code=1).stdout
     project.hookline("deploy", "sync")
     assert project.shell(PUSH).silent
@@ -352,12 +352,12 @@ def test_a_real_agents_bad_push_is_stopped_and_its_good_one_goes_through(studio,
     studio.seen()
     add(studio.local / INSTRUCTION, "Mine.")
     add(studio.remote / TOOL, "# Theirs")
-    path = f"{project.base}/bin:{HOOKLINE.parent}:{RIG}/node/bin:/usr/bin:/bin"
+    path = f"{project.base}/bin:{RIG}/node/bin:/usr/bin:/bin"
     project.write(project.home / ".profile", f"PATH={path}")  # Codex runs commands in a login shell
     run = Agent(host, project).run(
-        PUSH, f"cp {studio.remote / INSTRUCTION} between", "hookline deploy sync", PUSH, env={"PATH": path}
+        PUSH, f"cp {studio.remote / INSTRUCTION} between", f"{HOOKLINE} deploy sync", PUSH, env={"PATH": path}
     )
-    assert "The platform has changed" in run.seen
+    assert ("The platform has changed" in run.seen, f"`{HOOKLINE} deploy sync`" in run.seen) == (True, True)
     assert "Mine." not in project.read("between")
     assert ("Mine." in (studio.remote / INSTRUCTION).read_text(), "Theirs" in (studio.remote / TOOL).read_text()) == (
         True,
@@ -371,9 +371,9 @@ def test_init_takes_over_from_scrapis_scripts_and_uninstall_gives_them_back(real
     for name in ".claude/settings.json", ".gemini/settings.json":
         bare.write(name, (SKILLS / name).read_bytes())
     bare.write("desk/gecx-config.json", "{}")
-    (hooks / "pre-agent-push.sh").rename(hooks / "pre-agent-push.sh.disabled")
     add(hooks / "post-agent-update.sh", "# Ours")
     before = snapshot(bare)
+    disabled = (hooks / "pre-agent-push.sh").rename(hooks / "pre-agent-push.sh.disabled")
     output = bare.hookline("init").stdout
     assert all(
         text in output for text in ("lint.sh is unregistered", "push.sh was disabled", "update.sh has been edited")
@@ -383,6 +383,8 @@ def test_init_takes_over_from_scrapis_scripts_and_uninstall_gives_them_back(real
     off = {hook["name"] for hook in bare.hookline_json("list")["hooks"] if not hook["enabled"]}
     assert off == {"cxas.target", "cxas.drift"}
     assert "nothing changed" in bare.hookline("init").stdout
+    disabled.rename(hooks / "pre-agent-push.sh")
+    assert all(hook["enabled"] for hook in bare.hookline_json("list")["hooks"])
     (local := bare.root / ".claude/settings.local.json").unlink()  # as on another clone
     shutil.rmtree(bare.home / ".local")
     bare.hookline("uninstall")

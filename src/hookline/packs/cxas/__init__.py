@@ -6,7 +6,7 @@ This file only declares the hooks. Their code is imported when a call involves c
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypedDict
 
@@ -15,6 +15,14 @@ from hookline.packs.cxas.direct_writes import PROGRAMS, involves_platform
 from hookline.packs.deploy import TIMEOUT
 
 CONFIG = "gecx-config.json"
+SKILL = ".agents/skills/cxas-agent-foundry"
+SCRIPT_FOLDER = f"{SKILL}/scripts/hooks"
+# The hook scripts that SCRAPI's `cxas init` registers, and the hooks that replace each.
+SCRIPTS = {
+    "pre-agent-push.sh": ("cxas.target", "cxas.drift"),
+    "pre-agent-push-lint.sh": ("cxas.lint",),
+    "post-agent-update.sh": ("cxas.sync",),
+}
 
 
 class Options(TypedDict, total=False):
@@ -44,8 +52,30 @@ def hooks(project_dir: str, options: Options) -> None:
 
 
 def detect(project_dir: str) -> bool:
-    """Whether the project's root, or a folder directly in it, has a gecx-config.json."""
+    """Whether the project has SCRAPI's skill, or a gecx-config.json in its root or in a folder directly in it."""
+    if os.path.exists(os.path.join(project_dir, SKILL)):
+        return True
     return any(os.path.exists(os.path.join(project_dir, child, CONFIG)) for child in ["", *os.listdir(project_dir)])
 
 
-pack = Pack(hooks, Options, detect, install=lazy(f"{__name__}.scrapi", "replace_scripts"))
+def is_renamed_to_disabled(project_dir: str | os.PathLike[str], script: str) -> bool:
+    """SCRAPI's users switch a script off by adding `.disabled` to its name."""
+    file = os.path.join(project_dir, SCRIPT_FOLDER, script)
+    return os.path.exists(f"{file}.disabled") and not os.path.exists(file)
+
+
+def switched_off(project_dir: str) -> Iterator[str]:
+    for script, replacements in SCRIPTS.items():
+        if is_renamed_to_disabled(project_dir, script):
+            yield from replacements
+
+
+pack = Pack(
+    hooks,
+    Options,
+    detect,
+    install=lazy(f"{__name__}.scrapi", "replace_scripts"),
+    checks=lazy(f"{__name__}.scrapi", "scripts_to_replace"),
+    switched_off=switched_off,
+    watches=(SCRIPT_FOLDER,),
+)

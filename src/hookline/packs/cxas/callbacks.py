@@ -34,6 +34,8 @@ def copy_for_tests(app: Path, project: Path) -> list[str]:
             code = callbacks.get(name)
             if copy.read() not in (None, code, last_written.get(name)):
                 notes.append(copy.move_to_backup())
+            is_new = name not in last_written
+            had_test = copy.test_link.is_symlink()
             copy.unlink_test()
             if code is None:  # the callback was deleted, or its number changed
                 copy.remove()
@@ -41,7 +43,7 @@ def copy_for_tests(app: Path, project: Path) -> list[str]:
                 continue
             copy.write(code)
             last_written[name] = code
-            if not copy.link_test():
+            if not copy.link_test() and (is_new or had_test):
                 notes.append(f"A callback has no test. Its test belongs in {TESTS}/{name}/test.py.")
     return notes
 

@@ -10,30 +10,54 @@ import re
 from typing import TYPE_CHECKING
 
 from hookline import Event
-from hookline.shell import Command, arguments
+from hookline.shell import Command, Inside, arguments
 
 if TYPE_CHECKING:
     import ast
 
 PROGRAMS = ("cxas", "cxas_scrapi", "cxas_scrapi.cli", "cxas_scrapi.cli.main")
-DELETE_SUBCOMMANDS = (("tools", "delete"), ("callbacks", "delete"), ("variables", "delete"))
+DELETE_SUBCOMMANDS = (("delete",), ("tools", "delete"), ("callbacks", "delete"), ("variables", "delete"))
 API_HOST = "ces.googleapis.com"
 MAX_SCRIPT_CHARACTERS = 1 << 20
 # The names of the Python methods and MCP tools that write.
-WRITE_METHOD = r"(?:create|update|delete)_(?:agent|callback|toolset|tool|variable|guardrail)|(?:update|import)_app"
+WRITE_METHOD = (
+    r"(?:create|update|delete)_(?:agent|callback|toolset|tool|variable|guardrail|example)"
+    r"|(?:update|import|delete)_app|(?:revert|restore)_(?:app_)?version"
+)
 CURL_WRITE_METHOD = r"(?:-[a-zA-Z]*X|--request=)?(?:PATCH|POST|PUT|DELETE)"
 
 
 def involves_platform(event: Event) -> bool:
     if event.tool_kind == "mcp":
         return bool(re.search(f"__({WRITE_METHOD})$", event.tool_name))
-    return any(command.program in PROGRAMS or is_direct_write(command) for command in event.commands)
+    return any(command.program in PROGRAMS or is_direct_write(command) for command, _ in all_commands(event))
+
+
+def all_commands(event: Event) -> list[tuple[Command, Command]]:
+    """Each command that the line runs or may run, with the entry of `event.commands` that shows when."""
+    found = [(each, command) for command in event.commands for each in (command, *command.guesses)]
+    return [(each, place) for each, place in found if not _is_passed_on(each, event)]
+
+
+def _is_passed_on(command: Command, event: Event) -> bool:
+    """Whether a script called `cxas` only hands its arguments to this command. The checks then run that script."""
+    if not command.via or command.program not in PROGRAMS:
+        return False
+    scripts = scripts_around(command)
+    wrappers = [each for each in event.commands if each.program == "cxas" and each.argv[0] in scripts]
+    return any(command.argv[1 - len(each.argv) :] == each.argv[1:] for each in wrappers)
+
+
+def scripts_around(command: Command) -> list[str]:
+    """The script files that the command is in, outermost first, each as the command that runs it names it."""
+    return [step[1] for step in command.via if isinstance(step, Inside) and step[0] == "script"]
 
 
 def is_direct_write(command: Command) -> bool:
     if command.program in PROGRAMS:
-        args = arguments(command)
-        return args.operands[:2] in DELETE_SUBCOMMANDS and not args.has("-h", "--help")
+        args = arguments(command, ["--oauth-token"])
+        deletes = any(args.operands[: len(words)] == words for words in DELETE_SUBCOMMANDS)
+        return deletes and not args.has("-h", "--help")
     if command.program == "curl":
         calls_api = API_HOST in " ".join(command.argv)
         return calls_api and any(re.fullmatch(CURL_WRITE_METHOD, word) for word in command.argv)

@@ -89,6 +89,13 @@ def find(workspace: str, starts: Iterable[str | Path | None], env: Mapping[str, 
     return _default_project(root)
 
 
+def find_as_the_skill_does(workspace: str, cwd: str | None, env: Mapping[str, str]) -> Project | None:
+    """For the skill's Python scripts, GECX_PROJECT and .active-project come before the working folder."""
+    if env.get("GECX_PROJECT"):
+        return find(workspace, [], env)
+    return find(workspace, [_active_folder(Path(workspace)), cwd], env)
+
+
 def _enclosing_project_folder(start: Path, root: Path) -> Path | None:
     for folder in start, *start.parents:
         if _is_project(folder):
@@ -102,14 +109,22 @@ def _default_project(root: Path) -> Project | None:
     """The project at the root, or else the one that .active-project names, or else the only one."""
     if _is_project(root):
         return load(root)
-    pointer = root / ".active-project"
-    if pointer.is_file():
-        active = root / pointer.read_text("utf-8-sig").strip()
-        if _is_project(active):
-            return load(active)
+    active = _active_folder(root)
+    if active:
+        return load(active)
     folders = _project_folders(root)
     if len(folders) == 1:
         return load(folders[0])
+    return None
+
+
+def _active_folder(root: Path) -> Path | None:
+    pointer = root / ".active-project"
+    if not pointer.is_file():
+        return None
+    name = pointer.read_text("utf-8-sig").strip()
+    if name and _is_project(root / name):
+        return root / name
     return None
 
 

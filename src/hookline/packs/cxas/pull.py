@@ -2,37 +2,41 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from hookline import Event, HooklineError, Verdict, ask, deny
 from hookline.packs.cxas import Options, projects, sites
-from hookline.packs.cxas.command_line import LOCATION_FLAGS, CxasArguments, folder_of_flag, parse
+from hookline.packs.cxas.calls import Call, calls_in
+from hookline.packs.cxas.command_line import LOCATION_FLAGS, CxasArguments, folder_of_flag, is_cxas, parse
 from hookline.packs.cxas.projects import Project
 from hookline.packs.cxas.runner import UntrustedProgram, runner_like
 from hookline.packs.deploy import trees
 from hookline.packs.deploy.messages import SYNC_COMMAND, file_list
 from hookline.packs.deploy.record import Site, open_record
 from hookline.packs.deploy.trees import Tree
-from hookline.shell import Command, Unknown
+from hookline.shell import Inside, Unknown
 
 APP_FLAGS = (*LOCATION_FLAGS, "--version-id")  # with the app's name, these decide what is pulled
+ONLY_AND_OPERATORS = r"(?:\\\n|&&\s*|>&\d|[^;|&!\n])*+"
 
 
 def check(event: Event, options: Options) -> list[Verdict | None]:
     verdicts = []
-    for command in event.matched_commands:
+    for call in calls_in(event, "pull"):
         try:
-            verdicts.append(_check_pull(event, command, options))
+            verdicts.append(call.soften(_check_pull(event, call, options)))
         except UntrustedProgram as error:
             verdicts.append(ask(str(error)))
         except HooklineError as error:
-            return [deny(f"The pull cannot be checked, because {error}")]
+            verdicts.append(call.soften(deny(f"The pull cannot be checked, because {error}")))
     return verdicts
 
 
-def _check_pull(event: Event, command: Command, options: Options) -> Verdict | None:
+def _check_pull(event: Event, call: Call, options: Options) -> Verdict | None:
+    command = call.command
     args = parse(command)
-    if args.action != "pull" or len(args.operands) < 2:
+    if len(args.operands) < 2:
         return None
     folder = folder_of_flag(command, "--target-dir")
     if folder:
@@ -40,20 +44,21 @@ def _check_pull(event: Event, command: Command, options: Options) -> Verdict | N
         if not local_apps:
             return None
         project = projects.for_command(event.work_dir, command, folder)
-        return _check_apps(event, command, options, project, local_apps)
+        return _check_apps(event, call, options, project, local_apps)
     # The folder is not known. It may well be the project's own, so the project's apps are checked.
     project = projects.for_command(event.work_dir, command, None)
     if not project:
         return ask("The folder of this pull cannot be known until it runs, so it may overwrite local edits.")
     if not project.apps():
         return None
-    return _check_apps(event, command, options, project, project.apps())
+    return _check_apps(event, call, options, project, project.apps())
 
 
 def _check_apps(
-    event: Event, command: Command, options: Options, project: Project | None, local_apps: list[Path]
+    event: Event, call: Call, options: Options, project: Project | None, local_apps: list[Path]
 ) -> Verdict | None:
     """Pull into a temporary folder first, to see which of `local_apps` would be overwritten, and with what."""
+    command = call.command
     args = parse(command)
     deployed = project.resource if project else ""
     app_arguments = _app_arguments(args, deployed)
@@ -65,6 +70,8 @@ def _check_apps(
     app = next((app for app in local_apps if app.name == pulled.folder_name), None)
     if app is None:
         return None
+    if _is_pushed_first(event, call, app):
+        return None
     site = sites.app_site(event.project_dir, project, app, deployed, lambda: pulled.tree)
     local = site.read_local()
     replaced = _replaced_paths(local, pulled.tree, deletes_others="--overwrite" in args.flags)
@@ -72,6 +79,16 @@ def _check_apps(
     if not lost:
         return None
     return _deny_or_ask(site, lost, is_folder_known=folder_of_flag(command, "--target-dir") is not None)
+
+
+def _is_pushed_first(event: Event, pull: Call, app: Path) -> bool:
+    """As in `cxas push … && cxas pull …`. With any other operator, the pull would run after a failed push too."""
+    if not re.fullmatch(ONLY_AND_OPERATORS, event.command.strip()):
+        return False
+    earlier, _ = event.around(pull.place)
+    pushes = [command for command in earlier if is_cxas(command, "push") and "--to" in parse(command).flags]
+    in_the_line = [command for command in pushes if not any(isinstance(step, Inside) for step in command.via)]
+    return any(folder_of_flag(command, "--app-dir") == app for command in in_the_line)
 
 
 def _app_arguments(args: CxasArguments, deployed: str) -> list[str]:
@@ -105,7 +122,8 @@ def _unrecoverable_paths(site: Site, local: Tree, replaced: list[str]) -> list[s
 def _deny_or_ask(site: Site, lost: list[str], is_folder_known: bool) -> Verdict:
     details = (
         f"local edits that have not been pushed:\n{file_list(site, lost)}\n"
-        f"Run `{SYNC_COMMAND}` instead, which merges the platform's changes and keeps the local edits."
+        f"Run `{SYNC_COMMAND}` instead, which merges the platform's changes and keeps the local edits. "
+        "If a script needs to pull, push the edits first."
     )
     if is_folder_known:
         return deny(f"This pull would overwrite {details}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hookline import Event, HooklineError, Verdict, ask, deny
 from hookline.packs.cxas import Options, projects, sites
+from hookline.packs.cxas.calls import Call, calls_in
 from hookline.packs.cxas.command_line import LOCATION_FLAGS, folder_of_flag, is_cxas, parse
 from hookline.packs.cxas.direct_writes import is_direct_write
 from hookline.packs.cxas.runner import UntrustedProgram, runner_like
@@ -38,8 +39,10 @@ class _SharedExport:
 
 
 class Push:
-    def __init__(self, event: Event, command: Command, options: Options) -> None:
+    def __init__(self, event: Event, call: Call, options: Options) -> None:
+        command = call.command
         self.event = event
+        self.call = call
         self.command = command
         self.options = options
         self.args = parse(command)
@@ -136,7 +139,7 @@ class Push:
         site = self.site()
         if site is None:
             return None
-        return deny_change_before_push(self.event, self.command, site, self._is_affected_by)
+        return deny_change_before_push(self.event, self.call.place, site, self._is_affected_by)
 
     def _is_affected_by(self, command: Command) -> bool:
         if is_direct_write(command):
@@ -152,6 +155,12 @@ class Push:
         return push
 
 
+def _sends_files(call: Call) -> bool:
+    """In the nested layout, SCRAPI's gate-check.py pushes the folder above the app. The agent cannot change that."""
+    folder = folder_of_flag(call.command, "--app-dir")
+    return not call.is_from_skill or (folder is not None and projects.is_app(folder))
+
+
 class _PushCache:
     """The pushes of the latest shell line. All checks get the same ones, so that they share one export."""
 
@@ -163,7 +172,7 @@ class _PushCache:
     def get(self, event: Event, options: Options) -> list[Push]:
         with self._lock:
             if self._reading is not event.reading:
-                self._pushes = [Push(event, command, options) for command in event.commands if is_cxas(command, "push")]
+                self._pushes = [Push(event, call, options) for call in calls_in(event, "push") if _sends_files(call)]
                 self._reading = event.reading
             return [push.for_hook(event) for push in self._pushes]
 
@@ -181,7 +190,7 @@ def check_each_push(event: Event, options: Options, check: Callable[[Push], Verd
     try:
         for push in pushes_in(event, options):
             try:
-                verdicts.append(check(push))
+                verdicts.append(push.call.soften(check(push)))
             except UntrustedProgram as error:
                 verdicts.append(ask(str(error)))
     except HooklineError as error:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from hookline import is_executable, project_state
 from hookline.packs.cxas import Options
 from hookline.packs.cxas.command_line import parse
+from hookline.packs.cxas.direct_writes import scripts_around
 from hookline.shell import Command, Inside, Unknown
 
 # These wrappers affect when or how often a command runs, but not which cxas it is. The checks leave them out.
@@ -23,6 +24,8 @@ SKIPPED_WRAPPERS = {"xargs", "parallel", "find", "watch", "time", "timeout", "no
 SKIPPED_WRAPPERS |= {"command", "exec", "builtin", "nice", "stdbuf"}
 # The wrappers that a check may run before the user has approved the line.
 LAUNCHERS = re.compile(r"env|uvx?|pipx|poetry|pipenv|pdm|hatch|pixi|conda|mamba|micromamba|python[\d.]*")
+# The characters that show where an `Unknown` word has a part that was not expanded.
+UNEXPANDED = "$`…"
 
 
 class UntrustedProgram(Exception):
@@ -51,6 +54,8 @@ def default_runner(options: Options, folders: Sequence[str]) -> Runner:
 
 def runner_like(command: Command, line: Sequence[Command], options: Options, folders: Sequence[str]) -> Runner:
     """Run cxas the way `command` does. `line` has all the commands of the shell line."""
+    if "program" not in options and _is_under_unknown_program(command):
+        return default_runner(options, folders)._replace(untrusted_program="the program that starts cxas")
     if isinstance(command.argv[0], Unknown):
         return default_runner(options, folders)
     env = _environment(command)
@@ -58,10 +63,18 @@ def runner_like(command: Command, line: Sequence[Command], options: Options, fol
         runner = _configured_runner(options["program"], folders[0], env)
     else:
         runner = _runner_with_wrappers(command, line, folders[0], env)
+        if runner.argv == ["cxas"] and not _find_program("cxas", runner.cwd, env):
+            runner = _from_virtualenv(runner, command, line, folders)
     token = parse(command).flags.get("--oauth-token")
     if token and not isinstance(token, Unknown):
         return runner._replace(argv=[*runner.argv, "--oauth-token", token])
     return runner
+
+
+def _is_under_unknown_program(command: Command) -> bool:
+    """As in `some-tool cxas push`. That program may set credentials or a sandbox, so cxas must not run without it."""
+    places = [step for step in command.via if isinstance(step, Inside)]
+    return command.guessed and len(places) > len(scripts_around(command))
 
 
 def remember(project_dir: str, runner: Runner) -> None:
@@ -97,17 +110,17 @@ def _venv_cxas(folders: Sequence[str]) -> str | None:
 
 
 def _environment(command: Command) -> dict[str, str]:
-    """Our own environment, plus the variables that the line sets. One that expands only in part is left out."""
+    """Our own environment, plus the variables that the line sets. One whose value cannot be known is left out."""
     env = dict(os.environ)
     for name, value in command.env:
         if not isinstance(value, Unknown):
             env[name] = value
             continue
         expanded = os.path.expandvars(value)
-        if "$" not in expanded or expanded == value:
+        if expanded != value and set(expanded).isdisjoint(UNEXPANDED):
             env[name] = expanded
     venv = dict(command.env).get("VIRTUAL_ENV")
-    if venv:  # the line has sourced the virtualenv's `activate`
+    if venv and not isinstance(venv, Unknown):  # the line has sourced the virtualenv's `activate`
         env["PATH"] = os.path.join(venv, "bin") + os.pathsep + env.get("PATH", "")
     return env
 
@@ -130,6 +143,16 @@ def _runner_with_wrappers(command: Command, line: Sequence[Command], default_cwd
             cwd = wrapper_command.cwd or default_cwd
         untrusted = untrusted or _wrapper_if_untrusted(wrapper[0], cwd, env)
     return Runner(argv, cwd, env, untrusted)
+
+
+def _from_virtualenv(runner: Runner, command: Command, line: Sequence[Command], folders: Sequence[str]) -> Runner:
+    """For a cxas that is not on the PATH. A script may look beside its own Python, or in the project's .venv."""
+    scripts = scripts_around(command)
+    for python in line:
+        if python.script in scripts and "/" in python.argv[0]:
+            program = os.path.join(python.cwd or runner.cwd, os.path.dirname(python.argv[0]), "cxas")
+            return Runner([program], runner.cwd, runner.env, _path_if_untrusted(program, runner.cwd, runner.env))
+    return runner._replace(argv=[_venv_cxas(folders) or "cxas"])
 
 
 def _wrappers_from_inside(

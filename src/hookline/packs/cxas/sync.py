@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from hookline import Event, HooklineError, Verdict, context, warn
 from hookline.packs.cxas import Options, projects, sites
-from hookline.packs.cxas.command_line import folder_of_flag, is_cxas
-from hookline.packs.cxas.direct_writes import is_direct_write
+from hookline.packs.cxas.calls import calls_in
+from hookline.packs.cxas.command_line import folder_of_flag
+from hookline.packs.cxas.direct_writes import all_commands, is_direct_write
 from hookline.packs.cxas.projects import Project
 from hookline.packs.cxas.push import Push, pushes_in
-from hookline.packs.cxas.runner import remember, runner_like
+from hookline.packs.cxas.runner import Runner, remember, runner_like
 from hookline.packs.deploy import guards
 from hookline.packs.deploy.messages import SYNC_COMMAND
 from hookline.packs.deploy.record import Site
@@ -56,16 +57,15 @@ def _affected_sites(event: Event, options: Options) -> list[Affected]:
 def _pulled_sites(event: Event, options: Options) -> list[Affected]:
     """Also remembers how the line ran cxas, for later syncs that have no line to copy."""
     found = []
-    for command in event.commands:
-        if not is_cxas(command, "pull"):
-            continue
+    for call in calls_in(event, "pull"):
+        command = call.command
         folder = folder_of_flag(command, "--target-dir")
         project = projects.for_command(event.work_dir, command, folder)
         if not project or folder != project.app_dir:
             continue
         runner = runner_like(command, event.commands, options, [str(project.folder), event.work_dir])
         site = sites.project_site(event.project_dir, project, runner, options, event.timeout)
-        if site:
+        if site and _may_run(command, runner):
             found.append(Affected(site))
             remember(event.project_dir, runner)
     return found
@@ -76,10 +76,15 @@ def _pushed_sites(event: Event, options: Options) -> list[Affected]:
     found = []
     for push in pushes_in(event, options):
         site = push.site()
-        if site and push.resource:
+        if site and push.resource and _may_run(push.command, push.runner):
             found.append(Affected(site, _push_outcome(push, event)))
             remember(event.project_dir, push.runner)
     return found
+
+
+def _may_run(command: Command, runner: Runner) -> bool:
+    """A program that the line has run is trusted. One that a script only might have run is not."""
+    return not (command.guessed and runner.untrusted_program)
 
 
 def _push_outcome(push: Push, event: Event) -> Pushed:
@@ -93,7 +98,7 @@ def _push_outcome(push: Push, event: Event) -> Pushed:
 
 def _written_projects(event: Event) -> list[Project]:
     """The projects that a direct write may change: those that it names, or else the active one, or else all."""
-    commands = [command for command in event.commands if is_direct_write(command)]
+    commands = [command for command, _ in all_commands(event) if is_direct_write(command)]
     if not commands and event.tool_kind != "mcp":
         return []
     deployed = [project for project in projects.load_all(event.work_dir) if project.resource]

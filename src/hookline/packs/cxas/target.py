@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import shlex
 
-from hookline import Event, HooklineError, Verdict, ask, context, deny
+from hookline import Event, HooklineError, Verdict, ask, deny
 from hookline.packs.cxas import CONFIG, Options
+from hookline.packs.cxas.calls import Call, calls_in
 from hookline.packs.cxas.command_line import parse
 from hookline.packs.cxas.direct_writes import PROGRAMS
 from hookline.packs.cxas.projects import Project
@@ -18,10 +20,7 @@ def check(event: Event, options: Options) -> list[Verdict | None]:
     if not event.matched_commands or any(_is_unknown(command) for command in event.matched_commands):
         return [ask("Part of this line cannot be known until it runs, and it may be a `cxas push`.")]
     verdicts = check_each_push(event, options, _check_push)
-    for command in event.matched_commands:
-        if parse(command).action == "ci-test":
-            verdicts.append(_check_ci_test(event, command, options))
-    return verdicts
+    return verdicts + [_check_ci_test(event, call, options) for call in calls_in(event, "ci-test")]
 
 
 def _is_unknown(command: Command) -> bool:
@@ -34,6 +33,8 @@ def _check_push(push: Push) -> Verdict | None:
         return ask(f"It is not clear which project's {CONFIG} this push is for. Give --app-dir, or set GECX_PROJECT.")
     deployed = project.resource
     if not deployed:
+        if _creates_first_app(push):
+            return _check_app_dir(push)
         return ask(f"{project.folder / CONFIG} has no deployed_app_id, so this push's target cannot be checked.")
     if push.has_unknown_parts:
         return ask(
@@ -46,6 +47,11 @@ def _check_push(push: Push) -> Verdict | None:
             f"This pushes to {_describe_destination(push)}, but deployed_app_id is {deployed}. Use: --to {deployed}"
         )
     return _check_app_dir(push)
+
+
+def _creates_first_app(push: Push) -> bool:
+    """The first push of a project names a new app, so it cannot overwrite one."""
+    return "--display-name" in push.args.flags and not push.destination and not push.has_unknown_parts
 
 
 def _goes_to_deployed_app(push: Push, project: Project) -> bool:
@@ -67,19 +73,17 @@ def _describe_destination(push: Push) -> str:
 def _check_app_dir(push: Push) -> Verdict | None:
     if push.app == push.app_dir:
         return None
-    problem = f"{push.app_dir} has no app.json, so cxas would upload no files. Use: --app-dir {push.app or 'FOLDER'}"
-    if "--overwrite" in push.args.flags:
-        return deny(problem)
-    return context(problem)
+    app = shlex.quote(str(push.app or "FOLDER"))
+    return deny(f"{push.app_dir} has no app.json, so cxas would upload no files. Use: --app-dir {app}")
 
 
-def _check_ci_test(event: Event, command: Command, options: Options) -> Verdict | None:
+def _check_ci_test(event: Event, call: Call, options: Options) -> Verdict | None:
     """`cxas ci-test` overwrites the app that has the given display name, which could be the deployed app."""
-    name = parse(command).flags.get("--display-name")
+    name = parse(call.command).flags.get("--display-name")
     if not name:
         return None
     try:
-        push = Push(event, command, options)
+        push = Push(event, call, options)
         if not _may_be_deployed_app(push, name):
             return None
     except UntrustedProgram as error:

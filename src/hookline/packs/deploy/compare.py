@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from hookline import HooklineError
+from hookline import HooklineError, hookline_command
 from hookline.packs.deploy.merge import is_undone
 from hookline.packs.deploy.record import Change, Record, Site
 from hookline.packs.deploy.trees import Content, Tree, differing_paths, read_committed, same
@@ -26,7 +26,7 @@ def compare(site: Site, record: Record, local: Tree, platform: Tree) -> Comparis
     if record.base and local and not platform:
         raise HooklineError(
             "the export is empty, but the previous export had files. Check the `pull` command. If the platform really "
-            "is empty now, run `hookline deploy sync --keep local`."
+            f"is empty now, run `{hookline_command()} deploy sync --keep local`."
         )
     different = differing_paths(local, platform)
     if not record.has_base:

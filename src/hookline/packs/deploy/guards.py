@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from hookline import Verdict, ask, context, deny, warn
 from hookline.packs.deploy.compare import Comparison, compare
-from hookline.packs.deploy.messages import HOW_TO_RESOLVE, SYNC_COMMAND, file_list, sync_summary
+from hookline.packs.deploy.messages import HOW_TO_RESOLVE, STATUS_COMMAND, SYNC_COMMAND, file_list, sync_summary
 from hookline.packs.deploy.record import Record, Site, open_record
 from hookline.packs.deploy.sync import Pushed, sync_site
 
-_SEE_STATUS = "`hookline deploy status` shows the differences."
+_SEE_STATUS = f"`{STATUS_COMMAND}` shows the differences."
 
 
 def check_drift(site: Site) -> Verdict | None:
@@ -61,10 +61,10 @@ def ensure_record(site: Site) -> None:
 
 
 def sync_and_report(site: Site, pushed: Pushed, reminder: str = "") -> list[Verdict]:
-    """Sync, tell the model what changed, and warn the user about conflicts."""
+    """Sync, tell the model what changed, and warn the user about conflicts. `reminder` follows a changed platform."""
     result = sync_site(site, pushed)
     lines = [*sync_summary(site, result), *site.after_sync()]
-    if reminder:
+    if reminder and (result.platform_changed or pushed is Pushed.YES):
         lines.append(reminder)
     verdicts = [context("\n".join(lines))]
     if result.unresolved:

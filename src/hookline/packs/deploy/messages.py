@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+from hookline import hookline_command
 from hookline.packs.deploy.record import Site
 from hookline.packs.deploy.sync import SyncResult
 
 MAX_LISTED_FILES = 30
-SYNC_COMMAND = "hookline deploy sync"
+SYNC_COMMAND = f"{hookline_command()} deploy sync"
+STATUS_COMMAND = f"{hookline_command()} deploy status"
 HOW_TO_RESOLVE = (
     f"Edit the local file so that it has everything that should stay, then run `{SYNC_COMMAND} --keep local FILE`. "
     "To take the platform's version instead, use `--keep platform`."

@@ -13,12 +13,12 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hookline import HooklineError
+from hookline import HooklineError, hookline_command
 from hookline.packs.deploy.compare import Comparison, compare, mark_seen
 from hookline.packs.deploy.local_folder import LocalFolder, save
 from hookline.packs.deploy.merge import Conflict, contains_change, merge
 from hookline.packs.deploy.record import Change, Record, Site, open_record
-from hookline.packs.deploy.trees import same
+from hookline.packs.deploy.trees import differing_paths, same
 
 Side = Literal["local", "platform"]
 
@@ -35,6 +35,7 @@ class SyncResult(NamedTuple):
     updated: list[str]
     unresolved: dict[str, str]  # each file that still stops a push, with the reason
     backup_folder: Path | None  # has the previous versions of the updated files
+    platform_changed: bool  # since Hookline last saw it
 
 
 def sync_site(
@@ -67,7 +68,8 @@ def _require_unresolved(paths: Sequence[str], comparison: Comparison) -> None:
     for path in sorted(paths):
         if path not in unresolved:
             raise HooklineError(
-                f"there is nothing to resolve in {path}. `hookline deploy status` shows the files that need a decision."
+                f"there is nothing to resolve in {path}. "
+                f"`{hookline_command()} deploy status` shows the files that need a decision."
             )
 
 
@@ -90,6 +92,10 @@ class _Sync:
         self.record = record
         self.platform = site.export()
         self.local = LocalFolder(site)
+        self.platform_changed = record.has_base and any(
+            path not in record.conflicts or not same(path, record.conflicts[path], self.platform.get(path))
+            for path in differing_paths(record.base, self.platform)
+        )
 
     def compare(self) -> Comparison:
         return compare(self.site, self.record, self.local.tree, self.platform)
@@ -152,4 +158,4 @@ class _Sync:
                 unresolved[path] = f"{reason}; the platform's copy is {copies / path}"
             else:
                 unresolved[path] = f"{reason}; the platform has no such file"
-        return SyncResult(sorted(self.local.updated), unresolved, self.local.backup_folder)
+        return SyncResult(sorted(self.local.updated), unresolved, self.local.backup_folder, self.platform_changed)
