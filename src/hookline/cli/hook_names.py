@@ -42,6 +42,7 @@ def complete_name(context: click.Context, parameter: click.Parameter, typed: str
 def _hooks_without_running_code(folder: str) -> list[NamedHook]:
     """The project's hooks, with each handler file standing for the hooks in it."""
     config = load_config(PROJECT, folder)
+    packs.turn_on_detected(config, folder, FileChanges())
     hooks = ScriptFinder(folder, FileChanges()).find(PROJECT)
     hooks += [hook for pack in config.packs for hook in packs.load(pack, config, folder)]
     found = [NamedHook(hook.config_names, hook.file) for hook in hooks]

@@ -73,7 +73,7 @@ def feedback(incoming: Incoming) -> list[str]:
 
 def prompt_unless_feedback(incoming: Incoming, prompt: str, files: dict[str, bool]) -> Decoded:
     if prompt.strip() in feedback(incoming):
-        return Decoded()
+        return Decoded(incoming.event("pre-prompt", prompt=prompt, only_for_imported=True))
     return Decoded(incoming.event("pre-prompt", prompt=prompt, named_files=files))
 
 

@@ -227,8 +227,6 @@ def test_the_skills_own_lines_pass(scrapi, bare):
             reply = fire(event(shell=line, project_dir=bare.root))
         if reply.decision:
             stopped[line] = reply.reason
-    # setup.sh makes the folder .gemini and links in it, which the safety pack may ask about.
-    stopped = {line: why for line, why in stopped.items() if not ("setup.sh" in line and "safety.self" in why)}
     # The skill gives one push the folder above the app, so that cxas would upload no files.
     assert [("--app-dir cxas_app/ " in line, "no files" in reason) for line, reason in stopped.items()] == [
         (True, True)

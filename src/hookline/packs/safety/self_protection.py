@@ -6,7 +6,7 @@ import os
 import re
 
 from hookline import Event, Globs, Verdict, agents, ask, deny, is_inside, work_dir
-from hookline.shell import Arguments, Unknown, arguments
+from hookline.shell import Arguments, Unknown, arguments, files
 
 USER_ONLY_COMMANDS = ("approve", "trust", "off")
 SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import")
@@ -46,19 +46,29 @@ def _may_change_setup(subcommand: str, args: Arguments) -> bool:
 
 def check_writes(event: Event) -> Verdict | None:
     """Deny writes to Hookline's state, and ask about writes to hooks or to an agent's hook settings."""
-    only_commands = event.matched_commands and set(event.matched_paths).isdisjoint(event.named_files)
-    if only_commands and all(command.program == "mkdir" for command in event.matched_commands):
-        return None
-    for path in event.matched_paths:
+    paths = _changed_paths(event)
+    for path in paths:
         if any(STATE.match(spelling) for spelling in event.spellings[path]):
             return deny("Only the user may change Hookline's state, with the `hookline` command.")
+    if not paths:
+        return None
     settings = _Settings(event)
-    for path in event.matched_paths:
+    for path in paths:
         if any(map(settings.are_changed_by, event.spellings[path])):
             return ask(f"Changing {path} can change the hooks that guard this agent.")
         if os.path.dirname(path) == settings.home and re.search(TURNS_HOOKLINE_OFF, event.command or event.content):
             return ask(f"Setting that variable in {path} can switch off the hooks that guard an agent.")
     return None
+
+
+def _changed_paths(event: Event) -> list[str]:
+    """The matched paths, without the folders that are only made: an empty folder changes no hook."""
+    made: set[str] = set()
+    changed = set(event.named_files)
+    for command in event.matched_commands:
+        written = made if command.program == "mkdir" else changed
+        written.update(files(command).writes)
+    return [path for path in event.matched_paths if path in changed or path not in made]
 
 
 class _Settings:
