@@ -1,5 +1,6 @@
 """Guards that are lost, misplaced or being replaced never mean "no objection"."""
 
+import shutil
 import subprocess
 import threading
 import time
@@ -32,6 +33,29 @@ def test_a_link_to_nothing_denies(both, name):
     assert (reply.decision, "is a link to /nowhere/policy" in reply.reason) == ("deny", True), reply
 
 
+@pytest.mark.parametrize("name", [".hookline", ".hookline/hooks"])
+def test_a_link_that_was_checked_out_as_a_file_denies(project, name):
+    shutil.rmtree(project.root / name, ignore_errors=True)
+    project.write(name, "../shared")
+    reply = project.shell("ls")
+    assert (reply.decision, f"{name} is a file" in reply.reason) == ("deny", True), reply
+
+
+@pytest.mark.parametrize("how", ["deleted", "left out of a sparse checkout"])
+def test_hooks_that_are_in_git_and_not_on_disk_deny(project, how):
+    project.git("add", "-A")
+    project.git("commit", "-qm", "hooks")
+    if how == "deleted":
+        shutil.rmtree(project.root / ".hookline")
+    else:
+        project.git("sparse-checkout", "set", ".claude")
+    reply = project.shell("ls")
+    assert (reply.decision, "is in git, but not in this checkout" in reply.reason) == ("deny", True), reply
+    assert project.prompt().code == 1
+    project.git("rm", "-rq", "--sparse", ".hookline")
+    assert project.shell("ls").silent
+
+
 @pytest.mark.parametrize("name", ["rules.toml", "config.dev.toml", "Config.TOML", "config.toml.txt", "rules/a.toml"])
 def test_rules_in_a_file_that_nothing_loads_are_a_mistake(both, name):
     assert both.shell("make").silent
@@ -49,6 +73,9 @@ def test_rules_in_a_file_that_nothing_loads_are_a_mistake(both, name):
         ("pre-tool/guard.sh", SCRIPT, "Move it to .hookline/hooks/pre-tool/"),
         ("hook/pre-tool/guard.sh", SCRIPT, "scripts are read only from .hookline/hooks/"),
         ("hooks/pre-tool", SCRIPT, "never runs"),
+        ("handlers/guards.py", HANDLER, "handlers are loaded only from .hookline/ itself"),
+        ("guards.py.txt", HANDLER, "must end in .py"),
+        ("GUARDS.PY", HANDLER, "must end in .py"),
     ],
 )
 def test_other_misplaced_files_are_reported(project, name, text, message):

@@ -15,6 +15,9 @@ hookline_check_folder() {
     if [ -h .hookline ] && [ ! -e .hookline ]; then
         hookline_refuse "$PWD/.hookline is a link to a folder that does not exist. Restore that folder."
     fi
+    if [ -f .hookline ]; then # git makes a link into a file where links are switched off
+        hookline_refuse "$PWD/.hookline is a file, but must be a folder or a link to one. Restore it, or remove it."
+    fi
     [ -d .hookline ] || return 0
     if [ ! -x .hookline ] || { [ -e .hookline/run ] && [ ! -r .hookline/run ]; }; then
         hookline_refuse "this user cannot read $PWD/.hookline/. As its owner, run: chmod -R a+rX .hookline"
@@ -27,17 +30,26 @@ hookline_check_folder() {
     done
 }
 
+# A branch that never had hooks has no launcher in git either.
+hookline_check_git() {
+    [ -n "$(git -c core.fsmonitor= ls-files .hookline/run 2>/dev/null)" ] || return 0
+    hookline_refuse "$PWD/.hookline/ is in git, but not in this checkout. Run: git restore .hookline
+In a sparse checkout, run: git sparse-checkout add .hookline
+If you have just uninstalled Hookline, restart the agent."
+}
+
 hookline_start=$4
 [ "$4" != . ] || hookline_start=$OLDPWD
 cd -P "$hookline_start" 2>/dev/null ||
     hookline_refuse "the folder $hookline_start is gone, and its hooks with it. Start a new session in the project."
-while hookline_check_folder && [ ! -e .git ] && [ ! . -ef .. ]; do cd .. || break; done
+while hookline_check_folder && hookline_check_git && [ ! -e .git ] && [ ! . -ef .. ]; do cd .. || break; done
 
 # A worktree that has no hooks of its own gets those of the main checkout.
 if [ -f .git ] && read -r _ hookline_git <.git && cd -P "${hookline_git%/.git/worktrees/*}/.git/.." 2>/dev/null; then
     set -- "$1" "$2" "$3" "$PWD" "${5-}"
     [ -r .hookline/run ] && . ./.hookline/run
     hookline_check_folder
+    hookline_check_git
 fi
 printf %s "${5-}"
 exit 0
