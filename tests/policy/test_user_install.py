@@ -158,3 +158,26 @@ def test_enable_and_disable_run_no_code_of_a_project_that_is_not_trusted(project
         project.hookline("enable", name)
     assert 'Did you mean "guards"' in project.hookline("disable", "gaurds", code=1).stderr
     assert not (project.base / "ran").exists()
+
+
+@pytest.mark.parametrize("name", [".hookline/config.toml", ".scorpiox/hooks/pre-tool/_notes"])
+def test_hooks_in_a_subfolder_do_not_hide_the_trusted_ones_around_them(project, name):
+    project.config('[[rule]]\nname = "r"\ncommand = "make"\ndeny = "Root says no"')
+    project.hookline("init", "--user", "--host", "claude")
+    project.hookline("trust", "--yes")
+    project.write(f"web/{name}", "version = 1")
+    options = USER | {"cwd": project.root / "web"}
+    assert project.shell("make", options=options).decision == "ask"
+    project.hookline("trust", "--yes", cwd=project.root / "web")
+    assert project.shell("make", options=options).reason.startswith("Root says no")
+
+
+def test_a_launcher_needs_trust_again_only_if_hookline_did_not_write_it(project):
+    project.hookline("init", "--user", "--host", "claude")
+    project.write(".hookline/run", "# from an earlier release")
+    project.hookline("trust", "--yes")
+    project.hookline("init", "--host", "claude")
+    assert project.shell("ls", options=USER).silent
+    project.write(".hookline/run", project.read(".hookline/run") + "echo edited")
+    assert project.shell("ls", options=USER).decision == "ask"
+    assert "echo edited" in project.hookline("trust", "--yes").stdout

@@ -10,7 +10,6 @@ from hookline.base.file_changes import FileChanges
 from hookline.cli.options import json_option
 from hookline.cli.output import say, say_json, say_table
 from hookline.cli.project import project_dir
-from hookline.hosts.registration import LAUNCHER
 from hookline.policy import trust
 
 
@@ -55,7 +54,7 @@ def _review(folder: str, yes: bool) -> None:
         raise HooklineError(
             f"this project's hook folders have more than {trust.MOST_FILES} files. Move out those that are not hooks."
         )
-    if current == previous:
+    if trust.are_same_hooks(previous, current):
         say("This project's hooks are already trusted." if current else "This project has no hooks to trust.")
         return
     _show_changes(Path(folder), current, previous)
@@ -77,7 +76,7 @@ def _show_changes(root: Path, current: trust.Digests, previous: trust.Digests) -
     for name in sorted(previous.keys() - current.keys()):
         say(f"== {name} (removed)", bold=True)
     for name, digest in current.items():
-        if name != LAUNCHER and digest != previous.get(name):
+        if digest != previous.get(name) and not trust.is_own_launcher(name, digest):
             change = "changed" if name in previous else "new"
             say(f"== {name} ({change})", bold=True)
             _show_file(root / name)

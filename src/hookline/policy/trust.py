@@ -26,7 +26,10 @@ Digests = dict[str, str]  # of each file, by its path in the project, with forwa
 Status = Literal["no hooks", "unknown", "trusted", "changed"]
 
 _NOT_TRUSTED = "Hookline: your user-level install runs none of this project's hooks until you run `hookline trust`."
-_CHANGED = "This project's hooks have changed, and do not run until the user has run `hookline trust` again."
+_CHANGED = (
+    "This project's hooks have changed, and do not run until the user has run `hookline trust` again, "
+    "in the folder where the agent was started."
+)
 # What is said in place of the hooks of a project that is not trusted.
 _VERDICTS: dict[Status, dict[EventName, Verdict]] = {
     "unknown": {"session-start": warn(_NOT_TRUSTED)},
@@ -45,14 +48,31 @@ def store() -> Store:
 
 def status(project_dir: str, changes: FileChanges) -> Status:
     changes.note(store().path)
-    trusted = store().read().get(project_dir)
+    projects = store().read()
+    trusted = projects.get(project_dir)
     if trusted is None:  # no file of a project that the user has not trusted is even read
+        if any(root in projects for root in enclosing_folders(project_dir)):
+            return "changed"  # new hooks in a subfolder must not hide the trusted ones around them
         if any(changes.listdir(os.path.join(project_dir, folder)) for folder in FOLDERS):
             return "unknown"
         return "no hooks"
-    if trusted == digests(project_dir, changes):
+    if are_same_hooks(trusted, digests(project_dir, changes)):
         return "trusted"
     return "changed"
+
+
+def are_same_hooks(trusted: Digests, current: Digests) -> bool:
+    """The launcher that this installation writes is Hookline's own code, so an upgrade of it needs no new trust."""
+    if trusted == current:
+        return True
+    own = {name: digest for name, digest in current.items() if is_own_launcher(name, digest)}
+    return trusted | own == current
+
+
+def is_own_launcher(name: str, digest: str) -> bool:
+    from hookline.hosts.registration import LAUNCHER, launcher_text  # most calls do not come here
+
+    return name.endswith(LAUNCHER) and digest == hashlib.sha256(launcher_text(user=False).encode()).hexdigest()
 
 
 def status_and_hooks(project_dir: str, changes: FileChanges) -> tuple[Status, list[Hook]]:
