@@ -88,3 +88,29 @@ def test_a_handlers_state_cannot_collide_with_them(project, name):
     """)
     project.shell("make", "codex")
     assert project.shell("make", "codex").reason.startswith("{'held': 2}\nThis needs the user's approval")
+
+
+def test_ids_and_hashes_are_shown_and_only_marked_secrets_are_masked(project):
+    project.config('[[rule]]\nname = "r"\nask = "Sure?"')
+    ids = "0b1f6a52-7c3e-4d89-9a41-5e2c8f7d6b30 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b cus_Zq8vT3mKp7Lw2X"
+    project.shell(f"shop delete {ids}; shop sync --token hunter2", "codex")
+    [request] = project.hookline_json("approve")
+    assert request["call"] == f"shop delete {ids}; shop sync --token •••"
+
+
+@pytest.mark.parametrize("ending", ["used", "expired", "uninstalled"])
+def test_a_requests_text_is_private_and_does_not_stay(project, ending):
+    project.config('[[rule]]\nname = "r"\nask = "Sure?"')
+    line = "cat > a <<END\nprivate words\nEND"
+    project.shell(line, "codex")
+    file = project.worker_folder.parent / "approvals.json"
+    assert (file.stat().st_mode & 0o777, "private words" in file.read_text()) == (0o600, True)
+    if ending == "used":
+        project.hookline("approve", project.hookline_json("approve")[0]["id"])
+        assert project.shell(line, "codex").silent
+    elif ending == "expired":
+        file.write_text(file.read_text().replace('"until": ', '"until": -'))
+        assert project.hookline_json("approve") == []
+    else:
+        project.hookline("uninstall")
+    assert [path for path in file.parent.glob("approvals*") if "private words" in path.read_text()] == []

@@ -59,6 +59,23 @@ def copies(path: str) -> list[str]:
     return list(filter(os.path.exists, places))
 
 
+def remove_copies(path: str) -> None:
+    for copy in copies(path):
+        try:
+            os.unlink(copy)
+        except OSError as error:
+            raise HooklineError(
+                f"cannot remove {copy}: {error.strerror}. If this is a sandbox, run the command again outside it."
+            ) from None
+
+
+def state_folders() -> list[str]:
+    """Each folder that may hold Hookline's state: the one in the home folder, and the spare ones."""
+    from hookline.base import spare_folder  # most hook calls do not need it
+
+    return [root_in_home(), *(private for private, _ in spare_folder.candidates(home()))]
+
+
 def user() -> str:
     """The user's own hooks, laid out like a project's .hookline/."""
     return os.path.join(home(), ".config", "hookline")

@@ -23,6 +23,5 @@ def off() -> None:
 @click.command()
 def on() -> None:
     """Turn the hooks back on after `hookline off`."""
-    for switch in paths.copies(paths.off_switch(project_dir())):
-        Path(switch).unlink()
+    paths.remove_copies(paths.off_switch(project_dir()))
     say("Hookline is on.")

@@ -1,7 +1,5 @@
 """`hookline uninstall`."""
 
-from pathlib import Path
-
 import click
 
 from hookline.base import paths
@@ -9,6 +7,7 @@ from hookline.cli.options import dry_run_option, user_option
 from hookline.cli.output import say
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show
+from hookline.dispatch import approvals
 from hookline.install import transaction
 from hookline.install.setup import Setup
 from hookline.runtime import worker_pool
@@ -27,6 +26,7 @@ def uninstall(user: bool, dry_run: bool) -> None:
     if dry_run:
         return
     worker_pool.stop(str(setup.root))  # a user-level install's workers in other folders exit by themselves
-    Path(paths.off_switch(str(setup.root))).unlink(missing_ok=True)
+    paths.remove_copies(paths.off_switch(str(setup.root)))
+    approvals.forget_all(str(setup.root))
     if setup.changes():
         say("Restart any agent that is running, because it may still use the old settings.")

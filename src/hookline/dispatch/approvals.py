@@ -4,10 +4,12 @@ import hashlib
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NotRequired, TypedDict
 
 from hookline.base import paths, redact
 from hookline.base.errors import HooklineError
+from hookline.base.redact import commands, rules
 from hookline.base.store import Store, project_state
 from hookline.model.event import Event
 
@@ -42,7 +44,7 @@ def request(calls: Sequence[Event], reason: str, is_patch: bool) -> str | None:
         summary = "\n".join(_describe(call) for call in calls)
         stored[request_id] = Request(
             digest=digest,
-            call=redact.secrets(summary, TEXT_LIMIT),
+            call=_for_review(summary),
             reason=redact.secrets(reason, TEXT_LIMIT),
             approved=False,
             until=time.time() + REQUEST_LASTS,
@@ -54,11 +56,23 @@ def request(calls: Sequence[Event], reason: str, is_patch: bool) -> str | None:
 
 def waiting(project_dir: str) -> dict[str, Request]:
     """The requests that have not expired, by id."""
+    forget_expired(project_dir)
     requests: dict[str, Request] = {}
     for path in reversed(paths.copies(_store(project_dir).path)):
         requests |= Store(path).read()
     _drop_expired(requests)
     return requests
+
+
+def forget_expired(project_dir: str) -> None:
+    """A request holds all that the call would write, so it does not stay on disk for longer than it is of use."""
+    for path in paths.copies(_store(project_dir).path):
+        with suppress(OSError), Store(path).edit() as stored:  # from a sandbox, the home folder may be read-only
+            _drop_expired(stored)
+
+
+def forget_all(project_dir: str) -> None:
+    paths.remove_copies(_store(project_dir).path)
 
 
 def find(project_dir: str, request_id: str) -> Request:
@@ -100,6 +114,14 @@ def _describe(call: Event) -> str:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         lines.append(f"  {key}: " + text.replace("\n", "\n    "))
     return "\n".join(lines)
+
+
+def _for_review(text: str) -> str:
+    """Only what is marked as a secret is masked. Text that merely looks random may be the id of what is deleted."""
+    shown = rules.mask(commands.mask(text[:TEXT_LIMIT]))
+    if len(text) > TEXT_LIMIT:
+        return f"{shown}\n({len(text) - TEXT_LIMIT:,} more characters are not shown)"
+    return shown
 
 
 def _drop_expired(requests: dict[str, Request]) -> None:
