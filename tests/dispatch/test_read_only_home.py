@@ -73,6 +73,25 @@ def test_off_from_outside_the_sandbox(sandboxed):
     assert sandboxed.shell("make", options=SANDBOXED).silent
 
 
+def test_uninstall_also_removes_the_off_switch_of_the_sandbox(sandboxed):
+    lock_home(sandboxed)
+    hookline_inside(sandboxed, "off")
+    subprocess.run(["chmod", "-R", "u+w", sandboxed.home], check=True)
+    sandboxed.hookline("uninstall")
+    sandboxed.hookline("init", "--host", "claude")
+    lock_home(sandboxed)
+    assert sandboxed.shell("make", options=SANDBOXED).decision == "ask"
+
+
+def test_the_project_keeps_to_the_installation_that_was_set_up_in_the_sandbox(sandboxed):
+    shutil.rmtree(sandboxed.home / ".local")
+    lock_home(sandboxed)
+    hookline_inside(sandboxed, "init", "--host", "claude")
+    other = sandboxed.write("../bin/hookline", "#!/bin/sh\nexit 1", 0o755)
+    options = SANDBOXED | {"env": {"PATH": f"{other.parent}:/usr/bin:/bin"}}
+    assert sandboxed.shell("make", options=options).decision == "ask"
+
+
 def test_an_installation_that_has_only_ever_run_in_the_sandbox_is_found(sandboxed):
     shutil.rmtree(sandboxed.home / ".local")
     lock_home(sandboxed)

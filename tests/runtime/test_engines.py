@@ -1,5 +1,8 @@
 """Each project keeps to one installation of Hookline."""
 
+import fcntl
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hookline
-from tests.sandbox import HOOKLINE
+from tests.sandbox import HOOKLINE, wait_for
 
 WHICH = 'import sys\nhook("pre-tool", name="which")(lambda event: deny(sys.prefix))'
 
@@ -69,3 +72,17 @@ def test_a_damaged_record_is_replaced(project, damage, shell):
     (project.home / ".local/state/hookline/launch.sh").write_bytes(damage)
     assert project.shell("ls", options={"shell": shell}).reason == f"{sys.prefix} [hookline: guards.which]"
     assert record.read_bytes() == whole
+
+
+def test_a_worker_of_the_first_release_does_not_keep_a_new_one_from_starting(project):
+    project.worker_folder.mkdir(parents=True, mode=0o700)
+    os.mkfifo(project.worker_folder / "0-old.free")
+    with (
+        (project.worker_folder / "0.lock").open("w") as lock,
+        open(project.worker_folder / "0-old.free", "r+b", 0) as free,
+    ):
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        print(json.dumps({"pid": os.getpid(), "runner": os.getpid(), "calls": 0}), file=lock, flush=True)
+        free.write(b"\n")
+        project.shell("ls", options={"env": {"HOOKLINE_WORKER": "1"}})
+        wait_for(lambda: [worker["slot"] for worker in project.workers()] == [0, 1])

@@ -9,7 +9,7 @@ _USUAL_TEMP_FOLDER = "/tmp"
 
 
 def candidates(home_dir: str) -> list[tuple[str, str]]:
-    """Each private folder, with the state folder inside it. find_engine.sh builds the first too."""
+    """Each private folder, with the state folder inside it. find_engine.sh builds them too."""
     found = []
     for temp_folder in filter(os.path.isabs, (_USUAL_TEMP_FOLDER, os.environ.get("TMPDIR", ""))):
         private = os.path.join(temp_folder, f"hookline-{system.user_id()}")

@@ -26,7 +26,11 @@ def project_record(project_dir: str) -> str:
 
 def python_of(project_dir: str) -> str | None:
     """The Python of the installation that answers the project's calls, if it has one that is still there."""
-    return _python_if_installed(_read(project_record(project_dir)))
+    for record in reversed(paths.copies(project_record(project_dir))):  # the launcher looks in the home folder first
+        python = _python_if_installed(_read(record))
+        if python:
+            return python
+    return None
 
 
 def use_in(project_dir: str) -> None:

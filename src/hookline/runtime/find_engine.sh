@@ -21,22 +21,32 @@ hookline_answer_with() {
 hookline_way_out="To work without hooks, start the agent with HOOKLINE=0 set."
 hookline_read_record "$hookline_state/projects$PWD/@/engine" && . "$hookline_script"
 
+# With a read-only home folder, the records are in a private folder under /tmp or $TMPDIR. This runs a command on each.
+hookline_in_spare_folders() {
+    for hookline_spare in /tmp/hookline-* "${TMPDIR:-/tmp}"/hookline-*; do
+        if [ -O "$hookline_spare" ] && [ ! -h "$hookline_spare" ]; then
+            hookline_folder=$hookline_spare${HOME:-/nonexistent}/@
+            "$@" && return
+        fi
+    done
+    return 1
+}
+hookline_read_project_record() { hookline_read_record "$hookline_folder/projects$PWD/@/engine"; }
+[ -z "${ZSH_VERSION-}" ] || emulate sh # or a wildcard that matches nothing would be an error
+hookline_in_spare_folders hookline_read_project_record && . "$hookline_script"
+
 # The project has no installation yet, or that one is gone. The first that is found here becomes the project's.
 for hookline_program in "$(command -v hookline)" "${HOME-}/.local/bin/hookline"; do
     [ -x "$hookline_program" ] && hookline_answer_with "$hookline_program" dispatch "$1" "$3" "$hookline_entry"
 done
-[ -z "${ZSH_VERSION-}" ] || emulate sh # or a wildcard that matches nothing would be an error
 hookline_try_records() {
-    for hookline_record in "$1"/engines/*; do
+    for hookline_record in "$hookline_folder"/engines/*; do
         hookline_read_record "$hookline_record" &&
-            hookline_answer_with "$hookline_python" -E -P -X utf8 -m hookline dispatch "$2" "$3" "$hookline_entry"
+            hookline_answer_with "$hookline_python" -E -P -X utf8 -m hookline dispatch "$1" "$2" "$hookline_entry"
     done
+    return 1
 }
-hookline_try_records "$hookline_state" "$1" "$3"
-# With a read-only home folder, the records are in a private folder under /tmp.
-for hookline_spare in /tmp/hookline-*; do
-    if [ -O "$hookline_spare" ] && [ ! -h "$hookline_spare" ]; then
-        hookline_try_records "$hookline_spare${HOME:-/nonexistent}/@" "$1" "$3"
-    fi
-done
+hookline_folder=$hookline_state
+hookline_try_records "$1" "$3"
+hookline_in_spare_folders hookline_try_records "$1" "$3"
 hookline_fail "is not installed, so no hook can run. Install it with 'pipx install git+URL', using the git URL of Hookline, or with 'pipx install .' in a checkout of it. Then run 'hookline init' in this project. $hookline_way_out"

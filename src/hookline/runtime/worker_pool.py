@@ -54,7 +54,7 @@ def start(project_dir: str, entry: str, shell_settings: str) -> None:
         return
     pool_folder = paths.make(folder(project_dir, entry))
     kind = kind_of(posix_state.describe(os.getpid(), shell_settings))
-    alike = [worker for worker in _running(project_dir, entry) if worker.get("kind", kind) == kind]
+    alike = [worker for worker in _running(project_dir, entry) if _is_alike(worker, kind)]
     if len(alike) >= MAX_ALIKE or any(_is_free_or_starting(pool_folder, worker) for worker in alike):
         return
     for slot in range(MAX_WORKERS):
@@ -65,8 +65,14 @@ def start(project_dir: str, entry: str, shell_settings: str) -> None:
             _spawn(project_dir, entry, slot, lock, [role, shell_settings])
             return
         other = _read_status(pool_folder, slot)
-        if "pid" not in other and other.get("kind", kind) == kind and _is_new(pool_folder, slot):
+        if "pid" not in other and _is_alike(other, kind) and _is_new(pool_folder, slot):
             return  # another call has just started one
+
+
+def _is_alike(worker: dict[str, Any], kind: int) -> bool:
+    if "kind" in worker:
+        return bool(worker["kind"] == kind)
+    return "pid" not in worker  # it is just starting. One that runs with no kind is from 0.1.0, and gets no calls
 
 
 def _is_free_or_starting(pool_folder: str, worker: dict[str, Any]) -> bool:
