@@ -25,10 +25,11 @@ Code = Literal[
 class HooklineError(Exception):
     """Its message says what happened, where, and what to do. It is shown as it is, with no traceback."""
 
-    def __init__(self, *message: object, code: Code = "other", file: str = "") -> None:
+    def __init__(self, *message: object, code: Code = "other", file: str = "", reason: str = "") -> None:
         super().__init__(*message)
         self.code = code
         self.file = file
+        self.reason = reason or str(self)  # the message without `file`, for a report that names the file itself
 
 
 def closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from hookline.doctor.project_hooks import ProjectSummary
 from hookline.engine.sources import PROJECT, enclosing_folders
 from hookline.hosts.base import Host
 from hookline.hosts.settings_file import upwards
+from hookline.install import transaction
 from hookline.install.setup import Setup, every_host, in_use
 from hookline.journal import store
 from hookline.policy.discovery import is_set_up
@@ -89,7 +90,15 @@ def check(folder: str) -> Checkup:
 
 
 def check_and_fix(folder: str) -> Checkup:
-    """Apply the safe repairs. A finding counts as fixed only if the next check no longer has it."""
+    """Apply the safe repairs, while no other command changes the files that they are based on."""
+    with ExitStack() as stack:
+        for root in dict.fromkeys(root for root, _ in _installs(folder)):
+            stack.enter_context(transaction.exclusive(Path(root)))
+        return _check_and_fix(folder)
+
+
+def _check_and_fix(folder: str) -> Checkup:
+    """A finding counts as fixed only if the next check no longer has it."""
     checkup = check(folder)
     tried: dict[tuple[str, str], Finding] = {}
     errors: dict[tuple[str, str], Exception] = {}
@@ -118,15 +127,20 @@ def _install_root(folder: str) -> str:
     return folder
 
 
-def _check_installs(folder: str, off: bool, untrusted: bool) -> tuple[list[AgentStatus], list[Finding]]:
+def _installs(folder: str) -> list[tuple[str, bool]]:
+    """The root of each install that applies here, and whether it is the user-level one."""
     installs = []
     if is_set_up(folder):
         installs.append((_install_root(folder), False))
     if has_user_install():
         installs.append((paths.home(), True))
+    return installs
+
+
+def _check_installs(folder: str, off: bool, untrusted: bool) -> tuple[list[AgentStatus], list[Finding]]:
     statuses: list[AgentStatus] = []
     findings: list[Finding] = []
-    for root, user in installs:
+    for root, user in _installs(folder):
         try:
             setup = Setup(Path(root), user)
         except (HooklineError, OSError) as error:

@@ -44,9 +44,8 @@ def check_settings(setup: Setup, host: Host) -> tuple[bool, list[Finding]]:
             findings += _check_file(setup, host, file.name, text)
         except HooklineError as error:
             all_readable = False
-            cause = str(error).removeprefix(f"{file.name}: ")
-            message = f"{cause}. {host.title} will ignore the file until you fix that."
-            findings.append(Finding("fault", setup.shown(file.name), message))
+            message = f"{error.reason}. {host.title} will ignore the file until you fix that."
+            findings.append(Finding("fault", setup.shown(error.file or file.name), message))
         except OSError as error:
             all_readable = False
             findings.append(could_not_check(setup.shown(file.name), error))

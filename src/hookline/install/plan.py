@@ -43,4 +43,5 @@ def read_text(root: Path, name: str) -> str | None:
         return None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise HooklineError(f"{name}: line {line} is not UTF-8. Save the file as UTF-8", file=name) from None
+        reason = f"line {line} is not UTF-8. Save the file as UTF-8"
+        raise HooklineError(f"{name}: {reason}", file=name, reason=reason) from None
