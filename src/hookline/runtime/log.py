@@ -24,17 +24,20 @@ class _RedactingFile(io.FileIO):
 
     # The end of the line so far. `print` writes a secret's name and its value separately, and masking needs both.
     _line = ""
+    # The first line of a private key whose end has not been printed yet. Nothing else marks its short last line.
+    _key_header = ""
 
     def write(self, data: Any, /) -> int:
         from hookline.base import redact  # most calls print nothing, and need not compile its patterns
 
         text = self._line + bytes(data).decode(errors="surrogateescape")
-        masked_before = redact.secrets(self._line, len(text))
-        masked = redact.secrets(text, len(text))
+        masked_before = redact.whole(self._key_header + self._line)
+        masked = redact.whole(self._key_header + text)
         already_written = os.path.commonprefix([masked_before, masked])  # noqa: RUF071 - these are not paths
         new_text = masked.removeprefix(already_written)
         _, _, last_line = text.rpartition("\n")
         self._line = last_line[-_CONTEXT_LENGTH:]
+        self._key_header = redact.open_private_key(self._key_header + text)
         with suppress(OSError):  # a full disk must not make a handler fail
             super().write(new_text.encode(errors="surrogateescape"))
         return len(data)

@@ -1,15 +1,16 @@
-"""Take the secrets and the file contents out of a text, so that it can be stored.
+"""Take the secrets and the file contents out of a text, so that it can be stored, and find secrets for guards.
 
 Every one-shot call imports this package. So a part of it is imported only when a quick test shows that a text needs it.
 """
 
 import os
+import re
 from functools import lru_cache
 
 from hookline.base.redact import rules
 from hookline.base.redact.rules import MASK
 
-__all__ = ["MASK", "heredocs", "is_secret_name", "secrets", "whole"]
+__all__ = ["MASK", "find_secrets", "heredocs", "is_secret_name", "open_private_key", "secrets", "whole"]
 
 _SEARCHED_PAST_LIMIT = 2000  # characters; a secret that the limit cuts in half would not be recognised
 _SHORTEST_VARIABLE = 6  # a shorter value, such as "true", would be found by chance
@@ -28,6 +29,13 @@ _COMMAND_CLUES = (
     *("cred", "secure", "encrypt", "unlock", "base64", "user", "basic", "ftp"),
 )
 _ONLY_LETTERS_AND_DIGITS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(128)) + b" " * 128
+
+_SHORTEST_TOKEN = b"x" * 20
+_X_FOR_TOKEN_CHARACTERS = bytes(
+    ord(" ") if kept == ord(" ") and byte not in b"_.-" else ord("x")
+    for byte, kept in enumerate(_ONLY_LETTERS_AND_DIGITS)
+)
+_KEY_CLUES = ("PRIVATE KEY", "secret_access_key", "SECRET_ACCESS_KEY", "SecretAccessKey")
 
 
 def secrets(text: str, limit: int) -> str:
@@ -53,6 +61,26 @@ def whole(text: str) -> str:
     return text
 
 
+def find_secrets(text: str, *, guess: bool = False) -> dict[str, str]:
+    """The well-known tokens and the lines of private keys in a text, each with what it is, such as "GitHub token".
+
+    These are nearly certain. With `guess`, the text is read as settings, and a value that may be a secret is included
+    too, as a "password" or as "random text".
+    """
+    found = {}
+    if guess:
+        from hookline.base.redact import settings
+
+        found = settings.find(text, is_secret_name)
+    long_words = _long_words(text)
+    prefixes = [prefix for prefix in rules.TOKEN_PREFIXES if prefix in long_words]
+    if prefixes or any(clue in text for clue in _KEY_CLUES):
+        from hookline.base.redact import tokens
+
+        found |= tokens.find(text, prefixes)
+    return found
+
+
 def heredocs(line: str) -> str:
     """Mask a shell line's heredoc bodies, here-strings and text echoed into files, unless a shell runs them."""
     may_echo_into_file = ("echo" in line or "printf" in line) and (">" in line or "tee" in line)
@@ -61,6 +89,14 @@ def heredocs(line: str) -> str:
     from hookline.base.redact import file_text
 
     return file_text.mask(line)
+
+
+def open_private_key(text: str) -> str:
+    """The header of a private key that begins in the text and may go on after it. Empty if there is none."""
+    if "PRIVATE KEY" not in text:
+        return ""
+    header = re.search(rules.PRIVATE_KEY_HEADER, text.rpartition("-----END")[2])
+    return header[0] if header else ""
 
 
 @lru_cache(1000)
@@ -91,6 +127,18 @@ def _is_existing_path(value: str) -> bool:
 def _may_handle_secrets(text: str) -> bool:
     lower = text.lower().replace("/user", "")  # as in /Users/ and /home/user/
     return " " in text and any(clue in lower for clue in _COMMAND_CLUES)
+
+
+def _long_words(text: str) -> str:
+    """The words that are long enough to be tokens. They are a small part of a text, so searching them is quick."""
+    marks = text.encode("ascii", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
+    words = []
+    start = marks.find(_SHORTEST_TOKEN)
+    while start >= 0:
+        end = marks.find(b" ", start)
+        words.append(text[start:end])
+        start = marks.find(_SHORTEST_TOKEN, end)
+    return " ".join(words)
 
 
 def _is_plain_word(run: bytes) -> bool:

@@ -31,6 +31,41 @@ WORD = rf"""(?:[^\s;&|<>()'"\\]|{QUOTED})++"""
 _SUBCOMMAND = r"(?::|(?:set|unset|create|delete|list|login|logout)\b)"
 _USER_OPTION = r"\s(?:-[a-zA-Z]*u|--user|--proxy-user)[ =]?"
 
+# Well-known tokens: what each is, its prefixes, and a pattern for the rest of it. The journal masks any long word with
+# one of the prefixes. `tokens` takes only a word that has the whole form, and so never one that has no pattern here.
+TOKENS = (
+    ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"[A-Za-z\d]{36,255}"),
+    ("GitHub token", "github_pat_", r"\w{82,255}"),
+    ("GitLab token", "glpat- gldt- glrt- glptt-", r"[\w-]{20,}(?:\.[a-z\d]{2}\.[a-z\d]{9})?"),
+    ("AWS access key", "AKIA ASIA", r"(?<!Credential=....)(?<!AWSAccessKeyId=....)[A-Z2-7]{16}(?![+/])"),
+    ("Google API key", "AIza", r"[\w-]{35}"),
+    ("Google access token", "ya29.", r"(?:[a-z]\.)?[\w-]{60,}"),
+    ("Google client secret", "GOCSPX-", r"[\w-]{28}"),
+    ("Anthropic key", "sk-ant-", r"[a-z]{3,5}\d\d-[\w-]{80,}"),
+    ("OpenAI key", "sk-proj- sk-svcacct- sk-admin-", r"[\w-]{48,}"),
+    ("OpenRouter key", "sk-or-v1-", r"[a-f\d]{64}"),
+    ("OpenAI key", "sk-", r"[A-Za-z\d]{48}"),
+    ("Groq key", "gsk_", r"[A-Za-z\d]{52}"),
+    ("Hugging Face token", "hf_", r"[A-Za-z]{34}"),
+    ("Stripe key", "sk_live_ rk_live_", r"[A-Za-z\d]{24,}"),
+    ("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc-", r"(?:\d{1,14}-){2,3}[A-Za-z\d]{24,}"),
+    ("Slack token", "xapp-", r"\d-[A-Z\d]+-\d+-[a-f\d]{64}"),
+    ("npm token", "npm_", r"[A-Za-z\d]{36}"),
+    ("PyPI token", "pypi-", r"AgE[\w-]{60,}"),
+    ("RubyGems key", "rubygems_", r"[a-f\d]{48}"),
+    ("Docker Hub token", "dckr_pat_", r"[\w-]{27,}"),
+    ("DigitalOcean token", "dop_v1_ doo_v1_", r"[a-f\d]{64}"),
+    ("Vault token", "hvs.", r"(?:[\w-]{90,}|[A-Za-z\d]{24})"),
+    ("SendGrid key", "SG.", r"[\w-]{22}\.[\w-]{43}"),
+    ("Shopify token", "shpat_ shpss_", r"[a-f\d]{32}"),
+    ("Supabase token", "sbp_", r"[a-f\d]{40}"),
+    ("age key", "AGE-SECRET-KEY-1", r"[A-Z\d]{58}"),
+    ("token that is often public, or has no fixed form", "eyJ sk_test_ xoxd- xoxe- xoxo-", ""),
+)
+TOKEN_PREFIXES = " ".join(prefixes for _, prefixes, _ in TOKENS).split()
+PRIVATE_KEY_HEADER = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_ANY_PREFIX = "|".join(TOKEN_PREFIXES).replace(".", r"\.")
+
 
 class _Rule:
     """One way to find a secret. The rule is tried only on a text that, in lower case, has one of its `clues`.
@@ -58,9 +93,7 @@ def _option(programs: str, option: str, suffix: str = "") -> _Rule:
 
 # They are applied in this order, each to the result of the one before.
 _RULES = {
-    "private key in PEM format": _Rule(
-        ("private key",), pattern=r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----).*?(?=-----END|\Z)"
-    ),
+    "private key in PEM format": _Rule(("private key",), pattern=rf"(?s)({PRIVATE_KEY_HEADER}).*?(?=-----END|\Z)"),
     "password in a URL: ://user:SECRET@": _Rule(
         ("://",), pattern=r"""(://[^\s/:\[]*+:)(?:[^\s/]+|(?!\d*/|\$)[^\s@'";&|]{1,200}+)(?=@)"""
     ),
@@ -123,12 +156,7 @@ _RULES = {
     "smbclient -U user%SECRET": _option("smbclient rpcclient", r"-U ?[^\s%]{1,100}%"),
     "sqlplus user/SECRET": _option("sqlplus expdp impdp", r"\w{1,100}/"),
     "token with a well-known prefix, such as ghp_ or AKIA": _Rule(
-        ("gh", "sk", "xox", "kia", "sia", "aiza", "eyj", "glpat", "npm_", "pypi-", "hf_", "ya29", "github_pat"),
-        pattern=(
-            r"\b(gh[pousr]_|github_pat_|glpat-|sk-|sk_live_|sk_test_|xox[a-z]-"
-            r"|AKIA|ASIA|AIza|eyJ|npm_|pypi-|hf_|ya29\.)"
-            r"(?=[\w.-]{0,60}[\dA-Z])[\w.-]{16,}"
-        ),
+        tuple(map(str.lower, TOKEN_PREFIXES)), pattern=rf"\b({_ANY_PREFIX})(?=[\w.-]{{0,60}}[\dA-Z])[\w.-]{{16,}}"
     ),
 }
 
