@@ -24,6 +24,7 @@ _EXPORTS = {
     "deny": "model.verdict:deny",
     "export": "model.verdict:export",
     "file_stamp": "base.file_changes:stamp",
+    "find_secrets": "base.redact:find_secrets",
     "git_root": "base.git:top",
     "halt": "model.verdict:halt",
     "hook": "hooks.handlers:hook",
@@ -78,6 +79,7 @@ if TYPE_CHECKING:
     from hookline.base.placeholders import shell_line as shell_line
     from hookline.base.process import Finished as Finished
     from hookline.base.process import run as run
+    from hookline.base.redact import find_secrets as find_secrets
     from hookline.base.session_id import clean_session_id as clean_session_id
     from hookline.base.store import Store as Store
     from hookline.base.system import is_executable as is_executable

@@ -35,6 +35,7 @@ _X_FOR_TOKEN_CHARACTERS = bytes(
     ord(" ") if kept == ord(" ") and byte not in b"_.-" else ord("x")
     for byte, kept in enumerate(_ONLY_LETTERS_AND_DIGITS)
 )
+_NOT_LAST_KEY_LINE = r"[A-Za-z\d+/]{40}|^\s*$|(?:Proc-Type|DEK-Info|Version|Comment): "
 _KEY_CLUES = ("PRIVATE KEY", "secret_access_key", "SECRET_ACCESS_KEY", "SecretAccessKey")
 
 
@@ -95,8 +96,15 @@ def open_private_key(text: str) -> str:
     """The header of a private key that begins in the text and may go on after it. Empty if there is none."""
     if "PRIVATE KEY" not in text:
         return ""
-    header = re.search(rules.PRIVATE_KEY_HEADER, text.rpartition("-----END")[2])
-    return header[0] if header else ""
+    _, begin, rest = text.rpartition("-----BEGIN ")
+    header = re.match(rules.PRIVATE_KEY_HEADER, begin + rest)
+    if not header or "-----END" in rest:
+        return ""
+    # Only the last line is short. So a key that is cut off before its END line does not hide all that follows it.
+    whole_lines = rest.split("\n")[1:-1]
+    if all(re.search(_NOT_LAST_KEY_LINE, line) for line in whole_lines):
+        return header[0] + "\n"
+    return ""
 
 
 @lru_cache(1000)

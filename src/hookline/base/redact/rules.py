@@ -46,7 +46,7 @@ TOKENS = (
     ("OpenRouter key", "sk-or-v1-", r"[a-f\d]{64}"),
     ("OpenAI key", "sk-", r"[A-Za-z\d]{48}"),
     ("Groq key", "gsk_", r"[A-Za-z\d]{52}"),
-    ("Hugging Face token", "hf_", r"[A-Za-z]{34}"),
+    ("Hugging Face token", "hf_", r"(?=(?:[a-z]*+[A-Z]){8})[A-Za-z]{34}"),
     ("Stripe key", "sk_live_ rk_live_", r"[A-Za-z\d]{24,}"),
     ("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc-", r"(?:\d{1,14}-){2,3}[A-Za-z\d]{24,}"),
     ("Slack token", "xapp-", r"\d-[A-Z\d]+-\d+-[a-f\d]{64}"),

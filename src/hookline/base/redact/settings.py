@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 from hookline.base.redact import random_text
 
-_SETTING = r"""([\w.-]++)["']?[ \t]*+(?:=|:(?!//))[ \t]*+(?=["']?+([^\n]*))"""
+_SETTING = r"""(?<![\w./-])([\w.-]++)(?:["']?[ \t]*+=|["']:|:(?= ))[ \t]*+(?=["']?+(.*))"""
 _PASSWORD_IN_URL = r"://[^\s/:@]*+:([^\s@]++)@"
-# Nothing, a switch, a path, another variable, or the start of a nested object.
-_NO_SECRET = r"(?i)|true|false|yes|no|on|off|none|null|[01]|[~.]*/[a-z.][\w./@ -]*|\$\{?\w+\}?|[\[{]"
+# Nothing, a switch, a small number, a path, another variable, or the start of a nested object.
+_NO_SECRET = r"(?i)|true|false|yes|no|on|off|none|null|\d{1,5}[smhd]?|[~.]*/[a-z.][\w./@ -]*|\$\{?\w+\}?|[\[{]"
+# GPG_KEY is a fingerprint in many container images, and the Starship prompt sets the other.
+_PUBLIC_NAME = r"(?i).*(?:public|publishable).*|GPG_KEYS?|STARSHIP_SESSION_KEY"
 
 
 def find(text: str, is_secret_name: Callable[[str], bool]) -> dict[str, str]:
@@ -16,10 +18,10 @@ def find(text: str, is_secret_name: Callable[[str], bool]) -> dict[str, str]:
     for line in text.splitlines():
         if random_text.mask(line) != line:
             found[line] = "random text"
-        for name, rest in re.findall(rf"(?<![\w.-]){_SETTING}", line):
+        for name, rest in re.findall(_SETTING, line):
             value = rest.rstrip("\"', \t")
             words = re.sub(r"(?<=[a-z])(?=[A-Z])|\.", "_", name)
-            if is_secret_name(words) and not re.fullmatch(_NO_SECRET, value):
+            if is_secret_name(words) and not re.fullmatch(_NO_SECRET, value) and not re.fullmatch(_PUBLIC_NAME, name):
                 found[value] = "password"
         found |= dict.fromkeys(re.findall(_PASSWORD_IN_URL, line), "password")
     return found

@@ -25,7 +25,7 @@ _FEWEST_DIFFERENT_CHARACTERS = 7
 
 def find(text: str, prefixes: Sequence[str]) -> dict[str, str]:
     """`prefixes` are those that the text may have."""
-    found = {}
+    found: dict[str, str] = {}
     for kind, own_prefixes, rest in TOKENS:
         for prefix in own_prefixes.split():
             if rest and prefix in prefixes:
@@ -58,7 +58,7 @@ def _key_lines(text: str, start: int) -> list[str]:
     end = text.find("-----", start)
     if end < 0:
         end = len(text)
-    lines = []
+    lines: list[str] = []
     last_line = ""
     for run in re.compile(_BASE64).finditer(text, start, end):
         if run.start() - start > _LONGEST_GAP:
