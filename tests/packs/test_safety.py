@@ -44,7 +44,7 @@ DENIED = {
         *("cat .env; export $(cat .env)", "export $(cat .env); cat .env", "echo $(cat .env)", "cat .env | xargs"),
         *("env $(cat .env | xargs)", "env $(cat .env) printenv", "export $(cat .env | tee /dev/stderr)"),
         *("cut -d= -f2 .env", "cut -d= -f1 --complement .env", "cut -d= -f1 ~/.ssh/id_rsa"),
-        *("column -t .env", "git diff --stat -p .env", "sed 's/=.*/&/' .env", "grep -o '^KEY.*' .env"),
+        *("column -t .env", "git diff --no-index a.txt .env", "sed 's/=.*/&/' .env", "grep -o '^KEY.*' .env"),
         *("awk -F= '{print $2}' .env", "cat ~/.ssh/id_rsa | cut -d= -f1", "cat .env >&2 | wc", "cat .env; wc a.txt"),
         *("cat .env | { grep -q A; cat; }", 'k=$(grep KEY .env); ls; echo "$k"', "K=$(cat .env) printenv"),
         *('while read l; do export "$l"; echo "$l"; done < .env', "read l < .env; echo $l"),

@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import takewhile
 
 from hookline import Event, Verdict, ask, deny, lazy
 from hookline.packs.safety.secrets import (
-    GREP_QUIET_FLAGS,
     SECRETS,
+    grepped_by_tool,
     holds_secrets,
     is_output_shown,
+    may_be_secret,
     refuse,
     secret_picked_by,
     shows_secret,
     text_of,
+    tool_prints_lines,
 )
+from hookline.packs.safety.shown import GREP_QUIET_FLAGS, GREPS, grepped, lines_left
 from hookline.shell import Arguments, Command, Unknown, arguments, files
 
 MAX_ENTRIES = 500_000
 # What is in these belongs to tools and to other people's packages.
 SKIPPED_FOLDERS = {".git", "node_modules", "site-packages", "__pycache__"}
-NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor")  # their Grep tool prints lines only when it is asked to
+
+LineFilter = Callable[[Sequence[str]], list[str]]
 
 _run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few searches need it
 
@@ -34,10 +39,12 @@ class TooManyFiles(Exception):
 
 
 class Search:
-    def __init__(self, folders: Sequence[str], regex: str, globs: Sequence[str], obeys_gitignore: bool) -> None:
+    def __init__(
+        self, folders: Sequence[str], printed: LineFilter, globs: Sequence[str], obeys_gitignore: bool
+    ) -> None:
         """`globs` choose the files. One that starts with `!` leaves out files and folders."""
         self.folders = folders
-        self.regex = regex
+        self.printed = printed  # which of a file's lines it prints
         globs = [alternative for glob in globs for alternative in _without_braces(glob)]
         self.included = [glob for glob in globs if not glob.startswith("!")]
         self.excluded = [glob.removeprefix("!") for glob in globs if glob.startswith("!")]
@@ -49,13 +56,9 @@ def check_tool(event: Event) -> Verdict | None:
     """Check the agent's own Grep tool."""
     given = event.tool_input
     globs = re.findall(r"(?:\{[^}]*\}|[^\s,])+", str(given.get("glob") or ""))
-    regex = str(given.get("pattern") or "")
-    if given.get("-i"):
-        regex = f"(?i){regex}"
     folders = event.reads if given.get("path") or given.get("paths") else [event.cwd]
-    search = Search(folders, regex, globs, obeys_gitignore=True)
-    default_mode = "files_with_matches" if event.host in NAMES_ONLY_BY_DEFAULT else "content"
-    if given.get("output_mode", default_mode) != "content" or given.get("type"):
+    search = Search(folders, partial(grepped_by_tool, event=event), globs, obeys_gitignore=True)
+    if not tool_prints_lines(event) or given.get("type"):
         search.folders = []
     return _judge(search, event)
 
@@ -66,7 +69,7 @@ def check_commands(event: Event) -> Verdict | None:
         args = arguments(command)
         if args.has(*GREP_QUIET_FLAGS, "--files") or not is_output_shown(command, (".env",), event):
             continue
-        verdict = _judge(_search_by(command, args), event)
+        verdict = _judge(_search_by(command, args, event), event)
         if verdict:
             return verdict
     return None
@@ -118,61 +121,30 @@ def _found_secrets(find: Command) -> list[str]:
 def _prints_from(command: Command, path: str, event: Event) -> bool:
     if not shows_secret(command, event, path):
         return False
-    if command.program not in ("grep", "egrep", "fgrep", "rg"):
-        return True
-    return _has_matching_line(path, _search_by(command, arguments(command)).regex)
+    return command.program not in GREPS or any(map(may_be_secret, grepped(text_of(path).splitlines(), command)))
 
 
-def _search_by(command: Command, args: Arguments) -> Search:
-    patterns = args.values("-e", "--regexp")
+def _search_by(command: Command, args: Arguments, event: Event) -> Search:
     named = args.operands
-    if not patterns and not args.has("-f", "--file"):
-        patterns, named = list(named[:1]), named[1:]
+    if not args.has("-e", "--regexp", "-f", "--file"):
+        named = named[1:]
     folders = files(command).reads
     if not named and command.cwd:
         folders = (command.cwd,)
     if command.elsewhere:
         folders = ()
-    regex = "|".join(_as_regex(pattern, command.program, args) for pattern in patterns)
-    if args.has("-v", "--invert-match"):
-        regex = ""
-    if args.has("-i", "--ignore-case"):
-        regex = f"(?i){regex}"
+    printed = partial(lines_left, reader=command, event=event)
 
     if command.program != "rg":
         excluded = [f"!{glob}" for glob in args.values("--exclude", "--exclude-dir")]
-        return Search(folders, regex, [*args.values("--include"), *excluded], obeys_gitignore=False)
+        return Search(folders, printed, [*args.values("--include"), *excluded], obeys_gitignore=False)
     unrestricted = args.flags.count(("-u", None))
     obeys_gitignore = not unrestricted and not args.has("--no-ignore", "--no-ignore-vcs")
-    search = Search(folders, regex, args.values("-g", "--glob", "--iglob"), obeys_gitignore)
+    search = Search(folders, printed, args.values("-g", "--glob", "--iglob"), obeys_gitignore)
     search.skips_hidden = unrestricted < 2 and not args.has("--hidden") and not search.included
     if args.has("-t", "--type") and not search.included:
         search.folders = []
     return search
-
-
-def _as_regex(pattern: str, program: str, args: Arguments) -> str:
-    """The pattern in Python's syntax. One that is not known is taken to match every line."""
-    if isinstance(pattern, Unknown) or "[:" in pattern:
-        return ""
-    if program == "fgrep" or args.has("-F", "--fixed-strings"):
-        return re.escape(pattern)
-    if program == "grep" and not args.has("-E", "-P", "--extended-regexp", "--perl-regexp"):
-        pattern = re.sub(r"\\.|[|(){}+?]", _swap_escape, pattern)
-    pattern = re.sub(r"\\[<>]", r"\\b", pattern)
-    if args.has("-w", "--word-regexp"):
-        return rf"\b(?:{pattern})\b"
-    return pattern
-
-
-def _swap_escape(found: re.Match[str]) -> str:
-    """In grep's basic syntax, `|` and the like are operators with a backslash, and plain text without one."""
-    text = found[0]
-    if len(text) == 1:
-        return "\\" + text
-    if text[1] in "|(){}+?":
-        return text[1]
-    return text
 
 
 def _without_braces(glob: str) -> list[str]:
@@ -189,7 +161,8 @@ def _judge(search: Search, event: Event) -> Verdict | None:
             return refuse(glob)
     try:
         for path in _secret_files(search):
-            if _has_matching_line(path, search.regex) and not (search.obeys_gitignore and _is_ignored(path, event)):
+            shows_one = any(map(may_be_secret, search.printed(text_of(path).splitlines())))
+            if shows_one and not (search.obeys_gitignore and _is_ignored(path, event)):
                 return deny(
                     f"This search would print lines of {path}, which contains secrets. Search a narrower folder, "
                     "leave that file out, or list only the names of the files that match."
@@ -239,14 +212,6 @@ def _opens(search: Search, name: str) -> bool:
 
 def _fits_name(glob: str, name: str) -> bool:
     return fnmatchcase(name, os.path.basename(glob))
-
-
-def _has_matching_line(path: str, regex: str) -> bool:
-    lines = [line for line in text_of(path).splitlines() if line.strip() and not line.startswith("#")]
-    try:
-        return any(re.search(regex, line) for line in lines)
-    except re.error:  # Python does not know this syntax, so any line may match
-        return bool(lines)
 
 
 def _is_ignored(path: str, event: Event) -> bool:

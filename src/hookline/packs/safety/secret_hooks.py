@@ -8,44 +8,33 @@ from hookline import hook, lazy
 
 # A glob that starts with `/**/` matches anywhere. One that starts with `!` is an exception to those above it.
 SECRET_FILES = [
-    "/**/.ssh/",
-    "!/**/*.pub",
-    "!/**/known_hosts*",
-    "!/**/authorized_keys",
-    "!/**/.ssh/config",
-    "/**/.env",
-    "/**/.env.*",
-    "/**/id_rsa",
-    "/**/id_dsa",
-    "/**/id_ecdsa",
-    "/**/id_ed25519",
-    "/**/*.pem",  # only if it holds a private key
-    "~/.aws/credentials",
-    "~/.aws/sso/",
-    "~/.azure/*[Tt]oken*",
-    "~/.kube/config",
-    "~/.docker/config.json",
-    "~/.config/gcloud/*credentials*",
-    "~/.config/gcloud/access_tokens.db",
-    "~/.config/gh/hosts.yml",
-    "~/.netrc",
-    "~/.git-credentials",
-    "~/.npmrc",
-    "~/.pypirc",
-    "~/.pgpass",
-    "!/**/.env*.example",
-    "!/**/.env*.sample",
-    "!/**/.env*.template",
-    "!/**/.env*.dist",
-    "!/**/.env*.defaults",
-    "!/**/.env*.schema",
-    "!/**/.env*.md",
-    "!/**/.env*.ts",
-    "!/**/.env*.js",
-    "!/**/.env*.tpl",
-    "!/**/.env*.tmpl",
+    *("/**/*.p12", "/**/*.pfx", "/**/*.jks", "/**/*.keystore", "/**/*.ppk", "/**/*.kdbx"),
+    *("!/**/debug.keystore", "!/**/*truststore*", "!/**/*.keystore/"),  # these are public, or a Java package
+    *("/**/.ssh/", "!/**/*.pub", "!/**/known_hosts*", "!/**/authorized_keys", "!/**/.ssh/config"),
+    *("/**/id_rsa", "/**/id_dsa", "/**/id_ecdsa", "/**/id_ed25519"),
+    *("/**/*.tfstate", "/**/*.tfstate.b*", "/proc/*/environ", "/etc/shadow"),
+    # These count only if they hold a private key or a secret.
+    *("/**/*.pem", "/**/*.key", "!/**/*.key/", "/**/*.p8"),
+    *("/**/.npmrc", "/**/*.tfvars", "/**/.dev.vars", "/**/*service?account.json"),
+    # The agents' own logins.
+    *("~/.claude/.credentials.json", "~/.codex/auth.json", "~/.*/oauth_creds.json", "~/.config/cursor/auth.json"),
+    *("~/.local/share/opencode/auth.json", "~/.config/github-copilot/*s.json"),
+    # Browsers and password stores.
+    *("~/**/Login Data", "~/.config/**/Cookies", "~/Library/**/Cookies", "~/**/key4.db", "~/**/cookies.sqlite"),
+    *("~/.mozilla/**/logins.json", "~/Library/**/logins.json", "~/Library/Keychains/", "~/.local/share/keyrings/"),
+    *("~/.password-store/", "~/.gnupg/private-keys-v1.d/", "~/.config/sops/age/", "~/.vault-token"),
+    # Clouds and databases. The first is the file of AWS, Terraform, Cargo and RubyGems.
+    *("~/.*/credentials*", "~/.aws/sso/", "~/.aws/cli/cache/", "~/.azure/*[Tt]oken*", "~/.kube/config"),
+    *("~/.config/gcloud/*credentials*", "~/.config/gcloud/access_tokens.db", "~/.config/doctl/config.yaml"),
+    *("~/.fly/config.yml", "~/.config/rclone/rclone.conf", "~/.s3cfg", "~/.databrickscfg", "~/.pgpass", "~/.my.cnf"),
+    # Git hosts and package registries.
+    *("~/.netrc", "~/.git-credentials", "~/.config/gh/hosts.yml", "~/.config/glab-cli/config.yml", "~/.pypirc"),
+    *("~/.docker/config.json", "~/.config/containers/auth.json", "~/.config/composer/auth.json"),
+    *("~/.config/pypoetry/auth.toml", "~/.cache/huggingface/token", "~/.cache/huggingface/stored_tokens"),
+    *("/**/.env", "/**/.env.*", "!/**/.env/"),  # a folder with this name is a virtualenv
+    *("!/**/.env*.example", "!/**/.env*.sample", "!/**/.env*.template", "!/**/.env*.dist", "!/**/.env*.defaults"),
+    *("!/**/.env*.schema", "!/**/.env*.md", "!/**/.env*.ts", "!/**/.env*.js", "!/**/.env*.tpl", "!/**/.env*.tmpl"),
     "!/**/.env.example.*",
-    "!/**/.env/",  # a folder with this name is a virtualenv
 ]
 
 _guard = partial(hook, "pre-tool", pure=True)
@@ -53,6 +42,8 @@ _PACK = "hookline.packs.safety"
 
 
 def declare() -> None:
+    _guard(name="tokens.write", tool=["write", "shell", "mcp"])(lazy(f"{_PACK}.tokens", "check_call"))
+    hook("post-tool", name="tokens.mask", pure=True)(lazy(f"{_PACK}.tokens", "mask_result"))
     _guard(
         name="secrets",
         tool=["read", "mcp", "other"],  # an unknown tool may show a file that it is taken to write

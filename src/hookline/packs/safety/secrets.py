@@ -8,9 +8,18 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from hookline import Event, Globs, Verdict, deny, is_inside, work_dir
-from hookline.packs.safety import SECRET_FILES
-from hookline.shell import Arguments, Command, Unknown, arguments, files
+from hookline import Event, Globs, Verdict, deny, find_secrets, git_root, is_inside, lazy, work_dir
+from hookline.packs.safety.secret_hooks import SECRET_FILES
+from hookline.packs.safety.shown import (
+    GREP_QUIET_FLAGS,
+    GREPS,
+    TERMINAL_TARGETS,
+    feeds,
+    lines_left,
+    matching,
+    prints_only_names,
+)
+from hookline.shell import Arguments, Command, Unknown, arguments, files, workdir
 
 SECRETS = Globs(SECRET_FILES)
 # A glob picks out secret files if it fits one of the first names, and none of the second.
@@ -19,22 +28,27 @@ TYPICAL_OTHER_NAMES = (".gitignore", ".eslintrc", "main.py", "Makefile", "index.
 # An unknown tool with one of these words in its name does not show the file that it is given.
 NON_SHOWING_VERBS = {"write", "edit", "create", "append", "insert", "replace", "update", "delete", "remove", "save"}
 NON_SHOWING_VERBS |= {"list", "ls", "stat", "info", "exists"}
+NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor")  # their Grep tool prints lines only when it is asked to
 MAX_READ = 1_000_000  # bytes of a secret file
 NON_PRINTING_PROGRAMS = ("source", ".", "wc", "cmp", "stat")  # they use a file without showing its contents
-GREP_QUIET_FLAGS = ("-q", "-c", "-l", "-L", "--quiet", "--count", "--files-with-matches")
 GIT_DIFF_SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
 # The commands in a loop such as `while read line; do export "$line"; done < .env`.
 EXPORT_LOOP_PROGRAMS = ("read", "export", "[", "[[", "test", "continue")
 # What these read goes to their standard output and nowhere else.
 FILTERS = ("cat", "grep", "egrep", "rg", "sed", "awk", "cut", "tr", "sort", "head", "tail", "xargs")
-TERMINAL_TARGETS = ("2", "/dev/stderr", "/dev/tty")  # output that is redirected to these is still shown
 
 ASSIGNMENT = r"^\s*(?:export\s+)?(\w+)\s*="
 
-# Scripts that keep only the name in each `NAME=value` line.
-AWK_NAMES_ONLY = r"(!?/[^/]*/)?\s*\{\s*print \$1\s*}"  # {print $1}
-SED_NAMES_ONLY = r"s/=\.[*+]\$?/[^/&\\]*/g?"  # s/=.*//
-GREP_NAMES_ONLY = r"\^(\[(\^=|[-\w]+)]|\\w|\w)+(\*|\\?\+)=?"  # ^[A-Z_]*=
+# A line that names its value, in a .env, INI, YAML or JSON file. Any other line may be a secret by itself.
+SETTING = r"""\s*(?:export |- )?["']?[\w./:@-]+?["']?\s*(?:=|:\s|:$)\s*(?P<value>.*)"""
+NO_VALUE = r"\s*(?:\[[\w .-]+\]|[][{},]*)\s*"  # a section's heading, or only brackets
+# Where a file cannot be read, only a search for such names is taken to be harmless.
+HARMLESS_NAME = r"\^?(?:[A-Z_]*_)?(?:PORT|HOST|ENV|DEBUG|LEVEL|MODE|REGION)=?"
+# Files with these endings are often public, as a certificate is, so they are judged by what they hold.
+KEY_ENDINGS = (".pem", ".key", ".p8")
+SETTINGS_ENDINGS = (".npmrc", ".tfvars", ".dev.vars", "account.json")
+
+_run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few calls need it
 
 
 def check_paths(event: Event) -> Verdict | None:
@@ -42,7 +56,7 @@ def check_paths(event: Event) -> Verdict | None:
     for path in event.matched_paths:
         if not holds_secrets(path):
             continue
-        if path in event.named_files and _tool_may_show_files(event):
+        if path in event.named_files and _tool_may_show_files(event) and not _is_harmless_search(path, event):
             return refuse(path)
         if any(shows_secret(command, event, path) for command in event.matched_commands):
             return refuse(path)
@@ -60,13 +74,96 @@ def check_prompt(event: Event) -> Verdict | None:
 
 
 def holds_secrets(path: str) -> bool:
-    """Whether a file that has the name of a secret is one. Most .pem files are certificates, which are public."""
+    """Whether a file that has the name of a secret is one."""
     name = os.path.basename(path).lower()
-    if not name.endswith(".pem"):
+    if name.endswith(SETTINGS_ENDINGS) and os.path.dirname(path) != os.path.expanduser("~"):
+        kinds = find_secrets(text_of(path), guess=True).values()
+        return any(kind != "random text" for kind in kinds)  # the ids of cloud resources are random too
+    if not name.endswith(KEY_ENDINGS):
         return True
     if not os.path.isfile(path):
         return "priv" in name or ("key" in name and "pub" not in name)
-    return "PRIVATE KEY" in text_of(path)
+    text = text_of(path)
+    is_bare_key = name.endswith(".key") and re.fullmatch(r"[\w+/=-]{32,}\s*", text)  # such as Rails' master.key
+    return "PRIVATE KEY" in text or "SECRET-KEY" in text or bool(is_bare_key)
+
+
+def may_be_secret(line: str) -> bool:
+    """Whether a line of a secret file may hold a secret. `PORT=3000` does not."""
+    if find_secrets(line, guess=True):
+        return True
+    if line.lstrip().startswith("#") or re.fullmatch(NO_VALUE, line):
+        return False
+    setting = re.fullmatch(SETTING, line)
+    if not setting or setting["value"] == "=":  # base64 may end in ==
+        return True
+    value = setting["value"].partition(" #")[0]
+    return bool(re.search(r"\w[!#%^&*]|[!#%^&*]\w|(?i:hooks?[./])", value))  # as in a password or a webhook's URL
+
+
+def _is_harmless_search(path: str, event: Event) -> bool:
+    """Whether the agent's Grep tool would show only harmless lines of the file."""
+    lines = text_of(path).splitlines()
+    return event.tool_name == "Grep" and bool(lines) and not any(map(may_be_secret, grepped_by_tool(lines, event)))
+
+
+def tool_prints_lines(event: Event) -> bool:
+    default_mode = "files_with_matches" if event.host in NAMES_ONLY_BY_DEFAULT else "content"
+    return bool(event.tool_input.get("output_mode", default_mode) == "content")
+
+
+def grepped_by_tool(lines: Sequence[str], event: Event) -> list[str]:
+    """The lines that the agent's Grep tool would print."""
+    given = event.tool_input
+    if not tool_prints_lines(event):
+        return []
+    regex = str(given.get("pattern") or "")
+    if not regex or given.get("multiline"):
+        return list(lines)
+    if given.get("-i") or event.host not in NAMES_ONLY_BY_DEFAULT:  # some of the other agents always ignore case
+        regex = f"(?i){regex}"
+    found = matching(lines, regex)
+    if found and any(given.get(key) for key in ("-A", "-B", "-C", "context", "before", "after")):
+        return list(lines)
+    return found
+
+
+def _shows_only_harmless_lines(command: Command, secret: str, event: Event) -> bool:
+    if command.program not in (*GREPS, "cat", "sort"):
+        return False
+    lines = text_of(secret).splitlines()
+    if command.elsewhere or not lines or secret in event.writes:
+        return _searches_harmless_names(command)
+    left = lines_left(lines, command, event)
+    is_search = command.program in GREPS or len(left) < len(lines)
+    return is_search and not any(map(may_be_secret, left))
+
+
+def _searches_harmless_names(command: Command) -> bool:
+    args = arguments(command)
+    if command.program not in GREPS or not args.operands or any(name not in ("-E", "-n") for name, _ in args.flags):
+        return False
+    names = re.sub(r"[()\\]", "", args.operands[0]).split("|")
+    return all(re.fullmatch(HARMLESS_NAME, name) for name in names)
+
+
+def _is_unknown_to_git(command: Command, secret: str, event: Event) -> bool:
+    """Whether this is `git diff` or `git log` of a file that was never added, of which they show nothing."""
+    args = arguments(command)
+    root = git_root(secret)
+    if command.program != "git" or args.operands[:1] not in (("diff",), ("log",)) or command.elsewhere or not root:
+        return False
+    # Outside its work tree, `git diff` compares any two files.
+    folder = workdir(command) or "/"
+    paths = [os.path.normpath(os.path.join(folder, word)) for word in args.operands]
+    if args.has("--no-index") or not all(is_inside(path, root) for path in paths):
+        return False
+    for question in ["ls-files"], ["rev-list", "-1", "--all"]:
+        argv = ["git", "-c", "core.fsmonitor=false", *question, "--", secret]
+        answer = _run(argv, cwd=root, timeout=event.timeout)
+        if answer.code or answer.stdout:
+            return False
+    return True
 
 
 def text_of(path: str) -> str:
@@ -117,6 +214,8 @@ def shows_secret(command: Command, event: Event, secret: str) -> bool:
         return True
     if _prints_no_values(command, touched.reads) or _is_in_export_loop(command, event):
         return False
+    if _shows_only_harmless_lines(command, secret, event) or _is_unknown_to_git(command, secret, event):
+        return False
     if touched.writes:
         return command.program == "tee" or not all(_is_safe_place(path, secret, event) for path in touched.writes)
     return command.program not in FILTERS or is_output_shown(command, touched.reads, event)
@@ -127,7 +226,8 @@ def _is_printed_as_variable(loader: Command, secret: str, event: Event) -> bool:
     after = _commands_after(loader, event)
     if loader.program not in ("source", ".") and not any(_loads(each, loader) for each in after):
         return False
-    names = "|".join(re.findall(ASSIGNMENT, text_of(secret), re.MULTILINE))
+    lines = list(filter(may_be_secret, text_of(secret).splitlines()))
+    names = "|".join(re.findall(ASSIGNMENT, "\n".join(lines), re.MULTILINE))
     if not names:
         return False
     for command in after:
@@ -136,20 +236,21 @@ def _is_printed_as_variable(loader: Command, secret: str, event: Event) -> bool:
             prints = bool(re.search(rf"\$({names})\b|\$\{{({names})(:?-[^}}]*)?\}}", words))
         else:
             prints = command.program in ("env", "printenv") and bool(re.fullmatch(f"|{names}", words))
+            prints = prints and bool(words or lines_left(lines, command, event))
         if prints and _reaches_the_model(command, event):
             return True
     return False
 
 
 def _loads(command: Command, reader: Command) -> bool:
-    return command.program in ("export", "eval") and _feeds(reader, command)
+    return command.program in ("export", "eval") and feeds(reader, command)
 
 
 def _reaches_the_model(printer: Command, event: Event) -> bool:
     """It does not if it goes to a file, or to a program that uses it, as in `echo $KEY | docker login`."""
     if printer.silenced or files(printer).writes:
         return False
-    consumers = [each for each in _commands_after(printer, event) if _feeds(printer, each)]
+    consumers = [each for each in _commands_after(printer, event) if feeds(printer, each)]
     return all(each.program in FILTERS and not _prints_no_values(each, ()) for each in consumers)
 
 
@@ -178,7 +279,7 @@ def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:
     if command.program == "git":
         return _is_diff_summary(args)
     only_env_files = all(os.path.basename(path).startswith(".env") for path in reads)
-    if not only_env_files or not _prints_only_names(command.program, args):
+    if not only_env_files or not prints_only_names(command.program, args):
         return False
     return command.program in ("grep", "rg") or not any(map(_has_value_of_several_lines, reads))
 
@@ -195,24 +296,6 @@ def _is_diff_summary(args: Arguments) -> bool:
     return args.has(*GIT_DIFF_SUMMARY_FLAGS) and not args.has("-p", "-u", "--patch")
 
 
-def _prints_only_names(program: str, args: Arguments) -> bool:
-    """Whether the program keeps only the left side of each `NAME=value` line."""
-    flags = set(args.flags)
-    if program == "cut":
-        return flags - {("-s", None)} == {("-d", "="), ("-f", "1")}
-    if program == "awk":
-        return flags == {("-F", "=")} and _has_script(args, AWK_NAMES_ONLY)
-    if program == "sed":
-        return flags <= {("-E", None), ("-r", None)} and _has_script(args, SED_NAMES_ONLY)
-    if program in ("grep", "rg"):
-        return args.has("-o") and not args.has("-e") and _has_script(args, GREP_NAMES_ONLY)
-    return False
-
-
-def _has_script(args: Arguments, regex: str) -> bool:
-    return bool(args.operands and re.fullmatch(regex, args.operands[0]))
-
-
 def _is_in_export_loop(command: Command, event: Event) -> bool:
     """The commands of one loop all have the loop's redirection, so an `export` with the same one is in this loop."""
     if command.program not in EXPORT_LOOP_PROGRAMS:
@@ -225,7 +308,7 @@ def _is_output_hidden(reader: Command, reads: Sequence[str], event: Event) -> bo
     for stage, next_stage in pairwise([reader, *_commands_after(reader, event)]):
         if any(redirect.target in TERMINAL_TARGETS for redirect in stage.redirects):
             return False
-        if not _feeds(reader, next_stage):
+        if not feeds(reader, next_stage):
             return _is_assigned_and_not_printed(reader, next_stage, event)
         if next_stage.program in ("export", "env", "eval"):
             return _is_loaded_into_environment(reader, next_stage)
@@ -243,7 +326,7 @@ def _is_assigned_and_not_printed(reader: Command, assigner: Command, event: Even
     if not _is_substituted_in(reader, new_values) or assigner.program in ("env", "printenv"):
         return False
     printers = ("echo", "printf", *FILTERS)
-    return not any(each.program in printers and _feeds(reader, each) for each in _commands_after(assigner, event))
+    return not any(each.program in printers and feeds(reader, each) for each in _commands_after(assigner, event))
 
 
 def _is_loaded_into_environment(reader: Command, loader: Command) -> bool:
@@ -266,9 +349,9 @@ def _is_only_consumer(reader: Command, consumer: Command, event: Event) -> bool:
     if consumer.program in ("source", "."):
         return True
     for command in _commands_after(consumer, event):
-        if not _feeds(reader, command):
+        if not feeds(reader, command):
             break
-        if not _feeds(consumer, command):
+        if not feeds(consumer, command):
             return False
     return True
 
@@ -276,10 +359,6 @@ def _is_only_consumer(reader: Command, consumer: Command, event: Event) -> bool:
 def _commands_after(command: Command, event: Event) -> Sequence[Command]:
     _, after = event.around(command)
     return after
-
-
-def _feeds(producer: Command, consumer: Command) -> bool:
-    return any(source.argv == producer.argv for source in consumer.fed_by)
 
 
 def _is_substituted_in(command: Command, words: Iterable[str]) -> bool:
