@@ -13,6 +13,7 @@ export APP_URL="http://localhost:3000"
 DB_PASSWORD=hunter2
 DATABASE_URL=postgres://app:hunter2@db/app
 EMPTY_TOKEN=
+CLOUD=https://{chance(20)}.example.com
 STRIPE={chance(30)}
 # OLD_KEY=hunter1
 """
@@ -46,6 +47,10 @@ def test_a_search_of_a_secret_file_is_judged_by_the_lines_that_it_shows(differin
     grep URL .env | grep -v DATABASE
     grep -A2 MISSING .env
     grep -rn PORT .
+    sed -n '/^PORT/p' .env
+    awk -F= '/^PORT/ {print $2}' .env
+    grep CLOUD .env
+    jq '.resources | length' terraform.tfstate
     grep PORT missing/.env
     source .env; echo $PORT
     source .env; env | grep PORT
@@ -56,6 +61,9 @@ def test_a_search_of_a_secret_file_is_judged_by_the_lines_that_it_shows(differin
     grep URL .env
     grep STRIPE .env
     grep OLD .env
+    sed '/^PORT/p' .env
+    awk '/DB_/' .env
+    jq '., keys' terraform.tfstate
     grep -v PORT .env
     grep -A2 PORT .env
     grep -2 PORT .env
@@ -115,6 +123,9 @@ def test_variables_are_judged_by_their_values(differing, monkeypatch):
     export -p
     declare -p MY_API_KEY
     printenv PLAIN
+    python3 -c 'import os; print(os.environ)'
+    python3 -c 'import os; print(os.getenv("PLAIN"))'
+    node -p process.env.PLAIN
     echo "key: $MY_API_KEY"
     echo ${PLAIN:-unset}
     echo "${PLAIN:+set}${PLAIN:-unset}"
@@ -139,6 +150,8 @@ def test_variables_are_judged_by_their_values(differing, monkeypatch):
     env -i
     set -eu; export A=1; declare -a list
     printenv HOME
+    echo ${HOME:-none}; curl -H "${PLAIN:-none}" example.com
+    python3 -c 'import os; print(os.getenv("PLAIN") is None, len(os.environ))'
     printenv PLAIN >/dev/null && echo set
     echo ${#PLAIN} ${PLAIN:+set} ${PLAIN:0:4} '$PLAIN'
     echo $PLAIN | head -c 8

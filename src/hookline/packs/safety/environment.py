@@ -16,6 +16,12 @@ TYPICAL_SECRETS = ("API_KEY", "SECRET_KEY", "DB_PASSWORD", "ACCESS_TOKEN", "AWS_
 TYPICAL_VALUE = "postgres://user:password@host"
 SHORTEST_SECRET = 8  # a shorter value is a switch or a number, as in MAX_TOKEN=4096
 VALUE_EXPANSION = r"\$(\w+)|\$\{(\w+)(?::?[-=?][^}]*)?\}"
+# In Python or JavaScript that the line gives to an interpreter. `node -p` prints its one expression.
+PRINT = r"(?:^|print\(|console\.log\()(?:dict\(|JSON\.stringify\()?"
+PRINTS_ALL = rf"{PRINT}(?:os\.environ|process\.env)(?:\)|$)"
+PRINTS_ONE = (
+    rf"""{PRINT}(?:os\.environ\[|os\.environ\.get\(|os\.getenv\(|process\.env\.)["']?(\w+)["']?[])]*(?:$|[;\n])"""
+)
 SAFE_WAY = 'List only the names with `env | cut -d= -f1`, or test one with `[ -n "$NAME" ] && echo set`.'
 
 _is_shown = lazy("hookline.packs.safety.shown", "is_shown")
@@ -24,10 +30,11 @@ _lines_left = lazy("hookline.packs.safety.shown", "lines_left")
 
 def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
-        secret_lines = [line for line in _printed_lines(command) if _holds_secret(line)]
-        if not secret_lines or not _is_shown(command, event, as_settings=True):
+        names = _names_given(command, event)
+        secret_lines = [line for line in _printed_lines(command, names) if _holds_secret(line)]
+        if not secret_lines or not _is_shown(command, event, as_settings=not command.source):
             continue
-        if command.program not in ("echo", "printf") and not _names_given(command):
+        if not names and not command.source:  # the output is `NAME=value` lines
             secret_lines = _lines_left(secret_lines, command, event)
         if secret_lines and command.elsewhere:
             return ask(f"This prints the variables of another machine or container, which may be secrets. {SAFE_WAY}")
@@ -37,9 +44,8 @@ def check(event: Event) -> Verdict | None:
     return None
 
 
-def _printed_lines(command: Command) -> list[str]:
+def _printed_lines(command: Command, names: list[str]) -> list[str]:
     """`NAME=value` for each variable that the command prints. The model knows those that the line sets itself."""
-    names = _names_given(command)
     if not names and not _prints_all(command):
         return []
     if not command.elsewhere:
@@ -52,16 +58,37 @@ def _printed_lines(command: Command) -> list[str]:
     return [f"{name}={TYPICAL_VALUE}" for name in TYPICAL_SECRETS]
 
 
-def _names_given(command: Command) -> list[str]:
+def _names_given(command: Command, event: Event) -> list[str]:
     if command.program in ("echo", "printf"):
         words = [word for word in command.argv if isinstance(word, Unknown)]
-        return [plain or braced for word in words for plain, braced in re.findall(VALUE_EXPANSION, word)]
+        names = [
+            plain or braced for word in words if "$" in word for plain, braced in re.findall(VALUE_EXPANSION, word)
+        ]
+        return names + _names_with_defaults(command, event.command)
+    if _may_read_variables(command):
+        return re.findall(PRINTS_ONE, command.source)
     if command.program == "printenv" or (command.program in ("declare", "typeset") and "-p" in command.argv):
         return list(arguments(command).operands)
     return []
 
 
+def _names_with_defaults(echo: Command, line: str) -> list[str]:
+    """The shell reader gives `${KEY:-unset}` as "unset", but the shell prints the value if there is one."""
+    if ":-" not in line:
+        return []
+    text = " ".join(echo.argv[1:])
+    arguments_as_written = " ".join(re.findall(r"\b(?:echo|printf) ([^;|&\n]*)", line))
+    found = re.findall(r"\$\{(\w+):-([^}]*)\}", arguments_as_written)
+    return [name for name, default in found if default in text and f"{name}:-" not in text]
+
+
+def _may_read_variables(command: Command) -> bool:
+    return "os.environ" in command.source or "process.env" in command.source or "os.getenv" in command.source
+
+
 def _prints_all(command: Command) -> bool:
+    if _may_read_variables(command):
+        return bool(re.search(PRINTS_ALL, command.source))
     program, words = command.program, command.argv[1:]
     if program in ("env", "printenv"):
         return all(word in ("-0", "--null") or ("=" in word and not isinstance(word, Unknown)) for word in words)

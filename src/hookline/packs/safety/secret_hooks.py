@@ -16,6 +16,7 @@ SECRET_FILES = [
     # These count only if they hold a private key or a secret.
     *("/**/*.pem", "/**/*.key", "!/**/*.key/", "/**/*.p8"),
     *("/**/.npmrc", "/**/*.tfvars", "/**/.dev.vars", "/**/*service?account.json"),
+    *("~/.gradle/gradle.properties", "~/.m2/settings.xml"),
     # The agents' own logins.
     *("~/.claude/.credentials.json", "~/.codex/auth.json", "~/.*/oauth_creds.json", "~/.config/cursor/auth.json"),
     *("~/.local/share/opencode/auth.json", "~/.config/github-copilot/*s.json"),

@@ -14,10 +14,12 @@ from hookline.packs.safety.shown import (
     GREP_QUIET_FLAGS,
     GREPS,
     TERMINAL_TARGETS,
+    as_grep,
     feeds,
     lines_left,
     matching,
     prints_only_names,
+    prints_only_structure,
 )
 from hookline.shell import Arguments, Command, Unknown, arguments, files, workdir
 
@@ -46,7 +48,7 @@ NO_VALUE = r"\s*(?:\[[\w .-]+\]|[][{},]*)\s*"  # a section's heading, or only br
 HARMLESS_NAME = r"\^?(?:[A-Z_]*_)?(?:PORT|HOST|ENV|DEBUG|LEVEL|MODE|REGION)=?"
 # Files with these endings are often public, as a certificate is, so they are judged by what they hold.
 KEY_ENDINGS = (".pem", ".key", ".p8")
-SETTINGS_ENDINGS = (".npmrc", ".tfvars", ".dev.vars", "account.json")
+SETTINGS_ENDINGS = (".npmrc", ".tfvars", ".dev.vars", "account.json", "gradle.properties", "settings.xml")
 
 _run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few calls need it
 
@@ -76,7 +78,7 @@ def check_prompt(event: Event) -> Verdict | None:
 def holds_secrets(path: str) -> bool:
     """Whether a file that has the name of a secret is one."""
     name = os.path.basename(path).lower()
-    if name.endswith(SETTINGS_ENDINGS) and os.path.dirname(path) != os.path.expanduser("~"):
+    if name.endswith(SETTINGS_ENDINGS) and path != os.path.expanduser("~/.npmrc"):
         kinds = find_secrets(text_of(path), guess=True).values()
         return any(kind != "random text" for kind in kinds)  # the ids of cloud resources are random too
     if not name.endswith(KEY_ENDINGS):
@@ -129,13 +131,14 @@ def grepped_by_tool(lines: Sequence[str], event: Event) -> list[str]:
 
 
 def _shows_only_harmless_lines(command: Command, secret: str, event: Event) -> bool:
-    if command.program not in (*GREPS, "cat", "sort"):
+    is_grep = as_grep(command) is not None
+    if not is_grep and command.program not in ("cat", "sort"):
         return False
     lines = text_of(secret).splitlines()
     if command.elsewhere or not lines or secret in event.writes:
         return _searches_harmless_names(command)
     left = lines_left(lines, command, event)
-    is_search = command.program in GREPS or len(left) < len(lines)
+    is_search = is_grep or len(left) < len(lines)
     return is_search and not any(map(may_be_secret, left))
 
 
@@ -275,6 +278,8 @@ def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:
         return True
     args = arguments(command)
     if command.program in ("grep", "rg") and args.has(*GREP_QUIET_FLAGS):
+        return True
+    if prints_only_structure(command.program, args):
         return True
     if command.program == "git":
         return _is_diff_summary(args)

@@ -51,14 +51,30 @@ def lines_left(lines: Sequence[str], reader: Command, event: Event) -> list[str]
     left = list(lines)
     stage = reader
     while True:
-        if stage.program in GREPS:
-            left = grepped(left, stage)
+        grep = as_grep(stage)
+        if grep:
+            left = grepped(left, grep)
         elif stage.program not in (*KEEP_LINES, *LIST_VARIABLES):  # it may join lines, or change them
             return left
         consumers = _direct_consumers(stage, event)
         if len(consumers) != 1 or any(redirect.target in TERMINAL_TARGETS for redirect in stage.redirects):
             return left
         stage = consumers[0]
+
+
+def as_grep(command: Command) -> Command | None:
+    """The command if it is a grep, or the grep that does the same as `sed -n /A/p` or `awk /A/`."""
+    if command.program in GREPS:
+        return command
+    args = arguments(command)
+    script = args.operands[0] if args.operands else ""
+    if isinstance(script, Unknown):
+        return None
+    if command.program == "sed" and args.flags == (("-n", None),) and re.fullmatch("/[^/]+/p", script):
+        return command._replace(argv=("grep", "-e", script.split("/")[1]))
+    if command.program == "awk" and re.fullmatch(r"/[^/]+/\s*(\{\s*print \$\d\s*})?", script):
+        return command._replace(argv=("grep", "-E", "-e", script.split("/")[1]))
+    return None
 
 
 def grepped(lines: Sequence[str], grep: Command) -> list[str]:
@@ -132,6 +148,11 @@ def prints_only_names(program: str, args: Arguments) -> bool:
     return False
 
 
+def prints_only_structure(program: str, args: Arguments) -> bool:
+    """As `jq '.data | keys'` does."""
+    return program in ("jq", "yq") and _has_script(args, r"([^,]*\|)?\s*(keys|length)(\[])?\s*")
+
+
 def _has_script(args: Arguments, regex: str) -> bool:
     return bool(args.operands and re.fullmatch(regex, args.operands[0]))
 
@@ -148,7 +169,7 @@ def _prints_its_input(command: Command, as_settings: bool) -> bool:
         return False
     if program in ("echo", "printf"):
         return bool(re.search("[$`…]", re.sub(HARMLESS_EXPANSION, "", " ".join(command.argv))))
-    if program in ("jq", "yq") and any(re.search(r"\b(keys|length)\W*$", word) for word in args.operands):
+    if prints_only_structure(program, args):
         return False
     return program in PRINTERS and not (as_settings and prints_only_names(program, args))
 
