@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from hookline.base.redact import random_text
 
-_SETTING = r"""(?<![\w./-])([\w.-]++)(?:["']?[ \t]*+=|["']:|:(?= ))[ \t]*+(?=["']?+(.*))"""
+_SETTING = r"""(?<![\w./-])([\w.-]++)(?:["']?[ \t]*+=|["']:|:(?= ))[ \t]*+(?=["']?+(.{0,500}))"""
 _PASSWORD_IN_URL = r"://[^\s/:@]*+:([^\s@]++)@"
 _PASSWORD_IN_XML = r"<password>([^<$]++)<"
 _HOST = r"(?<=://)[\w.-]++(?![^\s/]*@)"
