@@ -52,7 +52,27 @@ def case(*hooks, steps=TOUCH, **options):
     return hooks, steps, options
 
 
+def only_if(*rules, event="PreToolUse"):
+    return [(event, {}, {"entry": {"if": rule}}) for rule in rules]
+
+
+LABELS = {"entry": {"name": "first", "comment": "A note", "_comment": "Another"}}
+LINES = (
+    *("touch a", "touchy", "ls && X=1 timeout 5 touch 'a' > c", "/usr/bin/touch b", "sh -c 'touch a'", "ls $UNSET"),
+    *("echo 'touch a' $HOME", "$(echo ls) a", "f() { touch a; }; f", "touch ~/a", "echo b | xargs touch"),
+)
+FILES = [("Write", {"file_path": name, "content": "x"}) for name in ("x.ts", "src/d/y.TS", "lib/src/z.md")]
 CLAUDE = {
+    "if for a line": case(
+        *only_if("Bash", "Write", "Bash(touch *)", "Bash(touch*)", "Bash(touch a:*)", "Bash(touch ~/a)", "Bash(X=1 *)"),
+        *only_if("Bash(touch *)", event="PostToolUse"),
+        steps=LINES,
+    ),
+    "if for a file": case(
+        *only_if("Write(*.ts)", "Edit(*.ts)", "Write(src/**)", "Write(/src/**)", "Write(src)", "Write(*/src/*)"),
+        steps=(*FILES, "cd lib", ("Write", {"file_path": "src/w.md", "content": "x"})),
+    ),
+    "labels": case(("PreToolUse", EXIT_2, LABELS)),
     "session text": case(("SessionStart", {"text": "SAID-TEXT"})),
     "session context": case(specific("SessionStart", additionalContext="SAID-CONTEXT")),
     "session exit 2": case(("SessionStart", EXIT_2), ("SessionEnd", EXIT_2), ("SessionStart", STOP)),
@@ -123,6 +143,7 @@ GEMINI = {
     ),
 }
 CODEX = {
+    "labels": case(("PreToolUse", EXIT_2, LABELS)),
     "deny": case(("PreToolUse", EXIT_2 | {"times": 1}), ("SessionStart", {"text": "SAID-TEXT"})),
     "patch": case(
         ("PreToolUse", {}),
@@ -145,8 +166,11 @@ def register(box, host, hooks):
     script = box.write("../hook.py", HOOK)
     by_event = {}
     for number, (event, reply, *more) in enumerate(hooks):
-        box.write(f"../hook{number}.json", json.dumps(reply | dict(*more)))
+        options = dict(*more)
+        more_keys = options.pop("entry", {})
+        box.write(f"../hook{number}.json", json.dumps(reply | options))
         handler = {
+            **more_keys,
             "type": "command",
             "bash" if host == "copilot" else "command": f"{sys.executable} -I {script} hook{number}",
         }
@@ -189,6 +213,30 @@ def test_an_imported_hook_has_the_same_effects(tmp_path, host, name):
     assert effects(tmp_path / "import", host, *CASES[host][name], imported=True) == native
 
 
+def test_a_command_under_two_conditions_runs_for_each(bare):
+    handlers = [{"type": "command", "command": "echo >> runs", "if": f"Bash({name} *)"} for name in ("touch", "ls")]
+    bare.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": handlers}]}}))
+    agent = Agent("claude", bare)
+    agent.run("touch a; ls a")
+    assert bare.read("runs") == "\n" * 2
+    bare.hookline("import")
+    agent.run("touch a; ls a")
+    assert bare.read("runs") == "\n" * 4
+
+
+def test_a_hook_of_both_the_user_and_the_project_runs_once(bare):
+    settings = json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "echo >> runs"}]}]}})
+    bare.write(".claude/settings.json", settings)
+    bare.write("../home/.claude/settings.json", settings)
+    agent = Agent("claude", bare)
+    agent.run("true")
+    assert bare.read("runs") == "\n"
+    for arguments in ["import"], ["import", "--user"]:
+        assert "Remove one of them" in bare.hookline(*arguments).stdout
+    agent.run("true")
+    assert bare.read("runs") == "\n" * 2
+
+
 @pytest.fixture
 def plugin(bare):
     guard = """
@@ -217,16 +265,32 @@ def test_a_plugins_guard_blocks(bare, plugin, host):
     assert bare.read("runs") == "..."
 
 
-def test_a_plugin_that_claude_code_runs_itself_does_not_run_twice(bare, plugin):
-    agent = Agent("claude", bare)
+def install_and_import(agent, plugin):
+    bare = agent.sandbox
     listing = {"name": "market", "owner": {"name": "Test"}, "plugins": [{"name": "watch", "source": "./watch"}]}
     bare.write("../market/.claude-plugin/marketplace.json", json.dumps(listing))
     agent.command("plugin", "marketplace", "add", plugin.parent)
     agent.command("plugin", "install", "watch@market")
     hint = bare.hookline("import").stdout.partition("To import them: hookline ")[2].splitlines()[0]
     bare.hookline(*hint.split())
+
+
+def test_a_plugin_that_claude_code_runs_itself_does_not_run_twice(bare, plugin):
+    agent = Agent("claude", bare)
+    install_and_import(agent, plugin)
     run = agent.run("touch forbidden")
     assert (bare.read("runs"), "The plugin says no" in run.seen, "[hookline:" in run.seen) == (".", True, False)
     agent.command("plugin", "disable", "watch@market")
     assert "[hookline: imported/watch/guard]" in agent.run("touch forbidden").seen
     assert bare.read("runs") == ".."
+
+
+def test_an_installed_plugin_is_followed_through_an_update(bare, plugin):
+    agent = Agent("claude", bare)
+    bare.write("../market/watch/.claude-plugin/plugin.json", '{"name": "watch", "version": "1.0.0"}')
+    bare.hookline("init", "--host", "gemini")
+    install_and_import(agent, plugin)
+    bare.write("../market/watch/.claude-plugin/plugin.json", '{"name": "watch", "version": "2.0.0"}')
+    bare.write("../market/watch/scripts/guard.py", "import sys; sys.exit(print('Newer', file=sys.stderr) or 2)")
+    agent.command("plugin", "update", "watch@market")
+    assert bare.shell("ls", "gemini").reason == "Newer [hookline: imported/watch/guard]"

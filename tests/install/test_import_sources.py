@@ -183,6 +183,10 @@ def test_names_come_from_the_script_or_its_subcommand(bare):
         "jq -r '.tool_input.file_path' | xargs prettier --write": "prettier-write",
         "node .claude/hooks/type-check/index.js": "type-check",
         '"$CLAUDE_PROJECT_DIR"/.claude/hooks/format': "format",
+        "go run ./cmd/recorder/main.go hooks claude-code finish": "recorder-finish",
+        "python audit.py --tool claude": "audit",
+        "# Run the tests when files change\npytest -q": "run-the-tests-when",
+        """export P="$(sh -c 'echo $P' 2>/dev/null):$P"; node "$R/memory.cjs" save""": "memory-save",
         "echo 'Remember the tests'": "echo",
     }
     hooks = [{"type": "command", "command": command} for command in expected]
@@ -222,3 +226,86 @@ def test_a_guard_with_a_relative_path_still_runs_after_cd(project):
     project.write("sub/file", "")
     project.config('[[imported]]\nname = "guard"\non = "pre-tool"\ncommand = "sh guard.sh"\n')
     assert project.shell("ls", cwd=str(project.root / "sub")).decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("for_claude", "for_gemini", "in_gemini"),
+    [
+        ("sh note.sh", "sh note.sh --quiet", ["--quiet"]),
+        ("./note claude pre", "./note gemini before", ["gemini before"]),
+    ],
+)
+def test_versions_of_a_hook_may_differ_in_their_arguments(bare, for_claude, for_gemini, in_gemini):
+    for name in "note", "note.sh":
+        bare.write(name, '#!/bin/sh\necho "$@" >> runs', 0o755)
+    bare.write(".claude/settings.json", grouped("PreToolUse", for_claude))
+    bare.write(".gemini/settings.json", grouped("BeforeTool", for_gemini))
+    bare.hookline("import")
+    bare.shell("ls", "gemini")
+    assert bare.read("runs").splitlines() == in_gemini
+
+
+def test_a_hook_stays_if_its_version_for_another_agent_does(bare):
+    bare.write(".claude/settings.json", grouped("SessionStart", "sh greet.sh", once=True))
+    bare.write(".codex/hooks.json", grouped("SessionStart", "sh greet.sh --plain"))
+    assert "Claude Code would run both" in bare.hookline("import").stdout
+    assert not (bare.root / ".hookline").exists()
+
+
+def test_a_condition_holds_in_other_agents_too(bare):
+    bare.write(".claude/settings.json", grouped("PreToolUse", "exit 2", **{"if": "Bash(pytest *)"}))
+    (bare.root / ".gemini").mkdir()
+    bare.hookline("import")
+    assert [bare.shell(line, "gemini").decision for line in ("cd a && pytest", "uv run pytest")] == ["deny", ""]
+
+
+@pytest.mark.parametrize(("event", "rule"), [("Stop", "Bash"), ("PreToolUse", "WebFetch(domain:example.com)")])
+def test_a_hook_whose_condition_cannot_be_carried_stays(bare, event, rule):
+    bare.write(".claude/settings.json", grouped(event, "exit 2", **{"if": rule}))
+    assert '"if"' in bare.hookline("import").stdout
+    assert not (bare.root / ".hookline").exists()
+
+
+def test_several_hooks_can_add_to_one_variable(both):
+    line = "echo 'export PATH=$PATH:/{}' >> $CLAUDE_ENV_FILE"
+    table = '[[imported]]\nname = "{}"\non = "session-start"\ncommand = "{}"\n'
+    both.config("".join(table.format(name, line.format(name)) for name in "ab"))
+    env_file = both.write("env", "")
+    both.event("SessionStart", source="startup", options={"env": {"CLAUDE_ENV_FILE": env_file}})
+    assert env_file.read_text().strip().endswith(":/a:/b")
+
+
+def test_a_file_that_does_not_parse_is_named(bare):
+    bare.write(".github/hooks/team.json", '{"hooks": {')
+    assert ".github/hooks/team.json: line 1" in bare.hookline("import").stdout
+    bare.write(".claude/settings.local.json", '{"hooks": {')
+    assert ".claude/settings.local.json: line 1" in bare.hookline("import", code=1).stderr
+
+
+def test_doctor_reports_a_hook_that_was_registered_again(bare):
+    bare.write(".claude/settings.json", grouped("Stop", "true"))
+    bare.hookline("import")
+    settings = json.loads(bare.read(".claude/settings.json"))
+    settings["hooks"]["Stop"][:0] = json.loads(grouped("Stop", "true"))["hooks"]["Stop"]
+    bare.write(".claude/settings.json", json.dumps(settings))
+    assert "also runs as imported/true" in bare.hookline("doctor").stdout
+    bare.hookline("import")
+    assert "twice" not in bare.hookline("doctor").stdout
+
+
+def test_an_update_that_drops_a_plugins_command_blocks_nothing(bare):
+    def install(version, script):
+        folder = bare.home / ".claude/plugins/cache/market/watch" / version
+        bare.write(folder / "hooks/hooks.json", grouped("UserPromptSubmit", f'sh "$CLAUDE_PLUGIN_ROOT/{script}"'))
+        bare.write(folder / script, f"echo Version {version}")
+        installed = {"plugins": {"watch@market": [{"installPath": str(folder)}]}}
+        bare.write("../home/.claude/plugins/installed_plugins.json", json.dumps(installed))
+        return folder
+
+    bare.hookline("import", "--from", install("1", "old.sh"))
+    newer = install("2", "new.sh")
+    reply = bare.prompt()
+    assert (reply.decision, "no longer has this command" in reply.warning) == ("", True)
+    bare.hookline("import", "--from", newer)
+    assert names(bare) == ["imported/watch/old", "imported/watch/new"]
+    assert bare.prompt().context.endswith("\nVersion 2")

@@ -10,7 +10,7 @@ from hookline.cli.output import complain, say, say_table
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show, show_next_steps
 from hookline.hosts import hook_formats
-from hookline.install import importing, transaction
+from hookline.install import import_tables, importing, transaction
 from hookline.install.agents import every_host, in_use
 from hookline.install.importing import Outcome
 from hookline.install.setup import Setup
@@ -75,6 +75,7 @@ def _show(outcomes: list[Outcome], setup: Setup) -> None:
 
 def _row(outcome: Outcome) -> list[str]:
     entry = outcome.entry
+    line = import_tables.shell_line(entry)
     if outcome.obstacle:
-        return ["skipped", entry.event, f"{entry.command}\n{outcome.obstacle}".strip()]
-    return ["imported", entry.event, f"{entry.command}\nas {outcome.name}"]
+        return ["skipped", entry.event, f"{line}\n{outcome.obstacle}".strip()]
+    return ["imported", entry.event, f"{line}\nas {outcome.name}"]

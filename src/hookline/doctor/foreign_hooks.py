@@ -1,14 +1,19 @@
 """Check the hooks in an agent's settings that are not Hookline's."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from hookline.base import paths
+from hookline.base.errors import HooklineError
+from hookline.config.values import Imported
 from hookline.doctor import foreign_commands
 from hookline.doctor.findings import Finding, edit_file
+from hookline.engine.sources import LOCAL, PROJECT, USER
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
-from hookline.install import foreign
+from hookline.install import foreign, import_tables
 from hookline.install.setup import Setup
 
 # Where an agent counts in milliseconds, a small timeout was probably meant as seconds.
@@ -19,6 +24,7 @@ _USUAL_MILLISECONDS = (100, 200, 250, 500)
 
 def check(setup: Setup, host: Host) -> Iterator[Finding]:
     earlier: list[Entry] = []
+    imported = _imported(setup)
     for entry in setup.entries([host]):
         if not entry.command:
             continue
@@ -28,9 +34,36 @@ def check(setup: Setup, host: Host) -> Iterator[Finding]:
         earlier.append(entry)
         if original:
             yield from _check_duplicate(entry, original, where, file)
+        yield from _check_imported_too(entry, imported, where, setup.user)
         yield from _check_timeout(entry, host, where, file)
         if not original and not setup.user:  # the user's hooks run in many projects, so their paths cannot be checked
             yield from foreign_commands.check(entry.command, host, str(setup.root), where)
+
+
+def _imported(setup: Setup) -> list[Imported]:
+    """The imported hooks that are on, with their full names. In a project, the user's run too."""
+    places = [(Setup(Path(paths.home()), user=True), USER)]
+    if not setup.user:
+        places += [(setup, PROJECT), (setup, LOCAL)]
+    tables = []
+    for install, source in places:
+        with suppress(HooklineError):  # another check reports a broken config
+            config = install.config(source)
+            enabled = [table for table in config.imported if table.name not in config.disabled]
+            tables += [table._replace(name=source.prefix + table.name) for table in enabled]
+    return tables
+
+
+def _check_imported_too(entry: Entry, imported: list[Imported], where: str, user: bool) -> Iterator[Finding]:
+    """A tool that installs its own hooks registers them again whenever it is set up or updated."""
+    if import_tables.obstacle(entry, {}, is_plugin=False):
+        return
+    own = Imported("", **import_tables.as_table(entry, user))
+    for table in imported:
+        if (table.on, table.command, table.matcher, table.only_if) == (own.on, own.command, own.matcher, own.only_if):
+            text = f"`{entry.command}` also runs as {table.name}, so it runs twice. Remove this entry."
+            yield Finding("warning", where, text)
+            return
 
 
 def _runs_the_same(one: Entry, other: Entry) -> bool:

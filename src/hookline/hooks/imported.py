@@ -14,11 +14,14 @@ from hookline.engine.hook import Hook
 from hookline.engine.matcher import Matcher
 from hookline.hosts import hook_formats
 from hookline.model.event import Event
-from hookline.model.event_types import EVENTS
+from hookline.model.event_types import EVENTS, TOOL_EVENTS
 
 _run = lazy("hookline.hooks.imported_run", "run")  # only a hook that matches pays for importing subprocess
 _plugins_name = lazy("hookline.hosts.hook_formats.claude_plugins", "name_of")
 _enabled_plugins = lazy("hookline.hosts.hook_formats.claude_plugins", "enabled")
+_current_folder = lazy("hookline.hosts.hook_formats.claude_plugins", "current_folder")
+_is_supported_rule = lazy("hookline.hosts.hook_formats.claude_conditions", "is_supported")
+_rule_holds = lazy("hookline.hosts.hook_formats.claude_conditions", "holds")
 
 
 class ImportedHook(Condition):
@@ -38,6 +41,12 @@ class ImportedHook(Condition):
                 f'{table.on} event called "{self.native}". {suggest(self.native, own_events)}',
                 code="config",
             )
+        if table.only_if and not (table.on in TOOL_EVENTS and _is_supported_rule(table.only_if)):
+            raise HooklineError(
+                f'{config.label}: [[imported]] "{table.name}" only_if: it must be a tool\'s name, or a rule for Bash, '
+                'Read, Write or Edit such as "Bash(git push *)", and the hook\'s event must be about a tool.',
+                code="config",
+            )
         self.native_event = self.format.events[self.native]
         self.agents_with_own_version = _agents_with_own_version(table, config)
 
@@ -51,12 +60,16 @@ class ImportedHook(Condition):
         call = ""
         if not self.has_own_payload(event):
             call = json.dumps(event.tool_input, sort_keys=True)
-        return self.table.plugin, self.table.command, self.native, call
+        return self.table.plugin, self.table.command, self.table.only_if, self.native, call
 
     def has_own_payload(self, event: Event) -> bool:
         return hook_formats.is_own_payload(self.table.agent, self.native, event)
 
     def plugin_folder(self, event: Event) -> str:
+        folder: str = _current_folder(self.imported_from(event), event.project_dir)
+        return folder
+
+    def imported_from(self, event: Event) -> str:
         return os.path.normpath(os.path.join(event.project_dir, os.path.expanduser(self.table.plugin)))
 
     def _is_for_agent(self, event: Event) -> bool:
@@ -71,6 +84,8 @@ class ImportedHook(Condition):
         if follows_agent and event.name == "subagent-start" and event.tool_name:  # the agent's own event is yet to come
             return False
         if not self.native_event.applies(event):
+            return False
+        if self.table.only_if and not _rule_holds(self.table.only_if, event):
             return False
         subjects = self.native_event.subjects(event)
         if self.table.matcher in ("", "*") or not subjects:
@@ -98,6 +113,8 @@ def load(config: Config) -> list[Hook]:
 
 def _as_hook(imported: ImportedHook, config_file: str) -> Hook:
     table = imported.table
+    # In parallel, of two hooks that each add a folder to the PATH, only the last would have an effect.
+    in_parallel = imported.format.in_parallel and not EVENTS[table.on].can_export
     return Hook(
         table.name,
         table.on,
@@ -108,7 +125,7 @@ def _as_hook(imported: ImportedHook, config_file: str) -> Hook:
         timeout=table.timeout,
         on_failure=table.on_failure,
         background=table.background,
-        together=imported.format.in_parallel,
+        together=in_parallel,
         max_denials=table.max_denials,
         imported_as=imported.run_key,
     )

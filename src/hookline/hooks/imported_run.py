@@ -45,15 +45,21 @@ def _environment(imported: ImportedHook, event: HookEvent) -> dict[str, str]:
     env = script_input.environment(event) | dict(imported.format.variables(event))
     env |= {name: os.path.expandvars(value) for name, value in imported.table.env.items()}
     if imported.table.plugin:
-        return env | _plugin_variables(imported.plugin_folder(event))
+        return env | _plugin_variables(imported, event)
     if claude_plugins.ROOT_VARIABLE not in env and re.search(NEEDS_PLUGIN, imported.table.command):
         raise HooklineError(f'its command uses ${claude_plugins.ROOT_VARIABLE}. Add plugin = "FOLDER" to its table')
     return env
 
 
-def _plugin_variables(folder: str) -> dict[str, str]:
+def _plugin_variables(imported: ImportedHook, event: HookEvent) -> dict[str, str]:
+    folder = imported.plugin_folder(event)
     if not os.path.isdir(folder):  # Python would exit with 2 for the missing script, which reads as a denial
         raise HooklineError(f"its plugin is not at {folder}. Put it there, or correct `plugin` in the hook's table")
+    if folder != imported.imported_from(event) and not claude_plugins.has_command(folder, imported.table.command):
+        raise HooklineError(
+            "its plugin has been updated, and no longer has this command. "
+            f"Delete the hook's table, and import the plugin again, from {folder}"
+        )
     data = claude_plugins.data_folder(claude_plugins.name_of(folder))
     with suppress(OSError):
         os.makedirs(data, exist_ok=True)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from typing import Any
 
 from hookline import hosts
@@ -11,11 +10,11 @@ from hookline.hooks.imported_run import NEEDS_PLUGIN
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts import hook_formats
 from hookline.hosts.base import Json
+from hookline.hosts.hook_formats import claude_conditions, claude_plugins
+from hookline.model.event_types import TOOL_EVENTS
 
-_KEYS_OF_EVERY_AGENT = {"type", "command", "timeout", "description"}
+_KEYS_OF_EVERY_AGENT = {"type", "command", "timeout", "name", "description", "comment", "_comment"}
 _DEFAULT_AGENT = Imported._field_defaults["agent"]
-# The variables that Claude Code fills in where it runs a command with no shell.
-_PLACEHOLDER = r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA)\}"
 
 
 def obstacle(entry: Entry, settings: Json, is_plugin: bool) -> str:
@@ -36,10 +35,28 @@ def obstacle(entry: Entry, settings: Json, is_plugin: bool) -> str:
         return f'only {title} knows what "{unknown_keys[0]}" means'
     if settings.get("disableAllHooks") is True:
         return '"disableAllHooks" has switched it off'
-    return _bad_value(entry) or _missing_context(entry, is_plugin) or hook_format.obstacle(entry.handler, settings)
+    return (
+        _bad_value(entry)
+        or _bad_condition(entry)
+        or _missing_context(entry, is_plugin)
+        or hook_format.obstacle(entry.handler, settings)
+    )
+
+
+def _bad_condition(entry: Entry) -> str:
+    rule = entry.handler.get("if")
+    if not rule:
+        return ""
+    if hook_formats.load(entry.host).events[entry.event].on not in TOOL_EVENTS:
+        return f'Claude Code never runs a {entry.event} hook that has an "if"'
+    if not isinstance(rule, str) or not claude_conditions.is_supported(rule):
+        return 'its "if" is neither the name of a built-in tool nor a rule for Bash, Read, Write or Edit'
+    return ""
 
 
 def _bad_value(entry: Entry) -> str:
+    if not isinstance(entry.handler.get("command", ""), str):
+        return "its command is not a string"
     timeout = _timeout(entry, MAX_TIMEOUT)
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or timeout <= 0:
         return f"its timeout is {json.dumps(timeout)}, and not a number above 0"
@@ -57,7 +74,7 @@ def _bad_value(entry: Entry) -> str:
 
 
 def _missing_context(entry: Entry, is_plugin: bool) -> str:
-    line = _shell_line(entry)
+    line = shell_line(entry)
     if "${user_config." in line:
         return "its command uses an option of its plugin, whose value only Claude Code has"
     if not is_plugin and re.search(NEEDS_PLUGIN, line):
@@ -73,7 +90,7 @@ def as_table(entry: Entry, user: bool) -> dict[str, Any]:
         table.update(agent=entry.host, event=entry.event)
     if entry.matcher:
         table["matcher"] = entry.matcher
-    table["command"] = _shell_line(entry)
+    table["command"] = shell_line(entry)
     timeout = _timeout(entry, None)
     if timeout is not None:
         table["timeout"] = min(timeout * hook_format.seconds_per_unit, MAX_TIMEOUT)
@@ -86,8 +103,5 @@ def _timeout(entry: Entry, default: float | None) -> Any:
     return entry.handler.get(hook_formats.load(entry.host).timeout_key, entry.handler.get("timeout", default))
 
 
-def _shell_line(entry: Entry) -> str:
-    if "args" not in entry.handler:
-        return entry.command
-    line = shlex.join(map(str, [entry.command, *entry.handler["args"]]))
-    return re.sub(_PLACEHOLDER, r"""'"$\1"'""", line)
+def shell_line(entry: Entry) -> str:
+    return claude_plugins.shell_line(entry.command, entry.handler)

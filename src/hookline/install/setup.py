@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +57,7 @@ class Setup:
         self.plan = Plan(root)
         self.faults: list[str] = []  # what would make an agent ignore its hooks
         self.remarks: list[str] = []
+        self.unreadable: set[str] = set()  # what is wrong with other tools' files of hooks
         self.updated: list[Host] = []  # the agents whose entries were there already, and have changed
         self.launcher = USER_LAUNCHER if user else LAUNCHER
         folder = os.path.dirname(self.launcher)
@@ -168,8 +168,10 @@ class Setup:
             if not file.host.settings.plugin:
                 found += self._entries_in(file)
         for file in self._neighbouring_files(of or self._chosen):
-            with suppress(HooklineError, OSError):  # another tool's broken file must not stop Hookline's setup
+            try:
                 found += self._entries_in(file)
+            except (HooklineError, OSError) as error:  # another tool's broken file must not stop Hookline's setup
+                self.unreadable.add(str(error))
         return found
 
     def unregistered(self) -> list[Entry]:
@@ -261,7 +263,11 @@ class Setup:
         return next(file for file in self._all_settings_files() if file.name == entry.file)
 
     def _entries_in(self, file: SettingsFile) -> list[Entry]:
-        return foreign.listed(self.plan.read(file.name) or "", file.name, file.host.name)
+        text = self.plan.read(file.name) or ""
+        try:
+            return foreign.listed(text, file.name, file.host.name)
+        except HooklineError as error:
+            raise HooklineError(f"{file.name}: {error}", file=file.name) from error
 
     def _receipts(self, file: SettingsFile) -> list[Receipt]:
         record = self._record.local if file.is_local else self._record.committed

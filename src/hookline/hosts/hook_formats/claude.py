@@ -93,6 +93,8 @@ def options(native: str, entry: Json) -> Json:
     table: Json = {}
     if entry.get("async") is True:
         table["background"] = True
+    if entry.get("if"):
+        table["only_if"] = entry["if"]
     if entry.get("onFailure") == "block":
         table["on_failure"] = "deny"
     return table
@@ -116,7 +118,7 @@ FORMAT = HookFormat(
     events=NATIVE_EVENTS,
     common_fields=lambda event, native: {"permission_mode": "default"} | payload(event),
     matches=matches,
-    keys=frozenset(("args", "async", "onFailure", "shell", "statusMessage")),
+    keys=frozenset(("args", "async", "if", "onFailure", "shell", "statusMessage")),
     options=options,
     obstacle=_obstacle,
     follows_cwd=True,

@@ -1,6 +1,8 @@
 """Claude Code's plugins: the hooks in one, and whether Claude Code runs them itself."""
 
 import os
+import re
+import shlex
 from collections.abc import Iterator
 
 from hookline import hosts
@@ -14,10 +16,53 @@ DATA_VARIABLE = "CLAUDE_PLUGIN_DATA"
 _MANIFEST = os.path.join(".claude-plugin", "plugin.json")
 _MARKETPLACE = os.path.join(".claude-plugin", "marketplace.json")
 _HOOKS_FILE = os.path.join("hooks", "hooks.json")
+_INSTALLED = ".claude/plugins/installed_plugins.json"
+# The variables that Claude Code fills in where it runs a command with no shell.
+_PLACEHOLDER = r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA)\}"
 
 
 def name_of(folder: str) -> str:
-    return str(dig(settings_file.read(os.path.join(folder, _MANIFEST)), "name") or os.path.basename(folder))
+    name = dig(settings_file.read(os.path.join(folder, _MANIFEST)), "name")
+    return str(name or _installed_id(folder).partition("@")[0] or os.path.basename(folder))
+
+
+def _installed_id(folder: str) -> str:
+    """Claude Code installs NAME@MARKETPLACE in plugins/cache/MARKETPLACE/NAME/VERSION. Empty for any other folder."""
+    parts = folder.split(os.sep)
+    if parts[-5:-3] != ["plugins", "cache"]:
+        return ""
+    marketplace, name, _ = parts[-3:]
+    return f"{name}@{marketplace}"
+
+
+def current_folder(folder: str, project_dir: str) -> str:
+    """Each update of an installed plugin goes into a new folder."""
+    plugin_id = _installed_id(folder)
+    if not plugin_id:
+        return folder
+    return next(_installed_folders(dig(_installed(), plugin_id), project_dir), folder)
+
+
+def shell_line(command: str, entry: Json) -> str:
+    """An entry with `args` is run with no shell."""
+    if not isinstance(entry.get("args"), list):
+        return command
+    line = shlex.join(map(str, [command, *entry["args"]]))
+    return re.sub(_PLACEHOLDER, r"""'"$\1"'""", line)
+
+
+def has_command(folder: str, line: str) -> bool:
+    return any(line in _shell_lines(settings) for settings in hook_settings(folder))
+
+
+def _shell_lines(value: object) -> Iterator[str]:
+    if isinstance(value, dict) and "command" in value:
+        yield shell_line(str(value["command"]), value)
+    elif isinstance(value, dict):
+        yield from _shell_lines(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _shell_lines(item)
 
 
 def hook_settings(folder: str) -> list[Json]:
@@ -36,9 +81,12 @@ def hook_settings(folder: str) -> list[Json]:
 def _read(file: str, required: bool) -> Json:
     if not required and not os.path.exists(file):
         return {}
-    content = settings_file.read(file)
+    try:
+        content = settings_file.load(file)
+    except (OSError, HooklineError) as error:
+        raise HooklineError(f"{file} cannot be read: {error}") from error
     if not isinstance(content, dict):
-        raise HooklineError(f"{file} is missing, or is not a JSON object.")
+        raise HooklineError(f"{file} is not a JSON object.")
     return content
 
 
@@ -58,13 +106,17 @@ def enabled(project_dir: str) -> dict[str, str]:
         listed = dig(settings_file.read(os.path.join(project_dir, file)), "enabledPlugins")
         if isinstance(listed, dict):
             switches.update(listed)
-    installed = dig(settings_file.read(settings.in_home(".claude/plugins/installed_plugins.json")), "plugins")
+    installed = _installed()
     folders = {}
     for plugin_id, is_on in switches.items():
         folder = next(_installed_folders(dig(installed, plugin_id), project_dir), None)
         if is_on and folder:
-            folders[plugin_id.partition("@")[0]] = folder
+            folders[name_of(folder)] = folder
     return folders
+
+
+def _installed() -> object:
+    return dig(settings_file.read(hosts.load(AGENT).settings.in_home(_INSTALLED)), "plugins")
 
 
 def _installed_folders(installs: object, project_dir: str) -> Iterator[str]:

@@ -91,7 +91,7 @@ FORMAT = HookFormat(
     },
     common_fields=_common_fields,
     matches=matches_regex,
-    keys=frozenset(("name", "env")),
+    keys=frozenset(("env",)),
     options=_options,
     obstacle=_obstacle,
     variables=_variables,
