@@ -30,7 +30,7 @@ if "status" in reply:
 print(reply.get("text") or json.dumps(reply))
 """
 HOOKLINES_FIELDS = {"event", "host", "project_dir", "tool_kind", "commands", "paths", "exit_code", "raw"}
-HOOKLINES_FIELDS |= {"response_tokens", "duration_ms"}
+HOOKLINES_FIELDS |= {"urls", "response_tokens", "duration_ms"}
 VARYING_FIELDS = {"session_id", "prompt_id", "turn_id", "agent_id", "timestamp", "sessionId", "transcriptPath"}
 VARYING_FIELDS |= {"transcript_path", "agent_transcript_path", "tool_response", "toolResult", "permission_suggestions"}
 TOUCH = ("touch a", "touch b")
