@@ -40,7 +40,7 @@ def test_all_mistakes_are_reported_at_once(project):
         '[[rule]] "one" timeout: expected a number, got a string.',
         '[[rule]] "one" content: "(unclosed" is not a valid regular expression: '
         "missing ), unterminated subpattern at position 0.",
-        '[[rule]] "one": it does nothing. Give it deny, ask, allow, halt, context, warn, redact or run.',
+        '[[rule]] "one": it does nothing. Give it deny, ask, allow, halt, context, warn, redact, rewrite or run.',
         "[[rule]] number 2 name: it is missing.",
         "[[rule]] number 2 tool: can never match at session-start. "
         "It works at pre-tool, permission-request, on-deny, post-tool, on-error.",

@@ -1,5 +1,6 @@
 """`hookline fire`."""
 
+import json
 import os
 import shlex
 import tempfile
@@ -38,6 +39,8 @@ class HookResult(NamedTuple):
     name: str
     ms: float
     verdict: Verdict
+    audited: Verdict
+    """What it would have said, if it is in audit mode."""
 
 
 class Outcome(NamedTuple):
@@ -54,6 +57,7 @@ class Outcome(NamedTuple):
     unreadable: str | None
     """Why a part of the shell line could not be read."""
     paths: list[str]
+    urls: list[str]
     hooks: list[HookResult]
     notices: list[str]
 
@@ -62,17 +66,39 @@ def _complete_event(context: click.Context, parameter: click.Parameter, typed: s
     return [name for name in EVENTS if name.startswith(typed)]
 
 
+def _parse_input(context: click.Context, parameter: click.Parameter, text: str | None) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    try:
+        arguments = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(f"it is not valid JSON: {error}.") from None
+    if not isinstance(arguments, dict):
+        raise click.BadParameter('expected a JSON object, such as {"sql": "select 1"}.')
+    return arguments
+
+
 @click.command()
 @click.argument("event_name", metavar="[EVENT]", required=False, shell_complete=_complete_event)
 @click.option("--shell", metavar="LINE", help="Simulate running this shell line. It is read, but never run.")
 @click.option("--file", metavar="PATH", help="Simulate writing this file.")
 @click.option("--content", metavar="TEXT", default="", help="The text that is written to --file.")
 @click.option("--read", metavar="PATH", help="Simulate reading this file.")
+@click.option("--tool", metavar="NAME", help="Simulate calling this tool, such as WebFetch or mcp__db__query.")
+@click.option("--input", "tool_input", metavar="JSON", callback=_parse_input, help="The arguments of --tool.")
+@click.option("--source", metavar="WORD", help="Why the session starts, at session-start. The default is startup.")
 @click.option("--output", metavar="TEXT", help="The tool's result, at post-tool and on-error.")
 @click.option("--prompt", metavar="TEXT", default="", help="Simulate sending this prompt.")
 @click.option("--host", type=click.Choice(hosts.NAMES), default="claude", help="The agent that the event comes from.")
 @json_option
-def fire(event_name: str | None, as_json: bool, **fields: Any) -> None:
+def fire(
+    event_name: str | None,
+    as_json: bool,
+    tool: str | None,
+    tool_input: dict[str, Any] | None,
+    source: str | None,
+    **fields: Any,
+) -> None:
     """Run the hooks on a simulated event, without an agent.
 
     The default EVENT is pre-tool, or pre-prompt if you give --prompt.
@@ -80,9 +106,16 @@ def fire(event_name: str | None, as_json: bool, **fields: Any) -> None:
     folder = project_dir()
     if not event_name:
         event_name = "pre-prompt" if fields["prompt"] else "pre-tool"
-    event = testing.event(event_name, project_dir=folder, cwd=os.getcwd(), **fields)
+    calls = [tool, fields["shell"], fields["file"], fields["read"]]
+    if len([call for call in calls if call is not None]) > 1:
+        raise HooklineError("an event has one tool call. Give only one of --shell, --file, --read and --tool.")
+    if tool_input is not None and not tool:
+        raise HooklineError("--input gives the arguments of a tool. Name that tool with --tool.")
+    if source:
+        fields["source"] = source
+    event = testing.event(event_name, project_dir=folder, cwd=os.getcwd(), tool=tool, input=tool_input, **fields)
     if event.name in TOOL_EVENTS and not event.tool_name:
-        raise HooklineError(f"the {event.name} event needs a tool call. Give --shell, --file or --read.")
+        raise HooklineError(f"the {event.name} event needs a tool call. Give --shell, --file, --read or --tool.")
     with tempfile.TemporaryDirectory() as scratch_home:
         outcome = run_with_project(folder, partial(_run_hooks, event, scratch_home), Outcome)
     if as_json:
@@ -109,7 +142,8 @@ def _run_hooks(event: Event, scratch_home: str, project: Project, deadlines: Dea
         commands=[_found_command(command) for command in event.commands if command.argv],
         unreadable=event.reading.error if event.reading else None,
         paths=list(event.paths),
-        hooks=[HookResult(step.hook, round(step.seconds * 1000, 2), step.verdict) for step in steps],
+        urls=list(event.urls),
+        hooks=[HookResult(step.hook, round(step.seconds * 1000, 2), step.verdict, step.audited) for step in steps],
         notices=[notice.text for notice in project.notices],
     )
 
@@ -140,9 +174,17 @@ def _outcome_json(outcome: Outcome) -> dict[str, Any]:
         "commands": [command._asdict() for command in outcome.commands],
         "unreadable": outcome.unreadable,
         "paths": outcome.paths,
-        "hooks": [{"name": hook.name, "ms": hook.ms, **_verdict_json(hook.verdict)} for hook in outcome.hooks],
+        "urls": outcome.urls,
+        "hooks": [_hook_json(hook) for hook in outcome.hooks],
         "notices": outcome.notices,
     }
+
+
+def _hook_json(hook: HookResult) -> dict[str, Any]:
+    result = {"name": hook.name, "ms": hook.ms, **_verdict_json(hook.verdict)}
+    if any(hook.audited):
+        result["would"] = _verdict_json(hook.audited)
+    return result
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:
@@ -168,7 +210,7 @@ def _show(outcome: Outcome, agent_title: str) -> None:
         say(f"  and a part that could not be read: {outcome.unreadable}")
     if outcome.hooks:
         say("Hooks that ran:", bold=True)
-        say_table([[hook.name, *row] for hook in outcome.hooks for row in _verdict_rows(hook.verdict)], "  ")
+        say_table([[hook.name, *row] for hook in outcome.hooks for row in _hook_rows(hook)], "  ")
     say("Verdict:", bold=True)
     decided_by = ", ".join(outcome.verdict.by)
     if not outcome.verdict.decision:
@@ -188,6 +230,12 @@ def _describe_command(command: FoundCommand, start_folder: str) -> str:
     if command.cwd != start_folder:
         text += f"  (in {command.cwd or 'an unknown folder'})"
     return text
+
+
+def _hook_rows(hook: HookResult) -> list[list[str]]:
+    if any(hook.audited):
+        return [[f"audit: would {action}", text] for action, text in _verdict_rows(hook.audited)]
+    return _verdict_rows(hook.verdict)
 
 
 def _verdict_rows(verdict: Verdict) -> list[list[str]]:

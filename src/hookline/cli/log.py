@@ -31,6 +31,7 @@ _COLOURS = {
     **dict.fromkeys(STOPPED, "red"),
     **dict.fromkeys(("waiting", "asked", "let-go"), "yellow"),
     **dict.fromkeys(("approved", "allowed", "pass"), "green"),
+    "audited": "magenta",
 }
 
 
@@ -135,6 +136,10 @@ def _show_event(record: Record) -> None:
 
 
 def _show_hook(step: HookRecord, record: Record) -> None:
+    if "would" in step:
+        line = f"{step['name']}: AUDIT, would {step['would']}, {step['ms']:.1f} ms. {step.get('reason', '')}"
+        say(_HOOK_INDENT + line.rstrip(), fg=_COLOURS["audited"])
+        return
     verdict = "failed" if "error" in step else step["verdict"]
     line = f"{_HOOK_INDENT}{step['name']}: {verdict}, {step['ms']:.1f} ms"
     explanation = step.get("error")

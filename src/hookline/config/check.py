@@ -1,6 +1,7 @@
 """Find every mistake in a config at once, each with its place and a way to fix it."""
 
 import re
+import shlex
 import tomllib
 from collections.abc import Callable
 from functools import cache, partial
@@ -13,7 +14,7 @@ from hookline.base.lazy import import_name
 from hookline.base.placeholders import shell_line
 from hookline.config import match_keys, schema
 from hookline.config.match_keys import KEY_NAMES, Mistakes
-from hookline.config.values import ACTIONS, DEFAULT_EVENT, PACK_SECTIONS, VERSION, Table
+from hookline.config.values import ACTIONS, DEFAULT_EVENT, PACK_SECTIONS, VERSION, Table, has_mode
 from hookline.model.event_types import EVENTS
 
 TableCheck = Callable[[Table], Mistakes]
@@ -84,7 +85,8 @@ def _check_config(tables: Table) -> Mistakes:
     for name in PACK_SECTIONS:
         if isinstance(packs, dict) and isinstance(packs.get(name), dict):
             for key in packs[name]:
-                yield f"[packs.{name}] {key}", f"this pack has no options. Write each of its guards as [[{name}]]."
+                if key != "mode" or not has_mode(packs[name]):
+                    yield f"[packs.{name}] {key}", f"this pack has no options. Write each of its guards as [[{name}]]."
 
 
 def _check_list_of_tables(key: str, value: object, check: TableCheck, names_seen: set[str]) -> Mistakes:
@@ -108,6 +110,8 @@ def _check_named_tables(key: str, value: object, check: TableCheck) -> Mistakes:
         return
     for name, table in value.items():
         yield from _under(f'[{key}."{name}"]', check(table))
+        if key == "options" and (len(name.split()) not in (1, 2) or re.search(r"[/|*]", name)):
+            yield f'[{key}."{name}"]', 'expected the name of one program, or that and one subcommand: "git push".'
 
 
 def _check_rule(rule: Table) -> Mistakes:
@@ -124,15 +128,16 @@ def _check_rule_at(rule: Table, event: str) -> Mistakes:
     yield from _check_actions(rule, event)
     yield from _check_halt(rule, event)
     yield from _check_redact(rule, event)
+    yield from _check_rewrite(rule, event)
     if "max_denials" in rule and event in EVENTS and EVENTS[event].denial != "resumes work":
         yield "max_denials", f"it limits denied stops, so it does nothing at {event}. Remove it."
 
 
 def _check_actions(rule: Table, event: str) -> Mistakes:
-    actions = [key for key in (*ACTIONS, "run", "redact") if rule.get(key, False) is not False]
+    actions = [key for key in (*ACTIONS, "run", "redact", "rewrite") if rule.get(key, False) is not False]
     decisions = [key for key in actions if key in ("deny", "ask", "allow")]
     if not actions:
-        yield "", "it does nothing. Give it deny, ask, allow, halt, context, warn, redact or run."
+        yield "", "it does nothing. Give it deny, ask, allow, halt, context, warn, redact, rewrite or run."
     if len(decisions) > 1:
         yield decisions[1], f"a rule takes one decision, and this one also has {decisions[0]}."
     if "run" in rule and "deny" in decisions:
@@ -171,6 +176,31 @@ def _check_redact(rule: Table, event: str) -> Mistakes:
             yield "redact", f"it is not a regular expression: {error}."
 
 
+def _check_rewrite(rule: Table, event: str) -> Mistakes:
+    if not isinstance(rule.get("rewrite"), str):
+        return
+    if "command" not in rule:
+        yield "rewrite", "it replaces the words that `command` matched, and this rule has no `command`."
+    if event in EVENTS and EVENTS[event].rewrites != "tool_input":
+        yield "rewrite", f'it changes a command before it runs, which cannot be done at {event}. Use on = "pre-tool".'
+    if rule.get("background") is True:
+        yield "rewrite", "a hook in the background cannot change the call. Remove background."
+    for key in "deny", "halt":
+        if rule.get(key, False) is not False and "run" not in rule:
+            yield "rewrite", f"the new command would never run, because of `{key}`. Remove one of the two."
+    if not _is_plain_words(rule["rewrite"]):
+        yield "rewrite", 'expected plain words, such as "pnpm add". For other shell syntax, use a Python handler.'
+
+
+def _is_plain_words(text: str) -> bool:
+    try:
+        words = shlex.split(text)
+    except ValueError:
+        return False
+    unquoted = re.sub(r"'[^']*'", "", text)
+    return bool(words) and not re.search(r"[;&|<>()$`*\n]|(?<!\S)[~#]", unquoted)
+
+
 def _check_imported(table: Table) -> Mistakes:
     yield from _check_table(table, schema.Imported)
     yield from (("on", text) for text in match_keys.check_event_name(table.get("on", DEFAULT_EVENT)))
@@ -190,12 +220,23 @@ def _check_wrapper(table: Table) -> Mistakes:
     return _check_table(table, schema.Wrapper)
 
 
+def _check_program_options(table: Table) -> Mistakes:
+    mistakes = list(_check_table(table, schema.ProgramOptions))
+    yield from mistakes
+    if mistakes:
+        return
+    for key, names in table.items():
+        for name in names:
+            if not re.fullmatch(r"--?[^\s=|,-][^\s=|,]*", name):
+                yield key, f'"{name}" is not one option. Give each with its dashes, as in ["-e", "--env"].'
+
+
 _LISTS_OF_TABLES: dict[str, TableCheck] = {
     "rule": _check_rule,
     **{name: partial(_check_pack_section, name) for name in PACK_SECTIONS},
     "imported": _check_imported,
 }
-_NAMED_TABLES = {"hook": _check_hook_settings, "wrappers": _check_wrapper}
+_NAMED_TABLES = {"hook": _check_hook_settings, "wrappers": _check_wrapper, "options": _check_program_options}
 
 
 def _check_table(table: Table, shape: type | None, skip: tuple[str, ...] = ()) -> Mistakes:
@@ -231,6 +272,8 @@ def _fields(shape: type | None) -> dict[str, _Field]:
 def _hint_for_unknown_key(key: str, value: object, shape: type | None) -> str:
     if shape is not schema.Config and key in ("disabled", "version"):
         return "Move it to the top of the file, above the first [table]."
+    if key == "mode" and shape is not schema.Config:
+        return 'A pack or a rule takes mode = "audit" or "enforce". For any other hook, set it under [hook."NAME"].'
     if shape is schema.HookOptions and isinstance(value, dict):
         return 'Put a name that has a dot in quotes, as in [hook."safety.self"].'
     return suggest(key, _fields(shape))

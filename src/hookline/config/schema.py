@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from hookline.base.lazy import import_name
 from hookline.config.match_keys import MATCH_KEYS
 from hookline.config.values import DEFAULT_EVENT, MAX_TIMEOUT, PACK_SECTIONS
-from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, OnFailure
+from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, Mode, OnFailure
 from hookline.model.event_types import EVENTS
 
 Text = Annotated[str, Meta(min_length=1)]
@@ -38,6 +38,7 @@ class _HookOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     on_failure: OnFailure = "deny"
     background: Annotated[bool, _doc("Do not wait for it; it cannot block")] = False
     max_denials: MaxDenials = DEFAULT_MAX_DENIALS
+    mode: Mode = "enforce"
 
 
 class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
@@ -50,8 +51,9 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     allow: Annotated[Reason, _doc("Skip the agent's own permission prompt")] = UNSET
     halt: Annotated[Reason, _doc("End the agent's run, with this reason")] = UNSET
     redact: Annotated[Choices, _doc("Hide what this regular expression matches in the tool's result")] = UNSET
+    rewrite: Annotated[Text | UnsetType, _doc("Replace the words that `command` matched with these")] = UNSET
     context: Annotated[Text | UnsetType, _doc("Tell the model this")] = UNSET
-    warn: Annotated[Text | UnsetType, _doc("Tell the user this")] = UNSET
+    warn: Annotated[Text | UnsetType, _doc("Tell the user this; beside `run`, only if that fails")] = UNSET
     run: Annotated[Text | UnsetType, _doc("A shell line whose failure is a denial; {paths} are the files")] = UNSET
     matches: Annotated[str | list[str], _doc("Examples that `hookline test` expects to match")] = []
     ignores: Annotated[str | list[str], _doc("Examples that `hookline test` expects not to match")] = []
@@ -99,6 +101,14 @@ class Wrapper(Struct, forbid_unknown_fields=True):
     operands: Annotated[int, Meta(ge=0), _doc("How many operands come before the command")] = 0
 
 
+class ProgramOptions(Struct, forbid_unknown_fields=True):
+    """The options of a program, or of one of its subcommands, besides those that Hookline knows."""
+
+    values: Annotated[list[Text], _doc("Its options that take a value")] = []
+    switches: Annotated[list[Text], _doc("Its options that take no value")] = []
+    chdir: Annotated[list[Text], _doc("Its options whose value is the folder that it works in")] = []
+
+
 class CoreConfig(Struct, forbid_unknown_fields=True):
     """The keys of the config that do not belong to a pack."""
 
@@ -109,6 +119,7 @@ class CoreConfig(Struct, forbid_unknown_fields=True):
     hook: dict[str, HookOptions] = {}  # type: ignore[valid-type]
     packs: dict[str, dict[str, Any]] = {}
     wrappers: dict[str, Wrapper] = {}
+    options: dict[str, ProgramOptions] = {}
 
 
 def pack_section_shape(name: str) -> Any:

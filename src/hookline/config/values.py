@@ -4,10 +4,10 @@ These are plain classes, and not the Structs of schema.py, because importing msg
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from hookline.config import match_keys
-from hookline.engine.hook import Hook, OnFailure
+from hookline.engine.hook import Hook, Mode, OnFailure
 from hookline.model import verdict
 from hookline.model.event_types import EventName
 
@@ -38,6 +38,7 @@ class HookSettings:
         self.on_failure: OnFailure | None = table.get("on_failure")
         self.background: bool | None = table.get("background")
         self.max_denials: int | None = table.get("max_denials")
+        self.mode: Mode | None = table.get("mode")
         self.match_keys = match_keys.keys_in(table)
 
     def apply_options(self, hook: Hook) -> Hook:
@@ -49,6 +50,8 @@ class HookSettings:
             hook = hook._replace(background=self.background)
         if self.max_denials is not None:
             hook = hook._replace(max_denials=self.max_denials)
+        if self.mode is not None:
+            hook = hook._replace(mode=self.mode)
         return hook
 
 
@@ -60,6 +63,7 @@ class Rule(HookSettings):
         self.name: str = table["name"]
         self.event: EventName = table.get("on", DEFAULT_EVENT)
         self.run: str | None = table.get("run")
+        self.rewrite: str | None = table.get("rewrite")
         self.redact: tuple[str, ...] = tuple(match_keys.as_list(table.get("redact", ())))
         self.matches: tuple[str, ...] = tuple(match_keys.as_list(table.get("matches", ())))
         self.ignores: tuple[str, ...] = tuple(match_keys.as_list(table.get("ignores", ())))
@@ -70,6 +74,11 @@ class Rule(HookSettings):
                 self.verdict = self.verdict.merge(make_verdict(""))
             elif text is not False:
                 self.verdict = self.verdict.merge(make_verdict(text))
+
+    @property
+    def is_advisory(self) -> bool:
+        """Whether a failure of `run` is only a warning."""
+        return bool(self.run and self.verdict.warnings and not self.verdict.decision)
 
 
 def rules_of(table: Table) -> list[Rule]:
@@ -110,8 +119,18 @@ class Config:
         self.imported = [Imported(**table) for table in tables.get("imported", ())]
         self.hook_settings = {name: HookSettings(table) for name, table in tables.get("hook", {}).items()}
         self.wrappers: Mapping[str, Table] = tables.get("wrappers", {})  # in the form that the shell reader takes
+        self.program_options: Mapping[str, Table] = tables.get("options", {})
         # The packs that are on. Each table is checked against the pack's own options when the pack is loaded.
         self.packs: dict[str, Table] = dict(tables.get("packs", {}))
+        for name, table in self.packs.items():
+            if has_mode(table):  # it is an option of the pack's hooks, and not one of the pack's own
+                self.packs[name] = {key: value for key, value in table.items() if key != "mode"}
+                self.hook_settings[name] = HookSettings({"mode": table["mode"], **tables.get("hook", {}).get(name, {})})
         for name in PACK_SECTIONS:
             if tables.get(name):
                 self.packs[name] = {"guards": tables[name]}
+
+
+def has_mode(pack_table: Table) -> bool:
+    """A pack may have an option of its own with that name and other values."""
+    return "mode" in pack_table and pack_table["mode"] in get_args(Mode)

@@ -6,8 +6,8 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import Literal, NamedTuple
 
 from hookline.base import system
 from hookline.base.redact import MASK
@@ -15,15 +15,17 @@ from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook
 from hookline.engine.index import Index
-from hookline.journal.record import COMMAND_LIMIT
+from hookline.journal import recorded_call
 from hookline.journal.store import Record
-from hookline.model.event import Event
-from hookline.model.verdict import Verdict, deny
+from hookline.model.verdict import SILENCE, Verdict, deny, merge_all
 from hookline.policy.project import Project
 
 BATCH_SIZE = 250
 BATCH_TIMEOUT = 60
 MAX_PROCESSES = 8
+
+_EFFECTS = ("deny", "ask", "allow", "rewrite")
+_CALL_KEYS = ("host", "tool", "command", "cwd", "branch", "paths", "reads", "urls", "arguments")
 
 
 class Change(NamedTuple):
@@ -40,58 +42,85 @@ class Replay(NamedTuple):
     calls: int
     changes: list[Change]
     inexact: list[Change]
-    """These may differ only because the journal has just a part of the command."""
+    """These may differ only because the journal has just a part of the call, or the machine has changed since."""
+    audited: list[Change]
+    """What would change besides, if the hooks in audit mode were enforced."""
     not_replayed: list[str]
     """The names of the hooks that could not be run again."""
 
 
+class _Finding(NamedTuple):
+    kind: Literal["changes", "inexact", "audited"]  # the list of `Replay` that it goes into
+    change: Change
+
+
+class _Hooks:
+    """The hooks that can be run again on a record, and the names of the others."""
+
+    def __init__(self, hooks: list[Hook], has_arguments: bool) -> None:
+        self.index = Index([hook for hook in hooks if _can_replay(hook, has_arguments)])
+        self.not_replayed = {hook.name for hook in hooks if not _can_replay(hook, has_arguments)}
+
+
 class _Replayer:
-    """Runs the hooks that only look at a command or a path. For the other hooks, the recorded verdicts are used."""
+    """Runs the hooks that only look at what the journal has. For the other hooks, the recorded verdicts are used."""
 
     def __init__(self, project: Project) -> None:
         hooks = project.index["pre-tool"].hooks
         self.project = project
-        self.index = Index([hook for hook in hooks if _can_replay(hook)])
-        self.not_replayed = {hook.name for hook in hooks if not _can_replay(hook)}
-        self.cache: dict[tuple[object, ...], Verdict] = {}
+        self.by_name = {hook.name: hook for hook in hooks}
+        self.with_arguments = _Hooks(hooks, has_arguments=True)
+        self.without_arguments = _Hooks(hooks, has_arguments=False)
+        self.cache: dict[str, tuple[Verdict, Verdict]] = {}
 
-    def change(self, record: Record) -> Change | None:
+    def findings(self, record: Record) -> list[_Finding]:
         steps = record.get("hooks", [])
         if steps and steps[-1]["name"] == "hookline":  # Hookline itself failed, so no rule made the decision
-            return None
-        verdict = self._cached_verdict(record)
-        recorded = [step["verdict"] for step in steps if step["name"] in self.not_replayed]
-        was = record["verdict"] if record["verdict"] in ("deny", "ask", "allow") else "pass"
-        now = _combine(verdict.decision, recorded)
-        still_allowed = was == "allow" and now == "pass" and "allow" in recorded
-        if now == was or still_allowed:
-            return None
-        return Change(record, was, now, verdict.reason, verdict.by)
+            return []
+        hooks = self.with_arguments if "arguments" in record else self.without_arguments
+        verdict, audited = self._cached_verdicts(record, hooks.index)
+        recorded = [step["verdict"] for step in steps if step["name"] in hooks.not_replayed]
+        was = record["verdict"] if record["verdict"] in _EFFECTS else "pass"
+        now = _combine(verdict, recorded)
+        still_allowed = was == "allow" and now in ("pass", "rewrite") and "allow" in recorded
+        findings = []
+        if now != was and not still_allowed:
+            change = Change(record, was, now, verdict.reason, verdict.by)
+            findings.append(_Finding("changes" if self._is_exact(change) else "inexact", change))
+        if_enforced = _combine(verdict.merge(audited), recorded)
+        if if_enforced != now:
+            findings.append(_Finding("audited", Change(record, now, if_enforced, audited.reason, audited.by)))
+        return findings
 
-    def _cached_verdict(self, record: Record) -> Verdict:
-        fields = [record.get(name) for name in ("host", "tool", "command", "cwd", "branch")]
-        key = (*fields, *record.get("paths", ()))
+    def _cached_verdicts(self, record: Record, index: Index) -> tuple[Verdict, Verdict]:
+        key = repr([record.get(name) for name in _CALL_KEYS])
         if key not in self.cache:
-            self.cache[key] = self._judge(record)
+            self.cache[key] = self._judge(record, index)
         return self.cache[key]
 
-    def _judge(self, record: Record) -> Verdict:
-        tool_input: dict[str, Any] = {"paths": record.get("paths")}
-        if record["tool"] == "Bash":
-            tool_input = {"command": record.get("command", "")}
-        event = Event(
-            "pre-tool",
-            host=record["host"],
-            project_dir=self.project.folder,
-            cwd=record["cwd"],
-            branch=record.get("branch", ""),
-            tool_name=record["tool"],
-            tool_input=tool_input,
-        )
+    def _judge(self, record: Record, index: Index) -> tuple[Verdict, Verdict]:
+        """What the hooks say, and what those in audit mode would say."""
         try:
-            return Engine(Deadlines()).judge(self.project.complete(event), self.index).verdict
+            event = recorded_call.rebuild(record, self.project.folder, self.project.complete)
+            judgement = Engine(Deadlines()).judge(event, index)
         except ValueError as error:  # the line is past the shell reader's limits
-            return deny(str(error))
+            return deny(str(error)), SILENCE
+        verdict = judgement.verdict
+        if verdict.input and not verdict.decision:
+            rewrites = [step for step in judgement.steps if step.verdict.input_changes]
+            verdict = merge_all(_signed(step.verdict.undecided(), step.hook) for step in rewrites)
+        return verdict, merge_all(_signed(step.audited, step.hook) for step in judgement.steps)
+
+    def _is_exact(self, change: Change) -> bool:
+        """Whether the change must come from the rules."""
+        record = change.record
+        if recorded_call.has_lost_part_of_line(record) or recorded_call.has_lost_part_of_arguments(record):
+            return False
+        deciding = [self.by_name[name] for name in (*record.get("by", ()), *change.by) if name in self.by_name]
+        if any(_depends_on_the_machine(hook, record) for hook in deciding):
+            return False
+        is_less_strict = change.was in ("deny", "ask") and change.now != "deny"
+        return not (MASK in record.get("command", "") and is_less_strict)
 
 
 _replayer: _Replayer  # hooks cannot be pickled, so the forked processes inherit them through this variable
@@ -102,24 +131,21 @@ def replay_calls(records: Iterable[Record], project: Project, deadlines: Deadlin
     _replayer = _Replayer(project)
     calls = (record for record in records if record["event"] == "pre-tool" and "tool" in record)
     count = 0
-    changes, inexact = [], []
+    found: dict[str, list[Change]] = {"changes": [], "inexact": [], "audited": []}
     for batch in _start_batches(calls):
         results = deadlines.guard("replaying", BATCH_TIMEOUT, batch.result)
         count += len(results)
-        for change in filter(None, results):
-            if _is_exact(change):
-                changes.append(change)
-            else:
-                inexact.append(change)
-    return Replay(count, changes, inexact, sorted(_replayer.not_replayed))
+        for finding in chain.from_iterable(results):
+            found[finding.kind].append(finding.change)
+    return Replay(count, **found, not_replayed=sorted(_replayer.with_arguments.not_replayed))
 
 
-def _start_batches(calls: Iterator[Record]) -> Iterator[Future[list[Change | None]]]:
+def _start_batches(calls: Iterator[Record]) -> Iterator[Future[list[list[_Finding]]]]:
     """Yields the batches in order, and keeps enough of them running to use each core."""
     processes = min(os.cpu_count() or 1, MAX_PROCESSES)
     context = multiprocessing.get_context(system.FORK_START_METHOD)
     with ProcessPoolExecutor(processes, context, initializer=gc.freeze) as pool:
-        running: deque[Future[list[Change | None]]] = deque()
+        running: deque[Future[list[list[_Finding]]]] = deque()
         while batch := list(islice(calls, BATCH_SIZE)):
             running.append(pool.submit(_replay_batch, batch))
             if len(running) > 2 * processes:
@@ -127,28 +153,34 @@ def _start_batches(calls: Iterator[Record]) -> Iterator[Future[list[Change | Non
         yield from running
 
 
-def _replay_batch(batch: list[Record]) -> list[Change | None]:
-    return [_replayer.change(record) for record in batch]
+def _replay_batch(batch: list[Record]) -> list[list[_Finding]]:
+    return [_replayer.findings(record) for record in batch]
 
 
-def _can_replay(hook: Hook) -> bool:
-    return hook.pure and not hook.matcher.uses("content")  # the journal does not keep content
-
-
-def _combine(replayed: str, recorded: list[str]) -> str:
-    """A deny or an ask from a hook that was not replayed still counts."""
-    for decision in "deny", "ask":
-        if decision == replayed or decision in recorded:
-            return decision
-    return replayed or "pass"
-
-
-def _is_exact(change: Change) -> bool:
-    """Whether the change must come from the rules, and not from what the journal left out of the command."""
-    command = change.record.get("command", "")
-    is_cut = len(command) > COMMAND_LIMIT or command.endswith("…")
-    has_masked_heredoc = f"\n{MASK}" in command
-    if is_cut or has_masked_heredoc:
+def _can_replay(hook: Hook, has_arguments: bool) -> bool:
+    if not hook.pure or hook.matcher.uses("content"):  # the journal does not keep content
         return False
-    is_less_strict = change.was in ("deny", "ask") and change.now != "deny"
-    return not (MASK in command and is_less_strict)
+    return has_arguments or recorded_call.REBUILT_ARGUMENTS.issuperset(hook.matcher.all_values("input"))
+
+
+def _depends_on_the_machine(hook: Hook, record: Record) -> bool:
+    """The journal has neither the files as they were, nor the agent's variables."""
+    line = record.get("command", "")
+    return hook.matcher.uses("exists") or any(f"{name}=" not in line for name in hook.matcher.all_values("env"))
+
+
+def _signed(verdict: Verdict, hook_name: str) -> Verdict:
+    """A rewrite has no reason and no author of its own to show."""
+    if verdict.input_changes and not verdict.decision:
+        return verdict._replace(by=(hook_name,), reason=str(verdict.input_changes.get("command", "")))
+    return verdict
+
+
+def _combine(replayed: Verdict, recorded: list[str]) -> str:
+    """A deny, an ask or a rewrite from a hook that was not replayed still counts."""
+    for decision in "deny", "ask":
+        if decision == replayed.decision or decision in recorded:
+            return decision
+    if not replayed.decision and (replayed.input_changes or "rewrite" in recorded):
+        return "rewrite"
+    return replayed.decision or "pass"

@@ -17,6 +17,7 @@ from hookline.model.event_types import EVENTS, TOOL_EVENTS
 from hookline.model.tools import TOOL_KINDS, ToolKind, is_kind, kind_of
 from hookline.policy.project import Project
 from hookline.shell import Pattern
+from hookline.shell.added_options import added_options
 
 OUTPUT_SEPARATOR = " => "  # between a call and its output
 # An example has to give the same result on every branch and machine, so these keys are left out when it is tried.
@@ -40,10 +41,11 @@ def run_examples(project: Project, deadlines: Deadlines) -> list[ExampleResult]:
     for hook in project.hooks:
         if not hook.enabled:
             continue
-        for text in hook.matches:
-            results.append(ExampleResult(hook.name, text, "match", _fires(hook, text, project, deadlines)))
-        for text in hook.ignores:
-            results.append(ExampleResult(hook.name, text, "ignore", not _fires(hook, text, project, deadlines)))
+        with added_options(hook.program_options):
+            for text in hook.matches:
+                results.append(ExampleResult(hook.name, text, "match", _fires(hook, text, project, deadlines)))
+            for text in hook.ignores:
+                results.append(ExampleResult(hook.name, text, "ignore", not _fires(hook, text, project, deadlines)))
     return results
 
 

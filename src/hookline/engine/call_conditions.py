@@ -17,6 +17,7 @@ from hookline.model.event import Event
 
 # A one-shot call imports the shell reader only for a shell line.
 _workdir = lazy("hookline.shell", "workdir")
+_host_of = lazy("hookline.model.url_hosts", "host_of")
 
 
 class TableCondition(Condition):
@@ -104,10 +105,9 @@ def _line_may_change(name: str, event: Event) -> bool:
     """`NAME=x;` and `unset NAME` change a variable that the agent has exported. The shell reader cannot know that."""
     if not event.reading or any(name in dict(command.env) for command in event.commands if command.argv):
         return False
-    change = (
-        rf"(?<![\w-]){name}\+?=|\b(?:unset|env)\s[^;&|\n]*(?<![$\w]){name}\b|\benv\s+(?:-i?|--ignore-environment)\s"
-    )
-    return any(re.search(change, text) for text in event.reading.texts)
+    assigns = rf"(?<![\w-]){name}\+?="
+    removes = rf"\b(?:unset|env)\s[^;&|\n]{{0,200}}(?<![$\w]){name}\b|\benv\s+(?:-i?|--ignore-environment)\s"
+    return any(re.search(f"{assigns}|{removes}", text) for text in event.reading.texts)
 
 
 class CwdCondition(Condition):
@@ -153,9 +153,7 @@ class DomainCondition(Condition):
     def fit(self, event: Event, target: Target) -> Fit:
         if not target.url:
             return Fit.NO
-        from hookline.model.urls import host_of  # only a call that has a URL needs it
-
-        return fit_globs([glob.lower() for glob in self.values], host_of(target.url))
+        return fit_globs([glob.lower() for glob in self.values], _host_of(target.url))
 
 
 class OutputCondition(RegexCondition):

@@ -12,7 +12,7 @@ from hookline.engine.hook import Hook
 from hookline.engine.matcher import Match
 from hookline.engine.sources import PROJECT, Source
 from hookline.model.event import Event, HookEvent
-from hookline.model.verdict import SILENCE, Verdict, merge_all
+from hookline.model.verdict import SILENCE, Verdict, deny, merge_all
 
 # These kinds of hook run a program and stop it themselves, which takes a moment more than the hook's own timeout.
 _EXTRA_SECONDS = {"script": 2.0, "rule": 2.0}
@@ -37,6 +37,14 @@ class Step(NamedTuple):
     seconds: float
     error: str = ""
     source: Source = PROJECT
+    audited: Verdict = SILENCE
+    """What a hook in audit mode would have said. Its `verdict` is then silence."""
+
+
+def _step(hook: Hook, verdict: Verdict, seconds: float, error: str = "") -> Step:
+    if hook.mode == "audit":
+        return Step(hook.name, SILENCE, seconds, error, hook.source, audited=verdict)
+    return Step(hook.name, verdict, seconds, error, hook.source)
 
 
 def call_hook(call: HookCall, deadlines: Deadlines) -> Step:
@@ -56,7 +64,7 @@ def _call(call: HookCall, deadlines: Deadlines) -> Step:
         verdict = _permitted(deadlines.once(hook.name, _deadline(call), lambda: hook.run(event)), call)
     except BaseException as error:  # a handler may call sys.exit()
         return failed_step(hook, event, describe(error, event.project_dir), time.monotonic() - started)
-    return Step(hook.name, verdict, time.monotonic() - started, source=hook.source)
+    return _step(hook, verdict, time.monotonic() - started)
 
 
 def _deadline(call: HookCall) -> float:
@@ -84,7 +92,7 @@ def call_in_parallel(calls: list[HookCall], deadlines: Deadlines) -> tuple[Verdi
 
 
 def failed_step(hook: Hook, event: Event, cause: Problem, seconds: float = 0) -> Step:
-    return Step(hook.name, failures.of_hook(hook, event, cause), seconds, cause.text, hook.source)
+    return _step(hook, failures.of_hook(hook, event, cause), seconds, cause.text)
 
 
 def _permitted(verdict: Verdict, call: HookCall) -> Verdict:
@@ -97,6 +105,8 @@ def _permitted(verdict: Verdict, call: HookCall) -> Verdict:
         verdict = verdict._replace(halt=f"{verdict.halt} [hookline: {call.hook.name}]")
         if event_type.denial != "blocks":  # at a stop, a denial would do the opposite
             return verdict.undecided()
+    if verdict.input_changes and call.hook.kind == "rule" and not (call.match.sure or verdict.decision):
+        verdict = verdict.merge(deny("A rule has rewritten it, and may not have been meant for it."))
     if not verdict.decision:
         return verdict
     if verdict.decision not in event_type.decisions:

@@ -20,7 +20,9 @@ from hookline.engine.sources import Source
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict, warn
 
-_with_text = lazy("hookline.model.tool_results", "with_text")  # few one-shot calls need it
+# Few one-shot calls need these.
+_with_text = lazy("hookline.model.tool_results", "with_text")
+_added_options = lazy("hookline.shell.added_options", "added_options")
 
 
 class Judgement:
@@ -93,7 +95,7 @@ class _Chain:
         for batch in _batches(hooks):
             is_denied = denial_is_final and self.result.verdict.decision == "deny"
             if batch[0].imported_as or not (is_denied or self.event.only_for_imported):
-                self._run_batch(batch)
+                self._run_with_options(batch)
         self._merge(self.allows.result(self.event))
         return self.result
 
@@ -101,6 +103,14 @@ class _Chain:
         if hook.background or hook.imported_as:
             return False
         return not any(judge is hook and judged == event.input for judge, judged in self.inputs_judged)
+
+    def _run_with_options(self, batch: list[Hook]) -> None:
+        """The hooks of a batch are from one source, and so have the same `[options]`."""
+        if not (batch[0].program_options and self.event.reading):
+            self._run_batch(batch)
+            return
+        with _added_options(batch[0].program_options):
+            self._run_batch(batch)
 
     def _run_batch(self, batch: list[Hook]) -> None:
         calls = []
@@ -144,7 +154,7 @@ class _Chain:
         return has_run
 
     def _match(self, hook: Hook, event: Event) -> Match | None:
-        if hook.matcher.uses("env"):  # what a session-start hook has exported counts as the agent's
+        if hook.matcher.reads_variables:  # what a session-start hook has exported counts as the agent's
             with system.variables(self.engine.variables(hook.source)):
                 return self._match_in_time(hook, event)
         return self._match_in_time(hook, event)

@@ -120,11 +120,6 @@ class ToolCondition(Condition):
 class CommandCondition(Condition):
     per_command = True
 
-    @property
-    def names_its_programs(self) -> bool:
-        """Whether no pattern has a wildcard in the place of the program."""
-        return not any("*" in value.split(maxsplit=1)[0] for value in self.values)
-
     @cached_property
     def patterns(self) -> list[Pattern]:
         from hookline.shell import Pattern  # a one-shot call imports the shell reader only for a shell line

@@ -1,7 +1,7 @@
 """A hook as the engine sees it, whichever way it was written."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple
 
 from hookline.base.problems import Problem
 from hookline.engine.matcher import MATCH_EVERYTHING, Matcher
@@ -12,6 +12,7 @@ from hookline.model.verdict import Verdict
 
 HookKind = Literal["rule", "pack", "handler", "script"]
 OnFailure = Literal["deny", "warn"]
+Mode = Literal["enforce", "audit"]
 
 DEFAULT_TIMEOUT = 30
 DEFAULT_MAX_DENIALS = 3
@@ -28,6 +29,10 @@ class Hook(NamedTuple):
     timeout: float = float(DEFAULT_TIMEOUT)
     on_failure: OnFailure = "deny"
     background: bool = False
+    mode: Mode = "enforce"
+    """In audit mode, what it says is recorded and has no effect."""
+    program_options: Mapping[str, Any] = {}
+    """The `[options]` of its config."""
     together: bool = False
     """It runs in parallel with its neighbours that have this set too."""
     pure: bool = False

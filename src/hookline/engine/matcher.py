@@ -75,6 +75,7 @@ class Matcher:
         self.unless = unless or ()  # any one of them is an exception
         self.per_branch = self.uses("branch")
         self.per_url = self.uses("domain")
+        self.reads_variables = self.uses("env")
         self.per_command = self.per_file = self.may_hang = False
         parts: list[Condition | Matcher] = list(conditions.values())
         for exception in self.unless:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args
 from hookline.base import file_changes, system, user_code
 from hookline.base.errors import HooklineError
 from hookline.config import match_keys
-from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, OnFailure
+from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, Mode, OnFailure
 from hookline.model.event import HookEvent
 from hookline.model.verdict import SILENCE, Verdict, merge_all
 
@@ -31,6 +31,7 @@ def hook(
     timeout: float = float(DEFAULT_TIMEOUT),
     on_failure: OnFailure = "deny",
     background: bool = False,
+    mode: Mode = "enforce",
     together: bool = False,
     pure: bool = False,
     max_denials: int | None = None,
@@ -52,6 +53,8 @@ def hook(
         hook_name = name or function.__name__
         code = getattr(function, "__code__", None)  # not every callable has it
         mistakes = list(_check_arguments(events, match, timeout, on_failure, max_denials))
+        if mode not in get_args(Mode):
+            mistakes.append('mode: expected "enforce" or "audit".')
         if code and code.co_flags & _COROUTINE_FLAG:
             mistakes.append("a handler cannot be async. Call asyncio.run() inside a plain function.")
         if mistakes:
@@ -67,6 +70,7 @@ def hook(
                 timeout=timeout,
                 on_failure=on_failure,
                 background=background,
+                mode=mode,
                 together=together,
                 pure=pure,
                 max_denials=max_denials,

@@ -25,19 +25,12 @@ def hookline_fields(event: Event) -> dict[str, Any]:
         "tool_kind": event.tool_kind,
         "commands": [{"argv": command.argv, "cwd": command.cwd} for command in event.commands if command.argv],
         "paths": event.paths,
-        "urls": _urls(event),
+        "urls": event.urls,
         "exit_code": event.exit_code,
         "response_tokens": event.response_tokens,
         "duration_ms": event.duration_ms,
         "raw": event.raw,
     }
-
-
-def _urls(event: Event) -> tuple[str, ...]:
-    """Looking for them means importing the shell reader, which a call about a file does not need."""
-    if event.tool_kind in ("", "read", "write", "search"):
-        return ()
-    return event.urls
 
 
 def environment(event: Event) -> dict[str, str]:

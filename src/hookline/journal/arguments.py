@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from hookline.base import redact
+from hookline.model.event import Event
 
 MOST_ARGUMENTS = 20
 MOST_URLS = 10
@@ -16,7 +17,6 @@ STATEMENT_LIMIT = 1000
 URL_LIMIT = 1000
 
 _DEEPEST = 4
-_SEARCHED_FOR_URLS = 10_000
 
 # An argument whose name ends in one of these words holds a prompt, a message or the content of a file.
 _CONTENT_WORDS = frozenset(
@@ -34,13 +34,9 @@ def summary(tool_input: Mapping[str, object]) -> dict[str, str]:
     return dict(islice(_flatten(tool_input, ()), MOST_ARGUMENTS))
 
 
-def urls(tool_input: Mapping[str, object]) -> list[str]:
-    """The URLs in a web tool's arguments. Some agents put them inside a prompt, which is not kept."""
-    found = []
-    for value in tool_input.values():
-        found += re.findall(r"""https?://[^\s"'<>]+""", str(value)[:_SEARCHED_FOR_URLS])
-    distinct = list(dict.fromkeys(found))
-    return [redact.secrets(url, URL_LIMIT) for url in distinct[:MOST_URLS]]
+def urls(event: Event) -> list[str]:
+    """The URLs that a web tool reaches. Some agents put them inside a prompt, which is not kept."""
+    return [redact.secrets(url, URL_LIMIT) for url in event.named_urls[:MOST_URLS]]
 
 
 def _flatten(value: object, names: tuple[str, ...], last_word: str = "") -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """What happened to an event in the end. That is not always what its hooks said, since agents differ."""
 
-from hookline.journal.store import Record
+from hookline.journal.store import HookRecord, Record
 from hookline.model.event_types import EVENTS
 
 OUTCOMES = {
@@ -19,6 +19,7 @@ OUTCOMES = {
     "replace": "The model was given a changed result.",
     "warn": "The user was warned.",
     "context": "The model was given context.",
+    "audited": "A hook in audit mode would have said something, and nothing was changed.",
     "pass": "No hook had anything to say.",
 }
 STOPPED = ("blocked", "waiting", "rewrite-blocked", "sent-back", "halt")
@@ -53,11 +54,18 @@ def derive(event: str, verdict: str, reply: str) -> str:
     return "let-go"
 
 
+def audits(record: Record) -> list[HookRecord]:
+    """What the hooks in audit mode would have said."""
+    return [hook for hook in record.get("hooks", ()) if "would" in hook]
+
+
 def outcome_of(record: Record) -> str:
     """Version 0.1.0 recorded no outcome, and recorded the reply only for the first file of a patch."""
     if "outcome" in record:
         return record["outcome"]
     verdict = record["verdict"]
+    if verdict == "pass" and audits(record):  # a background hook's record has no outcome either
+        return "audited"
     if "reply" not in record and verdict != "deny":
         return verdict
     return derive(record["event"], verdict, record.get("reply", verdict))

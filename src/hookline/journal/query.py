@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from hookline.base import redact
 from hookline.base.errors import HooklineError
-from hookline.journal.outcome import outcome_of
+from hookline.journal.outcome import audits, outcome_of
 from hookline.journal.store import Record
 
-VERDICTS = ("deny", "ask", "allow", "rewrite", "warn", "context", "pass", "error")
+VERDICTS = ("deny", "ask", "allow", "rewrite", "warn", "context", "pass", "error", "audit")
 BLOCKING_VERDICTS = ("deny", "ask")
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
@@ -59,6 +59,8 @@ class Query(NamedTuple):
             verdicts = {hook["verdict"] for hook in hooks}
         if any("error" in hook for hook in hooks):
             verdicts.add("error")
+        if not self.hook and audits(record):
+            verdicts.add("audit")
         return verdicts
 
 
@@ -99,6 +101,8 @@ def masked_again(record: Record) -> Record:
     for hook in copy.get("hooks", ()):
         if "error" in hook:
             hook["error"] = redact.whole(hook["error"])
+        if "reason" in hook:
+            hook["reason"] = redact.whole(hook["reason"])
     return copy
 
 

@@ -25,7 +25,7 @@ MOST_PATHS = 20
 MOST_WARNINGS = 10
 
 # A command or a path says all that the journal should keep of these kinds of tool.
-_KINDS_WITHOUT_ARGUMENTS = ("shell", "read", "write")
+KINDS_WITHOUT_ARGUMENTS = ("shell", "read", "write")
 
 # A reason is searched for this many lines of each private text. Shorter lines would be found in it by chance.
 _MOST_PRIVATE_LINES = 2000
@@ -63,6 +63,8 @@ def _add_reply(records: list[Record], judged: Sequence[Judgement], replied: Verd
         if verdict == "replace" and replied.output is None and reply == "pass":
             verdict = "warn"  # the same for a new result
         record["outcome"] = outcome.derive(record["event"], verdict, reply)
+        if record["outcome"] == "pass" and outcome.audits(record):
+            record["outcome"] = "audited"
         if approval and record["outcome"] == "waiting":
             record["approval"] = approval
     # Hookline adds warnings of its own to the reply.
@@ -114,7 +116,7 @@ def _add_tool_call(record: Record, event: Event) -> None:
         record["command"] = redact.secrets(redact.heredocs(event.command), COMMAND_LIMIT)
     if event.tool_kind != "shell" and event.paths:
         record["paths"] = [redact.secrets(path, PATH_LIMIT) for path in event.paths[:MOST_PATHS]]
-    if event.tool_kind not in _KINDS_WITHOUT_ARGUMENTS:
+    if event.tool_kind not in KINDS_WITHOUT_ARGUMENTS:
         _add_arguments(record, event)
     if event.cwd:
         record["cwd"] = event.cwd
@@ -126,9 +128,13 @@ def _add_arguments(record: Record, event: Event) -> None:
     from hookline.journal import arguments  # most calls are shell lines, reads and writes
 
     if event.tool_kind == "web":
-        urls = arguments.urls(event.tool_input)
+        urls = arguments.urls(event)
         if urls:
             record["urls"] = urls
+    if event.tool_kind in ("mcp", "other"):
+        reads = [path for path in event.paths[:MOST_PATHS] if path not in event.writes]
+        if reads:
+            record["reads"] = [redact.secrets(path, PATH_LIMIT) for path in reads]
     if event.tool_input:
         record["arguments"] = arguments.summary(event.tool_input)
 
@@ -137,6 +143,13 @@ def _hook_record(step: Step, event: Event) -> HookRecord:
     record: HookRecord = {"name": step.hook, "verdict": _verdict_name(step.verdict), "ms": _milliseconds(step.seconds)}
     if step.error:
         record["error"] = _safe_first_line(step.error, event)
+    would = step.audited
+    if any(would):
+        record["verdict"] = "audit"
+        record["would"] = "halt" if would.halt else _verdict_name(would)
+        reason = _safe_first_line(would.reason or would.halt or "\n".join(would.warnings), event)
+        if reason:
+            record["reason"] = reason
     return record
 
 

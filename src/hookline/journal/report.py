@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from hookline.base import redact
-from hookline.journal.outcome import OUTCOMES, STOPPED, STOPPED_OR_ASKED, outcome_of
+from hookline.journal.outcome import OUTCOMES, STOPPED, STOPPED_OR_ASKED, audits, outcome_of
 from hookline.journal.query import BLOCKING_VERDICTS, clock, masked_again, subject
 from hookline.journal.store import HookRecord, Record
 
@@ -58,6 +58,7 @@ def page(project_dir: str, records: Sequence[Record], hooks: Sequence[Mapping[st
         errors=sum(len(latency.errors) for latency in latencies),
         stopped=[record for record in reversed(records) if outcome_of(record) in STOPPED_OR_ASKED],
         released=[record for record in reversed(records) if outcome_of(record) in ("approved", "let-go")],
+        audited=[record for record in reversed(records) if audits(record)],
         sessions=[_session(session_records) for session_records in sessions[:MOST_SESSIONS]],
         session_count=len(sessions),
         latencies=sorted(latencies, key=lambda latency: latency.total, reverse=True),
@@ -71,7 +72,7 @@ def _template() -> jinja2.Template:
         loader=jinja2.PackageLoader("hookline.journal", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters.update(
-        clock=clock, subject=subject, outcome=outcome_of, masked_again=masked_again, masked=redact.whole
+        clock=clock, subject=subject, outcome=outcome_of, audits=audits, masked_again=masked_again, masked=redact.whole
     )
     return environment.get_template("report.html")
 

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
         verdict: str
         ms: float
         error: NotRequired[str]
+        would: NotRequired[str]  # what a hook in audit mode would have said; its verdict is then "audit"
+        reason: NotRequired[str]  # only with `would`
 
     class Record(TypedDict):
         """One line of the journal. A key that is not required is left out when it would be empty."""
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
         tool: NotRequired[str]
         command: NotRequired[str]
         paths: NotRequired[list[str]]
+        reads: NotRequired[list[str]]  # those of an MCP or unknown tool's paths that it only reads
         urls: NotRequired[list[str]]
         arguments: NotRequired[dict[str, str]]  # of a tool that is not a shell, read or write tool
         cwd: NotRequired[str]

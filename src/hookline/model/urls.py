@@ -1,20 +1,20 @@
-"""The URLs that a call would reach, and their hosts."""
+"""The URLs that a call would reach."""
 
 import re
-from urllib.parse import unquote
 
+from hookline.base.lazy import lazy
 from hookline.model.event import Event
 from hookline.model.tools import UNKNOWN_KINDS
 from hookline.model.unknown_tools import names
-from hookline.shell.model import Unknown, shows_expansion
-from hookline.shell.urls import requested_urls
 
 _URL = r"""(?i)https?://[^\s"'<>`]+"""
 _URL_KEYS = ("url", "urls", "uri", "uris", "href")
 
+_requested_urls = lazy("hookline.shell.urls", "requested_urls")  # only a shell line needs the shell reader
+
 
 def all_urls(event: Event) -> tuple[str, ...]:
-    requested = [url for command in event.commands for url in requested_urls(command)]
+    requested = [url for command in event.commands for url in _requested_urls(command)]
     return tuple(dict.fromkeys([*event.named_urls, *requested]))
 
 
@@ -37,20 +37,3 @@ def named_urls(event: Event) -> tuple[str, ...]:
 def _is_url_key(key: str) -> bool:
     words = names.words(key)
     return bool(words) and words[-1] in _URL_KEYS
-
-
-def host_of(url: str) -> str:
-    """In lower case, without the user or the port. It is `Unknown` if it depends on something that is not known."""
-    without_scheme = re.sub(r"(?i)^[a-z][a-z\d+.-]*://+|^(?:https?|file):/*", "", url)
-    authority = re.split("[/?#]", without_scheme)[0]
-    if url.lower().startswith("file:"):
-        return ""
-    host = authority.rpartition("@")[2]
-    if "\\" in authority or "{" in host.replace("${", ""):  # clients differ on the first, and curl expands the second
-        return Unknown("…")
-    host = unquote(re.sub(r":[^:\]}]*$", "", host)).lower()
-    if isinstance(url, Unknown) and (shows_expansion(host) or not shows_expansion(url)):
-        return Unknown(host)
-    if re.fullmatch(r"\[.*:.*]", host):  # IPv6
-        return host.strip("[]")
-    return host.removesuffix(".")

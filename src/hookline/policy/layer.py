@@ -56,6 +56,8 @@ class Layer:
         if self.config.hook_settings or self.config.disabled:
             self._check_names(hooks)
             hooks = [self._configured(hook) for hook in hooks]
+        if self.config.program_options:
+            hooks = [hook._replace(program_options=self.config.program_options) for hook in hooks]
         self._check_content_keys(hooks)
         return hooks
 
