@@ -61,6 +61,7 @@ def test_a_search_of_a_secret_file_is_judged_by_the_lines_that_it_shows(differin
     grep URL .env
     grep STRIPE .env
     grep OLD .env
+    source .env; env | grep -C9 PORT
     sed '/^PORT/p' .env
     awk '/DB_/' .env
     jq '., keys' terraform.tfstate
@@ -118,6 +119,7 @@ def test_variables_are_judged_by_their_values(differing, monkeypatch):
     printenv | sort | head -50
     env | grep -i api
     env | grep -v PATH
+    env | grep -A9 HOME
     env 2>errors.txt
     set
     export -p

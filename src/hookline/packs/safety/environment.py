@@ -31,11 +31,12 @@ _lines_left = lazy("hookline.packs.safety.shown", "lines_left")
 def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
         names = _names_given(command, event)
-        secret_lines = [line for line in _printed_lines(command, names) if _holds_secret(line)]
-        if not secret_lines or not _is_shown(command, event, as_settings=not command.source):
+        lines = _printed_lines(command, names)
+        if not any(map(_holds_secret, lines)) or not _is_shown(command, event, as_settings=not command.source):
             continue
         if not names and not command.source:  # the output is `NAME=value` lines
-            secret_lines = _lines_left(secret_lines, command, event)
+            lines = _lines_left(lines, command, event)
+        secret_lines = list(filter(_holds_secret, lines))
         if secret_lines and command.elsewhere:
             return ask(f"This prints the variables of another machine or container, which may be secrets. {SAFE_WAY}")
         if secret_lines:
@@ -60,10 +61,10 @@ def _printed_lines(command: Command, names: list[str]) -> list[str]:
 
 def _names_given(command: Command, event: Event) -> list[str]:
     if command.program in ("echo", "printf"):
-        words = [word for word in command.argv if isinstance(word, Unknown)]
-        names = [
-            plain or braced for word in words if "$" in word for plain, braced in re.findall(VALUE_EXPANSION, word)
-        ]
+        unknown_words = " ".join(word for word in command.argv if isinstance(word, Unknown))
+        if "$" not in unknown_words:
+            return _names_with_defaults(command, event.command)
+        names = [plain or braced for plain, braced in re.findall(VALUE_EXPANSION, unknown_words)]
         return names + _names_with_defaults(command, event.command)
     if _may_read_variables(command):
         return re.findall(PRINTS_ONE, command.source)

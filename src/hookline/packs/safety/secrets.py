@@ -229,8 +229,8 @@ def _is_printed_as_variable(loader: Command, secret: str, event: Event) -> bool:
     after = _commands_after(loader, event)
     if loader.program not in ("source", ".") and not any(_loads(each, loader) for each in after):
         return False
-    lines = list(filter(may_be_secret, text_of(secret).splitlines()))
-    names = "|".join(re.findall(ASSIGNMENT, "\n".join(lines), re.MULTILINE))
+    lines = text_of(secret).splitlines()
+    names = "|".join(re.findall(ASSIGNMENT, "\n".join(filter(may_be_secret, lines)), re.MULTILINE))
     if not names:
         return False
     for command in after:
@@ -239,7 +239,7 @@ def _is_printed_as_variable(loader: Command, secret: str, event: Event) -> bool:
             prints = bool(re.search(rf"\$({names})\b|\$\{{({names})(:?-[^}}]*)?\}}", words))
         else:
             prints = command.program in ("env", "printenv") and bool(re.fullmatch(f"|{names}", words))
-            prints = prints and bool(words or lines_left(lines, command, event))
+            prints = prints and (bool(words) or any(map(may_be_secret, lines_left(lines, command, event))))
         if prints and _reaches_the_model(command, event):
             return True
     return False
