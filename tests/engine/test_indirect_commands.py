@@ -75,7 +75,7 @@ def test_an_allow_rule_does_not_cover_another_program_by_its_spelling(project):
 def test_commands_inside_other_commands(check):
     check("""
         deny git filter-branch --tree-filter 'npm publish' HEAD
-        pass git filter-branch --tree-filter 'rm -f config/prod.yaml' HEAD
+        ask git filter-branch --tree-filter 'rm -f config/prod.yaml' HEAD
         deny git for-each-repo --config=repos push -f
         pass git for-each-repo --config=repos fetch
         deny docker run --entrypoint sh node -c 'npm publish'

@@ -85,7 +85,7 @@ ASKED = [
     "cp a .scorpiox/hooks/pre-tool/b.sh",
 ]
 PASSED = [
-    *("git push", "git push --force-with-lease=main:abc origin main", "git push -n -f", "git push origin --delete old"),
+    *("git push", "git push --force-with-lease=main:abc origin main", "git push -n -f"),
     *("git push --follow-tags", "git fetch -f", "git commit -m 'git reset --hard; rm -rf /'", "git reset a.txt"),
     *("git checkout src", "git checkout -", "git checkout -B main origin/main", "git checkout --theirs -- a.txt"),
     *('git checkout "$BRANCH"', "git switch -c topic", "git restore --staged a.txt", "git clean -n", "git stash list"),

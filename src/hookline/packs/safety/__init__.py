@@ -7,7 +7,7 @@ format. The code of a hook is imported when the hook matches.
 import os
 
 from hookline import Pack, declare_rules
-from hookline.packs.safety import local_hooks, secret_hooks
+from hookline.packs.safety import secret_hooks
 from hookline.packs.safety.secret_hooks import SECRET_FILES as SECRET_FILES
 
 RULES_FOLDER = os.path.join(os.path.dirname(__file__), "rules")
@@ -15,7 +15,6 @@ DOWNLOADERS = ("curl", "wget", "fetch", "http", "xh")  # as in rules/downloads.t
 
 
 def hooks(project_dir: str, options: None) -> None:
-    local_hooks.declare()
     declare_rules(RULES_FOLDER)
     secret_hooks.declare()
 

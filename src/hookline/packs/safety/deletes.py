@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookline import Event, Verdict, ask, deny, is_inside
-from hookline.packs.safety import variables
+from hookline.packs.safety import places, variables
 from hookline.packs.safety.variables import Expanded
 from hookline.shell import Command, Unknown, arguments, emptied, files
 
@@ -27,9 +27,9 @@ GLOBS_FOR_EVERYTHING = ("*", ".*", "**", ".[!.]*", ".??*", "?*")
 
 def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
-        for path, unset in _deleted_paths(command, event):
-            description = _describe_if_protected(path, event)
-            if not description or not (unset or _deletes_folders(command)):
+        for path, unset in paths_of(_deleted_words(command), command, event):
+            description = describe_if_protected(path, event)
+            if not description or not (unset or deletes_folders(command)):
                 continue
             if not unset:
                 return deny(f"This would delete {description} ({path}). Name the files or subfolders to delete.")
@@ -41,7 +41,7 @@ def check(event: Event) -> Verdict | None:
     return None
 
 
-def _deletes_folders(command: Command) -> bool:
+def deletes_folders(command: Command) -> bool:
     """`rsync` and a plain `rm` take only some of what is in a folder, so they count only if a variable is not set."""
     if command.program not in ("rm", "grm"):
         return command.program != "rsync"
@@ -72,45 +72,11 @@ def _folder_after_cd(command: Command, event: Event) -> Expanded | None:
     return folder
 
 
-def _real_cwd(command: Command, event: Event) -> str | None:
-    """Where the command runs. In `cd missing; rm -rf *` the `cd` fails, so `rm` runs where the shell was before."""
-    if not command.cwd or os.path.isdir(command.cwd):
-        return command.cwd
-    missing_name = os.path.basename(command.cwd)
-    earlier, _ = event.around(command)
-    cd_commands = [each for each in earlier if each.program == "cd"]
-    if not cd_commands or _prevents_failed_cd(earlier, missing_name):
-        return command.cwd
-    if _continues_after_failed_cd(variables.all_text(event), missing_name):
-        return cd_commands[-1].cwd
-    return command.cwd
-
-
-def _prevents_failed_cd(earlier: Sequence[Command], folder_name: str) -> bool:
-    """Whether an earlier command may create the folder, or is a `set -e`, which stops the shell when `cd` fails."""
-    for command in earlier:
-        if command.program == "cd":
-            continue
-        if folder_name in " ".join(command.argv):
-            return True
-        if command.program == "set" and arguments(command).has("-e"):
-            return True
-    return False
-
-
-def _continues_after_failed_cd(line: str, folder_name: str) -> bool:
-    """Whether the `cd` to this folder is followed by `;` or a line end, and not by `&&` or `||`."""
-    for destination, separator in re.findall(r"\bcd\s([^;&|\n]*+)([;&|\n]?)", line):
-        if folder_name in destination and separator in (";", "\n", ""):
-            return True
-    return False
-
-
-def _deleted_paths(command: Command, event: Event) -> Iterator[Expanded]:
-    """The absolute paths that the command deletes or empties. Those that are not known are left out."""
-    cwd = _real_cwd(command, event)
+def paths_of(words: Sequence[str], command: Command, event: Event) -> Iterator[Expanded]:
+    """The absolute paths that words of the command name. `DIR/*` gives DIR. Those that are not known are left out."""
+    cwd = places.real_cwd(command, event)
     folder = Expanded(cwd) if cwd else _folder_after_cd(command, event)
-    for word in _deleted_words(command):
+    for word in words:
         expanded = variables.expand(word, command, event)
         if expanded is None:
             continue
@@ -130,8 +96,7 @@ def _deleted_paths(command: Command, event: Event) -> Iterator[Expanded]:
 def _resolved(path: str) -> str:
     """The last part is not resolved: `rm` removes a link itself, unless a slash or a wildcard follows it."""
     folder, name = os.path.split(re.sub(r"\*/+$", "*", path))
-    with suppress(OSError, ValueError):  # a link that cannot be read, or a name that the system refuses
-        folder = os.path.realpath(folder)
+    folder = places.resolved(folder)
     if name not in GLOBS_FOR_EVERYTHING:
         folder = os.path.join(folder, name)
     return os.path.normpath(folder).replace("//", "/")
@@ -156,7 +121,7 @@ def _deleted_words(command: Command) -> Sequence[str]:
         return emptied(command)
     if command.program == "rsync":  # with --delete, it removes from its target whatever the source lacks
         return arguments(command).operands[1:][-1:]
-    if not _deletes_folders(command):
+    if not deletes_folders(command):
         return [word for word in arguments(command).operands if os.path.basename(word) in GLOBS_FOR_EVERYTHING]
     whole_listing = _words_for_whole_listing(command)
     words = []
@@ -178,9 +143,9 @@ def _words_for_whole_listing(rm: Command) -> tuple[str, ...]:
     return "…", "{}", f"$({source})", f"`{source}`"  # the shell reader writes `…` for the words that xargs adds
 
 
-def _describe_if_protected(path: str, event: Event) -> str | None:
+def describe_if_protected(path: str, event: Event) -> str | None:
     projects = [event.project_dir, event.work_dir]
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = places.home()
     if not _is_protected_in_some_case(path, [home, *projects]):  # this saves listing folders for most paths
         return None
     path, home, projects = _as_on_disk(path), _as_on_disk(home), list(map(_as_on_disk, projects))
@@ -190,7 +155,7 @@ def _describe_if_protected(path: str, event: Event) -> str | None:
         return "the whole project"
     if any(path == os.path.join(project, ".git") for project in projects):
         return "the project's history"
-    if _is_system_folder(path) and not any(_belongs_to_project(path, project) for project in projects):
+    if is_system_folder(path) and not any(_belongs_to_project(path, project) for project in projects):
         return "a system folder"
     return None
 
@@ -202,7 +167,7 @@ def _is_protected_in_some_case(path: str, folders: Sequence[str]) -> bool:
     return any(is_inside(folder.lower(), path) for folder in folders)
 
 
-def _is_system_folder(path: str) -> bool:
+def is_system_folder(path: str) -> bool:
     parent, name = os.path.split(path)
     if path in SYSTEM_ROOTS or parent in SYSTEM_PARENTS:
         return True

@@ -4,31 +4,60 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
-from hookline import Event, Verdict, ask, deny
+from hookline import Event, HooklineError, Verdict, ask, deny, lazy
 from hookline.shell import Arguments, Checkout, Command, Unknown, arguments, checkout, workdir
 
+# Most git commands are judged without a look at the repository.
+_is_throwaway = lazy("hookline.packs.safety.repository", "is_throwaway")
+_git = lazy("hookline.packs.safety.repository", "git")
 
-class Rule(NamedTuple):
-    loses_work: Callable[[Command, Arguments], bool]
-    reason: str
+
+def force_push(event: Event) -> Verdict | None:
+    reason = "A force push can erase other people's commits. Use `git push --force-with-lease`."
+    return _check(event, ("push",), _is_force_push, reason)
 
 
-def check(event: Event, name: str, pattern: str) -> Verdict | None:
-    """The handler of the hook `safety.NAME`, for a line that matches the command pattern `pattern`."""
-    rule = RULES[name]
+def hard_reset(event: Event) -> Verdict | None:
+    reason = "`git reset --hard` erases uncommitted changes. Save them with `git stash`, then use `git reset --keep`."
+    return _check(event, ("reset",), _always, reason)
+
+
+def clean(event: Event) -> Verdict | None:
+    reason = (
+        "`git clean` deletes files that git cannot restore. List them with -n and remove them by name, "
+        "or use `git stash -u`."
+    )
+    return _check(event, ("clean",), _is_not_dry_run, reason)
+
+
+def discard(event: Event) -> Verdict | None:
+    reason = "This permanently discards uncommitted changes. Save them with `git stash push -- PATH` instead."
+    return _check(event, ("checkout", "restore", "switch"), _discards_changes, reason)
+
+
+def drop_stash(event: Event) -> Verdict | None:
+    reason = "A stash may be the only copy of somebody's work. Keep it, or apply it with `git stash pop`."
+    return _check(event, ("stash",), _always, reason)
+
+
+def _check(
+    event: Event, subcommands: tuple[str, ...], loses_work: Callable[[Command, Arguments], bool], reason: str
+) -> Verdict | None:
     for matched in event.matched_commands:
-        command = _with_subcommand_first(matched, pattern.split()[1].split("|"))
+        command = _with_subcommand_first(matched, subcommands)
         args = arguments(command)
-        if args.operands and not args.has("-h", "--help") and rule.loses_work(command, args):
-            if command.guessed:  # the sure commands come first, so none of them loses work
-                return ask(f"This line may run `{' '.join(command.argv)}`. {rule.reason}")
-            return deny(rule.reason)
+        if not args.operands or args.has("-h", "--help") or not loses_work(command, args):
+            continue
+        if _is_throwaway(matched, event):
+            continue
+        if command.guessed:  # the sure commands come first, so none of them loses work
+            return ask(f"This line may run `{' '.join(command.argv)}`. {reason}")
+        return deny(reason)
     return None
 
 
-def _with_subcommand_first(command: Command, subcommands: list[str]) -> Command:
+def _with_subcommand_first(command: Command, subcommands: tuple[str, ...]) -> Command:
     """In `git --new-option x checkout .`, the match rests on `x` being the option's value, so `x` is left out."""
     operands = arguments(command).operands
     for position, operand in enumerate(operands):
@@ -111,40 +140,8 @@ def _is_missing_file(word: str, folder: str) -> bool:
 def _is_path_with_changes(word: str, folder: str) -> bool:
     """Whether the word names no commit, and covers tracked files that have unstaged changes."""
     try:
-        if _git_exit_code(folder, "rev-parse", "--verify", "--quiet", f"{word}^{{commit}}") != 1:
+        if _git(folder, "rev-parse", "--verify", "--quiet", f"{word}^{{commit}}").code != 1:
             return False
-        return _git_exit_code(folder, "diff", "--quiet", "--no-ext-diff", "--no-textconv", "--", word) == 1
-    except OSError:  # git cannot be started, so assume that there are changes
+        return bool(_git(folder, "diff", "--quiet", "--no-ext-diff", "--no-textconv", "--", word).code == 1)
+    except HooklineError:  # git gave no answer, so assume that there are changes
         return True
-
-
-def _git_exit_code(folder: str, *words: str) -> int:
-    import subprocess  # slow to import, and most git commands are judged without it
-
-    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
-    return subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode
-
-
-RULES = {
-    "force-push": Rule(
-        _is_force_push,
-        "A force push can erase other people's commits. Use `git push --force-with-lease`.",
-    ),
-    "hard-reset": Rule(
-        _always,
-        "`git reset --hard` erases uncommitted changes. Save them with `git stash`, then use `git reset --keep`.",
-    ),
-    "clean": Rule(
-        _is_not_dry_run,
-        "`git clean` deletes files that git cannot restore. List them with -n and remove them by name, "
-        "or use `git stash -u`.",
-    ),
-    "discard": Rule(
-        _discards_changes,
-        "This permanently discards uncommitted changes. Save them with `git stash push -- PATH` instead.",
-    ),
-    "drop-stash": Rule(
-        _always,
-        "A stash may be the only copy of somebody's work. Keep it, or apply it with `git stash pop`.",
-    ),
-}

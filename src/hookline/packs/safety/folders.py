@@ -1,0 +1,152 @@
+"""`safety.files`: deleting, moving or changing whole folders, where the project's git cannot bring them back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from hookline import Event, is_inside
+from hookline.packs.safety import deletes, places
+from hookline.packs.safety.judges import any_command
+from hookline.shell import Command, arguments
+
+JUNK_SUFFIXES = (".pyc", ".pyo", ".tmp", ".swp", ".o", ".class", "~")
+FIND_NAME_TESTS = ("-name", "-iname")
+EVERYONE_MAY_WRITE = ("777", "0777", "666", "0666", "a+rwx", "a=rwx", "ugo+rwx", "a+w", "o+w")
+RSYNC_VALUE_OPTIONS = ("--exclude-from", "--include-from", "--files-from", "--chmod", "--chown", "--port", "--timeout")
+
+
+@any_command
+def deletes_outside_project(command: Command, event: Event) -> bool:
+    return any(is_worth_keeping(path, command, event) for path in _paths(_deleted_trees(command), command, event))
+
+
+def _paths(words: Sequence[str], command: Command, event: Event) -> Iterator[str]:
+    """A path with a variable that is not set is left to `safety.recursive-delete`."""
+    for path, unset in deletes.paths_of(words, command, event):
+        if not unset:
+            yield path
+
+
+def _deleted_trees(command: Command) -> Sequence[str]:
+    if command.program in ("find", "gfind"):
+        run = [os.path.basename(word) for action, word in pairwise(command.argv) if action in ("-exec", "-execdir")]
+        if "-delete" in command.argv or "rm" in run or "shred" in run:
+            return _searched_folders(command)
+        return ()
+    operands = arguments(command).operands
+    if command.program == "rimraf":
+        return operands
+    searched = []
+    if command.fed_by and command.fed_by[0].program == "find" and command.fed_by[0].cwd == command.cwd:
+        searched = _searched_folders(command.fed_by[0])
+    if deletes.deletes_folders(command):
+        return [*operands, *searched]
+    return [*searched, *(word for word in operands if os.path.basename(word) == "*")]
+
+
+def _searched_folders(find: Command) -> list[str]:
+    """Where a `find` starts, unless it looks only for what is empty or for what tools leave behind."""
+    names = [name for test, name in pairwise(find.argv) if test in FIND_NAME_TESTS]
+    only_junk = names and all(name.lower() in places.DISPOSABLE_NAMES or name.endswith(JUNK_SUFFIXES) for name in names)
+    if (only_junk or "-empty" in find.argv) and {"!", "-not", "-prune"}.isdisjoint(find.argv):
+        return []
+    starts: list[str] = []
+    for word in find.argv[1:]:
+        if word in ("-H", "-L", "-P", "-E", "-x") and not starts:
+            continue
+        if word.startswith(("-", "(", "!")):
+            break
+        starts.append(word)
+    return starts or ["."]
+
+
+def is_worth_keeping(path: str, command: Command, event: Event) -> bool:
+    """Whether the path may be a folder outside the project, with something in it that cannot be made again."""
+    if not command.elsewhere:
+        if os.path.isfile(path) or os.path.islink(path) or is_inside(path, "/proc"):
+            return False
+        if places.is_in_project(path, event):
+            return False
+    if os.path.dirname(path) == "/usr/local":  # one tool's folder, which is deleted in order to upgrade it
+        return False
+    return not places.is_disposable(path, event) and not places.is_made_by_line(path, command, event)
+
+
+def _is_protected(path: str, event: Event) -> bool:
+    return deletes.describe_if_protected(path, event) is not None
+
+
+@any_command
+def syncs_over_files(rsync: Command, event: Event) -> bool:
+    """Syncing to a folder of a server is how sites are deployed, so there only its home and system folders count."""
+    args = arguments(rsync, RSYNC_VALUE_OPTIONS)
+    if len(args.operands) < 2:
+        return False
+    *sources, target = args.operands
+    if ":" in target.partition("/")[0]:
+        folder = target.partition(":")[2]
+        if not any(source.endswith(("/", ".")) for source in sources):
+            return False
+        return folder.rstrip("/") in ("", "~", ".") or deletes.is_system_folder(os.path.normpath(folder))
+    targets = [_synced_folder(source, target) for source in sources]
+    for path in _paths(targets, rsync, event):
+        if _is_protected(path, event) or is_worth_keeping(path, rsync, event):
+            return True
+    return False
+
+
+def _synced_folder(source: str, target: str) -> str:
+    """Without a slash at its end, the source is copied into the target, and nothing beside it is deleted."""
+    name = os.path.basename(source)
+    if name in ("", ".", "*"):
+        return target
+    return type(target)(os.path.join(target, name))
+
+
+@any_command
+def moves_protected_folder(mv: Command, event: Event) -> bool:
+    args = arguments(mv)
+    sources = args.operands
+    if not args.has("-t", "--target-directory"):
+        sources = args.operands[:-1]
+        if args.operands[-1:] == ("/dev/null",):
+            return True
+    for word in sources:
+        for path in _paths([word], mv, event):
+            is_tidying = "*" in word and places.is_in_project(path, event)  # as in `mv * src/`
+            if not is_tidying and not os.path.isfile(path) and _is_protected(path, event):
+                return True
+    return False
+
+
+@any_command
+def changes_rights_widely(command: Command, event: Event) -> bool:
+    """In the project, taking ownership and adding rights are usual repairs. Giving every file one mode is not."""
+    args = arguments(command)
+    mode, *words = args.operands or ("",)
+    if args.has("-x", "-w", "-r", "--reference"):  # the mode looks like an option
+        mode, words = "-", list(args.operands)
+    is_repair = command.program != "chmod" or ("+" in mode and mode not in EVERYONE_MAY_WRITE)
+    for path in _paths(words, command, event):
+        if places.is_in_project(path, event):
+            if not is_repair and _is_protected(path, event):
+                return True
+        elif _is_protected(path, event) and not _is_service_folder(path, mode):
+            return True
+    return False
+
+
+def _is_service_folder(path: str, mode: str) -> bool:
+    """Setting up a server includes `chown -R www-data /var/www`."""
+    return path == "/var/www" and mode not in EVERYONE_MAY_WRITE
+
+
+@any_command
+def shreds_lasting_file(command: Command, event: Event) -> bool:
+    words = arguments(command).operands
+    paths = list(_paths(words, command, event))
+    if len(paths) < len(words) and not any(source.program == "mktemp" for source in command.fed_by):
+        return True
+    return not all(places.is_temporary(path, event) for path in paths)

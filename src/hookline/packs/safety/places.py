@@ -1,0 +1,158 @@
+"""Where a command runs, and whether what is at a path is meant to be thrown away."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from hookline import Event, is_inside, work_dir
+from hookline.packs.safety import variables
+from hookline.shell import Command, Unknown, arguments, workdir
+
+TEMP_FOLDERS = {"/tmp", "/var/tmp", "/var/folders", "/dev/shm"}
+TEMP_FOLDERS |= {"/private/tmp", "/private/var/tmp", "/private/var/folders", "/Windows/Temp"}
+TEMP_VARIABLES = ("TMPDIR", "TEMP", "TMP", "RUNNER_TEMP")
+# A tool makes these again, or downloads them again, wherever they are. The names are in lower case.
+DISPOSABLE_NAMES = {"tmp", ".tmp", "temp", "cache", ".cache", "caches", "_cacache", "_npx", "deriveddata", ".ds_store"}
+DISPOSABLE_NAMES |= {"node_modules", ".next", ".nuxt", ".turbo", ".parcel-cache", ".pnpm-store", ".svelte-kit"}
+DISPOSABLE_NAMES |= {"__pycache__", ".venv", "venv", ".tox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+DISPOSABLE_NAMES |= {"site-packages", "dist-packages"}
+BUILD_OUTPUTS = ("build", "dist", "target", "coverage")  # only as the last part of a path
+DISPOSABLE_FOLDERS = {"~/.npm", "~/.m2/repository", "~/.cargo/registry", "~/.cargo/git", "~/go/pkg"}
+DISPOSABLE_FOLDERS |= {
+    "~/.nuget/packages",
+    "~/.local/share/pnpm/store",
+    "~/Library/pnpm/store",
+    "~/.gradle/daemon",
+    "/var/lib/apt/lists",
+}
+
+
+def home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def resolved(path: str) -> str:
+    with suppress(OSError, ValueError):  # a link that cannot be read, or a name that the system refuses
+        return os.path.realpath(path)
+    return os.path.normpath(path)
+
+
+def is_in_project(path: str, event: Event) -> bool:
+    """In any of its worktrees. A project that is the home folder, or holds it, does not own all that is there."""
+    for project in event.project_dir, event.work_dir, work_dir(event.project_dir, path):
+        if is_inside(path, project) and not is_inside(home(), project):
+            return True
+    return False
+
+
+def is_temporary(path: str, event: Event) -> bool:
+    """Whether the path is in a temp folder. The project and the home folder never count, even if they are there."""
+    kept = [home(), event.project_dir, work_dir(event.project_dir, path)]
+    named = [resolved(os.environ[name]) for name in TEMP_VARIABLES if os.path.isabs(os.environ.get(name, ""))]
+    for folder in *TEMP_FOLDERS, *named:
+        if not is_inside(path, folder) or folder in ("/", home()):
+            continue
+        if not any(is_inside(each, folder) and is_inside(path, each) for each in kept):
+            return True
+    return False
+
+
+def is_disposable(path: str, event: Event) -> bool:
+    """Whether the path is in a temp folder or a cache, or is the output of a build."""
+    if is_temporary(path, event):
+        return True
+    if any(is_inside(path, folder.replace("~", home())) for folder in DISPOSABLE_FOLDERS):
+        return True
+    # The folders that lead to the project or the home folder say nothing: both may be under /tmp.
+    shared = max((os.path.commonpath([path, each]) for each in (home(), event.project_dir)), key=len)
+    names = path.removeprefix(shared).lower().split(os.sep)
+    return names[-1] in BUILD_OUTPUTS or not DISPOSABLE_NAMES.isdisjoint(names)
+
+
+def is_made_by_line(path: str, command: Command, event: Event) -> bool:
+    """Whether the path is in a folder that is not there yet, and that an earlier command of the line makes."""
+    earlier, _ = event.around(command)
+    for each in earlier:
+        for word in _made_by(each):
+            made = resolved(os.path.join(workdir(each) or "/", word))
+            if not os.path.lexists(made) and is_inside(path, made):
+                return True
+    return False
+
+
+def _made_by(command: Command) -> Sequence[str]:
+    operands = arguments(command).operands
+    if command.program == "mkdir":
+        return operands
+    if command.program == "cp":
+        return operands[-1:]
+    if command.program != "git" or len(operands) < 2:
+        return ()
+    if operands[0] == "clone" and len(operands) == 2:
+        return [os.path.basename(operands[1].rstrip("/")).removesuffix(".git")]
+    if operands[0] in ("init", "clone"):
+        return operands[-1:]
+    return ()
+
+
+def is_in_new_temp_folder(command: Command, event: Event) -> bool:
+    """For a command whose folder is not known, as after `cd "$(mktemp -d)"` or `cd "$TMPDIR/trial"`."""
+    earlier, _ = event.around(command)
+    for cd in reversed(earlier):
+        if cd.program not in ("cd", "pushd", "popd"):
+            continue
+        word = next(iter(arguments(cd).operands), "-")
+        if isinstance(word, Unknown):
+            return names_temp_folder(word, cd, event)
+        if word.startswith(("/", "-")) or ".." in word:
+            return False
+    return False
+
+
+def names_temp_folder(word: str, command: Command, event: Event) -> bool:
+    """Whether a word that is not fully known, such as `$dir/repo` or `/tmp/trial-$$`, is a path in a temp folder."""
+    if ".." in word:
+        return False
+    expanded = variables.expand(word, command, event)
+    if expanded:
+        return not expanded.unset and os.path.isabs(expanded.text) and is_temporary(resolved(expanded.text), event)
+    if word.startswith("/"):
+        return is_temporary(resolved(word), event)
+    return word.startswith(("$", "`")) and [source.program for source in command.fed_by] == ["mktemp"]
+
+
+def real_cwd(command: Command, event: Event) -> str | None:
+    """Where the command runs. In `cd missing; rm -rf *` the `cd` fails, so `rm` runs where the shell was before."""
+    if not command.cwd or os.path.isdir(command.cwd):
+        return command.cwd
+    missing_name = os.path.basename(command.cwd)
+    earlier, _ = event.around(command)
+    cd_commands = [each for each in earlier if each.program == "cd"]
+    if not cd_commands or _prevents_failed_cd(earlier, missing_name):
+        return command.cwd
+    if _continues_after_failed_cd(variables.all_text(event), missing_name):
+        return cd_commands[-1].cwd
+    return command.cwd
+
+
+def _prevents_failed_cd(earlier: Sequence[Command], folder_name: str) -> bool:
+    """Whether an earlier command may create the folder, or is a `set -e`, which stops the shell when `cd` fails."""
+    for command in earlier:
+        if command.program == "cd":
+            continue
+        if folder_name in " ".join(command.argv):
+            return True
+        if command.program == "set" and arguments(command).has("-e"):
+            return True
+    return False
+
+
+def _continues_after_failed_cd(line: str, folder_name: str) -> bool:
+    """Whether the `cd` to this folder is followed by `;` or a line end, and not by `&&` or `||`."""
+    for destination, separator in re.findall(r"\bcd\s([^;&|\n]*+)([;&|\n]?)", line):
+        if folder_name in destination and separator in (";", "\n", ""):
+            return True
+    return False
