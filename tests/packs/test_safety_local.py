@@ -113,6 +113,7 @@ def test_forced_removal_is_asked_about_only_with_uncommitted_work(project, check
     check(None, "\n".join(lines.values()))
     for name in "a.txt", "../other/new.txt", "sub/a.txt":
         project.write(name, "changed")
+    check("files.delete-outside", "rm -rf ../other")
     check(None, "git reset --merge \n git rm -f b.txt")
     project.git("add", "a.txt")
     for hook, text in lines.items():
@@ -141,6 +142,7 @@ def test_a_throwaway_repository_is_not_guarded(project, check):
     check(None, passed)
     denied = """
     cd ../linked && git reset --hard
+    git worktree add ../new && cd ../new && git reset --hard
     cd ../missing; git reset --hard
     cd ../trial && git --work-tree=../project reset --hard
     cd ../trial && GIT_DIR=../project/.git git reset --hard
@@ -187,6 +189,7 @@ def test_deletes_outside_the_project(project, check):
     find ~/code -name '*.py' | xargs rm -rf
     npx rimraf ~/Documents
     ssh box rm -rf /srv/data
+    docker run -v pgdata:/data alpine rm -rf /data/base
     pwsh -c 'Remove-Item -Recurse ~/Documents'
     """
     check("files.delete-outside", asked)
@@ -195,6 +198,7 @@ def test_deletes_outside_the_project(project, check):
     rm -rf ~/.cache/uv ~/Library/Caches/pip ~/.npm ~/Library/Developer/Xcode/DerivedData
     rm -rf ~/code/other/node_modules ~/code/other/dist
     rm -rf ~/note.txt
+    docker run --rm -v "$PWD":/w alpine rm -rf /w/out
     mkdir ~/trial && cd ~/trial && touch a && cd .. && rm -rf trial
     git clone https://example.com/a.git ~/a; rm -rf ~/a
     find ~/code -name __pycache__ -exec rm -rf {} +
@@ -227,7 +231,7 @@ def test_deletes_in_a_one_liner(check):
 def test_whole_folders_are_not_synced_over_moved_or_opened_up(check):
     check("files.sync-delete", "rsync -a --delete /tmp/a/ ~/Documents/ \n rsync -a --delete a/ box:")
     check("files.move", "mv ~/* /tmp/a \n mv /srv /tmp")
-    check("files.permissions", "chown -R me /opt \n chmod -R 777 /var/www")
+    check("files.permissions", "chown -R me /opt \n chmod -R 777 /var/www \n chmod -R 777 ~/.gnupg")
     passed = """
     rsync -a --delete src/ /tmp/copy/
     rsync -a --delete ../assets .
@@ -249,6 +253,7 @@ def test_processes(check):
     kill -- -1
     kill -9 1
     kill $(pidof java)
+    ps -ef | awk '/java/ {print $2}' | xargs kill
     ps aux | grep '[n]ode' | grep -v grep | awk '{print $2}' | xargs kill -9
     taskkill /F /IM node.exe
     pwsh -c 'Get-Process node | Stop-Process'

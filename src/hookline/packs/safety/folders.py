@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from hookline import Event, is_inside
-from hookline.packs.safety import deletes, places
+from hookline import Event, HooklineError, is_inside, work_dir
+from hookline.packs.safety import deletes, places, repository
 from hookline.packs.safety.judges import any_command
 from hookline.shell import Command, arguments
 
@@ -68,10 +68,32 @@ def is_worth_keeping(path: str, command: Command, event: Event) -> bool:
         if os.path.isfile(path) or os.path.islink(path) or is_inside(path, "/proc"):
             return False
         if places.is_in_project(path, event):
-            return False
+            return _is_changed_worktree(path, event)
+    elif _is_in_new_container(command, event):
+        return False
     if os.path.dirname(path) == "/usr/local":  # one tool's folder, which is deleted in order to upgrade it
         return False
     return not places.is_disposable(path, event) and not places.is_made_by_line(path, command, event)
+
+
+def _is_changed_worktree(path: str, event: Event) -> bool:
+    if path == event.project_dir or path != work_dir(event.project_dir, path):
+        return False
+    try:
+        return bool(repository.changes(path, untracked=True))
+    except HooklineError:
+        return True
+
+
+def _is_in_new_container(command: Command, event: Event) -> bool:
+    """`docker run` starts from an image, so only what is mounted from outside the project can be lost."""
+    for wrapper in command.via:
+        if wrapper[0] in ("docker", "podman") and wrapper[1:2] == ("run",):
+            args = arguments(Command(wrapper, None), ("-v", "--volume"))
+            sources = [mount.partition(":")[0] for mount in args.values("-v", "--volume")]
+            is_own = [each in (".", "$(pwd)") or places.is_in_project(each, event) for each in sources]
+            return all(is_own) and not args.has("--mount", "--volumes-from")
+    return False
 
 
 def _is_protected(path: str, event: Event) -> bool:
@@ -133,14 +155,17 @@ def changes_rights_widely(command: Command, event: Event) -> bool:
         if places.is_in_project(path, event):
             if not is_repair and _is_protected(path, event):
                 return True
-        elif _is_protected(path, event) and not _is_service_folder(path, mode):
+        elif _needs_its_rights(path, mode, command, event):
             return True
     return False
 
 
-def _is_service_folder(path: str, mode: str) -> bool:
-    """Setting up a server includes `chown -R www-data /var/www`."""
-    return path == "/var/www" and mode not in EVERYONE_MAY_WRITE
+def _needs_its_rights(path: str, mode: str, command: Command, event: Event) -> bool:
+    if mode not in EVERYONE_MAY_WRITE:
+        return path != "/var/www" and _is_protected(path, event)  # `chown -R www-data /var/www` sets up a server
+    if is_inside(path, places.home()) and is_worth_keeping(path, command, event):
+        return True
+    return _is_protected(path, event)
 
 
 @any_command

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from hookline import Event, HooklineError, git_root
 from hookline.packs.safety import places, repository
 from hookline.packs.safety.judges import any_command
-from hookline.packs.safety.repository import lines
+from hookline.packs.safety.repository import changes, lines
 from hookline.shell import Command, Unknown, arguments
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop", "production")
@@ -190,7 +190,7 @@ def removes_changed_worktree(command: Command, event: Event, folder: str) -> boo
         path = places.resolved(os.path.join(folder, word))
         for worktree in worktrees:
             is_named = places.resolved(worktree) == path or worktree.endswith("/" + word.rstrip("/"))
-            if is_named and git_root(worktree) == worktree and _changes(worktree, untracked=True):
+            if is_named and git_root(worktree) == worktree and changes(worktree, untracked=True):
                 return True
     return False
 
@@ -199,7 +199,7 @@ def removes_changed_worktree(command: Command, event: Event, folder: str) -> boo
 @_asks_git
 def drops_staged_changes(command: Command, event: Event, folder: str) -> bool:
     """`git reset --merge` keeps what is not staged. In a merge with conflicts, it is the usual way to give up."""
-    states = [line[:2] for line in _changes(folder)]
+    states = [line[:2] for line in changes(folder)]
     if any("U" in state or state in ("AA", "DD") for state in states):
         return False
     return any(not state.startswith(" ") for state in states)
@@ -212,13 +212,13 @@ def removes_changed_files(command: Command, event: Event, folder: str) -> bool:
     paths = args.operands[1:]
     if any(isinstance(path, Unknown) for path in paths) or args.has("--pathspec-from-file"):
         paths = ()
-    return any("D" not in line[:2] for line in _changes(folder, paths))
+    return any("D" not in line[:2] for line in changes(folder, paths))
 
 
 @any_command
 @_asks_git
 def overwrites_changes(command: Command, event: Event, folder: str) -> bool:
-    return bool(_changes(folder))
+    return bool(changes(folder))
 
 
 @any_command
@@ -232,8 +232,3 @@ def discards_in_submodules(command: Command, event: Event, folder: str) -> bool:
         if line.startswith("1 ") and not set(line.split()[2]).isdisjoint(losses):
             return True
     return False
-
-
-def _changes(folder: str, paths: Sequence[str] = (), untracked: bool = False) -> list[str]:
-    shown = "normal" if untracked else "no"
-    return lines(folder, "status", "--porcelain", f"--untracked-files={shown}", "--", *paths)

@@ -122,6 +122,9 @@ def _is_fed_broad_list(kill: Command) -> bool:
         return False
     searches = [arguments(source) for source in kill.fed_by if source.program in ("grep", "egrep", "rg")]
     wanted = [word for search in searches if not search.has("-v") for word in search.operands[:1]]
+    for source in kill.fed_by:
+        if source.program == "awk":
+            wanted += re.findall(r"^/([^/]+)/\s*\{", source.argv[-1])
     if wanted:
         return all(map(_is_broad, wanted))
     listing = listings[0]

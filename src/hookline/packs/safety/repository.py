@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hookline import Event, HooklineError, git_root, lazy
@@ -34,6 +35,12 @@ def lines(folder: str, *words: str) -> list[str]:
     return finished.stdout.splitlines()
 
 
+def changes(folder: str, paths: Sequence[str] = (), untracked: bool = False) -> list[str]:
+    """The lines of `git status --porcelain`."""
+    shown = "normal" if untracked else "no"
+    return lines(folder, "status", "--porcelain", f"--untracked-files={shown}", "--", *paths)
+
+
 def folder_of(command: Command, event: Event) -> str | None:
     """The folder from which git finds its repository. None if that is not known, or if git is told of another."""
     if command.elsewhere or _is_pointed_elsewhere(command):
@@ -49,14 +56,15 @@ def is_throwaway(command: Command, event: Event) -> bool:
     """Whether the command changes only a repository that is in a temp folder, and is not the project's."""
     if command.elsewhere or command.guessed or _is_pointed_elsewhere(command):
         return False
-    folder = folder_of(command, event)
-    if folder is None:
-        is_temporary = _unknown_folder_is_temporary(command, event)
-    else:
-        is_temporary = is_throwaway_folder(places.resolved(folder), event)
-    if is_temporary and "push" in arguments(command).operands[:1]:
-        return _pushes_to_temp_folder(command, folder, event)
-    return is_temporary
+    if not _runs_in_temp_folder(command, event):
+        return False
+    earlier, _ = event.around(command)
+    for each in earlier:  # the folder may be a worktree of a real repository, which the line has just added
+        if each.program == "git" and "worktree" in each.argv and not _runs_in_temp_folder(each, event):
+            return False
+    if "push" in arguments(command).operands[:1]:
+        return _pushes_to_temp_folder(command, folder_of(command, event), event)
+    return True
 
 
 def is_throwaway_folder(folder: str, event: Event) -> bool:
@@ -73,10 +81,10 @@ def is_throwaway_folder(folder: str, event: Event) -> bool:
     return places.is_temporary(places.resolved(os.path.join(root, common)), event)
 
 
-def _unknown_folder_is_temporary(command: Command, event: Event) -> bool:
-    earlier, _ = event.around(command)
-    if any(each.program == "git" and "worktree" in each.argv for each in earlier):
-        return False
+def _runs_in_temp_folder(command: Command, event: Event) -> bool:
+    folder = folder_of(command, event)
+    if folder:
+        return is_throwaway_folder(places.resolved(folder), event)
     named = arguments(command).values("-C")
     if named:
         return len(named) == 1 and places.names_temp_folder(named[0], command, event)
