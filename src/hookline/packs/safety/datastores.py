@@ -1,0 +1,48 @@
+"""Judges for the clients of Redis and MongoDB."""
+
+from __future__ import annotations
+
+import re
+
+from hookline import Event
+from hookline.packs.safety import client_input, databases, operations
+from hookline.shell import Command, arguments
+
+REDIS_VALUE_OPTIONS = "-h -p -a -n -u -s -r -i -t --user --pass --cacert --cacertdir --cert --key --sni"
+EMPTIES_REDIS = (
+    r"(?im)^\s*(flushall|flushdb|cluster\s+reset|shutdown\s+nosave)\b|^\s*call\s+\S+\s+flush(all|db)\b|"
+    r"""^\s*eval\s.*['"](flushall|flushdb|(del|unlink)['"].*['"]keys|keys['"].*['"](del|unlink))['"]"""
+)
+JAVASCRIPT_TEXT = r"""(?s)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//[^\n]*|/\*.*?\*/"""
+EMPTIES_MONGODB = (
+    r"\.(dropDatabase|drop|dropAllUsers)\s*\(|\bdropDatabase\s*:|"
+    r"\.(deleteMany|remove|updateMany)\s*\(\s*(\{\s*\}\s*[,)]|\))"
+)
+
+
+def empties_redis(event: Event) -> bool:
+    return any(_empties_redis(command, event) for command in event.matched_commands)
+
+
+def _empties_redis(command: Command, event: Event) -> bool:
+    if operations.is_rehearsal(command):
+        return False
+    words = arguments(command, REDIS_VALUE_OPTIONS.split()).operands
+    if words and words[0].lower() in ("del", "unlink"):
+        return any(_lists_keys(feeder) for feeder in command.fed_by)
+    texts = [" ".join(words)] if words else client_input.piped(command, event)
+    return any(re.search(EMPTIES_REDIS, text) for text in texts)
+
+
+def _lists_keys(command: Command) -> bool:
+    return any(word.lower() in ("keys", "--scan") for word in command.argv)
+
+
+def empties_mongodb(event: Event) -> bool:
+    for command in event.matched_commands:
+        code = "\n".join(re.sub(JAVASCRIPT_TEXT, "''", text) for text in client_input.texts(command, event))
+        if not re.search(EMPTIES_MONGODB, code) or operations.is_rehearsal(command):
+            continue
+        if re.search(r"\b(use|getSiblingDB|connect|Mongo)\b", code) or not databases.is_throwaway(command, event):
+            return True
+    return False

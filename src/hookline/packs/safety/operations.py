@@ -1,0 +1,108 @@
+"""Judges for the rules on infrastructure: would a matched command really act, and on something that matters?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookline import Event
+from hookline.packs.safety import targets
+from hookline.shell import Command, Unknown, arguments
+
+# With one of these, in any letter case, a command only says what it would do.
+REHEARSAL_FLAGS = {"--dry-run", "-dry-run", "--dryrun", "--dry_run", "--what-if", "-whatif", "--preview-only"}
+REHEARSAL_FLAGS |= {"--pretend", "--validate-only", "--generate-cli-skeleton", "--help", "-help"}
+# These run anything, so an unknown argument is no sign that they delete something.
+GENERAL_PROGRAMS = {"python", "python3", "node", "php", "mvn", "mvnw", "gradle", "gradlew", "rake", "mix", "dotnet"}
+# Every pattern that `effective_commands` judges has one of these in it. A test checks that.
+DESTRUCTIVE_WORDS = (
+    r"(?i)\b(rm|rmi|rb|del|down|zero|sync|rsync|0|-r|-f|-y)\b|delete|destroy|drop|remove|reset|purge|prune|fresh|flush|"
+    r"wipe|clean|clear|truncate|terminate|uninstall|unpublish|yank|undo|revert|retire|forget|expire|force|auto|apply|"
+    r"load|replace|replant|loss|restore|rollback|unset|disable|revoke|release|drain|nuke|undeploy|no-backup|state|"
+    r"import|skip-preview|complete|visibility|stop|pg:copy"
+)
+DELETING_VERBS = r"(?:[a-z]+-)*(?:delete|destroy|purge|terminate)(?:-[a-z]+)*|rm"
+# A word after one of these is a name or a topic, and not a verb.
+OTHER_VERBS = {"help", "find", "list", "describe", "show", "get", "create", "update", "set", "ssh", "read", "search"}
+# These groups of commands change only this machine's settings, or something that is easy to make again.
+HARMLESS_GROUPS = {"config", "context", "auth", "components", "extension", "cache", "tag", "cdn"}
+
+
+def takes_effect(event: Event) -> bool:
+    return any(not targets.is_throwaway(command, event) for command in effective_commands(event))
+
+
+def effective_commands(event: Event) -> Iterator[Command]:
+    """The matched commands, without dry runs and those that match only by a stretch."""
+    for command in event.matched_commands:
+        if is_rehearsal(command):
+            continue
+        if _may_match_by_chance(command) and not re.search(DESTRUCTIVE_WORDS, _all_words(command, event)):
+            continue
+        yield command
+
+
+def is_rehearsal(command: Command) -> bool:
+    if command.argv[-1:] == ("-h",):  # earlier in the line, it may name a host
+        return True
+    for word in command.argv[1:]:
+        if word == "--":
+            break
+        name, _, value = word.lower().partition("=")
+        if name in REHEARSAL_FLAGS and value not in ("false", "none", "0") and not isinstance(word, Unknown):
+            return True
+    return False
+
+
+def _may_match_by_chance(command: Command) -> bool:
+    """In `vercel --token $T` or `python $SCRIPT $ARG`, an unknown word stands where a subcommand could."""
+    if isinstance(command.program, Unknown):
+        return True
+    unknown = [word for word in arguments(command).operands[:2] if isinstance(word, Unknown)]
+    if unknown and command.program in GENERAL_PROGRAMS:
+        return True
+    return bool(unknown) and all(_follows_option(word, command) for word in unknown)
+
+
+def _follows_option(word: str, command: Command) -> bool:
+    before = command.argv[command.argv.index(word) - 1]
+    return before.startswith("-") and "=" not in before
+
+
+def _all_words(command: Command, event: Event) -> str:
+    return " ".join([event.command, *command.argv])
+
+
+def has_deleting_verb(event: Event) -> bool:
+    """For programs whose commands are any number of nouns and then a verb, as in `gcloud sql instances delete`."""
+    return any(_deletes(command, event) for command in effective_commands(event))
+
+
+def _deletes(command: Command, event: Event) -> bool:
+    operands = arguments(command).operands
+    if not operands or operands[0] in HARMLESS_GROUPS:
+        return False
+    for word in operands:
+        if word in OTHER_VERBS or (command.program, word) == ("gcloud", "rm"):  # `safety.storage` has that one
+            return False
+        if re.fullmatch(DELETING_VERBS, word) or (isinstance(word, Unknown) and "delete" in event.command):
+            return True
+    return False
+
+
+def removes_all_listed(event: Event) -> bool:
+    """For a line such as `docker rm -f $(docker ps -aq)`."""
+    for command in event.matched_commands:
+        if len(command.fed_by) != 1 or command.fed_by[0].program != command.program:
+            continue
+        listing = arguments(command.fed_by[0])
+        lists_everything = listing.operands in (("ps",), ("images",), ("container", "ls"), ("image", "ls"))
+        if lists_everything and not listing.has("-f", "--filter", "-l", "--latest"):
+            return True
+    return False
+
+
+def has_delete_action(event: Event) -> bool:
+    """For Route 53, which takes its changes as JSON."""
+    deleting = [command for command in effective_commands(event) if "DELETE" in " ".join(command.argv)]
+    return any(not targets.is_throwaway(command, event) for command in deleting)

@@ -1,0 +1,63 @@
+"""Judges for HTTP requests that delete something from a hosted service."""
+
+from __future__ import annotations
+
+import re
+
+from hookline import Event
+from hookline.packs.safety.targets import has_throwaway_name, host_of, is_local_host, option
+from hookline.shell import Command, arguments
+
+MANAGEMENT_HOSTS = (
+    r"api\.(github|cloudflare|digitalocean|heroku|vercel|netlify|supabase|linode|render|planetscale|stripe)\.com|"
+    r"api\.(hetzner\.cloud|machines\.dev|fly\.io|turso\.tech|bitbucket\.org|pinecone\.io)|gitlab\.com|"
+    r"backboard\.railway\.(app|com)|console\.neon\.tech|management\.azure\.com|.+\.googleapis\.com|.+\.firebaseio\.com"
+)
+SEARCH_SERVERS = r":9200(/|$)|\.(es\.amazonaws\.com|elastic-cloud\.com|found\.io)\b"
+# These are small, and agents remove them in everyday work.
+MINOR_RESOURCES = (
+    r"/(comments|notes|reactions|reviews|requested_reviewers|assignees|subscription|starred|caches|lock|sub_issue)\b|"
+    r"/issues/[^/]+/labels|/_doc/|/_search/scroll|/_pit\b"
+)
+DELETING_MUTATION = r"(?s)\bmutation\b.*?\b(delete(?!\w*(Comment|Review))[A-Z]\w*|[a-z]\w*(Delete|Destroy))\s*\("
+
+
+def deletes_from_code_host(event: Event) -> bool:
+    """For `gh api` and `glab api`."""
+    for command in event.matched_commands:
+        operands = arguments(command).operands
+        if "graphql" in operands:
+            if _has_deleting_mutation(command):
+                return True
+        elif _method(command) and not any(re.search(MINOR_RESOURCES, word) for word in operands):
+            return True
+    return False
+
+
+def deletes_hosted_data(event: Event) -> bool:
+    """For `curl` and HTTPie. Other servers are left alone, since most are the app that is being developed."""
+    for command in event.matched_commands:
+        for url in (*arguments(command).operands, option(command, "--url")):
+            if _deletes_at(url, command):
+                return True
+    return False
+
+
+def _deletes_at(url: str, command: Command) -> bool:
+    deletes = _method(command) == "DELETE" and not re.search(MINOR_RESOURCES, url)
+    host = host_of(url)
+    if re.fullmatch(MANAGEMENT_HOSTS, host):
+        return deletes or _has_deleting_mutation(command)
+    if not re.search(SEARCH_SERVERS, url) or (is_local_host(host) and has_throwaway_name(url)):
+        return False
+    return deletes or ("_delete_by_query" in url and "match_all" in " ".join(command.argv))
+
+
+def _method(command: Command) -> str:
+    if command.program in ("http", "https", "xh"):
+        return "".join(arguments(command).operands[:1]).upper()
+    return option(command, "-X", "--request", "--method").upper()
+
+
+def _has_deleting_mutation(command: Command) -> bool:
+    return bool(re.search(DELETING_MUTATION, " ".join(command.argv)))
