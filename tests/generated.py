@@ -2,12 +2,14 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 from hookline import hosts
 from hookline.config.schema import json_schema
 from hookline.model.event import Event
 from hookline.model.event_types import EVENTS
+from hookline.packs.safety import RULES_FOLDER
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -16,9 +18,12 @@ def yes_no(holds):
     return "yes" if holds else "no"
 
 
+def markdown_table(head, rows):
+    return "".join(f"| {' | '.join(each)} |\n" for each in [head, ["---"] * len(head), *rows])
+
+
 def table(head, row):
-    rows = [head, ["---"] * len(head), *(row(hosts.load(name)) for name in hosts.NAMES)]
-    return "".join(f"| {' | '.join(each)} |\n" for each in rows)
+    return markdown_table(head, [row(hosts.load(name)) for name in hosts.NAMES])
 
 
 def agents_row(host):
@@ -47,11 +52,34 @@ def agents_table():
     return f"{agents}\n{table(['Agent', *abilities], abilities_row)}"
 
 
+def safety_files():
+    return [tomllib.loads(file.read_text("utf-8")) for file in sorted(Path(RULES_FOLDER).glob("*.toml"))]
+
+
+def safety_groups():
+    return {name: group for tables in safety_files() for name, group in tables.get("group", {}).items()}
+
+
+def safety_table():
+    names = dict.fromkeys(rule["name"] for tables in safety_files() for rule in tables.get("rule", ()))
+    rows = []
+    for name, group in sorted(safety_groups().items()):
+        rules = [f"`{rule.removeprefix(f'{name}.')}`" for rule in names if rule.startswith(f"{name}.")]
+        cells = [f"`safety.{name}`", group["stops"], group["passes"], ", ".join(rules)]
+        rows.append([cell.replace("|", "\\|") for cell in cells])
+    return markdown_table(["Group", "Stops", "Lets through", "Its rules"], rows)
+
+
+def with_table(page, text):
+    return re.sub(r"(?s)(?<=<!-- table -->\n).*(?=<!-- end -->)", lambda _: text, page.read_text())
+
+
 def files():
-    agents = DOCS / "agents.md"
+    agents, safety = DOCS / "agents.md", DOCS / "safety.md"
     return {
         DOCS / "config.schema.json": json.dumps(json_schema(), indent=2) + "\n",
-        agents: re.sub(r"(?s)(?<=<!-- table -->\n).*(?=<!-- end -->)", agents_table(), agents.read_text()),
+        agents: with_table(agents, agents_table()),
+        safety: with_table(safety, safety_table()),
     }
 
 

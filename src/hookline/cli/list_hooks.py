@@ -1,6 +1,7 @@
 """`hookline list`."""
 
 import json
+from itertools import groupby
 from typing import Any
 
 import click
@@ -15,8 +16,9 @@ from hookline.doctor.loading import is_untrusted
 
 
 @click.command("list")
+@click.option("--all", "each_rule", is_flag=True, help="Show each rule of a pack's groups on a line of its own.")
 @json_option
-def list_hooks(as_json: bool) -> None:
+def list_hooks(each_rule: bool, as_json: bool) -> None:
     """Show the project's hooks, in the order in which they run."""
     folder = project_dir()
     found = load_hook_list(folder)
@@ -24,7 +26,7 @@ def list_hooks(as_json: bool) -> None:
     if as_json:
         say_json(_list_json(found, folder, off))
     elif found.hooks:
-        say_table([["EVENT", "HOOK", "KIND", "STATE", "MATCHES"], *map(_row, found.hooks)])
+        say_table([["EVENT", "HOOK", "KIND", "STATE", "MATCHES"], *_rows(found.hooks, each_rule)])
     elif not found.problems:
         say("There are no hooks yet. Put a script in .hookline/hooks/pre-tool/, or a rule in .hookline/config.toml.")
     if off:
@@ -47,6 +49,34 @@ def _list_json(found: HookList, folder: str, off: bool) -> dict[str, Any]:
         "problems": found.problems,
         "notices": found.notices,
     }
+
+
+def _rows(hooks: list[ListedHook], each_rule: bool) -> list[list[str]]:
+    if each_rule:
+        return list(map(_row, hooks))
+    rows = []
+    for group, neighbours in groupby(hooks, key=_group):
+        if group:
+            rows.append(_group_row(*group, list(neighbours)))
+        else:
+            rows += map(_row, neighbours)
+    return rows
+
+
+def _group(hook: ListedHook) -> tuple[str, str] | None:
+    """The event and the name of the group, such as `safety.terraform`, if the hook is in one."""
+    pack, *parts = hook.name.split(".")
+    if hook.kind != "pack" or len(parts) < 2:
+        return None
+    return hook.event, f"{pack}.{parts[0]}"
+
+
+def _group_row(event: str, group: str, hooks: list[ListedHook]) -> list[str]:
+    states = {hook.name.removeprefix(f"{group}."): _state(hook) for hook in hooks}
+    if len(set(states.values())) == 1:
+        return [event, group, "pack", _state(hooks[0]), f"rules: {', '.join(states)}"]
+    names = [name if state == "on" else f"{name} ({state})" for name, state in states.items()]
+    return [event, group, "pack", "mixed", f"rules: {', '.join(names)}"]
 
 
 def _row(hook: ListedHook) -> list[str]:

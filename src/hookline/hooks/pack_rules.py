@@ -67,6 +67,7 @@ def _as_hooks(table: Table) -> list[Hook]:
             pure=not settings.background,
             matches=tuple(as_list(table.get("matches", ()))),
             ignores=tuple(as_list(table.get("ignores", ()))),
+            redacts=tuple(as_list(table.get("redact", ()))),
         )
         hooks.append(settings.apply_options(hook))
     return hooks

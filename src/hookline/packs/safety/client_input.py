@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from hookline import Event
-from hookline.shell import Command, files
+from hookline import Event, ask
+from hookline.shell import Command, Unknown, files
 
 MAX_READ = 20_000_000  # characters of one file
 MAX_FILES = 200
@@ -16,6 +16,11 @@ FILE_OPTIONS = ("-f", "--file", "-i", "--input-file", "--queries-file", "--filen
 OUTPUT_OPTIONS = ("-o", "--output", "-L", "--log-file", "--tee", "--result-file")
 SCRIPT_SUFFIXES = (".sql", ".cql", ".ddl", ".js")
 INCLUDES = r"""(?im)(?:^|;)\s*(?:\\ir?|\\include|\\\.|\.read|source|:r)\s+['"]?([^\s;'"]+)"""
+TOO_LONG = ask("This gives a database client more text than Hookline can check. Take a dump of the database first.")
+
+
+class TooLong(Exception):
+    """A file has more than `MAX_READ` characters, or there are more than `MAX_FILES`."""
 
 
 def texts(command: Command, event: Event) -> Iterator[str]:
@@ -23,7 +28,7 @@ def texts(command: Command, event: Event) -> Iterator[str]:
     yield from given
     included = [name for text in given for name in re.findall(INCLUDES, text)]
     if not command.elsewhere:
-        for name in [*_script_names(command), *included][:MAX_FILES]:
+        for name in _limited([*_script_names(command), *included]):
             yield from _file_texts(name, command, event)
 
 
@@ -33,7 +38,7 @@ def piped(command: Command, event: Event) -> Iterator[str]:
     for feeder in command.fed_by:
         yield from _printed(feeder, event)
         if feeder.program not in ("echo", "printf"):
-            for path in files(feeder).reads[:MAX_FILES]:
+            for path in _limited(files(feeder).reads):
                 yield from _file_texts(path, feeder, event)
 
 
@@ -77,7 +82,7 @@ def _inline_input(command: Command, event: Event) -> Iterator[str]:
 def _heredocs(delimiter: str, command: Command, event: Event) -> list[str]:
     """A `Redirect` has only the delimiter. Where several heredocs share it, those whose line has the program count."""
     end = re.escape(delimiter)
-    pattern = rf"""(?m)^(.*<<-?[ \t]*['"\\]?{end}(?!\w).*)\n((?s:.*?))(?:^\t*{end}\b|\Z)"""
+    pattern = rf"""(?m)^(.{0,2000}<<-?[ \t]*['"\\]?{end}(?!\w).*)\n((?s:.*?))(?:^\t*{end}\b|\Z)"""
     sources = event.reading.texts if event.reading else ()
     found = [heredoc for text in sources for heredoc in re.findall(pattern, text)]
     words = [command.program, *(os.path.basename(each.target) for each in command.redirects if each.writes)]
@@ -87,11 +92,23 @@ def _heredocs(delimiter: str, command: Command, event: Event) -> list[str]:
 
 def _file_texts(name: str, reader: Command, event: Event) -> Iterator[str]:
     """What the line writes to the file, and what it holds now."""
-    for path in files(Command(("cat", "--", name), reader.cwd)).reads[:MAX_FILES]:  # this expands wildcards
+    names = [name]
+    if isinstance(name, Unknown):  # as in `for f in *.sql; do psql -f "$f"; done`
+        names = re.findall(r"(?<![^\s=])[\w./*?-]+\.sql\b", event.command)
+    for path in _limited(files(Command(("cat", "--", *names), reader.cwd)).reads):  # this expands wildcards
         for writer in event.commands:
             if writer.program in ("cat", "echo", "printf", "tee") and path in files(writer).writes:
                 for source in writer, *writer.fed_by:
                     yield from _printed(source, event)
         if os.path.isfile(path):  # reading a pipe could wait for ever
             with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-                yield file.read(MAX_READ).replace("\0", "")  # without its NULs, the keywords in UTF-16 can be read too
+                text = file.read(MAX_READ + 1)
+                if len(text) > MAX_READ:
+                    raise TooLong
+                yield text.replace("\0", "")  # without its NULs, the keywords in UTF-16 can be read too
+
+
+def _limited(names: Sequence[str]) -> Sequence[str]:
+    if len(names) > MAX_FILES:
+        raise TooLong
+    return names

@@ -51,7 +51,12 @@ def check_sql(event: Event) -> Verdict | None:
     for command in event.matched_commands:
         if operations.is_rehearsal(command):
             continue
-        texts = list(client_input.texts(command, event))
+        try:
+            texts = list(client_input.texts(command, event))
+        except client_input.TooLong:
+            if is_throwaway(command, event):
+                continue
+            return client_input.TOO_LONG
         for text in texts:
             for loss in sql.losses(text):
                 if not _is_harmless(loss, texts, command, event):
@@ -73,7 +78,7 @@ def _ask_about(loss: sql.Loss) -> Verdict:
 
 def _is_harmless(loss: sql.Loss, texts: list[str], command: Command, event: Event) -> bool:
     if loss.database:
-        return command.program in SERVER_CLIENTS and is_local_server(command) and has_throwaway_name(loss.database)
+        return command.program in SERVER_CLIENTS and _is_local_server(command) and has_throwaway_name(loss.database)
     if any(re.search(sql.SWITCHES_DATABASE, text) for text in texts):
         return False
     return is_throwaway(command, event)
@@ -89,7 +94,7 @@ def is_throwaway(command: Command, event: Event) -> bool:
         names = arguments(command, ("-cmd", "-init", "-c", "-s", "-separator", "-nullvalue")).operands
         return not names or _is_throwaway_file(names[0], command, event)
     if command.program in SERVER_CLIENTS:
-        return is_local_server(command) and has_throwaway_name(_database_name(command))
+        return _is_local_server(command) and has_throwaway_name(_database_name(command))
     if not _runs_on_this_machine(command):
         return False
     url = option(command, "--url", "--db-url", "--database-url") or dict(command.env).get("DATABASE_URL")
@@ -135,7 +140,7 @@ def _runs_on_this_machine(command: Command) -> bool:
     return runners.isdisjoint(("ssh", "kubectl", "oc", "heroku", "vagrant"))
 
 
-def is_local_server(command: Command) -> bool:
+def _is_local_server(command: Command) -> bool:
     if not _runs_on_this_machine(command) or arguments(command).has(*INDIRECT_OPTIONS):
         return False
     return all(host.startswith("/") or targets.is_local_host(host) for host in _hosts(command))
@@ -149,7 +154,7 @@ def _hosts(command: Command) -> Iterator[str]:
         named.append(targets.host_of(connection))
     elif isinstance(connection, Unknown):
         named.append(connection)
-    named.append(option(command, *HOST_OPTIONS))
+    named.append(option(_without_password(command), *HOST_OPTIONS))
     if not any(named):
         names = ("PGHOST", "PGSERVICE") if command.program in POSTGRES_CLIENTS else ("MYSQL_HOST",)
         named = [targets.variable(name, command) for name in names]
@@ -165,11 +170,16 @@ def _connection(command: Command) -> str:
         values = [*(each for each in values if each != "-c"), "-p"]
     else:
         values += ["-e"]
-    # MySQL's password is joined to its option, and its letters are not options.
-    argv = tuple(word for word in command.argv if not (command.program in MYSQL_CLIENTS and word.startswith("-p")))
-    args = arguments(command._replace(argv=argv), values)
+    args = arguments(_without_password(command), values)
     operands = [word for word in args.operands if word != "drop"]  # as in `mysqladmin drop NAME`
     return next(iter([*args.values(*DATABASE_OPTIONS), *operands]), "")
+
+
+def _without_password(command: Command) -> Command:
+    """MySQL's password is joined to `-p`, and its letters must not be read as options."""
+    if command.program not in MYSQL_CLIENTS:
+        return command
+    return command._replace(argv=tuple(word for word in command.argv if not word.startswith("-p")))
 
 
 def _database_name(command: Command) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
-from hookline import Event
+from hookline import Event, Verdict
 from hookline.packs.safety import client_input, databases, operations
 from hookline.shell import Command, arguments
 
@@ -20,13 +21,22 @@ EMPTIES_MONGODB = (
 )
 
 
-def empties_redis(event: Event) -> bool:
-    return any(_empties_redis(command, event) for command in event.matched_commands)
+def empties_redis(event: Event) -> bool | Verdict:
+    return _judge_each(_empties_redis, event)
+
+
+def empties_mongodb(event: Event) -> bool | Verdict:
+    return _judge_each(_empties_mongodb, event)
+
+
+def _judge_each(empties: Callable[[Command, Event], bool], event: Event) -> bool | Verdict:
+    try:
+        return any(empties(each, event) for each in event.matched_commands if not operations.is_rehearsal(each))
+    except client_input.TooLong:
+        return client_input.TOO_LONG
 
 
 def _empties_redis(command: Command, event: Event) -> bool:
-    if operations.is_rehearsal(command):
-        return False
     words = arguments(command, REDIS_VALUE_OPTIONS.split()).operands
     if words and words[0].lower() in ("del", "unlink"):
         return any(_lists_keys(feeder) for feeder in command.fed_by)
@@ -38,11 +48,9 @@ def _lists_keys(command: Command) -> bool:
     return any(word.lower() in ("keys", "--scan") for word in command.argv)
 
 
-def empties_mongodb(event: Event) -> bool:
-    for command in event.matched_commands:
-        code = "\n".join(re.sub(JAVASCRIPT_TEXT, "''", text) for text in client_input.texts(command, event))
-        if not re.search(EMPTIES_MONGODB, code) or operations.is_rehearsal(command):
-            continue
-        if re.search(r"\b(use|getSiblingDB|connect|Mongo)\b", code) or not databases.is_throwaway(command, event):
-            return True
-    return False
+def _empties_mongodb(command: Command, event: Event) -> bool:
+    code = "\n".join(re.sub(JAVASCRIPT_TEXT, "''", text) for text in client_input.texts(command, event))
+    if not re.search(EMPTIES_MONGODB, code):
+        return False
+    switches_database = re.search(r"\b(use|getSiblingDB|connect|Mongo)\b", code)
+    return bool(switches_database) or not databases.is_throwaway(command, event)

@@ -14,16 +14,18 @@ REHEARSAL_FLAGS = {"--dry-run", "-dry-run", "--dryrun", "--dry_run", "--what-if"
 REHEARSAL_FLAGS |= {"--pretend", "--validate-only", "--generate-cli-skeleton", "--help", "-help"}
 # These run anything, so an unknown argument is no sign that they delete something.
 GENERAL_PROGRAMS = {"python", "python3", "node", "php", "mvn", "mvnw", "gradle", "gradlew", "rake", "mix", "dotnet"}
-# Every pattern that `effective_commands` judges has one of these in it. A test checks that.
+# A match that may be chance counts only if the line has one of these. A test checks that every pattern has one.
 DESTRUCTIVE_WORDS = (
-    r"(?i)\b(rm|rmi|rb|del|down|zero|sync|rsync|0|-r|-f|-y)\b|delete|destroy|drop|remove|reset|purge|prune|fresh|flush|"
-    r"wipe|clean|clear|truncate|terminate|uninstall|unpublish|yank|undo|revert|retire|forget|expire|force|auto|apply|"
-    r"load|replace|replant|loss|restore|rollback|unset|disable|revoke|release|drain|nuke|undeploy|no-backup|state|"
-    r"import|skip-preview|complete|visibility|stop|pg:copy"
+    r"(?i)delet|destroy|drop|remove|reset|purge|prune|fresh|flush|wipe|clean|clear|trunc|terminate|uninstall|unpublish|"
+    r"yank|undo|revert|retire|forget|expire|force|apply|load|replace|replant|loss|restore|rollback|unset|disable|"
+    r"revoke|release|drain|nuke|undeploy|backup|state|import|preview|complete|visibility|copy|taint|undefine|"
+    r"register|close|approve|trim|decommission|assassinate|compact|recreate|"
+    r"\b(rm|rb|del|down|zero|sync|rsync|run-all|0)\b|-[arfy]\b|--all"
 )
-DELETING_VERBS = r"(?:[a-z]+-)*(?:delete|destroy|purge|terminate)(?:-[a-z]+)*|rm"
+DELETING_VERBS = r"(batch-|bulk-)?(delete|destroy|purge|terminate)(-batch|-instances|-selective|-scope)?|rm"
 # A word after one of these is a name or a topic, and not a verb.
 OTHER_VERBS = {"help", "find", "list", "describe", "show", "get", "create", "update", "set", "ssh", "read", "search"}
+OTHER_VERBS |= {"deploy", "call", "execute", "tail"}
 # These groups of commands change only this machine's settings, or something that is easy to make again.
 HARMLESS_GROUPS = {"config", "context", "auth", "components", "extension", "cache", "tag", "cdn"}
 
@@ -44,6 +46,8 @@ def effective_commands(event: Event) -> Iterator[Command]:
 
 def is_rehearsal(command: Command) -> bool:
     if command.argv[-1:] == ("-h",):  # earlier in the line, it may name a host
+        return True
+    if command.program == "aws" and command.argv[3:] == ("help",):
         return True
     for word in command.argv[1:]:
         if word == "--":
@@ -100,6 +104,11 @@ def removes_all_listed(event: Event) -> bool:
         if lists_everything and not listing.has("-f", "--filter", "-l", "--latest"):
             return True
     return False
+
+
+def is_confirmed_by_pipe(event: Event) -> bool:
+    """For a line such as `echo yes | terraform apply`."""
+    return any("yes" in feeder.argv for command in effective_commands(event) for feeder in command.fed_by)
 
 
 def has_delete_action(event: Event) -> bool:

@@ -63,7 +63,7 @@ def _statements(text: str) -> list[list[str]]:
             statements[-1:-1] = _statements(value.split("$", 2)[2].rsplit("$", 2)[0])
         elif value.startswith("'") or kind[-1] == "Literal":
             words.append("'")
-        elif "Comment" not in kind:
+        elif kind[0] != "Comment":
             in_client_command |= not words and value.startswith(("\\", "."))
             words += value.upper().split()
     return [words for words in statements if words]

@@ -13,7 +13,8 @@ MANAGEMENT_HOSTS = (
     r"api\.(hetzner\.cloud|machines\.dev|fly\.io|turso\.tech|bitbucket\.org|pinecone\.io)|gitlab\.com|"
     r"backboard\.railway\.(app|com)|console\.neon\.tech|management\.azure\.com|.+\.googleapis\.com|.+\.firebaseio\.com"
 )
-SEARCH_SERVERS = r":9200(/|$)|\.(es\.amazonaws\.com|elastic-cloud\.com|found\.io)\b"
+# By their usual ports: Elasticsearch, Meilisearch, Qdrant and CouchDB.
+SEARCH_SERVERS = r":(9200|7700|6333|5984)(/|$)|\.(es\.amazonaws\.com|elastic-cloud\.com|found\.io)\b"
 # These are small, and agents remove them in everyday work.
 MINOR_RESOURCES = (
     r"/(comments|notes|reactions|reviews|requested_reviewers|assignees|subscription|starred|caches|lock|sub_issue)\b|"
