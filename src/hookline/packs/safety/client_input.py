@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookline import Event, ask
-from hookline.shell import Command, Unknown, files
+from hookline.shell import Command, files
 
 MAX_READ = 20_000_000  # characters of one file
 MAX_FILES = 200
@@ -82,7 +83,7 @@ def _inline_input(command: Command, event: Event) -> Iterator[str]:
 def _heredocs(delimiter: str, command: Command, event: Event) -> list[str]:
     """A `Redirect` has only the delimiter. Where several heredocs share it, those whose line has the program count."""
     end = re.escape(delimiter)
-    pattern = rf"""(?m)^(.{0,2000}<<-?[ \t]*['"\\]?{end}(?!\w).*)\n((?s:.*?))(?:^\t*{end}\b|\Z)"""
+    pattern = rf"""(?m)^(.*<<-?[ \t]*['"\\]?{end}(?!\w).*)\n((?s:.*?))(?:^\t*{end}\b|\Z)"""
     sources = event.reading.texts if event.reading else ()
     found = [heredoc for text in sources for heredoc in re.findall(pattern, text)]
     words = [command.program, *(os.path.basename(each.target) for each in command.redirects if each.writes)]
@@ -92,10 +93,10 @@ def _heredocs(delimiter: str, command: Command, event: Event) -> list[str]:
 
 def _file_texts(name: str, reader: Command, event: Event) -> Iterator[str]:
     """What the line writes to the file, and what it holds now."""
-    names = [name]
-    if isinstance(name, Unknown):  # as in `for f in *.sql; do psql -f "$f"; done`
-        names = re.findall(r"(?<![^\s=])[\w./*?-]+\.sql\b", event.command)
-    for path in _limited(files(Command(("cat", "--", *names), reader.cwd)).reads):  # this expands wildcards
+    paths = list(files(Command(("cat", "--", name), reader.cwd)).reads)
+    if "*" in name and reader.cwd:  # in `for f in *.sql; do psql -f "$f"; done`, it has not been expanded
+        paths = [os.path.join(reader.cwd, found) for found in glob.glob(name, root_dir=reader.cwd)]
+    for path in _limited(paths):
         for writer in event.commands:
             if writer.program in ("cat", "echo", "printf", "tee") and path in files(writer).writes:
                 for source in writer, *writer.fed_by:

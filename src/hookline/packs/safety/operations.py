@@ -19,7 +19,7 @@ DESTRUCTIVE_WORDS = (
     r"(?i)delet|destroy|drop|remove|reset|purge|prune|fresh|flush|wipe|clean|clear|trunc|terminate|uninstall|unpublish|"
     r"yank|undo|revert|retire|forget|expire|force|apply|load|replace|replant|loss|restore|rollback|unset|disable|"
     r"revoke|release|drain|nuke|undeploy|backup|state|import|preview|complete|visibility|copy|taint|undefine|"
-    r"register|close|approve|trim|decommission|assassinate|compact|recreate|"
+    r"register|close|downgrade|stop|approve|trim|decommission|assassinate|compact|recreate|"
     r"\b(rm|rb|del|down|zero|sync|rsync|run-all|0)\b|-[arfy]\b|--all"
 )
 DELETING_VERBS = r"(batch-|bulk-)?(delete|destroy|purge|terminate)(-batch|-instances|-selective|-scope)?|rm"
