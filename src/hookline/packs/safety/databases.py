@@ -10,13 +10,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline import Event, Verdict, ask, is_inside
-from hookline.packs.safety import client_input, operations, sql, targets
+from hookline import Event, Verdict, ask
+from hookline.packs.safety import client_input, operations, places, sql, targets
 from hookline.packs.safety.targets import has_throwaway_name, option
 from hookline.shell import Command, Unknown, arguments
 
 SQL_ADVICE = "Take a dump first, or limit it to the rows that you mean."
-TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
 FILE_CLIENTS = ("sqlite3", "sqlite", "litecli", "duckdb")
 POSTGRES_CLIENTS = ("psql", "pgcli", "dropdb", "pg_restore")
 MYSQL_CLIENTS = ("mysql", "mariadb", "mycli", "mysqladmin", "mariadb-admin")
@@ -107,15 +106,11 @@ def _is_throwaway_file(name: str, command: Command, event: Event) -> bool:
     if name in ("", ":memory:") or name.startswith("file::memory:"):
         return True
     if isinstance(name, Unknown):
-        return name.startswith("$(mktemp")
+        return places.names_temp_folder(name, command, event)
     if command.elsewhere or not command.cwd:
         return False
-    path = os.path.realpath(os.path.join(command.cwd, name.removeprefix("file:")))
-    if has_throwaway_name(os.path.basename(path)):
-        return True
-    if is_inside(path, event.project_dir) or is_inside(path, event.work_dir):
-        return False
-    return any(is_inside(path, folder) for folder in TEMP_FOLDERS)
+    path = places.resolved(os.path.join(command.cwd, name.removeprefix("file:")))
+    return has_throwaway_name(os.path.basename(path)) or places.is_temporary(path, event)
 
 
 def _is_throwaway_url(url: str, command: Command, event: Event) -> bool:
