@@ -192,7 +192,9 @@ def effects(folder, host, hooks, steps, options, imported):
     box.stop_workers()
     inputs = {}
     for log in sorted(box.base.glob("hook*.log")):
-        rows = map(json.loads, log.read_text().replace(str(box.base), "").splitlines())
+        # Hookline ends a reason with the hook's name, and Copilot sends a stop's reason to the prompt's hooks.
+        text = re.sub(r" \[hookline: [\w/-]+\]", "", log.read_text())
+        rows = map(json.loads, text.replace(str(box.base), "").splitlines())
         inputs[log.name] = [
             {key: key in VARYING_FIELDS or value for key, value in row.items() if key not in HOOKLINES_FIELDS}
             for row in rows

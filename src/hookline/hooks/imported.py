@@ -79,7 +79,9 @@ class ImportedHook(Condition):
 
     def _is_for_event(self, event: Event) -> bool:
         follows_agent = event.host == self.table.agent and self.format.follows_own_events
-        if event.only_for_imported and not follows_agent:
+        # Some agents send the reason for a denied stop as a prompt, and run their own hooks for it.
+        is_own_prompt = event.host == self.table.agent and event.name == "pre-prompt"
+        if event.only_for_imported and not (follows_agent or is_own_prompt):
             return False
         if follows_agent and event.name == "subagent-start" and event.tool_name:  # the agent's own event is yet to come
             return False
