@@ -56,6 +56,17 @@ def test_hooks_that_are_in_git_and_not_on_disk_deny(project, how):
     assert project.shell("ls").silent
 
 
+def test_a_sparse_worktree_gets_the_hooks_of_the_main_checkout(project):
+    project.config(RULE)
+    project.git("add", "-A")
+    project.git("commit", "-qm", "hooks")
+    options = {"cwd": project.base / "sparse"}
+    project.git("worktree", "add", "-q", options["cwd"])
+    project.git("sparse-checkout", "set", ".claude", **options)
+    assert project.shell("make", options=options).reason == "No [hookline: r]"
+    assert project.shell("ls", options=options).silent
+
+
 @pytest.mark.parametrize("name", ["rules.toml", "config.dev.toml", "Config.TOML", "config.toml.txt", "rules/a.toml"])
 def test_rules_in_a_file_that_nothing_loads_are_a_mistake(both, name):
     assert both.shell("make").silent

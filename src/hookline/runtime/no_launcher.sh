@@ -31,11 +31,9 @@ hookline_check_folder() {
 }
 
 # A branch that never had hooks has no launcher in git either.
+hookline_lost=
 hookline_check_git() {
-    [ -n "$(git -c core.fsmonitor= ls-files .hookline/run 2>/dev/null)" ] || return 0
-    hookline_refuse "$PWD/.hookline/ is in git, but not in this checkout. Run: git restore .hookline
-In a sparse checkout, run: git sparse-checkout add .hookline
-If you have just uninstalled Hookline, restart the agent."
+    [ -z "$(git -c core.fsmonitor= ls-files .hookline/run 2>/dev/null)" ] || hookline_lost=$PWD/.hookline/
 }
 
 hookline_start=$4
@@ -50,6 +48,11 @@ if [ -f .git ] && read -r _ hookline_git <.git && cd -P "${hookline_git%/.git/wo
     [ -r .hookline/run ] && . ./.hookline/run
     hookline_check_folder
     hookline_check_git
+fi
+if [ -n "$hookline_lost" ]; then
+    hookline_refuse "$hookline_lost is in git, but not in this checkout. Run: git restore .hookline
+In a sparse checkout, run: git sparse-checkout add .hookline
+If you have just uninstalled Hookline, restart the agent."
 fi
 printf %s "${5-}"
 exit 0
