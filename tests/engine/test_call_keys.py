@@ -71,6 +71,7 @@ LINES = {
     OTHER_HOSTS: {
         "curl --connect-timeout 5 https://good.example": "",
         "curl good.example other.example": "deny",
+        "wget -nH good.example": "",
         "curl file:///etc/hosts": "",
         "ls": "",
     },
@@ -97,6 +98,7 @@ def test_the_agents_variables_come_after_the_lines_own(says, monkeypatch):
     assert says('tool = "write"\nenv.PGHOST = "prod"', file="a") == "deny"
 
 
+@pytest.mark.slow
 def test_each_call_has_the_variables_of_its_own_agent(both):
     both.config(f'[[rule]]\nname = "r"\ndeny = "No"\n{PROD}')
     assert both.shell("psql", options={"env": {"PGHOST": "prod"}}).decision == "deny"

@@ -27,6 +27,7 @@ REWRITES = {
     FORCE: {
         "git -C app push origin main -f": "git -C app push origin main --force-with-lease",
         "git push -uf origin x": "git push -u --force-with-lease origin x",
+        "/usr/bin/git push -f": "/usr/bin/git push --force-with-lease",
         "git push --forc": ASKED,
     },
     PYTEST: {"pytest -q": "uv run pytest -q", "uv run --frozen pytest": UNCHANGED},
@@ -94,6 +95,7 @@ def test_run_with_warn_is_advisory(project):
     assert (reply.decision, "is not installed" in reply.warning) == ("", True)
 
 
+@pytest.mark.slow
 def test_audit_mode_changes_nothing_and_is_recorded(both):
     both.config("""
         [packs.safety]

@@ -1,5 +1,7 @@
 """`replay` on calls that are not shell lines, and with rules that look at more than a command or a path."""
 
+import pytest
+
 from hookline.journal import store
 
 RULES = """
@@ -43,6 +45,7 @@ def test_every_kind_of_tool_is_rebuilt(project):
     assert [each["record"]["tool"] for each in found["inexact"]] == ["mcp__shell__run"]
 
 
+@pytest.mark.slow
 def test_the_same_rules_change_nothing(project):
     project.config(f'{RULES}\n[[rule]]\nname = "bg"\ninput.run_in_background = "true"\nask = true')
     assert project.tool("mcp__shell__run", {"command": "npm", "args": ["publish"]}).decision == "deny"
@@ -52,6 +55,7 @@ def test_the_same_rules_change_nothing(project):
     assert project.hookline_json("replay") == {"calls": 3, "changes": [], "inexact": [], "not_replayed": []}
 
 
+@pytest.mark.slow
 def test_rewrites_audits_and_what_depends_on_the_machine(project):
     for line in "npm install x", "make", "STAGE=prod ship", "touch a":
         project.shell(line)

@@ -63,8 +63,11 @@ def _changes(patterns: list[str], replacement: list[str], event: HookEvent) -> I
         command = written_as.get(id(matched), matched)  # `npm i` matches as `npm install`
         if command is not matched and id(command) in matched_ids:
             continue
-        words = _new_words(pattern, replacement, command, len(command.argv) - len(matched.argv))
-        if not _is_done(command, words, replacement):
+        wanted = replacement
+        if replacement[0] == command.program:  # `.venv/bin/pytest` stays that copy of the program
+            wanted = [command.argv[0], *replacement[1:]]
+        words = _new_words(pattern, wanted, command, len(command.argv) - len(matched.argv))
+        if not _is_done(command, words, wanted):
             yield _Change(command, words)
 
 

@@ -37,7 +37,7 @@ _WGET_VALUES = """
     --save-cookies --secure-protocol --start-pos --timeout --tries --use-askpass --user --user-agent --wait
     --waitretry --warc-dedup --warc-file --warc-header --warc-max-size --warc-tempdir
 """
-_VALUES = {"curl": _CURL_VALUES, "wget": _WGET_VALUES}
+_VALUES = {"curl": _CURL_VALUES, "wget": f"{_WGET_VALUES} -n"}  # wget reads `-nH` as `-n` with a value
 # The options whose value is a host that is reached too.
 _HOST_OPTIONS = {
     "curl": ("--url", "-x", "--proxy", "--preproxy", "--socks4", "--socks4a", "--socks5", "--socks5-hostname"),
