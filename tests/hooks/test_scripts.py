@@ -91,6 +91,7 @@ def test_a_script_is_spoken_to_in_claudes_terms(both):
         "tool_kind": "shell",
         "commands": [{"argv": ["cat", "é.txt"], "cwd": f"{both.root}/src"}],
         "paths": [f"{both.root}/src/é.txt"],
+        "urls": [],
         "exit_code": None,
         "response_tokens": None,
         "duration_ms": None,
