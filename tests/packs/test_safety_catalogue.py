@@ -54,6 +54,7 @@ def check(says):
         ("create table if not exists a (n int); delete from a", ["DELETE"]),
         ("drop table a; create table a (n int)", ["DROP TABLE"]),
         ("begin; delete from a; commit; begin; rollback", ["DELETE"]),
+        ("delete from a\nupdate b set n = 1\nselect * from b where n = 1", ["DELETE", "UPDATE"]),
         ("delete from a -- where id = 1", ["DELETE"]),
         ("insert into a values (1);\n" * 20_000 + "drop table a", ["a long script"]),
         ("select 'drop table a', \"delete\", $$truncate a$$ /* drop table a */ -- drop table a", []),

@@ -15,7 +15,7 @@ from hookline.model.reading import guesses
 if TYPE_CHECKING:
     from hookline.shell import Command, Reading
 
-# A word without which a hook cannot match (empty if there is none), and the hook's position in the list.
+# A word that lets a hook match (empty if it needs none), and the hook's position in the list.
 Keyword = tuple[str, int]
 
 MAX_PROGRAMS_KEPT = 2000
@@ -68,7 +68,7 @@ class Index:
         for position in positions:
             for pattern in _patterns(self.hooks[position]):
                 if name in pattern.lower() and program in _programs_of(pattern):
-                    keywords.append((_required_word(pattern.split()[1:]), position))
+                    keywords += [(word, position) for word in _required_words(pattern.split()[1:])]
         return keywords
 
     def _for_commands(self, reading: Reading) -> Iterator[int]:
@@ -113,9 +113,9 @@ def _names_files(command: Command) -> bool:
     return any(files(command))
 
 
-def _required_word(words: list[str]) -> str:
-    """The last operand of a pattern that is plain text, with no wildcard or alternative."""
+def _required_words(words: list[str]) -> list[str]:
+    """The alternatives of the last operand of a pattern that has no wildcard. A command needs one of them."""
     for word in reversed(words):
-        if not word.startswith("-") and "|" not in word and "*" not in word:
-            return word
-    return ""
+        if not word.startswith("-") and "*" not in word:
+            return word.split("|")
+    return [""]

@@ -14,7 +14,7 @@ EMPTIES_REDIS = (
     r"(?im)^\s*(flushall|flushdb|cluster\s+reset|shutdown\s+nosave)\b|^\s*call\s+\S+\s+flush(all|db)\b|"
     r"""^\s*eval\s.*['"](flushall|flushdb|(del|unlink)['"].*['"]keys|keys['"].*['"](del|unlink))['"]"""
 )
-JAVASCRIPT_TEXT = r"""(?s)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//[^\n]*|/\*.*?\*/"""
+JAVASCRIPT_TEXT = r"""(?s)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//[^\n]*|/\*.*?(?:\*/|\Z)"""
 EMPTIES_MONGODB = (
     r"\.(dropDatabase|drop|dropAllUsers)\s*\(|\bdropDatabase\s*:|"
     r"\.(deleteMany|remove|updateMany)\s*\(\s*(\{\s*\}\s*[,)]|\))"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from hookline import lazy
@@ -78,9 +79,9 @@ def _losses_in(statements: list[list[str]]) -> Iterator[Loss]:
         kind, name = _created(plain_words)
         if kind == "TABLE" and "EXISTS" not in words:
             new_tables.add(name)
-        for position in _verb_positions(words):
+        for position, end in pairwise([*_verb_positions(words), len(words)]):
             verb = words[position]
-            rest = [word for word in words[position + 1 :] if word not in FILLERS]
+            rest = [word for word in words[position + 1 : end] if word not in FILLERS]
             kind, name = _object(rest)
             if (name in new_tables and "," not in rest[:3]) or (kind in DEFINITIONS and (kind, name) in all_created):
                 continue
@@ -149,7 +150,7 @@ def _has_condition(words: list[str]) -> bool:
             depth += 1
         elif word == ")":
             depth -= 1
-        if depth < 0:
+        if depth < 0 or (depth == 0 and word in ("SELECT", "INSERT")):  # another statement starts
             break
         if depth == 0 and word == "WHERE":
             return words[position + 1 :] not in ALWAYS_TRUE

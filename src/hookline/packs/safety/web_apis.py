@@ -20,7 +20,7 @@ MINOR_RESOURCES = (
     r"/(comments|notes|reactions|reviews|requested_reviewers|assignees|subscription|starred|caches|lock|sub_issue)\b|"
     r"/issues/[^/]+/labels|/_doc/|/_search/scroll|/_pit\b"
 )
-DELETING_MUTATION = r"(?s)\bmutation\b.*?\b(delete(?!\w*(Comment|Review))[A-Z]\w*|[a-z]\w*(Delete|Destroy))\s*\("
+DELETING_MUTATION = r"\b(delete(?!\w*(Comment|Review))[A-Z]\w*|[a-z]\w*(Delete|Destroy))\s*\("
 
 
 def deletes_from_code_host(event: Event) -> bool:
@@ -61,4 +61,5 @@ def _method(command: Command) -> str:
 
 
 def _has_deleting_mutation(command: Command) -> bool:
-    return bool(re.search(DELETING_MUTATION, " ".join(command.argv)))
+    _, _, mutations = " ".join(command.argv).partition("mutation")
+    return bool(re.search(DELETING_MUTATION, mutations))
