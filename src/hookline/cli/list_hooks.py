@@ -14,6 +14,8 @@ from hookline.cli.project import project_dir
 from hookline.doctor.hook_list import HookList, ListedHook, load_hook_list
 from hookline.doctor.loading import is_untrusted
 
+MAX_WIDTH = 70  # of the last column
+
 
 @click.command("list")
 @click.option("--all", "each_rule", is_flag=True, help="Show each rule of a pack's groups on a line of its own.")
@@ -74,14 +76,14 @@ def _group(hook: ListedHook) -> tuple[str, str] | None:
 def _group_row(event: str, group: str, hooks: list[ListedHook]) -> list[str]:
     states = {hook.name.removeprefix(f"{group}."): _state(hook) for hook in hooks}
     if len(set(states.values())) == 1:
-        return [event, group, "pack", _state(hooks[0]), f"rules: {', '.join(states)}"]
+        return [event, group, "pack", _state(hooks[0]), shorten(f"rules: {', '.join(states)}", MAX_WIDTH, "...")]
     names = [name if state == "on" else f"{name} ({state})" for name, state in states.items()]
     return [event, group, "pack", "mixed", f"rules: {', '.join(names)}"]
 
 
 def _row(hook: ListedHook) -> list[str]:
     match = " ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in hook.match.items())
-    return [hook.event, hook.name, hook.kind, _state(hook), shorten(match, 70, "...")]
+    return [hook.event, hook.name, hook.kind, _state(hook), shorten(match, MAX_WIDTH, "...")]
 
 
 def _state(hook: ListedHook) -> str:
