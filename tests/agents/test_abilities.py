@@ -119,3 +119,16 @@ def test_a_permission_request_is_answered(project, host):
     run = agent.run(*steps, cautious=True, arguments=arguments)
     assert made(project) == {"a"}
     assert "Never b" in run.seen
+
+
+@pytest.mark.parametrize("host", ["claude", "gemini", "opencode"])
+def test_a_response_is_rewritten_once_init_has_registered_the_event(project, host):
+    agent = Agent(host, project)
+    project.handlers('hook("pre-response")(lambda event: rewrite(response=event.response.replace("Done", "Finished")))')
+    assert "Run `hookline init`" in project.event("SessionStart", source="startup").warning
+    project.hookline("init")
+    assert project.event("SessionStart", source="startup").silent
+    run = agent.run("touch a")
+    assert ("Finished." in run.output, "Done." in run.output, made(project)) == (True, False, {"a"})
+    project.hookline("uninstall")
+    assert not (project.root / agent.can.settings.file).exists()

@@ -142,3 +142,11 @@ def test_a_script_gets_every_field_that_claude_code_sent(project):
     fields = {"agent_type": "a", "agent_transcript_path": "/t", "background_tasks": [1], "field_of_next_year": 2}
     project.event("SubagentStop", **fields)
     assert project.recorded()[0].items() >= fields.items()
+
+
+def test_a_script_changes_a_response_with_claude_codes_keys(project):
+    project.script("pre-response/loud.sh", """sed 's/.*"delta":"\\([^"]*\\)".*/{"displayContent": "\\1!"}/'""")
+    project.hookline("init")
+    reply = project.event("MessageDisplay", delta="Hello")
+    assert reply.json["hookSpecificOutput"] == {"hookEventName": "MessageDisplay", "displayContent": "Hello!"}
+    assert "some of Hookline's entries" not in project.hookline("doctor", "--json").stdout

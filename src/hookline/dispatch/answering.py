@@ -46,7 +46,7 @@ def answer(incoming: Incoming, host: Host, session: Session, project: Project | 
     judge = _CallJudge(project, session, _engine(event, delivery, deadlines))
     verdicts = judge.judge_call(decoded)
     event = judge.judgements[0].event
-    if event.only_for_imported and not judge.has_run_a_hook():
+    if (event.only_for_imported or event.name == "pre-response") and not judge.has_run_a_hook():
         return Answer(Reply(host.silence))
     verdict = delivery.fit(judge.follow_up(delivery.decide(verdicts)), event)
 

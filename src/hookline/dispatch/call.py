@@ -42,7 +42,7 @@ class Call(NamedTuple):
 def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> Answer:
     """Never raises: a fault of Hookline's own gets the same treatment as a hook's."""
     host = hosts.load(call.host)
-    registered_for = host.events.get(call.native)
+    registered_for = host.event_for(call.native)
     incoming = Incoming(call.native, {}, host.name, call.project_dir, "", Store(os.devnull))
     try:
         is_off = paths.is_off(call.project_dir)
@@ -51,7 +51,7 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
         payload = call.payload()
         host = hosts.caller(host, payload)
         native = str(payload.get("hook_event_name") or call.native)
-        if native not in host.events:
+        if not host.event_for(native):
             return Answer(Reply(host.silence))
         session_id = session_id_of(host, payload)
         incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
@@ -63,7 +63,7 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
     except Exception as error:
         cause = describe(error)
         print(f"{incoming.native}: {cause.text}", file=sys.stderr)
-        event_name = host.events.get(incoming.native, registered_for)
+        event_name = host.event_for(incoming.native) or registered_for
         if event_name is None:  # an event that Hookline does not handle, and would have ignored anyway
             return Answer(Reply(host.silence))
         return _answer_after_failure(incoming, host, incoming.event(event_name), cause)
@@ -93,7 +93,7 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
     session = Session(call.project_dir, incoming.session_id, memory_name)
     incoming = incoming._replace(memory=session.store)
     answer = partial(answering.answer, incoming, host, session, project, deadlines)
-    if host.start_races_prompt and host.events[incoming.native] in ("session-start", "pre-prompt", "session-end"):
+    if host.start_races_prompt and host.event_for(incoming.native) in ("session-start", "pre-prompt", "session-end"):
         answer = partial(_answer_in_order, incoming, host, memory_name, project, deadlines)
     if not runs_all_sources and not is_borrowed:
         return answer()

@@ -63,6 +63,9 @@ class Delivery:
             verdict = self._limit_stop_denials(verdict, event)
         elif event.name == "pre-prompt":
             verdict = self._adapt_prompt_verdict(verdict, event)
+        elif event.name == "pre-response" and verdict.warnings:  # its reply can hold nothing but the new text
+            self.session.hold(Verdict(warnings=verdict.warnings), event.agent_id)
+            verdict = verdict._replace(warnings=())
 
         if verdict.decision:
             return verdict._replace(reason=_signed_reason(verdict))

@@ -22,6 +22,7 @@ from hookline.model.event_types import EVENTS
 MARKERS_FOLDER = "duplicates"
 DUPLICATE_WITHIN = 10  # seconds from one entry's answer to the next one's arrival
 LOCK_PATIENCE = TIMEOUT - 40
+_FAILING_CLOSED = [name for name, event_type in EVENTS.items() if event_type.fails_closed]
 
 
 def answer_once(incoming: Incoming, host: Host, layers: str, entry: str, answer: Callable[[], Answer]) -> Answer:
@@ -46,7 +47,7 @@ def answer_once(incoming: Incoming, host: Host, layers: str, entry: str, answer:
         answered = answer()
         # A block is repeated, so that a second call that only looks like a duplicate can never slip past it.
         block = []
-        if answered.blocks and EVENTS[host.events[incoming.native]].fails_closed:
+        if answered.blocks and host.event_for(incoming.native) in _FAILING_CLOSED:
             block = [answered.reply.text, answered.reply.denial]
         _write(fd, [entry], block)
 

@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
+from hookline import hosts
 from hookline.base.store import Store, project_state
+from hookline.hosts.registration import has_response_entry
 from hookline.model.event import Event
+from hookline.model.event_types import ON_DEMAND_EVENT
 from hookline.model.verdict import Verdict
 from hookline.policy.project import Project
 
@@ -13,6 +17,9 @@ def at_session_start(event: Event, project: Project) -> Verdict:
     texts = [notice.text for notice in project.notices]
     if _has_hooks_folder(project.folder) and not _has_hooks_folder(event.work_dir):
         texts.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
+    if project.index[ON_DEMAND_EVENT].hooks and _lacks_response_entry(event, project):
+        init = "hookline init --user" if project.entry == "user" else "hookline init"
+        texts.append(f"the {ON_DEMAND_EVENT} hooks do not run yet. Run `{init}`, and restart the agent.")
     store = _unreported(project)
     if store.read():
         with store.edit() as unreported:
@@ -23,6 +30,15 @@ def at_session_start(event: Event, project: Project) -> Verdict:
 def keep_for_next_session(warnings: Iterable[str], project: Project) -> None:
     with _unreported(project).edit() as unreported:
         unreported["notices"] = [f"as the last session ended: {text}" for text in warnings]
+
+
+def _lacks_response_entry(event: Event, project: Project) -> bool:
+    host = hosts.load(event.host)
+    for file in os.path.join(project.folder, host.settings.file), host.settings.user_path():
+        with suppress(OSError), open(file, encoding="utf-8", errors="replace") as settings:
+            if has_response_entry(settings.read(), host):
+                return False
+    return bool(host.response_event)
 
 
 def _unreported(project: Project) -> Store:

@@ -16,7 +16,7 @@ def report(call: Call, project: Project, text: str) -> None:
     payload = call.payload()
     host = hosts.caller(hosts.load(call.host), payload)
     session_id = session_id_of(host, payload)
-    name = hosts.load(call.host).events[call.native]
+    name = hosts.load(call.host).event_for(call.native) or "pre-tool"
     event = Event(name, host=host.name, project_dir=call.project_dir, session_id=session_id)
     verdict = warn(f"Hookline: {text}")
     record.write([Judgement(event, verdict, [Step("hookline", verdict, 0, text)])])

@@ -16,7 +16,7 @@ from hookline.hosts.base import Host, Incoming
 
 def answer_in_order(incoming: Incoming, host: Host, answer: Callable[[Incoming], Answer]) -> Answer:
     """For the session's start, a prompt, and the session's end."""
-    event_name = host.events[incoming.native]
+    event_name = host.event_for(incoming.native)
     store = Store(incoming.memory.path.removesuffix(".json") + "-start.json")
     with ExitStack() as stack:
         try:

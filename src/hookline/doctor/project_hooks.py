@@ -10,7 +10,6 @@ from hookline import shell
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 from hookline.base.problems import Problem
-from hookline.config.files import FILE_NAME
 from hookline.config.match_keys import build_matcher
 from hookline.doctor import rule_examples
 from hookline.doctor.findings import Finding, Repair, edit_file
@@ -136,7 +135,7 @@ def _check_programs(hook: HookSummary) -> Iterator[Finding]:
     programs = []
     if hook.run:
         programs = _first_program(hook.run, hook.root)
-    elif hook.kind == "script" and not hook.file.endswith((FILE_NAME, script_files.DISABLED_SUFFIX)):
+    elif hook.kind == "script" and not hook.file.endswith((".toml", script_files.DISABLED_SUFFIX)):
         try:
             programs = _interpreters(hook.file)
         except (HooklineError, OSError) as error:

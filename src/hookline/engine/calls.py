@@ -124,7 +124,7 @@ def _permitted(verdict: Verdict, call: HookCall) -> Verdict:
 def _check_changes(verdict: Verdict, event: Event) -> None:
     name, event_type = event.name, event.event_type
     if verdict.input_changes and not event_type.rewrites:
-        raise HooklineError(f"a hook can rewrite only a tool call or a prompt, and not at {name}")
+        raise HooklineError(f"a hook can rewrite only a tool call, a prompt or a response, and not at {name}")
     if verdict.input_changes and event_type.rewrites != "tool_input":
         field = str(event_type.rewrites)
         if verdict.input_changes.keys() != {field} or not isinstance(verdict.input_changes[field], str):

@@ -24,6 +24,7 @@ WARNING_KEYS = ("systemMessage",)
 NEW_INPUT_KEYS = ("updatedInput", "updated_input", "modifiedArgs")
 NESTED_NEW_INPUT_KEY = "tool_input"  # Gemini. At the top it is only a script that prints its own input
 NEW_PROMPT_KEYS = ("updatedPrompt", "modifiedPrompt")
+NEW_RESPONSE_KEY = "displayContent"
 NEW_OUTPUT_KEYS = ("updatedToolOutput", "updatedMCPToolOutput", "updated_mcp_tool_output")
 NEW_RESULT_KEY = "modifiedResult"  # Copilot: an object, whose "textResultForLlm" is the new output
 INTERRUPT_KEY = "interrupt"  # beside the denial of a permission request, it ends the run
@@ -36,6 +37,7 @@ TELLING_KEYS = {
     *WARNING_KEYS,
     *NEW_INPUT_KEYS,
     *NEW_PROMPT_KEYS,
+    NEW_RESPONSE_KEY,
     *NEW_OUTPUT_KEYS,
     NEW_RESULT_KEY,
     BLOCK_KEY,

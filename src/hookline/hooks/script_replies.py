@@ -94,6 +94,8 @@ def _reply_as_verdict(nested: Reply, event: Event, script: Speaker) -> Verdict:
     verdicts += [_new_input(reply, key, event, script.agent) for key in reply_keys.NEW_INPUT_KEYS]
     verdicts += [rewrite(prompt=reply[key]) for key in reply_keys.NEW_PROMPT_KEYS if key in reply]
     verdicts += [_new_output(reply), _halt(reply)]
+    if reply_keys.NEW_RESPONSE_KEY in reply:
+        verdicts.append(rewrite(response=reply[reply_keys.NEW_RESPONSE_KEY]))
     if reply.get(reply_keys.BLOCK_KEY):
         verdicts.append(deny(_first_text(reply, ("reason", *reply_keys.CONTEXT_KEYS))))
     if reply.get(reply_keys.FOLLOW_UP_KEY):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from hookline.base.lazy import import_name
 from hookline.base.store import Store
 from hookline.model.event import Event
-from hookline.model.event_types import EventName
+from hookline.model.event_types import ON_DEMAND_EVENT, EventName
 from hookline.model.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -170,6 +170,7 @@ class Host(NamedTuple):
     asks: bool = False  # an ask reaches the user if there is one, and is a denial if not
     allows: bool = False
     rewrites: bool = True
+    response_event: str = ""  # its name for "pre-response", which is not in `events` as it is registered on demand
     also_rewrites: tuple[EventName, ...] = ()  # besides "pre-tool"
     halts_at: tuple[str, ...] = ()  # its own events at which a reply can end the run
     replaces_output: Callable[[str, Event], bool] = lambda native, event: False  # at this event of its own
@@ -189,6 +190,11 @@ class Host(NamedTuple):
     identity: Callable[[Json, Json], object] = lambda payload, reply: payload
     # A further test that a payload is from this agent, once it has the key that `hosts.BORROWERS` names.
     sent: Callable[[Mapping[str, Any]], bool] = lambda payload: True
+
+    def event_for(self, native: str) -> EventName | None:
+        if native and native == self.response_event:
+            return ON_DEMAND_EVENT
+        return self.events.get(native)
 
     @property
     def settings(self) -> "Settings":

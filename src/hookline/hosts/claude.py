@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from hookline.hosts import dialect, memory, tool_calls, transcript
-from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless, if_given
 from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
@@ -49,6 +49,8 @@ def decode(incoming: Incoming) -> Decoded:
             return memory.subagent_start_unless_spawned(incoming)
         case "SubagentStop" if not incoming.text("agent_type"):  # the internal sub-agent that /compact uses
             return dialect.only_for_imported(dialect.decode(incoming))
+        case "MessageDisplay":
+            return Decoded(incoming.event("pre-response", response=incoming.text("delta")))
         case "Stop":
             return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
     return dialect.decode(incoming)
@@ -114,6 +116,8 @@ def _turn(incoming: Incoming) -> Turn:
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
+    if event.name == "pre-response":
+        return dialect.specific_output(incoming, if_given(displayContent=dig(verdict.input, "response")))
     reply = dialect.encode(incoming, event, verdict, tool_calls.native_input(incoming, TOOLS, verdict))
     if verdict.output is None:
         return reply
@@ -160,6 +164,7 @@ HOST = Host(
     ),
     asks=True,
     allows=True,
+    response_event="MessageDisplay",
     also_rewrites=("permission-request",),
     halts_at=("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop"),
     replaces_output=_replaces_output,

@@ -142,7 +142,7 @@ HOST = Host(
     size=lambda text: len(text.encode(errors="replace")),
     halts_at=("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop"),
     replaces_output=lambda native, event: True,
-    lacks=("notification", "read", "search", "web"),  # it reads and searches through the shell
+    lacks=("notification", "pre-response", "read", "search", "web"),  # it reads and searches through the shell
     denies_by_status=("pre-tool", "pre-prompt", "post-tool", "post-response", "subagent-stop"),
     reads_json_of_denial=False,
     hook_shell="login",

@@ -200,6 +200,7 @@ HOST = Host(
     halts_at=("PermissionRequest",),
     replaces_output=lambda native, event: native == "PostToolUse",
     warns=False,
+    lacks=("pre-response",),
     denies_by_status=("pre-tool",),
     start_races_prompt=True,
     hook_shell="bash",

@@ -174,7 +174,7 @@ HOST = Host(
     silence="{}",  # with failClosed, the editor takes no output for a failure and blocks the tool
     session_keys=("conversation_id", "session_id"),
     replaces_output=lambda native, event: native == "postToolUse" and event.tool_kind == "mcp",
-    lacks=("notification", "permission-request"),
+    lacks=("notification", "permission-request", "pre-response"),
     session_variable="CURSOR_CONVERSATION_ID",
     names_subagents=False,
 )

@@ -117,6 +117,10 @@ def decode(incoming: Incoming) -> Decoded:
             repeated = bool(incoming.payload.get("stop_hook_active"))
             response = incoming.text("prompt_response")
             return Decoded(incoming.event("post-response", response=response, repeated=repeated, lazy=turn))
+        case "AfterModel" if dig(incoming.payload, "llm_response", "text"):
+            return Decoded(incoming.event("pre-response", response=incoming.payload["llm_response"]["text"]))
+        case "AfterModel":
+            return Decoded()
         case "PreCompress":
             return dialect.compaction(incoming, only_if=lambda event: _compacts(incoming))
         case "Notification":
@@ -229,6 +233,8 @@ def _threshold(project_dir: str) -> float:
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     reply = present(systemMessage=joined(verdict.warnings)) | dialect.halt(verdict)
+    if event.name == "pre-response":
+        return reply | dialect.specific_output(incoming, _new_response(incoming, verdict))
     if verdict.decision == "deny":
         return reply | {"decision": "deny", "reason": joined([verdict.reason, *verdict.context])}
     if verdict.output is not None:  # the reason for a block takes the result's place, and context is then dropped
@@ -240,6 +246,14 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     new_input = tool_calls.native_input(incoming, TOOLS, verdict)
     specific = present(additionalContext=joined(verdict.context)) | if_given(tool_input=new_input)
     return reply | dialect.specific_output(incoming, specific)
+
+
+def _new_response(incoming: Incoming, verdict: Verdict) -> Json:
+    if verdict.input is None:
+        return {}
+    old, text = incoming.payload["llm_response"], verdict.input["response"]
+    candidate = old["candidates"][0] | {"content": {"role": "model", "parts": [text]}}
+    return {"llm_response": old | {"text": text, "candidates": [candidate]}}
 
 
 def escaped_length(text: str) -> int:
@@ -260,6 +274,7 @@ HOST = Host(
     context_caps={"SessionStart": 60_000, "BeforeAgent": 60_000, "AfterTool": 30_000},
     size=escaped_length,
     denies_by_status=("pre-tool", "pre-prompt", "post-tool", "post-response", "subagent-stop"),
+    response_event="AfterModel",
     halts_at=("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
     replaces_output=lambda native, event: True,
     lacks=("permission-request",),

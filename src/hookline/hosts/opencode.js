@@ -117,6 +117,12 @@ export const Hookline = async ({ client, directory }) => {
       else if (said.additionalContext) output.output += `\n\n${said.additionalContext}`
     },
 
+    "experimental.text.complete": async ({ sessionID, partID }, output) => {
+      if (!COMMANDS["experimental.text.complete"]) return
+      const said = await send("experimental.text.complete", await session(sessionID), partID, { text: output.text })
+      output.text = said.updatedResponse ?? output.text
+    },
+
     "experimental.session.compacting": async ({ sessionID }) => {
       const own = await session(sessionID)
       await send("session.compacting", own, own.last, {})

@@ -75,6 +75,8 @@ def decode(incoming: Incoming) -> Decoded:
             return tool_calls.after(_with_usual_keys(incoming), TOOLS, tool_response=None, error=error)
         case "chat.message":
             return memory.prompt_unless_feedback(incoming, _typed(payload["output"]), _attached(payload["output"]))
+        case "experimental.text.complete":
+            return Decoded(incoming.event("pre-response", response=incoming.text("text")))
         case "session.idle":
             return _stop(incoming)
         case "subagent.idle":
@@ -140,6 +142,8 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     new_input, changes = None, present(env=verdict.env)
     if verdict.input and event.name == "pre-prompt":
         changes["updatedPrompt"] = verdict.input["prompt"]
+    elif verdict.input and event.name == "pre-response":
+        changes["updatedResponse"] = verdict.input["response"]
     elif verdict.input:
         new_input = tool_calls.native_input(_with_usual_keys(incoming), TOOLS, verdict)
     if verdict.output is not None:
@@ -157,6 +161,7 @@ HOST = Host(
     encode=encode,
     before_reply=memory.note_denied_response,
     context_caps=dict.fromkeys(("session.created", "chat.message", "tool.execute.after"), 100_000),
+    response_event="experimental.text.complete",
     also_rewrites=("pre-prompt",),
     halts_at=("chat.message", "tool.execute.before", "tool.execute.after"),
     replaces_output=lambda native, event: native == "tool.execute.after",

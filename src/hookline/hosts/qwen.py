@@ -126,6 +126,7 @@ HOST = Host(
     allows=False,  # the last hook's answer wins, so an allow would cancel somebody else's deny
     rewrites=False,
     replaces_output=lambda native, event: native == "PostToolUse",
+    lacks=("pre-response",),
     headless_gaps=("session-end",),
     denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
     reads_json_of_denial=False,

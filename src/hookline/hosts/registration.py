@@ -8,7 +8,7 @@ import json
 import os
 
 from hookline.hosts.base import Host
-from hookline.model.event_types import EVENTS
+from hookline.model.event_types import EVENTS, ON_DEMAND_EVENT
 
 LAUNCHER = ".hookline/run"
 USER_LAUNCHER = ".config/hookline/run"  # in the home folder
@@ -28,7 +28,8 @@ def command(host: Host, native: str, user: bool = False) -> str:
 
     Claude Code prints the command even when it succeeds. So it is short, and has no word that reads as an error.
     """
-    event = host.events[native]
+    event = host.event_for(native)
+    assert event
     event_type = EVENTS[event]
     start = host.settings.start
     if user and host.settings.user_start:
@@ -85,6 +86,11 @@ def is_ours(handler: object) -> bool:
     if not isinstance(handler, dict):
         return False
     return any(isinstance(value, str) and mentions_us(value) for value in handler.values())
+
+
+def has_response_entry(text: str, host: Host) -> bool:
+    """Whether the text of a settings file has the entry that is registered only on demand."""
+    return f"set -- {host.name} {ON_DEMAND_EVENT} " in text
 
 
 def has_own_entry(host: Host, native: str, project_dir: str, user: bool) -> bool:

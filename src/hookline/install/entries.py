@@ -8,7 +8,7 @@ from hookline.base.errors import HooklineError
 from hookline.base.jsonc import Node
 from hookline.base.problems import Problem
 from hookline.hosts.base import Host
-from hookline.hosts.registration import command, is_ours, mentions_us
+from hookline.hosts.registration import command, has_response_entry, is_ours, mentions_us
 from hookline.install import foreign
 from hookline.install.foreign import Place
 from hookline.install.record import FileNotes
@@ -16,13 +16,18 @@ from hookline.install.record import FileNotes
 _EMPTY_OBJECT = "{}\n"
 
 
-def add(old: str | None, host: Host, notes: FileNotes, user: bool = False) -> str:
-    """The text with one entry for each of the agent's events. What `remove` will need is added to `notes`."""
-    settings = host.settings
+def add(old: str | None, host: Host, notes: FileNotes, user: bool = False, on_demand: bool = False) -> str:
+    """The text with one entry for each of the agent's events. What `remove` will need is added to `notes`.
+
+    With `on_demand`, that includes the event that few projects use. Once it has an entry, it keeps it.
+    """
+    settings, natives = host.settings, list(host.events)
+    if host.response_event and (on_demand or has_response_entry(old or "", host)):
+        natives.append(host.response_event)
     if settings.plugin:
         if old and not mentions_us(old):
             raise HooklineError("it is not Hookline's plugin. Give it another name")
-        return settings.plugin({native: command(host, native, user) for native in host.events})
+        return settings.plugin({native: command(host, native, user) for native in natives})
     text = old or ""
     if jsonc.is_blank(text):
         notes["blank"] = old
@@ -33,8 +38,8 @@ def add(old: str | None, host: Host, notes: FileNotes, user: bool = False) -> st
             notes["added"] = sorted({*notes.get("added", ()), key})
             text = _append(text, (), key, value, notes)
     if "hooks" not in _node_at(text).value:
-        text = _append(text, (), "hooks", {native: [_entry(host, native, user)] for native in host.events}, notes)
-    for native in host.events:
+        text = _append(text, (), "hooks", {native: [_entry(host, native, user)] for native in natives}, notes)
+    for native in natives:
         text = _add_for_event(text, host, native, user, notes)
     return text
 
@@ -110,7 +115,7 @@ def _check_shape(text: str, host: Host) -> None:
         return
     expect(hooks.node, dict, 'an object, {...}, for "hooks"')
     for item in hooks.node.items:
-        if item.key in host.events:
+        if host.event_for(str(item.key)):
             expect(item.node, list, f'a list, [...], for "{item.key}"')
 
 

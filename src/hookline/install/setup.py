@@ -17,7 +17,7 @@ from hookline.hooks import packs
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
-from hookline.install import appending, entries, foreign, receipts, toml, transaction
+from hookline.install import appending, entries, foreign, on_demand, receipts, toml, transaction
 from hookline.install.agents import every_host, in_use
 from hookline.install.plan import Change, Plan
 from hookline.install.record import FileNotes, InstallRecord, Receipt
@@ -317,7 +317,7 @@ class Setup:
 
     def _add_entries(self, file: SettingsFile) -> None:
         old, notes = self.plan.read(file.name), self._notes(file)
-        new = entries.add(old, file.host, notes, self.user)
+        new = entries.add(old, file.host, notes, self.user, on_demand.is_used_in((self.root / self.launcher).parent))
         self.plan.write(file.name, new)
         self.faults += [f"{file.name}: {problem.text}" for problem in entries.problems(new, file.host)]
         if new != old and mentions_us(old or "") and file.host not in self.updated:

@@ -157,13 +157,14 @@ class Event:
     @property
     def input(self) -> Mapping[str, Any]:
         """The fields that `rewrite` changes."""
-        if self.event_type.rewrites == "prompt":
-            return {"prompt": self.prompt}
+        field = self.event_type.rewrites
+        if field in ("prompt", "response"):
+            return {field: getattr(self, field)}
         return self.tool_input
 
     def with_input(self, new_input: Mapping[str, Any]) -> Self:
-        if self.event_type.rewrites == "prompt":
-            return self.replace(prompt=new_input["prompt"])
+        if self.event_type.rewrites in ("prompt", "response"):
+            return self.replace(**new_input)
         return self.replace(tool_input=new_input)
 
     def with_result(self, result: Any) -> Self:

@@ -12,6 +12,7 @@ EventName = Literal[
     "on-deny",
     "post-tool",
     "on-error",
+    "pre-response",
     "post-response",
     "turn-end",
     "subagent-start",
@@ -32,7 +33,7 @@ class EventType(NamedTuple):
     """What it does when a hook denies."""
     fails_closed: bool = False
     """A hook that fails denies the call. At other events the failure is reported and the agent goes on."""
-    rewrites: Literal["tool_input", "prompt", None] = None
+    rewrites: Literal["tool_input", "prompt", "response", None] = None
     """The field of the event that `rewrite` changes."""
     can_halt: bool = True
     can_export: bool = False
@@ -42,7 +43,7 @@ class EventType(NamedTuple):
     """The key under which a script is given `Event.source`."""
     is_for_subagent: bool = False
     sent_by_agents: bool = True
-    """Otherwise Hookline makes it, from what the hooks of another event have decided."""
+    """It is registered with every agent that has it. Otherwise Hookline makes it, or it is the ON_DEMAND_EVENT."""
 
 
 EVENTS: dict[EventName, EventType] = {
@@ -59,6 +60,7 @@ EVENTS: dict[EventName, EventType] = {
     "on-deny": EventType("OnDeny", "denial", can_halt=False, source_key="denied_event", sent_by_agents=False),
     "post-tool": EventType("PostToolUse", "tool result", ("deny",), "is feedback"),
     "on-error": EventType("PostToolUseFailure", "tool result", denial="is context"),
+    "pre-response": EventType("MessageDisplay", "response", rewrites="response", can_halt=False, sent_by_agents=False),
     "post-response": EventType("Stop", "response", ("deny",), "resumes work"),
     "turn-end": EventType("TurnEnd", "response", can_halt=False, sent_by_agents=False),
     "subagent-start": EventType("SubagentStart", "prompt", output_is_context=True, is_for_subagent=True),
@@ -67,6 +69,8 @@ EVENTS: dict[EventName, EventType] = {
     "notification": EventType("Notification", source_key="notification_type"),
     "session-end": EventType("SessionEnd", can_halt=False, source_key="reason"),
 }
+# Agents send it for each piece of a response, so it is registered only where a hook uses it.
+ON_DEMAND_EVENT: EventName = "pre-response"
 
 
 def _events_about(*subjects: str) -> tuple[EventName, ...]:

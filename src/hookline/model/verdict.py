@@ -20,7 +20,7 @@ class Verdict(NamedTuple):
     warnings: tuple[str, ...] = ()
     """For the user."""
     input: Mapping[str, Any] | None = None
-    """The tool's whole new input, or the new `prompt`. The engine makes it by applying the hooks' `input_changes`."""
+    """The tool's whole new input, or the new text. The engine makes it by applying the hooks' `input_changes`."""
     env: Mapping[str, str] | None = None
     input_changes: Mapping[str, Any] | None = None
     """The fields of the tool's input that a hook wants to change. A value of None removes the field."""
@@ -136,7 +136,7 @@ def warn_user_and_model(text: str) -> Verdict:
 def rewrite(changes: Mapping[str, Any] | None = None, /, **fields: Any) -> Verdict:
     """Change fields of the tool's input, as in `rewrite(command="ls -a")`. `None` removes a field.
 
-    At pre-prompt, the one field is `prompt`.
+    At pre-prompt the one field is `prompt`, and at pre-response it is `response`.
     """
     return Verdict(input_changes={**(changes or {}), **fields})
 

@@ -59,7 +59,9 @@ def _event_fields(event: Event) -> Json:
     }
     if event_type.source_key:
         fields[event_type.source_key] = event.source
-    if event_type.subject == "response":
+    if event_type.rewrites == "response":
+        fields["delta"] = event.response
+    elif event_type.subject == "response":
         fields.update(stop_hook_active=event.repeated, last_assistant_message=event.response)
     if event.tool_name and event.name in TOOL_EVENTS:
         fields.update(tool_name=event.tool_name, tool_input=event.tool_input, tool_use_id=event.tool_use_id)

@@ -18,7 +18,7 @@ def handler(native: str, command: str) -> Json:
 def fail_closed_handler(native: str, command: str) -> Json:
     """An entry that also tells the agent to block a tool call if the command itself fails."""
     entry = handler(native, command)
-    if event_types.EVENTS[EVENTS[native]].fails_closed:
+    if native in EVENTS and event_types.EVENTS[EVENTS[native]].fails_closed:
         entry["onFailure"] = "block"
     return entry
 
