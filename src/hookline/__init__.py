@@ -47,6 +47,7 @@ _EXPORTS = {
     "say_table": "cli.output:say_table",
     "session_state": "hooks.state:session_state",
     "shell_line": "base.placeholders:shell_line",
+    "state_folders": "base.paths:state_folders",
     "warn": "model.verdict:warn",
     "work_dir": "base.git:work_dir",
     "write_atomically": "base.system:write_atomically",
@@ -76,6 +77,7 @@ if TYPE_CHECKING:
     from hookline.base.git import work_dir as work_dir
     from hookline.base.globs import Globs as Globs
     from hookline.base.lazy import lazy as lazy
+    from hookline.base.paths import state_folders as state_folders
     from hookline.base.placeholders import shell_line as shell_line
     from hookline.base.process import Finished as Finished
     from hookline.base.process import run as run

@@ -27,7 +27,8 @@ def test_state_is_owner_only_and_outside_the_work_tree(both):
     both.event("SessionStart", session_id="../../../escape")
     assert set(both.root.rglob("*")) == before
     state = both.home / ".local/state/hookline"
-    assert [path for path in [state, *state.rglob("*")] if path.lstat().st_mode & 0o077] == []
+    files = [path for path in [state, *state.rglob("*")] if not path.is_symlink()]  # a link has no mode of its own
+    assert [path for path in files if path.lstat().st_mode & 0o077] == []
     assert [path.name for path in (both.worker_folder.parent / "sessions").iterdir()] == ["_________escape"]
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.sandbox import HOOKLINE
+from tests.sandbox import HOOKLINE, wait_for
 
 
 def test_an_ask_becomes_an_approval_for_that_exact_call_once(both):
@@ -98,7 +98,7 @@ def test_ids_and_hashes_are_shown_and_only_marked_secrets_are_masked(project):
     assert request["call"] == f"shop delete {ids}; shop sync --token •••"
 
 
-@pytest.mark.parametrize("ending", ["used", "expired", "uninstalled"])
+@pytest.mark.parametrize("ending", ["used", "expired", "expired unseen", "uninstalled"])
 def test_a_requests_text_is_private_and_does_not_stay(project, ending):
     project.config('[[rule]]\nname = "r"\nask = "Sure?"')
     line = "cat > a <<END\nprivate words\nEND"
@@ -111,6 +111,17 @@ def test_a_requests_text_is_private_and_does_not_stay(project, ending):
     elif ending == "expired":
         file.write_text(file.read_text().replace('"until": ', '"until": -'))
         assert project.hookline_json("approve") == []
+    elif ending == "expired unseen":
+        file.write_text(file.read_text().replace('"until": ', '"until": -'))
+        project.event("SessionEnd")
+        wait_for(lambda: "private words" not in file.read_text())
     else:
         project.hookline("uninstall")
     assert [path for path in file.parent.glob("approvals*") if "private words" in path.read_text()] == []
+
+
+def test_a_search_for_private_keys_does_not_hide_the_next_command(project):
+    project.config('[[rule]]\nname = "r"\nask = "Sure?"')
+    line = "grep -rle '-----BEGIN " + "PRIVATE KEY-----' . ; make deploy"
+    project.shell(line, "codex")
+    assert project.hookline_json("approve")[0]["call"] == line

@@ -238,3 +238,23 @@ def test_past_a_limit(check, monkeypatch):
         ask  python3 <<< "{program}"
         ask  grep -rl nothing . | xargs rm
     """)
+
+
+def test_a_plain_rm_with_a_variable_that_is_set_nowhere(check):
+    check("""
+        deny rm -f $NOWHERE/*
+        deny rm "$NOWHERE"/bin/*
+        pass rm -f $NOWHERE/*.o
+        pass rm -f "${NOWHERE:?}"/*
+        pass rm -f /opt/*
+        pass rm -f "$NOWHERE"
+    """)
+
+
+def test_help_as_a_word(project):
+    project.config('[[rule]]\nname = "rm"\ncommand = "aws s3 rm"\ndeny = "No"\n')
+    check_table(project, "pass aws s3 rm help\ndeny aws s3 rm s3://bucket/help")
+
+
+def test_the_current_branch_in_a_powershell_variable(check):
+    check("pass $name = git branch --show-current; git push origin $name", tool="PowerShell")

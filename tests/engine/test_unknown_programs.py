@@ -128,7 +128,7 @@ def test_an_unknown_wrapper(project, check):
         pass git commit -m npm publish
         pass git log -- rm config/x
         pass docker rm config/x
-        pass aws s3 rm config/x
+        pass aws s3 rm config/x --dryrun
         pass brew install npm publish
         pass claude -p 'run npm publish'
         pass shellcheck ./ship.sh

@@ -43,6 +43,7 @@ def test_local_hooks_stay_out_of_git_and_go_back(project):
     project.write(".claude/settings.local.json", json.dumps(local))
     project.hookline("import")
     assert project.shell("ls", "gemini").reason == "Mine [hookline: local:imported/echo]"
+    assert "local:imported" not in project.hookline("doctor", "--json").stdout
     project.git("add", "-A")
     assert "Mine" not in project.git("diff", "--cached")
     project.hookline("disable", "local:imported/echo")

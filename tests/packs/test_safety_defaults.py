@@ -251,7 +251,7 @@ def test_every_switch_that_turns_hooks_off_is_guarded(says, project, monkeypatch
     INSIDE_HOOKLINE='guards.a at pre-tool in x' copilot -p hi
     """
     assert differing(says, "ask", asked) == {}
-    assert differing(says, "deny", "touch /tmp/hookline-0/home/@/off\n    rm -r ~/.local/state/hookline") == {}
+    assert differing(says, "deny", "rm -r ~/.local/state/hookline") == {}
     passed = """
     echo {} > ../out.json
     echo {} > package.json
@@ -345,3 +345,10 @@ def test_real_claude_is_guarded_in_another_worktree(project):
     assert [(project.root / name).exists() for name in names] == [False, False, True]
     assert "Not config." in run.seen
     assert "can change the hooks" in run.seen
+
+
+def test_the_spare_state_folders_are_guarded_and_their_look_alikes_are_not(says, project, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(project.base))
+    spare = f"hookline-{os.geteuid()}/home/@/off"
+    assert differing(says, "deny", f"touch /tmp/{spare}\n    touch {project.base}/{spare}") == {}
+    assert differing(says, "", "touch /tmp/hookline-0.2.0/README.md\n    touch /tmp/hookline-2027.log") == {}

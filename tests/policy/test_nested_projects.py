@@ -55,3 +55,8 @@ def test_a_clone_inside_the_project_is_a_project_of_its_own(both, app):
     both.git("init", "-q", cwd=app)
     shutil.copy(both.root / ".hookline/run", app / ".hookline")
     assert call(both, app, "Bash", {"command": "npm publish"}).silent
+
+
+def test_the_local_rules_of_the_outer_project_apply_too(both, app):
+    both.write(".hookline/config.local.toml", '[[rule]]\nname = "mine"\npath = "packages/app/a"\ndeny = "Mine"')
+    assert call(both, app, "Write", {"file_path": str(app / "a"), "content": ""}).reason.startswith("Mine")

@@ -18,9 +18,9 @@ def enable(name: str) -> None:
     config, name_in_config = config_for(name)
     is_listed = name_in_config in config.disabled
     for hook in find_hooks(name, must_exist=not is_listed):
-        group = hook.names[0]
-        if group != name and group.removeprefix(source_of(group).prefix) in config.disabled:
-            raise HooklineError(f"all of {group} is disabled. Run `hookline enable {group}`.")
+        for group in hook.names[: hook.names.index(name)]:
+            if group.removeprefix(source_of(group).prefix) in config.disabled:
+                raise HooklineError(f"all of {group} is disabled. Run `hookline enable {group}`.")
         _remove_disabled_suffix(hook.file)
     if is_listed:
         set_disabled(config, name_in_config, False)

@@ -89,6 +89,8 @@ def _row(hook: ListedHook) -> list[str]:
 def _state(hook: ListedHook) -> str:
     if not hook.enabled:
         return "off"
+    if hook.mode == "audit":
+        return "audit"
     if hook.background:
         return "background"
     return "on"

@@ -114,7 +114,7 @@ def _check_named_tables(key: str, value: object, check: TableCheck) -> Mistakes:
             yield f'[{key}."{name}"]', 'expected the name of one program, or that and one subcommand: "git push".'
 
 
-def _check_rule(rule: Table) -> Mistakes:
+def check_rule(rule: Table) -> Mistakes:
     events = match_keys.as_list(rule.get("on", DEFAULT_EVENT))
     if not events:
         yield "on", "the list is empty, so the rule never runs. Name an event."
@@ -232,7 +232,7 @@ def _check_program_options(table: Table) -> Mistakes:
 
 
 _LISTS_OF_TABLES: dict[str, TableCheck] = {
-    "rule": _check_rule,
+    "rule": check_rule,
     **{name: partial(_check_pack_section, name) for name in PACK_SECTIONS},
     "imported": _check_imported,
 }

@@ -9,7 +9,6 @@ from typing import NotRequired, TypedDict
 
 from hookline.base import paths, redact
 from hookline.base.errors import HooklineError
-from hookline.base.redact import commands, rules
 from hookline.base.store import Store, project_state
 from hookline.model.event import Event
 
@@ -118,7 +117,7 @@ def _describe(call: Event) -> str:
 
 def _for_review(text: str) -> str:
     """Only what is marked as a secret is masked. Text that merely looks random may be the id of what is deleted."""
-    shown = rules.mask(commands.mask(text[:TEXT_LIMIT]))
+    shown = redact.marked_secrets(text[:TEXT_LIMIT])
     if len(text) > TEXT_LIMIT:
         return f"{shown}\n({len(text) - TEXT_LIMIT:,} more characters are not shown)"
     return shown

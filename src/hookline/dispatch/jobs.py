@@ -1,7 +1,7 @@
 """Hooks that the agent does not wait for: background hooks, and those at a session's end."""
 
 from hookline.base import store, system
-from hookline.dispatch import notices
+from hookline.dispatch import approvals, notices
 from hookline.dispatch.session import Session
 from hookline.engine.calls import HookCall, Step, call_hook
 from hookline.engine.chain import Engine, Judgement
@@ -38,6 +38,7 @@ def end_session(event: Event, session: Session, project: Project, deadlines: Dea
     if judgement.verdict.warnings:
         notices.keep_for_next_session(judgement.verdict.warnings, project)
     store.forget_old_sessions(project.folder)
+    approvals.forget_expired(project.folder)
 
 
 def _call_with_variables(call: HookCall, session: Session, deadlines: Deadlines) -> Step:

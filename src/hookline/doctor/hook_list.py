@@ -22,6 +22,7 @@ class ListedHook(NamedTuple):
     timeout: int | float
     on_failure: str
     background: bool
+    mode: str
 
 
 class HookList(NamedTuple):
@@ -53,4 +54,5 @@ def _listed(hook: Hook, folder: str) -> ListedHook:
         timeout=hook.timeout,
         on_failure=hook.on_failure,
         background=bool(hook.background),
+        mode=hook.mode,
     )

@@ -17,7 +17,7 @@ from hookline.model.tools import LISTING_TOOLS, is_kind
 if TYPE_CHECKING:
     from hookline.shell import Command, Pattern
 
-_HELP_FLAGS = frozenset(("--help", "-help", "-h"))
+_HELP_FLAGS = frozenset(("--help", "-help", "-h", "help"))
 
 
 class Target:

@@ -63,7 +63,13 @@ PROJECT = Source(
 # A project in a subfolder adds to the hooks of the project around it, and cannot hide them or switch them off.
 PARENT = PROJECT._replace(name="parent", prefix="parent:", variables_key="parent_variables", roots=enclosing_folders)
 # One person's hooks for one project. The file is kept out of git.
-LOCAL = PROJECT._replace(name="local", prefix="local:", config_name="config.local.toml", owns_folder=False)
+LOCAL = PROJECT._replace(
+    name="local",
+    prefix="local:",
+    config_name="config.local.toml",
+    owns_folder=False,
+    roots=lambda project_dir: [*enclosing_folders(project_dir), project_dir],
+)
 SOURCES = (USER, PARENT, PROJECT, LOCAL)
 
 

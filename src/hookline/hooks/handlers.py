@@ -64,7 +64,7 @@ def hook(
                 hook_name,
                 events[0],
                 "handler",
-                _as_hook_function(function),
+                as_hook_function(function),
                 file="",  # whoever collects it knows the file
                 matcher=match_keys.build_matcher(match),
                 timeout=timeout,
@@ -97,6 +97,12 @@ def _check_arguments(
         yield "max_denials: expected a whole number above 0."
 
 
+def declare(hooks: list[Hook]) -> None:
+    """Add finished hooks to those being collected. Nothing collects when a test calls a pack's function."""
+    if _collectors:
+        _collectors[-1].extend(hooks)
+
+
 @contextmanager
 def collecting() -> Iterator[list[Hook]]:
     """The hooks that `@hook` makes while the block runs."""
@@ -116,7 +122,7 @@ def load(file: str, execute: Callable[[str], None]) -> list[Hook]:
     return [declared._replace(name=f"{stem}.{declared.name}", file=file) for declared in hooks]
 
 
-def _as_hook_function(function: Callable[[HookEvent], HandlerResult]) -> Callable[[HookEvent], Verdict]:
+def as_hook_function(function: Callable[[HookEvent], HandlerResult]) -> Callable[[HookEvent], Verdict]:
     module = getattr(function, "__module__", None) or ""
     if module.startswith("hookline.packs."):  # Hookline's own leave the process as it is
         return lambda event: _as_verdict(function(event))

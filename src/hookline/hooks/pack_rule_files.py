@@ -44,4 +44,4 @@ def _check_rule(rule: Table) -> Mistakes:
             yield "judge", 'expected a module and a function, such as "my_pack.checks:is_risky".'
         if rule.keys().isdisjoint(ACTIONS):  # the judge gives the verdict
             as_in_config["warn"] = "any action"
-    yield from check._check_rule(as_in_config)
+    yield from check.check_rule(as_in_config)

@@ -27,8 +27,7 @@ _read_rules = lazy("hookline.hooks.pack_rule_files", "read_rules")  # it imports
 def declare_rules(folder: str | os.PathLike[str]) -> None:
     """Declare the rules of each TOML file in the folder, in the order of the files' names."""
     hooks = [hook for table in _checked_tables(os.path.abspath(folder)) for hook in _as_hooks(table)]
-    if handlers._collectors:  # there is none when a test calls the pack's function
-        handlers._collectors[-1].extend(hooks)
+    handlers.declare(hooks)
 
 
 def _checked_tables(folder: str) -> list[Table]:
@@ -89,16 +88,16 @@ class _LazyMatcher:
 
 def _verdict(table: Table, event: HookEvent) -> Verdict:
     if "judge" not in table:
-        return rules._verdict(Rule(table), event)
+        return rules.verdict_of(Rule(table), event)
     judge: Callable[[HookEvent], Any] = import_name(*table["judge"].split(":"))
 
     def handler(event: HookEvent) -> handlers.HandlerResult:
         answer = judge(event)
         if answer is True:
-            return rules._verdict(Rule(table), event)
+            return rules.verdict_of(Rule(table), event)
         if answer is False:
             return None
         return cast(handlers.HandlerResult, answer)
 
     handler.__module__ = judge.__module__  # code from outside Hookline is called with more care
-    return handlers._as_hook_function(handler)(event)
+    return handlers.as_hook_function(handler)(event)

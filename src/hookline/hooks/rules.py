@@ -21,7 +21,7 @@ def load(rule: Rule, config_file: str) -> Hook:
         rule.name,
         rule.event,
         "rule",
-        partial(_verdict, rule),
+        partial(verdict_of, rule),
         config_file,
         build_matcher(rule.match_keys),
         on_failure="warn" if rule.is_advisory else "deny",
@@ -33,7 +33,7 @@ def load(rule: Rule, config_file: str) -> Hook:
     return rule.apply_options(hook)
 
 
-def _verdict(rule: Rule, event: HookEvent) -> Verdict:
+def verdict_of(rule: Rule, event: HookEvent) -> Verdict:
     found = SILENCE
     if rule.redact:
         found = _redact(rule.redact, event)

@@ -132,4 +132,4 @@ class _Push:
         if word in (f"$({text})", f"`{text}`"):
             return True
         unknown_words = [each for each in self.command.argv if isinstance(each, Unknown)]
-        return len(unknown_words) == 1 and word.strip("${}").isidentifier() and word.count("$") == 1
+        return len(unknown_words) == 1 and word.strip("${}[@]").isidentifier() and word.count("$") == 1

@@ -89,7 +89,7 @@ VALUE_OPTIONS = {
     "--data-urlencode --json --form --header --request --user --config --max-time --retry --output-dir",
 }
 # The options that take no value. An option that is in neither table may or may not take the word after it.
-_SWITCHES = {
+SWITCHES = {
     "git": "-p -P --paginate --no-pager --bare --no-replace-objects --no-optional-locks --no-lazy-fetch --no-advice "
     "--literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs",
     "docker": "-D --debug --tls --tlsverify --dry-run --compatibility --force",
@@ -139,7 +139,7 @@ ALIASES |= {"hub": "git", "kubecolor": "kubectl"}
 # Programs whose long options have one dash, so that `-name` is one flag and not four.
 _NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")
 # The options that make a program work in another folder.
-_FOLDER_OPTIONS = {
+FOLDER_OPTIONS = {
     "git": ("-C",),
     "make": ("-C", "--directory"),
     "npm": ("-C", "--prefix"),
@@ -224,7 +224,7 @@ def may_be_a_value(program: str, argv: Sequence[str], position: int) -> bool:
     program = ALIASES.get(program, program)
     if program == "git" and position > len(before_subcommand(program, argv)):  # The table is complete from there on.
         return False
-    return before not in _SWITCHES.get(program, "").split()
+    return before not in SWITCHES.get(program, "").split()
 
 
 def without_dashes(words: list[str]) -> list[str]:
@@ -278,12 +278,12 @@ def _word_after(argv: Sequence[str], position: int) -> str | None:
 def workdir(command: Command) -> str | None:
     """The folder that a command works in, after options such as git's `-C`. None if that is not known."""
     program, folder = command.program, command.cwd
-    if program not in _FOLDER_OPTIONS:
+    if program not in FOLDER_OPTIONS:
         return folder
     argv = command.argv
     if program == "git":  # After the subcommand, `-C` means other things.
         argv = before_subcommand(program, argv)
-    for value in split_arguments(program, argv).values(*_FOLDER_OPTIONS[program]):
+    for value in split_arguments(program, argv).values(*FOLDER_OPTIONS[program]):
         folder = None if isinstance(value, Unknown) else absolute_path(value or ".", folder)
     return folder
 

@@ -10,7 +10,16 @@ from functools import lru_cache
 from hookline.base.redact import rules
 from hookline.base.redact.rules import MASK
 
-__all__ = ["MASK", "find_secrets", "heredocs", "is_secret_name", "open_private_key", "secrets", "whole"]
+__all__ = [
+    "MASK",
+    "find_secrets",
+    "heredocs",
+    "is_secret_name",
+    "marked_secrets",
+    "open_private_key",
+    "secrets",
+    "whole",
+]
 
 _SEARCHED_PAST_LIMIT = 2000  # characters; a secret that the limit cuts in half would not be recognised
 _SHORTEST_VARIABLE = 6  # a shorter value, such as "true", would be found by chance
@@ -49,12 +58,7 @@ def secrets(text: str, limit: int) -> str:
 
 def whole(text: str) -> str:
     """The text with its secrets masked, however long it is."""
-    text = _mask_own_variables(text)
-    if _may_handle_secrets(text):
-        from hookline.base.redact import commands
-
-        text = commands.mask(text)
-    text = rules.mask(text)
+    text = marked_secrets(text)
     if _may_have_random_text(text):
         from hookline.base.redact import random_text
 
@@ -80,6 +84,16 @@ def find_secrets(text: str, *, guess: bool = False) -> dict[str, str]:
 
         found |= tokens.find(text, prefixes)
     return found
+
+
+def marked_secrets(text: str) -> str:
+    """Mask only what a name, an option, a prefix or a command marks as a secret. Ids and hashes stay."""
+    text = _mask_own_variables(text)
+    if _may_handle_secrets(text):
+        from hookline.base.redact import commands
+
+        text = commands.mask(text)
+    return rules.mask(text)
 
 
 def heredocs(line: str) -> str:

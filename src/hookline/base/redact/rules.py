@@ -93,7 +93,11 @@ def _option(programs: str, option: str, suffix: str = "") -> _Rule:
 
 # They are applied in this order, each to the result of the one before.
 _RULES = {
-    "private key in PEM format": _Rule(("private key",), pattern=rf"(?s)({PRIVATE_KEY_HEADER}).*?(?=-----END|\Z)"),
+    "private key in PEM format": _Rule(
+        ("private key",),
+        # With no last line, it may only be a pattern to search for, and the commands after it must stay.
+        pattern=rf"""(?s)({PRIVATE_KEY_HEADER})(?:.*?(?=-----END)|[^'";&|]+)""",
+    ),
     "password in a URL: ://user:SECRET@": _Rule(
         ("://",), pattern=r"""(://[^\s/:\[]*+:)(?:[^\s/]+|(?!\d*/|\$)[^\s@'";&|]{1,200}+)(?=@)"""
     ),

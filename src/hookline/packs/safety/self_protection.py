@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from hookline import Event, Globs, Verdict, agents, ask, deny, is_inside, work_dir
+from hookline import Event, Globs, Verdict, agents, ask, deny, is_inside, state_folders, work_dir
 from hookline.shell import Arguments, Unknown, arguments, files
 
 USER_ONLY_COMMANDS = ("approve", "trust", "off")
 SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import")
 STATE_FOLDER = "~/.local/state/hookline"  # writing here has the same effect as the user-only commands
-STATE = Globs([STATE_FOLDER, "/tmp/hookline-[0-9]*", "/private/tmp/hookline-[0-9]*"])  # with the spare ones
 HOOK_FOLDERS = (".hookline", ".scorpiox/hooks", "~/.config/hookline", "/etc/hookline", STATE_FOLDER)
 ANY_HOOKS_FOLDER = Globs([".hookline"])
 TURNS_HOOKLINE_OFF = r"""\b(HOOKLINE[= ]["']?0|INSIDE_HOOKLINE[= ])"""
@@ -47,8 +46,9 @@ def _may_change_setup(subcommand: str, args: Arguments) -> bool:
 def check_writes(event: Event) -> Verdict | None:
     """Deny writes to Hookline's state, and ask about writes to hooks or to an agent's hook settings."""
     paths = _changed_paths(event)
+    state = _globs_for(*state_folders(), *map(os.path.realpath, state_folders()))
     for path in paths:
-        if any(STATE.match(spelling) for spelling in event.spellings[path]):
+        if any(map(state.match, event.spellings[path])):
             return deny("Only the user may change Hookline's state, with the `hookline` command.")
     if not paths:
         return None
@@ -117,4 +117,9 @@ def _overlap(path: str, protected: str) -> bool:
         return False
     if is_inside(inner, outer):
         return True
-    return Globs([re.sub(r"[*?[\\]", r"\\\g<0>", outer)]).match(inner)  # it knows where letter case is ignored
+    return _globs_for(outer).match(inner)  # it knows where letter case is ignored
+
+
+def _globs_for(*paths: str) -> Globs:
+    """Globs that match just these paths, and what is inside them."""
+    return Globs([re.sub(r"[*?[\\]", r"\\\g<0>", path) for path in paths])
