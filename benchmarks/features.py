@@ -15,7 +15,8 @@ RESULT = {"stdout": "ok\n" * 40, "stderr": "", "interrupted": False}
 def events(base):
     """Each with a handler that looks at what is costly to find."""
     project = Workload(base)
-    source = f"for name in {list(EVENTS)}: hook(name)(lambda event: (event.exit_code, event.response_tokens) and None)"
+    names = [name for name, event_type in EVENTS.items() if event_type.sent_by_agents]
+    source = f"for name in {names}: hook(name)(lambda event: (event.exit_code, event.response_tokens) and None)"
     project.handlers(source + '\nhook("pre-prompt", prompt="brief")(lambda event: context("word " * 1600))', "all")
     user = {"type": "user", "promptId": "old", "timestamp": "2027-01-01T00:00:00Z", "message": "x" * 2000}
     said = {"type": "assistant", "message": {"id": "m", "usage": {"output_tokens": 5}, "content": "x" * 2000}}
