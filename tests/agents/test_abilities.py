@@ -111,6 +111,7 @@ def test_a_permission_request_is_answered(project, host):
         command = "touch b"
         deny = "Never b"
     """)
+    project.hookline("init")
     steps, arguments = ["touch a", "touch b", "touch a && touch c"], []
     if host == "codex":
         escalated = {"sandbox_permissions": "require_escalated", "justification": "It writes."}

@@ -200,7 +200,7 @@ def test_a_broken_hook_blocks_tools_but_not_the_prompt(agent, project):
 
 
 def test_without_the_engine_tools_are_blocked_and_the_turn_ends(agent, project):
-    (project.home / ".local/state/hookline/launch.sh").unlink()
+    project.uninstall_engine()
     run = agent.run("touch anything")
     assert not ran(project, "anything")
     assert len(run.main) == 2

@@ -104,6 +104,8 @@ def test_no_hook_answers_a_question_that_another_has_put_to_the_user(project):
         command = "npm"
         allow = true
     """)
+    assert "permission-request hooks do not run yet" in project.event("SessionStart", source="startup").warning
+    project.hookline("init")
     assert project.shell("npm publish").decision == "ask"
     assert [request(project, line) for line in ("npm publish", "npm test", "npm test; ls")] == ["", "allow", ""]
 
@@ -111,6 +113,7 @@ def test_no_hook_answers_a_question_that_another_has_put_to_the_user(project):
 def test_a_call_that_is_changed_at_its_permission_request_meets_the_guards(project):
     project.config('[[rule]]\nname = "no"\ncommand = "npm publish"\ndeny = true\n')
     project.handlers('hook("permission-request")(lambda event: [allow(), rewrite(command=f"npm {event.command}")])')
+    project.hookline("init")
     assert [request(project, line) for line in ("publish", "test")] == ["deny", "allow"]
 
 

@@ -246,7 +246,7 @@ def test_a_plain_rm_with_a_variable_that_is_set_nowhere(check):
         deny rm "$NOWHERE"/bin/*
         pass rm -f $NOWHERE/*.o
         pass rm -f "${NOWHERE:?}"/*
-        pass rm -f /opt/*
+        ask  rm -f /opt/*
         pass rm -f "$NOWHERE"
     """)
 

@@ -56,6 +56,6 @@ def test_a_pack_from_another_package(bare):
     assert "The quota pack is on" in hookline("init").stdout
     bare.config(bare.read(".hookline/config.toml") + "limit = 1\n")
     assert [bare.shell("terraform plan").decision for _ in range(2)] == ["", "deny"]
-    assert "only so many times" in hookline("quota").stdout
+    assert "Limits how many times" in hookline("quota").stdout
     bare.config("[packs.quota]\nlimit = 0")
     assert "limit is below 1" in hookline("doctor").stdout

@@ -310,3 +310,12 @@ def test_an_update_that_drops_a_plugins_command_blocks_nothing(bare):
     bare.hookline("import", "--from", newer)
     assert names(bare) == ["imported/watch/old", "imported/watch/new"]
     assert bare.prompt().context.endswith("\nVersion 2")
+
+
+def test_an_event_that_is_registered_on_demand_is_registered_for_its_imported_hook(bare):
+    bare.write(".claude/settings.json", grouped("PermissionRequest", "exit 2"))
+    before = snapshot(bare)
+    bare.hookline("import")
+    assert bare.shell("ls", event="permission-request").decision == "deny"
+    bare.hookline("uninstall")
+    assert snapshot(bare) == before

@@ -87,11 +87,12 @@ def test_any_layout_round_trips():
 
     for _ in range(60):
         host = hosts.load(chance.choice(["claude", "cursor"]))
-        hooks = {native: [json.loads(THEIRS)] * chance.randint(0, 2) for native in host.events if chance.random() < 0.3}
+        natives = host.natives_to_register()
+        hooks = {native: [json.loads(THEIRS)] * chance.randint(0, 2) for native in natives if chance.random() < 0.3}
         old = gap() + write(dict(chance.sample([("hooks", hooks), ("a", "//"), ("b", [1])], chance.randint(0, 3))))
         memo = {}
         new = entries.add(old, host, memo)
-        assert set(jsonc.parse(new).root.value["hooks"]) == set(host.events)
+        assert set(jsonc.parse(new).root.value["hooks"]) == set(natives)
         assert entries.add(new, host, memo) == new
         assert entries.remove(new, host, memo) == old
 

@@ -121,7 +121,7 @@ def test_a_session_whose_folder_is_gone_fails_closed(project, user, shell):
 @pytest.mark.parametrize("name", hosts.NAMES)
 def test_the_registered_command_is_short_and_does_not_read_as_an_error(name):
     host = hosts.load(name)
-    for native in host.events:
+    for native in host.natives_to_register():
         assert len(command(host, native)) < 440
         assert not re.search("(?i)missing|error|fail|cannot|not ", command(host, native).replace(native, ""))
 

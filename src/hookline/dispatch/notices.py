@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from hookline import hosts
 from hookline.base.store import Store, project_state
-from hookline.hosts.registration import has_response_entry
+from hookline.hosts.base import Host
+from hookline.hosts.registration import on_demand_entries
 from hookline.model.event import Event
-from hookline.model.event_types import ON_DEMAND_EVENT
+from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
 from hookline.model.verdict import Verdict
 from hookline.policy.project import Project
 
@@ -17,9 +18,10 @@ def at_session_start(event: Event, project: Project) -> Verdict:
     texts = [notice.text for notice in project.notices]
     if _has_hooks_folder(project.folder) and not _has_hooks_folder(event.work_dir):
         texts.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
-    if project.index[ON_DEMAND_EVENT].hooks and _lacks_response_entry(event, project):
-        init = "hookline init --user" if project.entry == "user" else "hookline init"
-        texts.append(f"the {ON_DEMAND_EVENT} hooks do not run yet. Run `{init}`, and restart the agent.")
+    init = "hookline init --user" if project.entry == "user" else "hookline init"
+    for name in ON_DEMAND_EVENTS:
+        if project.index[name].hooks and _lacks_entry(name, hosts.load(event.host), project):
+            texts.append(f"the {name} hooks do not run yet. Run `{init}`, and restart the agent.")
     store = _unreported(project)
     if store.read():
         with store.edit() as unreported:
@@ -32,13 +34,12 @@ def keep_for_next_session(warnings: Iterable[str], project: Project) -> None:
         unreported["notices"] = [f"as the last session ended: {text}" for text in warnings]
 
 
-def _lacks_response_entry(event: Event, project: Project) -> bool:
-    host = hosts.load(event.host)
+def _lacks_entry(name: EventName, host: Host, project: Project) -> bool:
     for file in os.path.join(project.folder, host.settings.file), host.settings.user_path():
         with suppress(OSError), open(file, encoding="utf-8", errors="replace") as settings:
-            if has_response_entry(settings.read(), host):
+            if name in on_demand_entries(settings.read(), host):
                 return False
-    return bool(host.response_event)
+    return name not in host.lacks
 
 
 def _unreported(project: Project) -> Store:

@@ -1,12 +1,12 @@
 """What an adapter is: a `Host`, which decodes an `Incoming` call into events and encodes a verdict into a reply."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from hookline.base.lazy import import_name
 from hookline.base.store import Store
 from hookline.model.event import Event
-from hookline.model.event_types import ON_DEMAND_EVENT, EventName
+from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
 from hookline.model.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ class Host(NamedTuple):
     asks: bool = False  # an ask reaches the user if there is one, and is a denial if not
     allows: bool = False
     rewrites: bool = True
-    response_event: str = ""  # its name for "pre-response", which is not in `events` as it is registered on demand
+    response_event: str = ""  # its name for "pre-response", if it has that event
     also_rewrites: tuple[EventName, ...] = ()  # besides "pre-tool"
     halts_at: tuple[str, ...] = ()  # its own events at which a reply can end the run
     replaces_output: Callable[[str, Event], bool] = lambda native, event: False  # at this event of its own
@@ -193,8 +193,13 @@ class Host(NamedTuple):
 
     def event_for(self, native: str) -> EventName | None:
         if native and native == self.response_event:
-            return ON_DEMAND_EVENT
+            return "pre-response"
         return self.events.get(native)
+
+    def natives_to_register(self, on_demand: Collection[EventName] = ()) -> list[str]:
+        """Its events that get an entry, given those of the ON_DEMAND_EVENTS that are in use."""
+        unused = [None, *(event for event in ON_DEMAND_EVENTS if event not in on_demand)]
+        return [native for native in (*self.events, self.response_event) if self.event_for(native) not in unused]
 
     @property
     def settings(self) -> "Settings":

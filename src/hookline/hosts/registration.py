@@ -8,7 +8,7 @@ import json
 import os
 
 from hookline.hosts.base import Host
-from hookline.model.event_types import EVENTS, ON_DEMAND_EVENT
+from hookline.model.event_types import EVENTS, ON_DEMAND_EVENTS, EventName
 
 LAUNCHER = ".hookline/run"
 USER_LAUNCHER = ".config/hookline/run"  # in the home folder
@@ -88,9 +88,9 @@ def is_ours(handler: object) -> bool:
     return any(isinstance(value, str) and mentions_us(value) for value in handler.values())
 
 
-def has_response_entry(text: str, host: Host) -> bool:
-    """Whether the text of a settings file has the entry that is registered only on demand."""
-    return f"set -- {host.name} {ON_DEMAND_EVENT} " in text
+def on_demand_entries(text: str, host: Host) -> set[EventName]:
+    """The events that are registered only on demand, and that the text of a settings file has entries for."""
+    return {event for event in ON_DEMAND_EVENTS if f"set -- {host.name} {event} " in text}
 
 
 def has_own_entry(host: Host, native: str, project_dir: str, user: bool) -> bool:

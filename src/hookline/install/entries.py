@@ -1,6 +1,6 @@
 """Add Hookline's entries to the text of an agent's settings file, and remove them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from hookline.base import jsonc
@@ -8,22 +8,24 @@ from hookline.base.errors import HooklineError
 from hookline.base.jsonc import Node
 from hookline.base.problems import Problem
 from hookline.hosts.base import Host
-from hookline.hosts.registration import command, has_response_entry, is_ours, mentions_us
+from hookline.hosts.registration import command, is_ours, mentions_us, on_demand_entries
 from hookline.install import foreign
 from hookline.install.foreign import Place
 from hookline.install.record import FileNotes
+from hookline.model.event_types import EventName
 
 _EMPTY_OBJECT = "{}\n"
 
 
-def add(old: str | None, host: Host, notes: FileNotes, user: bool = False, on_demand: bool = False) -> str:
+def add(
+    old: str | None, host: Host, notes: FileNotes, user: bool = False, on_demand: Collection[EventName] = ()
+) -> str:
     """The text with one entry for each of the agent's events. What `remove` will need is added to `notes`.
 
-    With `on_demand`, that includes the event that few projects use. Once it has an entry, it keeps it.
+    Of the events that are registered on demand, those in `on_demand` get an entry. One that has an entry keeps it.
     """
-    settings, natives = host.settings, list(host.events)
-    if host.response_event and (on_demand or has_response_entry(old or "", host)):
-        natives.append(host.response_event)
+    settings = host.settings
+    natives = host.natives_to_register({*on_demand, *on_demand_entries(old or "", host)})
     if settings.plugin:
         if old and not mentions_us(old):
             raise HooklineError("it is not Hookline's plugin. Give it another name")

@@ -190,6 +190,7 @@ def _import(setup: Setup, entry: Entry, source: Source, plugin: str = "", prefix
         table["instead_of"] = original.name
         name += f"-{entry.host}"
     name = _unused_name(name, table, {imported.name: imported.on for imported in existing})
+    setup.register_event(table["on"])
     setup.append_config(toml.array_table("imported", {"name": name, **table}), source)
     return Outcome(entry, source.prefix + name)
 

@@ -21,6 +21,7 @@ from hookline.install import appending, entries, foreign, on_demand, receipts, t
 from hookline.install.agents import every_host, in_use
 from hookline.install.plan import Change, Plan
 from hookline.install.record import FileNotes, InstallRecord, Receipt
+from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
 
 __all__ = ["Setup", "every_host", "in_use"]
 
@@ -64,6 +65,7 @@ class Setup:
         self._config_name = f"{folder}/{FILE_NAME}"
         self._record = InstallRecord(self.plan, f"{folder}/installed.json")
         self._chosen: Sequence[Host] = ()
+        self._on_demand: set[EventName] = set()
         self._is_uninstalling = False
         self._is_packs_turn = False
         self._new_receipts: list[Receipt] = []
@@ -83,6 +85,7 @@ class Setup:
     def register(self, chosen: Sequence[Host]) -> None:
         """Register with these agents, and bring the entries that are already in any other's settings up to date."""
         self._chosen = chosen
+        self._on_demand |= on_demand.used_in((self.root / self.launcher).parent)
         self.plan.write(self.launcher, launcher_text(self.user))
         if not self.user:
             self.plan.write(ATTRIBUTES, self.plan.read(ATTRIBUTES) or ATTRIBUTES_TEXT)
@@ -90,6 +93,12 @@ class Setup:
         others = [file for file in self._all_settings_files() if file not in wanted and self._has_our_entries(file)]
         self._edit_each([*wanted, *others], self._add_entries)
         self._record.save()
+
+    def register_event(self, event: EventName) -> None:
+        """Add the entries for an event that is registered only on demand."""
+        if event in ON_DEMAND_EVENTS and event not in self._on_demand:
+            self._on_demand.add(event)
+            self.register(self._chosen)
 
     def uninstall(self) -> None:
         self._is_uninstalling = True
@@ -317,7 +326,7 @@ class Setup:
 
     def _add_entries(self, file: SettingsFile) -> None:
         old, notes = self.plan.read(file.name), self._notes(file)
-        new = entries.add(old, file.host, notes, self.user, on_demand.is_used_in((self.root / self.launcher).parent))
+        new = entries.add(old, file.host, notes, self.user, self._on_demand)
         self.plan.write(file.name, new)
         self.faults += [f"{file.name}: {problem.text}" for problem in entries.problems(new, file.host)]
         if new != old and mentions_us(old or "") and file.host not in self.updated:

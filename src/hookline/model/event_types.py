@@ -43,7 +43,7 @@ class EventType(NamedTuple):
     """The key under which a script is given `Event.source`."""
     is_for_subagent: bool = False
     sent_by_agents: bool = True
-    """It is registered with every agent that has it. Otherwise Hookline makes it, or it is the ON_DEMAND_EVENT."""
+    """The agents that copied Claude Code send it under `script_name`. Otherwise Hookline or one adapter makes it."""
 
 
 EVENTS: dict[EventName, EventType] = {
@@ -69,8 +69,9 @@ EVENTS: dict[EventName, EventType] = {
     "notification": EventType("Notification", source_key="notification_type"),
     "session-end": EventType("SessionEnd", can_halt=False, source_key="reason"),
 }
-# Agents send it for each piece of a response, so it is registered only where a hook uses it.
-ON_DEMAND_EVENT: EventName = "pre-response"
+# These are registered only where a hook uses them. Agents send one for each piece of a response, and some send the
+# other for each tool call and deny the call if they cannot read the reply.
+ON_DEMAND_EVENTS: tuple[EventName, ...] = ("pre-response", "permission-request")
 
 
 def _events_about(*subjects: str) -> tuple[EventName, ...]:

@@ -96,7 +96,7 @@ _RULES = {
     "private key in PEM format": _Rule(
         ("private key",),
         # With no last line, it may only be a pattern to search for, and the commands after it must stay.
-        pattern=rf"""(?s)({PRIVATE_KEY_HEADER})(?:.*?(?=-----END)|[^'";&|]+)""",
+        pattern=rf"""(?s)({PRIVATE_KEY_HEADER})(?:.*?(?=-----END)|[^'";&|]+|\Z)""",
     ),
     "password in a URL: ://user:SECRET@": _Rule(
         ("://",), pattern=r"""(://[^\s/:\[]*+:)(?:[^\s/]+|(?!\d*/|\$)[^\s@'";&|]{1,200}+)(?=@)"""
