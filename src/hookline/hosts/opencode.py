@@ -1,4 +1,4 @@
-"""OpenCode. It has no command hooks, so opencode.js forwards its plugin hooks and applies Claude Code's replies."""
+"""OpenCode. It has no command hooks, so plugins/opencode.js forwards its events and applies the replies."""
 
 import os
 import time

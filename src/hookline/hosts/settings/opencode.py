@@ -1,16 +1,10 @@
 """The settings of OpenCode."""
 
-import json
-import os
-from collections.abc import Mapping
+from functools import partial
 
+from hookline.hosts import plugins
 from hookline.hosts.settings import Settings
 from hookline.hosts.settings.switches import ENVIRONMENT, Switch, is_set
-
-
-def plugin(commands: Mapping[str, str]) -> str:
-    with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "opencode.js"), encoding="utf-8") as file:
-        return file.read().replace("@COMMANDS@", json.dumps(commands, indent=2))
 
 
 def switches() -> list[Switch]:
@@ -25,7 +19,7 @@ SETTINGS = Settings(
     user_file=".config/opencode/plugins/hookline-user.js",
     # OPENCODE_CONFIG_DIR moves nothing. It names one more folder, which is read as well.
     moved_by={"XDG_CONFIG_HOME": ".config"},
-    plugin=plugin,
+    plugin=partial(plugins.text, "opencode.js"),
     switches=switches,
     programs=("opencode",),
     marks=(".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"),

@@ -1,12 +1,9 @@
-// Hookline's plugin for OpenCode, written by `hookline init`. Do not edit it: it only forwards to the launcher.
-import { spawn, spawnSync } from "node:child_process"
-
-const COMMANDS = @COMMANDS@
-
+// The part for OpenCode.
 export const Hookline = async ({ client, directory }) => {
   const sessions = new Map()
   let config = {}
-  const options = { cwd: directory, encoding: "utf8", timeout: 600_000, maxBuffer: 1 << 27 }
+  const toast = (message, variant) => client.tui.showToast({ body: { message, variant } })
+  const hookline = connect(directory, (message) => toast(message, "warning"))
 
   const session = async (id, info, source = "resume") => {
     if (sessions.has(id)) return sessions.get(id)
@@ -18,40 +15,20 @@ export const Hookline = async ({ client, directory }) => {
   }
 
   // `call` tells a user-level plugin and a project's that they are forwarding the same event.
-  const payload = (name, own, call, data) => {
+  const payload = (own, call, data) => {
     const agent = own.parent ? { agent_id: own.id, agent_type: own.info.agent } : {}
-    const common = { session_id: own.top.id, cwd: directory, mcp_servers: Object.keys(config.mcp ?? {}) }
-    return JSON.stringify({ hook_event_name: name, ...common, call, ...agent, ...data })
+    return { session_id: own.top.id, mcp_servers: Object.keys(config.mcp ?? {}), call, ...agent, ...data }
   }
-
-  const reply = (name, { status, stdout, stderr }) => {
-    if (status !== 0 && name === "tool.execute.before") throw new Error(stderr || "Hookline could not run.")
-    // The reply is one line of JSON. Something else may have printed before it.
-    const json = stdout?.match(/\{".*\}\s*$/)?.[0] ?? "{}"
-    const said = status === 0 ? JSON.parse(json) : { systemMessage: stderr }
-    if (said.systemMessage) client.tui.showToast({ body: { message: said.systemMessage, variant: "warning" } })
-    return { ...said, ...said.hookSpecificOutput }
-  }
-
-  const send = (name, ...rest) =>
-    new Promise((resolve) => {
-      const child = spawn("/bin/sh", ["-c", COMMANDS[name]], options)
-      const done = { stdout: "", stderr: "" }
-      for (const stream of ["stdout", "stderr"]) child[stream].setEncoding("utf8").on("data", (text) => (done[stream] += text))
-      child.on("error", (error) => resolve({ stderr: String(error) })).on("close", (status) => resolve({ ...done, status }))
-      child.stdin.on("error", () => {}).end(payload(name, ...rest))
-    }).then((done) => reply(name, done))
-
-  // OpenCode does not wait for a listener to its events, and may be about to exit.
-  const sendNow = (name, ...rest) =>
-    reply(name, spawnSync("/bin/sh", ["-c", COMMANDS[name]], { ...options, input: payload(name, ...rest) }))
+  const send = (name, ...rest) => hookline.send(name, payload(...rest))
+  // OpenCode does not wait for a listener to its events.
+  const sendNow = (name, ...rest) => hookline.sendNow(name, payload(...rest))
 
   const feedback = (own, text) => ({ path: { id: own.id }, body: { ...own.asked, parts: [{ type: "text", text }] } })
 
   // It is not awaited, because the session waits for this very hook before it ends.
   const halt = (own, said) => {
     if (said.continue !== false) return
-    client.tui.showToast({ body: { message: said.stopReason, variant: "error" } })
+    toast(said.stopReason, "error")
     client.session.abort({ path: { id: own.top.id } })
   }
 
@@ -91,13 +68,11 @@ export const Hookline = async ({ client, directory }) => {
     "tool.execute.before": async (input, output) => {
       const own = await session(input.sessionID)
       own.denied.add(input.callID)
-      const said = await send("tool.execute.before", own, input.callID, { input, output })
+      const said = await hookline.judge("tool.execute.before", payload(own, input.callID, { input, output }))
       halt(own, said)
       if (said.permissionDecision) throw new Error(said.permissionDecisionReason)
       own.denied.delete(input.callID)
-      if (!said.updatedInput) return
-      for (const key of Object.keys(output.args)) delete output.args[key] // a new object would be ignored
-      Object.assign(output.args, said.updatedInput)
+      if (said.updatedInput) replaceContents(output.args, said.updatedInput)
     },
 
     "tool.execute.after": async (input, output) => {
