@@ -34,7 +34,7 @@ def bare(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
     sandbox = Sandbox(tmp_path_factory.mktemp("template"))
-    sandbox.hookline("init")
+    sandbox.hookline("init", "--host", "all")
     return sandbox
 
 

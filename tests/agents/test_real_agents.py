@@ -217,7 +217,7 @@ def test_with_no_hookline_folder_nothing_happens(agent, project):
 @pytest.mark.parametrize("host", HOSTS)
 def test_under_an_awkward_path(host, bare):
     project = Sandbox(bare.base, "it's a $café")
-    project.hookline("init")
+    project.hookline("init", "--host", host)
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
     Agent(host, project).run(once_warm(project, "touch fine"), "touch forbidden")
     assert (ran(project, "fine"), ran(project, "forbidden")) == (True, False)
@@ -287,7 +287,7 @@ def test_copilot_is_guarded_once_by_claudes_entries_alone(project):
 
 def test_a_user_level_install_guards_a_subfolder_and_runs_nothing_untrusted(agent, project):
     project.hookline("uninstall")
-    project.hookline("init", "--user")
+    project.hookline("init", "--user", "--host", agent.host)
     project.write(project.home / ".config/hookline/hooks/pre-tool/no.sh", BLOCK_FORBIDDEN)
     project.record("session-start", "pre-tool")
     project.write(".hookline/run", "touch launched")
@@ -299,7 +299,7 @@ def test_a_user_level_install_guards_a_subfolder_and_runs_nothing_untrusted(agen
 
 
 def test_with_both_installs_each_event_is_handled_once(agent, project):
-    project.hookline("init", "--user")
+    project.hookline("init", "--user", "--host", agent.host)
     project.record(*SEED_EVENTS[:-1], "subagent-start")
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
     project.handlers('hook("subagent-start")(lambda event: context("From the project"))')

@@ -24,6 +24,16 @@ def test_init_finds_the_agents_and_says_what_is_left(bare):
     assert sorted(path.name for path in bare.root.glob(".*")) == [".codex", ".git"]
 
 
+def test_init_that_finds_no_agent_registers_the_most_used_and_names_the_others(bare):
+    output = bare.hookline("init").stdout
+    most_used = [".claude", ".codex", ".gemini", ".git", ".hookline"]
+    assert sorted(path.name for path in bare.root.glob(".*")) == most_used
+    assert "run `hookline init --host NAME`. The names are: cursor, copilot, " in output
+    assert "No agent was found" not in bare.hookline("init", "--host", "qwen").stdout
+    assert sorted(path.name for path in bare.root.glob(".*")) == [*most_used, ".qwen"]
+    assert "run `hookline init --user --host NAME`" in bare.hookline("init", "--user").stdout
+
+
 def test_a_dry_run_changes_nothing(bare):
     assert '+    "PreToolUse": [' in bare.hookline("init", "--dry-run").stdout
     assert [path.name for path in bare.root.iterdir()] == [".git"]

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from hookline import hosts
 from tests.agents.rig import Agent, sealed
 
 CLAUDE, GEMINI = ".claude/settings.json", ".gemini/settings.json"
@@ -37,9 +38,10 @@ def test_registered_trusted_and_seen_are_told_apart_and_the_probe_runs_no_hook(h
 
 
 def test_the_probe_answers_for_every_agent_and_both_installs(project):
-    project.hookline("init", "--user")
+    project.hookline("init", "--user", "--host", "all")
     project.hookline("trust", "--yes")
-    assert [row["probe"] for row in project.hookline_json("doctor", code=1)["agents"]] == [True] * 14
+    probes = [row["probe"] for row in project.hookline_json("doctor", code=1)["agents"]]
+    assert probes == [True] * 2 * len(hosts.NAMES)
 
 
 # What is done to a healthy project, what the doctor must say, and whether --fix repairs it.

@@ -55,7 +55,7 @@ def test_init_only_inserts_and_uninstall_gives_the_bytes_back(bare, kind):
     for name in FILES if text is not None else ():
         bare.write(name, text.encode())
     before = snapshot(bare)
-    bare.hookline("init")
+    bare.hookline("init", "--host", "all")
     for name in FILES:
         new = (bare.root / name).read_bytes().decode()
         assert is_subsequence(text or "", new)

@@ -8,7 +8,7 @@ from hookline import hosts
 from hookline.cli.options import dry_run_option
 from hookline.cli.output import complain, say, say_table
 from hookline.cli.project import install_root
-from hookline.cli.setup_changes import apply_and_show, show_next_steps
+from hookline.cli.setup_changes import apply_and_show, hosts_when_none_is_found, show_next_steps
 from hookline.hosts import hook_formats
 from hookline.install import import_tables, importing, transaction
 from hookline.install.agents import every_host, in_use
@@ -38,7 +38,7 @@ def import_hooks(plugin: Path | None, user: bool, dry_run: bool) -> None:
         setup = Setup(root, user)
         registered = setup.registered()
         wanted = [*(registered or in_use(root)), *([] if plugin else importing.hosts_with_hooks(setup))]
-        chosen = [host for host in every_host() if host in wanted or not wanted]
+        chosen = [host for host in every_host() if host in wanted] or hosts_when_none_is_found(user)
         setup.install(chosen, ())
         outcomes = importing.import_plugin(setup, plugin) if plugin else importing.import_settings(setup)
         _show(outcomes, setup)

@@ -4,11 +4,11 @@ import click
 
 from hookline import hosts
 from hookline.cli.options import dry_run_option, user_option
-from hookline.cli.output import complain, say
+from hookline.cli.output import complain
 from hookline.cli.project import install_root
-from hookline.cli.setup_changes import apply_and_show, show_next_steps
+from hookline.cli.setup_changes import apply_and_show, hosts_when_none_is_found, show_next_steps
 from hookline.install import transaction
-from hookline.install.agents import every_host, in_use
+from hookline.install.agents import in_use
 from hookline.install.setup import Setup
 from hookline.runtime import engines
 
@@ -18,8 +18,8 @@ from hookline.runtime import engines
     "--host",
     "host_names",
     multiple=True,
-    type=click.Choice(hosts.NAMES, case_sensitive=False),
-    help="Register with this agent. You can repeat this option. The default is every agent that is found.",
+    type=click.Choice([*hosts.NAMES, "all"], case_sensitive=False),
+    help="Register with this agent, or with all. You can repeat this option. The default is every agent that is found.",
 )
 @click.option("--pack", "packs", multiple=True, metavar="NAME", help="Turn on this pack. You can repeat this option.")
 @user_option
@@ -27,12 +27,12 @@ from hookline.runtime import engines
 def init(host_names: tuple[str, ...], packs: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Set up Hookline in this project. This creates .hookline/, and registers Hookline with your agents."""
     root = install_root(user)
+    if "all" in host_names:
+        host_names = hosts.NAMES
     found = [hosts.load(name) for name in dict.fromkeys(host_names)] or in_use(root)
     with transaction.exclusive(root, dry_run):
         setup = Setup(root, user)
-        chosen = found or setup.registered() or every_host()
-        if not found and not setup.registered():
-            say("No agent was found on this machine, so Hookline registers with all the agents that it supports.")
+        chosen = found or setup.registered() or hosts_when_none_is_found(user)
         setup.install(chosen, packs)
         apply_and_show(setup, dry_run, "Hookline is already set up; nothing changed.")
     if not dry_run:

@@ -3,9 +3,22 @@
 import difflib
 import os
 
+from hookline import hosts
 from hookline.cli.output import say, say_table
 from hookline.hosts.base import Host
+from hookline.install.agents import MOST_USED, most_used
 from hookline.install.setup import Setup
+
+
+def hosts_when_none_is_found(user: bool) -> list[Host]:
+    """The agents to register with, after telling the user how to add the others."""
+    chosen = most_used()
+    titles = ", ".join(host.title for host in chosen)
+    others = ", ".join(name for name in hosts.NAMES if name not in MOST_USED)
+    command = "hookline init --user" if user else "hookline init"
+    say(f"No agent was found on this machine, so Hookline registers with the most used: {titles}.")
+    say(f"To add another, run `{command} --host NAME`. The names are: {others}.")
+    return chosen
 
 
 def apply_and_show(setup: Setup, dry_run: bool, if_unchanged: str) -> None:

@@ -8,9 +8,16 @@ from hookline import hosts
 from hookline.base import paths
 from hookline.hosts.base import Host
 
+MOST_USED = ("claude", "codex", "gemini")
+
 
 def every_host() -> list[Host]:
     return list(map(hosts.load, hosts.NAMES))
+
+
+def most_used() -> list[Host]:
+    """For a machine on which no agent is found. Registering with all would scatter files that nobody needs."""
+    return list(map(hosts.load, MOST_USED))
 
 
 def in_use(root: Path) -> list[Host]:
