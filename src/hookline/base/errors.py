@@ -12,6 +12,8 @@ Code = Literal[
     "script-never-runs",
     "handler-file-without-hooks",
     "unknown-hook-name",
+    "locked-hook",  # a config tries to change a hook that an earlier source has locked
+    "shared-policy",  # the copy of a shared policy is not what `extends` names
     "stray-config",  # a file that has rules, and that nothing loads
     "file-never-loaded",
     "rule-may-never-match",

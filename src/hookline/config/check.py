@@ -10,14 +10,16 @@ from typing import Any, NamedTuple, get_type_hints
 import msgspec
 
 from hookline.base.errors import HooklineError, suggest
-from hookline.base.lazy import import_name
+from hookline.base.lazy import import_name, lazy
 from hookline.base.placeholders import shell_line
-from hookline.config import match_keys, schema
+from hookline.config import extends, match_keys, schema
 from hookline.config.match_keys import KEY_NAMES, Mistakes
-from hookline.config.values import ACTIONS, DEFAULT_EVENT, PACK_SECTIONS, VERSION, Table, has_mode
+from hookline.config.values import ACTIONS, DEFAULT_EVENT, PACK_SECTIONS, VERSION, Table, hook_options_in
 from hookline.model.event_types import EVENTS
 
 TableCheck = Callable[[Table], Mistakes]
+
+_check_requires = lazy("hookline.config.requires", "check_requires")  # it imports packaging
 
 # msgspec's names for types, and what someone who writes TOML calls them.
 _TYPE_NAMES = {
@@ -43,6 +45,8 @@ def parse(raw: bytes, label: str = ".hookline/config.toml") -> dict[str, Any]:
         if "'\\'" in str(error):  # tomllib has no error codes
             message += " Put a regular expression in 'single quotes'."
         raise _error(label, [message]) from None
+    if "requires" in tables:  # first, since any other mistake may be a key that a newer Hookline knows
+        raise_mistakes(label, "", _check_requires(tables))
     version = tables.get("version")
     if isinstance(version, int) and version > VERSION:
         raise _error(label, [f"version: format {version} is from a newer Hookline. Upgrade Hookline."])
@@ -75,7 +79,8 @@ def _under(place: str, mistakes: Mistakes) -> Mistakes:
 
 
 def _check_config(tables: Table) -> Mistakes:
-    yield from _check_table(tables, schema.Config, skip=(*_LISTS_OF_TABLES, *_NAMED_TABLES))
+    yield from _check_table(tables, schema.Config, skip=("extends", *_LISTS_OF_TABLES, *_NAMED_TABLES))
+    yield from _check_extends(tables.get("extends", []))
     names_seen: set[str] = set()
     for key, check in _LISTS_OF_TABLES.items():
         yield from _check_list_of_tables(key, tables.get(key, []), check, names_seen)
@@ -85,8 +90,21 @@ def _check_config(tables: Table) -> Mistakes:
     for name in PACK_SECTIONS:
         if isinstance(packs, dict) and isinstance(packs.get(name), dict):
             for key in packs[name]:
-                if key != "mode" or not has_mode(packs[name]):
+                if key not in hook_options_in(packs[name]):
                     yield f"[packs.{name}] {key}", f"this pack has no options. Write each of its guards as [[{name}]]."
+
+
+def _check_extends(value: object) -> Mistakes:
+    if not (isinstance(value, list) and all(isinstance(table, dict) for table in value)):
+        yield "extends", 'expected a list of tables, as in [{ git = "https://example.com/policy", ref = "v3" }].'
+        return
+    well_formed = []
+    for number, table in enumerate(value, 1):
+        mistakes = list(_check_table(table, schema.Extends)) or list(extends.check_policy(table))
+        yield from _under(f"extends number {number}", iter(mistakes))
+        if not mistakes:
+            well_formed.append(table)
+    yield from extends.check_names_differ(well_formed)
 
 
 def _check_list_of_tables(key: str, value: object, check: TableCheck, names_seen: set[str]) -> Mistakes:
@@ -270,7 +288,7 @@ def _fields(shape: type | None) -> dict[str, _Field]:
 
 
 def _hint_for_unknown_key(key: str, value: object, shape: type | None) -> str:
-    if shape is not schema.Config and key in ("disabled", "version"):
+    if shape is not schema.Config and key in ("disabled", "version", "requires", "extends"):
         return "Move it to the top of the file, above the first [table]."
     if key == "mode" and shape is not schema.Config:
         return 'A pack or a rule takes mode = "audit" or "enforce". For any other hook, set it under [hook."NAME"].'

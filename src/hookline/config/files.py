@@ -8,8 +8,9 @@ from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 from hookline.base.file_changes import dangling_link_error, stamp
 from hookline.base.settled_read import read_settled
+from hookline.base.version import __version__
 from hookline.config.values import Config, Table
-from hookline.engine.sources import LOCAL, PROJECT, Source
+from hookline.engine.sources import PACKAGE, PARENT, PROJECT, SHARED_FOLDER, Source
 
 FILE_NAME = PROJECT.config_name
 
@@ -17,7 +18,7 @@ FILE_NAME = PROJECT.config_name
 def empty_config(source: Source, project_dir: str) -> Config:
     """The config of a source as it would be with nothing in its file."""
     file = os.path.join(source.folder(project_dir), source.config_name)
-    if source in (PROJECT, LOCAL):
+    if source.in_repository and source.name not in (PARENT.name, PACKAGE.name):
         return Config({}, file, system.relative_path(file, project_dir))
     return Config({}, file, file)
 
@@ -49,9 +50,12 @@ def _was_set_up(folder: str) -> bool:
 
 def _checked_tables(raw: bytes, file: str, label: str) -> Table:
     # The stamp of this module changes when Hookline is upgraded, and with it the checks.
-    key = [raw.decode("latin-1"), str(stamp(__file__))]
+    key = [raw.decode("latin-1"), str(stamp(__file__)), __version__]
     folder, name = os.path.split(file)
-    cache = os.path.join(paths.project(os.path.dirname(folder)), name.replace(".toml", ".cache"))
+    owner = os.path.dirname(folder)
+    if os.path.basename(owner) == SHARED_FOLDER:  # each shared policy has a cache of its own
+        owner = folder
+    cache = os.path.join(paths.project(owner), name.replace(".toml", ".cache"))
     with suppress(OSError, ValueError), open(cache, "rb") as cache_file:
         cached_key, cached_tables = json.loads(cache_file.read())
         if cached_key == key:

@@ -39,6 +39,7 @@ class _HookOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     background: Annotated[bool, _doc("Do not wait for it; it cannot block")] = False
     max_denials: MaxDenials = DEFAULT_MAX_DENIALS
     mode: Mode = "enforce"
+    locked: Annotated[bool, _doc("No other config can change it or switch it off")] = False
 
 
 class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
@@ -109,10 +110,21 @@ class ProgramOptions(Struct, forbid_unknown_fields=True):
     chdir: Annotated[list[Text], _doc("Its options whose value is the folder that it works in")] = []
 
 
+class Extends(Struct, forbid_unknown_fields=True):
+    """A shared policy, which `hookline update` copies into .hookline/shared/."""
+
+    git: Annotated[Text, _doc("The URL or path of its repository")]
+    ref: Annotated[Text, _doc("A tag, a branch or a commit")] = "HEAD"
+    path: Annotated[str, _doc("Its folder in that repository")] = ""
+    name: Annotated[Text | UnsetType, _doc("The name of the copy's folder")] = UNSET
+
+
 class CoreConfig(Struct, forbid_unknown_fields=True):
     """The keys of the config that do not belong to a pack."""
 
     version: Literal[1] = 1
+    requires: Annotated[Text | UnsetType, _doc('The versions of Hookline that it is for, such as ">=0.2"')] = UNSET
+    extends: list[Extends] = []
     disabled: Annotated[list[Text], _doc("Hooks to switch off, by the names that `hookline list` shows")] = []
     rule: list[Rule] = []  # type: ignore[valid-type]
     imported: list[Imported] = []

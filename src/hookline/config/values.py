@@ -3,6 +3,7 @@
 These are plain classes, and not the Structs of schema.py, because importing msgspec would slow every one-shot call.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, get_args
 
@@ -39,6 +40,7 @@ class HookSettings:
         self.background: bool | None = table.get("background")
         self.max_denials: int | None = table.get("max_denials")
         self.mode: Mode | None = table.get("mode")
+        self.locked: bool | None = table.get("locked")
         self.match_keys = match_keys.keys_in(table)
 
     def apply_options(self, hook: Hook) -> Hook:
@@ -52,6 +54,8 @@ class HookSettings:
             hook = hook._replace(max_denials=self.max_denials)
         if self.mode is not None:
             hook = hook._replace(mode=self.mode)
+        if self.locked is not None:
+            hook = hook._replace(locked=self.locked)
         return hook
 
 
@@ -108,6 +112,24 @@ class Imported(NamedTuple):
     env: Mapping[str, str] = {}
 
 
+class Extends(NamedTuple):
+    """One shared policy in `extends`."""
+
+    name: str
+    git: str
+    ref: str
+    path: str
+
+    @classmethod
+    def of(cls, table: Table) -> "Extends":
+        folders = [part for part in table.get("path", "").replace("\\", "/").split("/") if part not in ("", ".")]
+        # By default it is named after its folder, or else after its repository.
+        parts = [*re.split(r"[/:\\]", table["git"]), *folders]
+        telling = [part.removesuffix(".git") for part in parts if part and not part.startswith(".")] or ["policy"]
+        name = table.get("name") or re.sub(r"[^A-Za-z0-9_]+", "-", telling[-1]).strip("-") or "policy"
+        return cls(name, table["git"], table.get("ref", "HEAD"), "/".join(folders))
+
+
 class Config:
     """One config.toml. `label` is what messages call the file."""
 
@@ -115,6 +137,7 @@ class Config:
         self.file = file
         self.label = label
         self.disabled: tuple[str, ...] = tuple(tables.get("disabled", ()))
+        self.extends = [Extends.of(table) for table in tables.get("extends", ())]
         self.rules = [rule for table in tables.get("rule", ()) for rule in rules_of(table)]
         self.imported = [Imported(**table) for table in tables.get("imported", ())]
         self.hook_settings = {name: HookSettings(table) for name, table in tables.get("hook", {}).items()}
@@ -123,14 +146,20 @@ class Config:
         # The packs that are on. Each table is checked against the pack's own options when the pack is loaded.
         self.packs: dict[str, Table] = dict(tables.get("packs", {}))
         for name, table in self.packs.items():
-            if has_mode(table):  # it is an option of the pack's hooks, and not one of the pack's own
-                self.packs[name] = {key: value for key, value in table.items() if key != "mode"}
-                self.hook_settings[name] = HookSettings({"mode": table["mode"], **tables.get("hook", {}).get(name, {})})
+            for_hooks = hook_options_in(table)
+            if for_hooks:
+                self.packs[name] = {key: value for key, value in table.items() if key not in for_hooks}
+                self.hook_settings[name] = HookSettings({**for_hooks, **tables.get("hook", {}).get(name, {})})
         for name in PACK_SECTIONS:
             if tables.get(name):
                 self.packs[name] = {"guards": tables[name]}
 
 
-def has_mode(pack_table: Table) -> bool:
-    """A pack may have an option of its own with that name and other values."""
-    return "mode" in pack_table and pack_table["mode"] in get_args(Mode)
+def hook_options_in(pack_table: Table) -> Table:
+    """The options that are for the pack's hooks. The pack may have its own with these names and other values."""
+    options = {}
+    if pack_table.get("mode") in get_args(Mode):
+        options["mode"] = pack_table["mode"]
+    if isinstance(pack_table.get("locked"), bool):
+        options["locked"] = pack_table["locked"]
+    return options

@@ -39,8 +39,12 @@ class Hook(NamedTuple):
     """It only looks at the event, so it can be replayed."""
     source: Source = PROJECT
     project_dir: str = ""
-    """Set if it belongs to a project around the one that the agent is working in."""
+    """Set if it belongs to a project around the one that the agent is working in, or to a package."""
     enabled: bool = True
+    disabled_by: str = ""
+    """The config that has switched it off, if one has."""
+    locked: bool = False
+    """Only the config of its own source can change it or switch it off."""
     problem: Problem | None = None
     """Why it could not be loaded."""
     matches: tuple[str, ...] = ()
@@ -59,12 +63,12 @@ class Hook(NamedTuple):
     @property
     def config_names(self) -> list[str]:
         """What a config may call it: its pack or handler file, then its group in the pack, then its own name."""
+        prefix = self.source.prefix  # a package's may have dots in it
+        parts = self.name.removeprefix(prefix).split(".")
         if self.kind == "pack":
-            parts = self.name.split(".")
-            return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
-        group, dot, _ = self.name.partition(".")
-        if dot and self.kind == "handler":
-            return [group, self.name]
+            return [prefix + ".".join(parts[:count]) for count in range(1, len(parts) + 1)]
+        if self.kind == "handler" and len(parts) > 1:
+            return [prefix + parts[0], self.name]
         return [self.name]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hookline.base import git, paths, system
 
 PROJECT_FOLDER = ".hookline"
+SHARED_FOLDER = "shared"  # in PROJECT_FOLDER
 
 
 class Source(NamedTuple):
@@ -26,6 +27,10 @@ class Source(NamedTuple):
     config_name: str = "config.toml"
     owns_folder: bool = True
     """The handlers and scripts in its folder are its hooks too. Otherwise it is only a config, which need not exist."""
+    reads_project: bool = False
+    """The project's other files add hooks to it: those in .scorpiox/hooks/, and the packs that are detected."""
+    only_in_folder: bool = False
+    """Its hooks run only for calls that touch its own project folder."""
 
 
 def enclosing_folders(project_dir: str) -> list[str]:
@@ -59,6 +64,25 @@ PROJECT = Source(
     install="project",
     in_repository=True,
     variables_key="variables",
+    reads_project=True,
+)
+# Copies of the policies that a project names in `extends`. Each gets a row like this one, with its own folder.
+SHARED = PROJECT._replace(
+    name="shared",
+    prefix="shared:",
+    folder=lambda project_dir: os.path.join(project_dir, PROJECT_FOLDER, SHARED_FOLDER),
+    variables_key="shared_variables",
+    roots=lambda project_dir: [],
+    reads_project=False,
+)
+# A .hookline/ further down in the repository. Each gets a row like this one, with its path in the prefix.
+PACKAGE = PROJECT._replace(
+    name="package",
+    prefix="package:",
+    variables_key="package_variables",
+    roots=lambda project_dir: [],
+    reads_project=False,
+    only_in_folder=True,
 )
 # A project in a subfolder adds to the hooks of the project around it, and cannot hide them or switch them off.
 PARENT = PROJECT._replace(name="parent", prefix="parent:", variables_key="parent_variables", roots=enclosing_folders)
@@ -68,9 +92,10 @@ LOCAL = PROJECT._replace(
     prefix="local:",
     config_name="config.local.toml",
     owns_folder=False,
+    reads_project=False,
     roots=lambda project_dir: [*enclosing_folders(project_dir), project_dir],
 )
-SOURCES = (USER, PARENT, PROJECT, LOCAL)
+SOURCES = (USER, SHARED, PARENT, PROJECT, PACKAGE, LOCAL)
 
 
 def source_of(hook_name: str) -> Source:
@@ -83,4 +108,8 @@ def source_of(hook_name: str) -> Source:
 
 def reached_by_exports(source: Source) -> tuple[Source, ...]:
     """A variable reaches the source that exports it and later ones. A project's PATH could disarm the user's hooks."""
-    return SOURCES[SOURCES.index(source) :]
+    return SOURCES[position_of(source) :]
+
+
+def position_of(source: Source) -> int:
+    return [row.name for row in SOURCES].index(source.name)
