@@ -9,6 +9,9 @@ from functools import lru_cache
 from hookline.base import system
 from hookline.base.errors import HooklineError
 
+# An administrator's hooks, laid out like a project's .hookline/. No variable moves it, since any user could set that.
+MANAGED = os.path.join(os.sep, "etc", "hookline")
+
 _NO_HOME = os.path.join(os.sep, "nonexistent")
 _READ_ONLY_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR)
 
@@ -83,6 +86,10 @@ def user() -> str:
 
 def user_launcher() -> str:
     return os.path.join(user(), "run")
+
+
+def managed_launcher() -> str:
+    return os.path.join(MANAGED, "run")
 
 
 def project(project_dir: str) -> str:

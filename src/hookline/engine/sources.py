@@ -17,7 +17,7 @@ class Source(NamedTuple):
     folder: Callable[[str], str]
     """Where its config and hooks are, given the project's folder."""
     install: str
-    """The install whose entries run it: "project" or "user"."""
+    """The install whose entries run it: "project", "user" or "managed"."""
     in_repository: bool
     """It comes with the project. Such hooks may import the project's code, and cannot weaken the other sources."""
     variables_key: str
@@ -49,6 +49,22 @@ def enclosing_folders(project_dir: str) -> list[str]:
     return folders
 
 
+def _where_managed(project_dir: str) -> list[str]:
+    if os.path.exists(paths.managed_launcher()):
+        return [project_dir]
+    return []
+
+
+# An administrator's hooks. They have entries and processes of their own, which run no other source's code.
+MANAGED = Source(
+    name="managed",
+    prefix="managed:",
+    folder=lambda project_dir: paths.MANAGED,
+    install="managed",
+    in_repository=False,
+    variables_key="managed_variables",
+    roots=_where_managed,
+)
 USER = Source(
     name="user",
     prefix="user:",
@@ -95,7 +111,7 @@ LOCAL = PROJECT._replace(
     reads_project=False,
     roots=lambda project_dir: [*enclosing_folders(project_dir), project_dir],
 )
-SOURCES = (USER, SHARED, PARENT, PROJECT, PACKAGE, LOCAL)
+SOURCES = (MANAGED, USER, SHARED, PARENT, PROJECT, PACKAGE, LOCAL)
 
 
 def source_of(hook_name: str) -> Source:
