@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
 
+T = TypeVar("T")
 Stamp = tuple[int, int, int, int]  # a plain tuple, since a warm call makes one for every file that it depends on
 
 # A file system's times may be this coarse. Until a file's time is that old, a second edit could leave it the same.
@@ -34,6 +35,7 @@ class FileChanges:
     def __init__(self) -> None:
         self._stamps: dict[str, Stamp | None] = {}
         self._recent_contents: dict[str, object] = {}  # of the files that are too new for their stamp to be trusted
+        self._results: dict[str, _Result] = {}
         self._variables: dict[str, str | None] = {}
 
     def note(self, path: str) -> None:
@@ -43,6 +45,13 @@ class FileChanges:
         self._stamps[path] = stamp(path)
         if _is_recent(self._stamps[path]):
             self._recent_contents[path] = _content(path)
+
+    def note_result(self, path: str, compute: Callable[[], T]) -> T:
+        """Compute something from a file. A change to that file counts only if it changes the result."""
+        if path not in self._results:
+            self._results[path] = _Result(path, compute)
+        value: T = self._results[path].value
+        return value
 
     def listdir(self, folder: str) -> list[str]:
         """Track a folder, and return the names in it in alphabetical order. A missing folder is empty."""
@@ -75,7 +84,7 @@ class FileChanges:
                 return True
             if not still_recent:
                 del self._recent_contents[path]
-        return False
+        return any(map(_Result.changed, self._results.values()))
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -98,6 +107,26 @@ class FileChanges:
             _recorders.pop()
             for name in variables:  # as the block has left them, since it may have set some itself
                 variables[name] = os.environ.get(name)
+
+
+class _Result:
+    def __init__(self, path: str, compute: Callable[[], Any]) -> None:
+        self._path = path
+        self._compute = compute
+        self._stamp = stamp(path)
+        self.value = compute()
+
+    def changed(self) -> bool:
+        new_stamp = stamp(self._path)
+        if new_stamp == self._stamp:
+            return False
+        try:
+            if self._compute() != self.value:
+                return True
+        except (HooklineError, OSError):  # loading again will report it
+            return True
+        self._stamp = new_stamp
+        return False
 
 
 def stamp(path: str) -> Stamp | None:

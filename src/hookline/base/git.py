@@ -6,6 +6,10 @@ import os
 
 # What HEAD names in a repository that keeps its refs in a reftable, which only git can read.
 _REFTABLE_BRANCH = ".invalid"
+_REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_SHALLOW_FILE"),
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
 
 
 def top(folder: str) -> str | None:
@@ -93,6 +97,16 @@ def common_dir(root: str) -> str:
     """The .git folder that all worktrees of the repository share."""
     git_dir = _git_dir(root)
     return real_path(os.path.join(git_dir, _read_small_file(os.path.join(git_dir, "commondir"))))
+
+
+def index_file(root: str) -> str:
+    """The file that lists what git tracks in a work tree."""
+    return os.path.join(_git_dir(root), "index")
+
+
+def clean_environment() -> dict[str, str]:
+    """The variables to start git with. Inside one of git's own hooks, some would point it at another repository."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
 def is_changing_files(folder: str) -> bool:

@@ -23,6 +23,7 @@ from hookline.model.verdict import SILENCE, Verdict, warn
 # Few one-shot calls need these.
 _with_text = lazy("hookline.model.tool_results", "with_text")
 _added_options = lazy("hookline.shell.added_options", "added_options")
+_confine = lazy("hookline.engine.package_scope", "confine")
 
 
 class Judgement:
@@ -126,11 +127,13 @@ class _Chain:
 
     def _prepare(self, hook: Hook) -> HookCall | None:
         """The call to make, if the hook matches and can run."""
-        event = self.original if hook.imported_as else self.event
+        event = in_project = self.original if hook.imported_as else self.event
         if hook.project_dir:
             event = event.replace(project_dir=hook.project_dir, reading=event.reading)
         try:
             match = self._match(hook, event)
+            if match and hook.source.only_in_folder:
+                match = _confine(match, hook, in_project)
         except HooklineError as error:
             step = failed_step(hook, event, Problem("other", f"matching it, {error}"))
             self.result.steps.append(step)

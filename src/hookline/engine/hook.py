@@ -43,6 +43,8 @@ class Hook(NamedTuple):
     enabled: bool = True
     disabled_by: str = ""
     """The config that has switched it off, if one has."""
+    replaced_by: str = ""
+    """Set if it is off because a shared policy runs the very same hook, which has this name."""
     locked: bool = False
     """Only the config of its own source can change it or switch it off."""
     problem: Problem | None = None

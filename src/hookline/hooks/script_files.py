@@ -45,7 +45,7 @@ class ScriptFinder:
     def find(self, source: Source) -> list[Hook]:
         """The source's script hooks, in the order of their file names."""
         hooks = list(self._in_hooks_folder(os.path.join(source.folder(self.project_dir), SCRIPTS_FOLDER), ""))
-        if source.in_repository:
+        if source.reads_project:
             hooks += self._in_hooks_folder(os.path.join(self.project_dir, SCORPIOX_FOLDER), SCORPIOX_PREFIX)
         return sorted(hooks, key=lambda hook: os.path.basename(hook.file).lower())
 

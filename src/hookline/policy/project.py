@@ -5,16 +5,25 @@ import time
 from collections.abc import Iterator
 
 from hookline.base import git, paths
+from hookline.base.errors import HooklineError
 from hookline.base.file_changes import FileChanges
+from hookline.base.lazy import lazy
+from hookline.base.problems import describe
 from hookline.engine.chain import Engine, Judgement
 from hookline.engine.deadlines import Deadlines
-from hookline.engine.hook import Hook
+from hookline.engine.hook import Hook, broken_hooks
 from hookline.engine.index import Index
-from hookline.engine.sources import SOURCES, Source
+from hookline.engine.sources import PACKAGE, PROJECT, SHARED_FOLDER, SOURCES, Source, position_of
 from hookline.model import derived
 from hookline.model.event import Event
 from hookline.model.event_types import EVENTS
 from hookline.policy.layer import Layer
+from hookline.policy.packages import find_packages
+
+# A one-shot call in a project that has no use for these does not import them.
+_apply_overrides = lazy("hookline.policy.overrides", "apply_overrides")
+_shared_layers = lazy("hookline.policy.shared_layers", "shared_layers")
+_layers_of_packages = lazy("hookline.policy.package_layers", "package_layers")
 
 _MOST_RELOADS = 3
 _LONGEST_CHECKOUT_SECONDS = 2.0
@@ -49,13 +58,14 @@ class Project:
 
             self.trust_status, trust_hooks = trust.status_and_hooks(folder, self.changes)
 
-        self.layers = [layer for source in SOURCES if self._loads(source) for layer in self._layers(source, deadlines)]
-        self.hooks = [hook for layer in self.layers for hook in layer.hooks]
+        self._unloaded: list[Hook] = []  # these stand in for layers that could not even be found
+        self.layers = self._load_layers(deadlines)
+        self.hooks = [hook for layer in self.layers for hook in layer.hooks] + self._unloaded
         if entry == "user":
             self.hooks += trust_hooks
         self.notices = [notice for layer in self.layers for notice in layer.notices]
 
-        self.wrappers = [layer.config.wrappers for layer in self.layers]
+        self.wrappers = list({repr(layer.config.wrappers): layer.config.wrappers for layer in self.layers}.values())
         if not any(self.wrappers):
             self.wrappers = []  # so that each line is read only once
 
@@ -73,16 +83,46 @@ class Project:
             return False
         return self.entry in (None, source.install) or self.runs_all_sources
 
+    def _load_layers(self, deadlines: Deadlines) -> list[Layer]:
+        """In the order in which their hooks run."""
+        layers = [layer for source in SOURCES if self._loads(source) for layer in self._layers(source, deadlines)]
+        if self._loads(PACKAGE):
+            layers += self._package_layers(layers, deadlines)
+        for layer in list(layers):
+            if layer.config.extends or (layer.can_extend and SHARED_FOLDER in layer.file_names):
+                layer.shared = _shared_layers(layer)
+                layers += layer.shared
+        layers.sort(key=lambda layer: position_of(layer.source))
+
+        # Modules that a handler imports during a call are looked for in the last layer's folders first. So packages
+        # are loaded before the project's own layers, whose modules they must not hide.
+        import_folders: list[str] = []
+        for layer in sorted(layers, key=lambda layer: (layer.source.in_repository, not layer.source.only_in_folder)):
+            layer.load_hooks(import_folders)
+            import_folders = layer.import_folders or import_folders
+            if layer.project_dir != self.folder:
+                layer.hooks = [hook._replace(project_dir=layer.project_dir) for hook in layer.hooks]
+        if any(layer.config.disabled or layer.config.hook_settings or layer.shared for layer in layers):
+            _apply_overrides(layers)
+        return layers
+
     def _layers(self, source: Source, deadlines: Deadlines) -> Iterator[Layer]:
         for root in source.roots(self.folder):
             if not source.owns_folder and not self._exists(os.path.join(source.folder(root), source.config_name)):
                 continue
-            if root == self.folder:
+            if root == self.folder or self._exists(source.folder(root)):
                 yield Layer(source, root, self.changes, deadlines)
-            elif self._exists(source.folder(root)):
-                layer = Layer(source, root, self.changes, deadlines)
-                layer.hooks = [hook._replace(project_dir=root) for hook in layer.hooks]
-                yield layer
+
+    def _package_layers(self, others: list[Layer], deadlines: Deadlines) -> list[Layer]:
+        try:
+            folders = find_packages(self.folder, self.changes)
+        except (HooklineError, OSError) as error:
+            self._unloaded = broken_hooks("packages", "rule", PROJECT.folder(self.folder), describe(error))
+            return []
+        if not folders:
+            return []
+        layers: list[Layer] = _layers_of_packages(folders, others, self.changes, deadlines)
+        return layers
 
     def _exists(self, path: str) -> bool:
         self.changes.note(path)

@@ -16,6 +16,7 @@ from hookline.hooks.script_files import SCORPIOX_FOLDER
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict, ask, warn, warn_user_and_model
+from hookline.policy.packages import find_packages
 
 FOLDERS = (PROJECT_FOLDER, SCORPIOX_FOLDER)
 # These never run and often change.
@@ -90,9 +91,11 @@ def status_and_hooks(project_dir: str, changes: FileChanges) -> tuple[Status, li
 
 
 def digests(project_dir: str, changes: FileChanges) -> Digests:
-    # The hooks of the projects around this one run with its own, so they are part of what is trusted.
+    # The hooks of the projects around this one, and of its packages, run with its own. So they are trusted with it.
     around = [os.path.relpath(root, project_dir) for root in enclosing_folders(project_dir)]
     folders = [*FOLDERS, *(f"{root}/{folder}" for root in around for folder in FOLDERS)]
+    for package in find_packages(project_dir, changes):
+        folders.append(f"{os.path.relpath(package, project_dir).replace(os.sep, '/')}/{PROJECT_FOLDER}")
     all_names = (name for folder in folders for name in _files_under(project_dir, folder, changes))
     names = list(islice(all_names, MOST_FILES + 1))
     if len(names) > MOST_FILES:  # the files past the limit could change unseen, so this never equals an earlier result

@@ -1,0 +1,61 @@
+"""Ask git which folders of a repository have a .hookline/."""
+
+import os
+
+from hookline.base import git, system
+from hookline.base.errors import HooklineError
+from hookline.engine.sources import PROJECT_FOLDER
+
+# Other people's code, which some projects commit.
+DEPENDENCY_FOLDERS = {
+    *("node_modules", "bower_components", ".yarn", "site-packages", ".venv", "venv", "pods"),
+    *("vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty"),
+}
+
+_MARK = f"/{PROJECT_FOLDER}/"
+_INDEXES_WITH_WHOLE_PATHS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+
+
+def tracked(repository: str, index: str) -> list[str]:
+    """Each folder's path in the repository, with forward slashes."""
+    if not _may_have_packages(index):
+        return []
+    return _folders_listed(repository, "--cached")
+
+
+def untracked(repository: str) -> list[str]:
+    """The folders that have files in their .hookline/ which git neither tracks nor ignores."""
+    return _folders_listed(repository, "--others", "--exclude-standard")
+
+
+def _may_have_packages(index: str) -> bool:
+    """Most repositories have none, and searching the index's bytes is much quicker than starting git."""
+    with open(index, "rb") as file:
+        content = file.read()
+    is_split = any(name.startswith("sharedindex.") for name in os.listdir(os.path.dirname(index)))
+    return is_split or not content.startswith(_INDEXES_WITH_WHOLE_PATHS) or _MARK.encode() in content
+
+
+def _folders_listed(repository: str, *options: str) -> list[str]:
+    import shutil  # both are slow to import
+    import subprocess
+
+    program = shutil.which("git") or shutil.which("git", path=system.BARE_PATH) or "git"
+    # The monitor is a program that the repository's own config names, and the project may not be trusted yet.
+    argv = [program, "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", "ls-files", "-z", *options]
+    failure = f"git could not list the folders that have a {PROJECT_FOLDER}/"
+    try:
+        done = subprocess.run(
+            [*argv, f"*{_MARK}*"], cwd=repository, env=git.clean_environment(), input=b"", capture_output=True
+        )
+    except OSError as error:
+        raise HooklineError(f"{failure}: {error.strerror}. Install git.") from None
+    if done.returncode:
+        raise HooklineError(f"{failure}: {done.stderr.decode(errors='replace').strip()}")
+    folders = {os.fsdecode(file).partition(_MARK)[0] for file in done.stdout.split(b"\0") if file}
+    return sorted(filter(_is_own_code, folders))
+
+
+def _is_own_code(folder: str) -> bool:
+    parts = folder.lower().split("/")
+    return DEPENDENCY_FOLDERS.isdisjoint(parts) and PROJECT_FOLDER not in parts
