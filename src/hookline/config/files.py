@@ -10,7 +10,7 @@ from hookline.base.file_changes import dangling_link_error, stamp
 from hookline.base.settled_read import read_settled
 from hookline.base.version import __version__
 from hookline.config.values import Config, Table
-from hookline.engine.sources import PACKAGE, PARENT, PROJECT, SHARED_FOLDER, Source
+from hookline.engine.sources import PACKAGE, PARENT, PROJECT, SHARED_FOLDER, Source, init_command
 
 FILE_NAME = PROJECT.config_name
 
@@ -34,7 +34,7 @@ def load_config(source: Source, project_dir: str) -> Config:
     except FileNotFoundError:
         if os.path.islink(empty.file):
             raise dangling_link_error(empty.file) from None
-        command = "hookline init" if source.in_repository else "hookline init --user"
+        command = init_command(source.install)
         message = f"{empty.label}: the file is missing. Restore it, or run `{command}` to start a new one."
         raise HooklineError(message, code="config") from None
     except OSError as error:

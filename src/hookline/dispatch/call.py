@@ -35,7 +35,7 @@ class Call(NamedTuple):
     project_dir: str
     host: str  # whose settings file the command is in
     native: str  # the event that it is registered for
-    entry: str  # "project", or "user" for the user-level install
+    entry: str  # the install that it belongs to: "project", "user" or "managed"
     payload: Callable[[], Json]  # raises if it cannot be read
 
 
@@ -45,7 +45,7 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
     registered_for = host.event_for(call.native)
     incoming = Incoming(call.native, {}, host.name, call.project_dir, "", Store(os.devnull))
     try:
-        is_off = paths.is_off(call.project_dir)
+        is_off = call.entry != "managed" and paths.is_off(call.project_dir)
         if is_off and registered_for != "session-start":
             return Answer(Reply(host.silence))
         payload = call.payload()
@@ -78,7 +78,9 @@ def session_id_of(host: Host, payload: Json) -> str:
 
 
 def memory_name_for(call: Call, project: Project | None) -> str:
-    """Until the project is trusted, the two installs work apart, and each has its own memory."""
+    """An install that works apart has its own memory: the managed one, and the user's until the project is trusted."""
+    if call.entry == "managed":
+        return "managed"
     if call.entry == "user" and not (project and project.runs_all_sources):
         return "user"
     return "session"
@@ -88,7 +90,6 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
     """Answer the call, unless another of Hookline's entries answers the same event. With no `project`, it is off."""
     runs_all_sources = project is not None and project.runs_all_sources
     is_borrowed = host.name != call.host  # the call comes through another agent's settings
-    is_user_entry = call.entry == "user"
     memory_name = memory_name_for(call, project)
     session = Session(call.project_dir, incoming.session_id, memory_name)
     incoming = incoming._replace(memory=session.store)
@@ -103,7 +104,7 @@ def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | 
     if is_borrowed:
         from hookline.hosts.registration import has_own_entry
 
-        if has_own_entry(host, incoming.native, call.project_dir, is_user_entry):
+        if has_own_entry(host, incoming.native, call.project_dir, call.entry):
             return Answer(Reply(host.silence))
     layers = "both" if runs_all_sources else call.entry
     entry = "" if is_borrowed else call.entry

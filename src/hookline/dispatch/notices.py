@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from hookline import hosts
+from hookline.base import paths
 from hookline.base.store import Store, project_state
+from hookline.engine.sources import init_command
 from hookline.hosts.base import Host
-from hookline.hosts.registration import on_demand_entries
+from hookline.hosts.registration import has_managed_entries, on_demand_entries
 from hookline.model.event import Event
 from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
 from hookline.model.verdict import Verdict
@@ -18,10 +20,14 @@ def at_session_start(event: Event, project: Project) -> Verdict:
     texts = [notice.text for notice in project.notices]
     if _has_hooks_folder(project.folder) and not _has_hooks_folder(event.work_dir):
         texts.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
-    init = "hookline init --user" if project.entry == "user" else "hookline init"
+    init = init_command(project.entry or "project")
     for name in ON_DEMAND_EVENTS:
         if project.index[name].hooks and _lacks_entry(name, hosts.load(event.host), project):
             texts.append(f"the {name} hooks do not run yet. Run `{init}`, and restart the agent.")
+    if os.path.exists(paths.managed_launcher()) and not has_managed_entries(hosts.load(event.host)):
+        texts.append(
+            f"this machine's managed hooks do not run in {hosts.load(event.host).title}. Tell your administrator."
+        )
     store = _unreported(project)
     if store.read():
         with store.edit() as unreported:
@@ -35,7 +41,10 @@ def keep_for_next_session(warnings: Iterable[str], project: Project) -> None:
 
 
 def _lacks_entry(name: EventName, host: Host, project: Project) -> bool:
-    for file in os.path.join(project.folder, host.settings.file), host.settings.user_path():
+    files = [os.path.join(project.folder, host.settings.file), host.settings.user_path()]
+    if project.entry == "managed":
+        files = host.settings.managed.all_files()
+    for file in files:
         with suppress(OSError), open(file, encoding="utf-8", errors="replace") as settings:
             if name in on_demand_entries(settings.read(), host):
                 return False

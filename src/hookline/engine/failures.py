@@ -9,7 +9,7 @@ from collections.abc import Callable
 from hookline.base import system
 from hookline.base.problems import Problem
 from hookline.engine.hook import Hook
-from hookline.engine.sources import SHARED
+from hookline.engine.sources import MANAGED, SHARED
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict, warn_user_and_model
 
@@ -43,6 +43,9 @@ def of_hook(hook: Hook, event: Event, cause: Problem) -> Verdict:
     if reads_a_suspect or _only_runs(event, lambda argv: argv in DIAGNOSTIC_COMMANDS):
         return warn_user_and_model(message)
     advice = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it."
+    if hook.source.name == MANAGED.name:
+        advice = f"Tool calls are denied until an administrator has fixed {hook.file}."
+        return Verdict("deny", f"{message}\n{advice}", (hook.name,))
     if cause.code == "shared-policy":
         advice = "Tool calls are denied until the user has done that."
     elif hook.source.name == SHARED.name:  # an edit to the copy would be refused

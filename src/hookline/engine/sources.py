@@ -114,6 +114,12 @@ LOCAL = PROJECT._replace(
 SOURCES = (MANAGED, USER, SHARED, PARENT, PROJECT, PACKAGE, LOCAL)
 
 
+def init_command(install: str) -> str:
+    if install == "project":
+        return "hookline init"
+    return f"hookline init --{install}"
+
+
 def source_of(hook_name: str) -> Source:
     """The source that a hook's name says that it is from."""
     for source in SOURCES:

@@ -11,9 +11,10 @@ _SUBFOLDER = "named"
 # Hookline's own files and folders lie beside the handlers'. State that would clash with one is kept in a subfolder.
 _OWN_FILES = {
     *("approvals", "installed", "otlp", "unfinished-changes", "unreported"),
-    *("session", "session-start", "user", "user-start", "feedback", "reply-keys"),
+    *("session", "session-start", "user", "user-start", "managed", "managed-start", "feedback", "reply-keys"),
 }
-_OWN_FOLDERS = {"duplicates", "engine", "journal", "off", "sessions", "project-workers", "user-workers", _SUBFOLDER}
+_OWN_FOLDERS = {"duplicates", "engine", "journal", "off", "sessions", "own-engine", _SUBFOLDER}
+_OWN_FOLDERS |= {"project-workers", "user-workers", "managed-workers"}
 
 
 def project_state(project_dir: str | os.PathLike[str], name: str) -> Store:

@@ -55,8 +55,8 @@ def _mcp_names(incoming: Incoming) -> list[str]:
     files = ["~/.cursor/mcp.json", os.path.join(incoming.project_dir, ".cursor", "mcp.json")]
     servers = mcp.servers_in(files, "mcpServers")
     if incoming.native == "preToolUse" and len(servers) > 1:
-        for is_user_entry in False, True:
-            if registration.has_own_entry(HOST, "beforeMCPExecution", incoming.project_dir, is_user_entry):
+        for install in "project", "user", "managed":
+            if registration.has_own_entry(HOST, "beforeMCPExecution", incoming.project_dir, install):
                 return [mcp_name(UNKNOWN_SERVER, tool)]  # rules on a server get their turn at that event
     return [mcp_name(server, tool) for server in servers or [UNKNOWN_SERVER]]
 

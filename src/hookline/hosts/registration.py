@@ -12,7 +12,11 @@ from hookline.model.event_types import EVENTS, ON_DEMAND_EVENTS, EventName
 
 LAUNCHER = ".hookline/run"
 USER_LAUNCHER = ".config/hookline/run"  # in the home folder
+MANAGED_LAUNCHER = "/etc/hookline/run"
 _NO_LAUNCHER = "~/.local/state/hookline/run"  # runtime/no_launcher.sh, which each run of `hookline` saves there
+
+# A shell exits with 2 on a launcher that it cannot parse, which would block a prompt.
+_NEVER_BLOCK = "trap '[ $? != 2 ] || exit 1' EXIT"
 
 # Upwards from $4, where the agent was started, and never out of the repository.
 _FIND_LAUNCHER = (
@@ -42,8 +46,7 @@ def command(host: Host, native: str, user: bool = False) -> str:
 
     steps = [f'[ "$HOOKLINE" != 0 ] || {exit_silently}']
     if not event_type.fails_closed:
-        # A shell exits with 2 on a launcher that it cannot parse, which would block a prompt.
-        steps.append("trap '[ $? != 2 ] || exit 1' EXIT")
+        steps.append(_NEVER_BLOCK)
     steps.append(f"set -- {arguments}")
     if user:
         steps.append(f"[ -r ~/{USER_LAUNCHER} ] && . ~/{USER_LAUNCHER}")
@@ -60,25 +63,52 @@ def command(host: Host, native: str, user: bool = False) -> str:
     return "; ".join(steps)
 
 
+def managed_command(host: Host, native: str) -> str:
+    """The command in an agent's system settings. It does not look at HOOKLINE, and never runs a user's file."""
+    event = host.event_for(native)
+    assert event
+    steps = [] if EVENTS[event].fails_closed else [_NEVER_BLOCK]
+    steps.append(f"set -- {host.name} {event} {native} {host.settings.user_start or host.settings.start}")
+    steps.append(f"[ -r {MANAGED_LAUNCHER} ] && . {MANAGED_LAUNCHER}")
+    steps.append("echo 'To start Hookline, an administrator has to run: hookline init --managed' >&2")
+    steps.append("exit 2")
+    return "; ".join(steps)
+
+
 def launcher_text(user: bool) -> str:
+    if user:
+        return _launcher("user", FIND_PROJECT="find_project_for_user.sh", FIND_ENGINE="find_engine.sh")
+    return _launcher("project", FIND_PROJECT="find_project.sh", FIND_ENGINE="find_engine.sh")
+
+
+def managed_launcher_text() -> str:
+    return _launcher("managed", FIND_PROJECT="find_project_for_user.sh", FIND_ENGINE="find_managed_engine.sh")
+
+
+def _launcher(entry: str, **parts: str) -> str:
+    """run.sh, with the file of each part in the place of the line `# @PART@`."""
     from importlib.resources import files  # slow to import, and a hook call does not need it
 
     def read(name: str) -> str:
         return files("hookline.runtime").joinpath(name).read_text("utf-8")
 
-    def body(name: str) -> str:
-        _shellcheck_line, _, rest = read(name).partition("\n")
-        return rest
-
-    text = read("run.sh").replace("# @FIND_ENGINE@\n", body("find_engine.sh"))
-    if user:
-        text = text.replace("hookline_entry=project", "hookline_entry=user")
-        return text.replace("# @FIND_PROJECT@\n", body("find_project_for_user.sh"))
-    return text.replace("# @FIND_PROJECT@\n", body("find_project.sh"))
+    text = read("run.sh").replace("hookline_entry=project", f"hookline_entry={entry}")
+    for part, name in parts.items():
+        _shellcheck_line, _, body = read(name).partition("\n")
+        text = text.replace(f"# @{part}@\n", body)
+    return text
 
 
 def mentions_us(text: str) -> bool:
-    return f". ./{LAUNCHER}" in text or f". ~/{USER_LAUNCHER}" in text
+    return f". ./{LAUNCHER}" in text or f". ~/{USER_LAUNCHER}" in text or f". {MANAGED_LAUNCHER}" in text
+
+
+def has_managed_entries(host: Host) -> bool:
+    try:
+        with open(host.settings.managed.path() or os.devnull, encoding="utf-8", errors="replace") as file:
+            return mentions_us(file.read())
+    except OSError:
+        return False
 
 
 def is_ours(handler: object) -> bool:
@@ -93,9 +123,11 @@ def on_demand_entries(text: str, host: Host) -> set[EventName]:
     return {event for event in ON_DEMAND_EVENTS if f"set -- {host.name} {event} " in text}
 
 
-def has_own_entry(host: Host, native: str, project_dir: str, user: bool) -> bool:
+def has_own_entry(host: Host, native: str, project_dir: str, install: str) -> bool:
     """Whether Hookline is registered for this event in the agent's own settings, and not only in another's."""
-    if user:
+    if install == "managed":
+        return has_managed_entries(host)
+    if install == "user":
         path = host.settings.user_path()
     else:
         path = os.path.join(project_dir, host.settings.file)

@@ -1,6 +1,7 @@
 """Add Hookline's entries to the text of an agent's settings file, and remove them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any
 
 from hookline.base import jsonc
@@ -16,6 +17,8 @@ from hookline.model.event_types import EventName
 
 _EMPTY_OBJECT = "{}\n"
 
+CommandFor = Callable[[str], str]  # the command to register for one of the agent's events
+
 
 def add(
     old: str | None, host: Host, notes: FileNotes, user: bool = False, on_demand: Collection[EventName] = ()
@@ -24,12 +27,18 @@ def add(
 
     Of the events that are registered on demand, those in `on_demand` get an entry. One that has an entry keeps it.
     """
+    return add_commands(old, host, notes, partial(command, host, user=user), on_demand)
+
+
+def add_commands(
+    old: str | None, host: Host, notes: FileNotes, command_for: CommandFor, on_demand: Collection[EventName]
+) -> str:
     settings = host.settings
     natives = host.natives_to_register({*on_demand, *on_demand_entries(old or "", host)})
     if settings.plugin:
         if old and not mentions_us(old):
             raise HooklineError("it is not Hookline's plugin. Give it another name")
-        return settings.plugin({native: command(host, native, user) for native in natives})
+        return settings.plugin({native: command_for(native) for native in natives})
     text = old or ""
     if jsonc.is_blank(text):
         notes["blank"] = old
@@ -40,24 +49,24 @@ def add(
             notes["added"] = sorted({*notes.get("added", ()), key})
             text = _append(text, (), key, value, notes)
     if "hooks" not in _node_at(text).value:
-        text = _append(text, (), "hooks", {native: [_entry(host, native, user)] for native in natives}, notes)
+        text = _append(text, (), "hooks", {native: [_entry(host, native, command_for)] for native in natives}, notes)
     for native in natives:
-        text = _add_for_event(text, host, native, user, notes)
+        text = _add_for_event(text, host, native, command_for, notes)
     return text
 
 
-def _add_for_event(text: str, host: Host, native: str, user: bool, notes: FileNotes) -> str:
+def _add_for_event(text: str, host: Host, native: str, command_for: CommandFor, notes: FileNotes) -> str:
     text = _remove_ours(text, native, keep=1)
     places = _our_places(text, native)
     if places:
-        wanted = host.settings.handler(native, command(host, native, user))
+        wanted = host.settings.handler(native, command_for(native))
         handler = places[0].handler.node
         if handler.value == wanted:
             return text
         return jsonc.replace(text, handler, wanted)  # in its place, since Codex's approval goes by position
     if native in _node_at(text, "hooks").value:
-        return _append(text, ("hooks", native), None, _entry(host, native, user), notes)
-    return _append(text, ("hooks",), native, [_entry(host, native, user)], notes)
+        return _append(text, ("hooks", native), None, _entry(host, native, command_for), notes)
+    return _append(text, ("hooks",), native, [_entry(host, native, command_for)], notes)
 
 
 def remove(text: str, host: Host, notes: FileNotes) -> str | None:
@@ -121,8 +130,8 @@ def _check_shape(text: str, host: Host) -> None:
             expect(item.node, list, f'a list, [...], for "{item.key}"')
 
 
-def _entry(host: Host, native: str, user: bool) -> dict[str, Any]:
-    handler = host.settings.handler(native, command(host, native, user))
+def _entry(host: Host, native: str, command_for: CommandFor) -> dict[str, Any]:
+    handler = host.settings.handler(native, command_for(native))
     if host.settings.grouped:
         return {"hooks": [handler]}
     return handler

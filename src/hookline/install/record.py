@@ -31,6 +31,7 @@ class FileNotes(TypedDict, total=False):
     blank: str | None  # the text of a file that had no JSON in it, or None if there was no file
     empty: dict[str, str]  # containers that were there and empty, with what stood between their brackets
     added: list[str]  # top-level keys that the agent requires and the file lacked
+    pinned: dict[str, str]  # each setting that `init --managed` added, with the outermost of its keys that was new
     taken: list[Receipt]
     created: bool  # the file was made by the first of `appended`
     appended: list[str]  # blocks of text that were added at the end

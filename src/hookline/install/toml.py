@@ -9,7 +9,7 @@ _BOM = "\ufeff"
 
 def with_disabled(text: str, name: str, disabled: bool) -> str:
     """The text with `name` in the list `disabled`, or without it."""
-    document: Any = tomlkit.parse(text.removeprefix(_BOM).replace("\r\n", "\n"))
+    document = parse(text)
     names = document.setdefault("disabled", tomlkit.array())
     if disabled and name not in names:
         names.append(name)
@@ -17,6 +17,15 @@ def with_disabled(text: str, name: str, disabled: bool) -> str:
         names.remove(name)
     if not names:
         del document["disabled"]
+    return saved_like(text, document)
+
+
+def parse(text: str) -> Any:
+    return tomlkit.parse(text.removeprefix(_BOM).replace("\r\n", "\n"))
+
+
+def saved_like(text: str, document: Any) -> str:
+    """The document as text, with the line ends and the byte order mark of `text`."""
     new_text = tomlkit.dumps(document)
     if "\r\n" in text:
         new_text = new_text.replace("\n", "\r\n")

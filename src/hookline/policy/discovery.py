@@ -17,10 +17,10 @@ def find_project(start: str) -> str | None:
     """The nearest folder with hooks at or above `start`, within its git repository."""
     start = os.path.realpath(start)
     repository = git.top(start)
-    has_user_install = os.path.exists(paths.user_launcher())
+    applies_everywhere = os.path.exists(paths.user_launcher()) or os.path.exists(paths.managed_launcher())
     folder = start
     while True:
-        if is_set_up(folder) or (has_user_install and os.path.isdir(os.path.join(folder, SCORPIOX_FOLDER))):
+        if is_set_up(folder) or (applies_everywhere and os.path.isdir(os.path.join(folder, SCORPIOX_FOLDER))):
             return folder
         if folder in (repository, os.path.dirname(folder)):
             break
@@ -29,7 +29,7 @@ def find_project(start: str) -> str | None:
         main_checkout = os.path.dirname(git.common_dir(repository))
         if is_set_up(main_checkout):
             return main_checkout
-    if has_user_install:  # the user's hooks apply everywhere
+    if applies_everywhere:
         return repository or start
     return None
 

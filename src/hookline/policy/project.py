@@ -30,11 +30,16 @@ _LONGEST_CHECKOUT_SECONDS = 2.0
 
 
 class Project:
-    """`entry` is the install that the agent came through, "project" or "user". With None, every source is loaded."""
+    """`entry` is the install that the agent came through: "project", "user" or "managed".
 
-    def __init__(self, folder: str, deadlines: Deadlines, entry: str | None = None) -> None:
+    With None, every source is loaded. Otherwise only the managed entry loads the managed hooks, and it loads no others.
+    A command that reports on the hooks asks for them too, with `with_managed`.
+    """
+
+    def __init__(self, folder: str, deadlines: Deadlines, entry: str | None = None, with_managed: bool = False) -> None:
         self.folder = folder
         self.entry = entry
+        self.with_managed = with_managed
         self._load(deadlines)
         give_up = time.monotonic() + _LONGEST_CHECKOUT_SECONDS
         for _ in range(_MOST_RELOADS):
@@ -53,7 +58,7 @@ class Project:
 
         self.trust_status = ""  # it matters only to a user-level install
         trust_hooks: list[Hook] = []
-        if self.has_user_install and entry:
+        if self.has_user_install and entry in ("project", "user"):
             from hookline.policy import trust  # it imports hashlib, which is slow to import
 
             self.trust_status, trust_hooks = trust.status_and_hooks(folder, self.changes)
@@ -79,6 +84,8 @@ class Project:
         return self.trust_status == "trusted"
 
     def _loads(self, source: Source) -> bool:
+        if source.install == "managed":
+            return self.with_managed or self.entry in (None, "managed")
         if source.install == "user" and not self.has_user_install:
             return False
         return self.entry in (None, source.install) or self.runs_all_sources

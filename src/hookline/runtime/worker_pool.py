@@ -27,7 +27,7 @@ MAX_WORKERS = 12
 MAX_ALIKE = 8  # for callers with the same conditions, so that there is room for the others
 FIRST, EXTRA = "first", "extra"  # a worker is extra if it was started because those like it were busy
 LOCK_FD = 3  # the descriptor under which a worker gets its locked file
-ENTRIES = ("project", "user")  # an agent calls both installs at once, so each has workers of its own
+ENTRIES = ("project", "user", "managed")  # an agent calls all the installs at once, so each has workers of its own
 
 _STARTUP_TIME = 10  # seconds for which a worker with no process id yet counts as starting
 _UNREAD_REPLY_TIME = 10  # seconds for which a launcher may still come to read a reply file

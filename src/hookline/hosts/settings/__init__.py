@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from hookline.base import paths, system
 from hookline.base.problems import Problem
 from hookline.hosts.base import Json
+from hookline.hosts.settings.managed import NOT_MANAGED, Managed
 from hookline.hosts.settings.switches import Switch
 
 
@@ -24,6 +25,7 @@ class Settings(NamedTuple):
     marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
     grouped: bool = True  # handlers sit in {"hooks": [...]} groups
     local_file: str = ""  # a second file that is not committed
+    managed: Managed = NOT_MANAGED  # its system settings, if they can hold hooks
     # Each variable that moves the user's files, with the path in the home folder that its value takes the place of.
     moved_by: Mapping[str, str] = {}
     # The files that can switch hooks off, the weakest first. They are absolute, or relative to the project.
@@ -65,6 +67,7 @@ class Settings(NamedTuple):
     def all_files(self) -> tuple[str, ...]:
         """Every file that can add hooks or switch them off: absolute, or relative to a project or the home folder."""
         files = [self.file, self.local_file, self.user_file, self.user_path(), *self.layers()]
+        files += self.managed.all_files()
         for name in self.also_reads:
             if name.startswith("~/"):
                 files.append(self.in_home(name.removeprefix("~/")))

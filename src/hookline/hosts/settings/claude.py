@@ -8,7 +8,16 @@ from hookline.base.problems import Problem
 from hookline.hosts import settings_file
 from hookline.hosts.base import Json, dig
 from hookline.hosts.settings import Settings, dialect
-from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_set, is_true, managed_locks
+from hookline.hosts.settings.managed import Managed
+from hookline.hosts.settings.switches import (
+    ALL_INSTALLS,
+    ENVIRONMENT,
+    Switch,
+    hookline_variable,
+    is_set,
+    is_true,
+    managed_locks,
+)
 
 MANAGED = (
     "/etc/claude-code/managed-settings.json",
@@ -40,8 +49,9 @@ def switches() -> list[Switch]:
     outside_project = [ENVIRONMENT, SETTINGS.user_path(), *MANAGED]
     return [
         Switch("disableAllHooks", is_true, layers(), cannot_undo=[SETTINGS.file]),
+        Switch("disableAllHooks", is_true, MANAGED, installs=["managed"]),
         *managed_locks(MANAGED),
-        Switch("env.CLAUDE_CODE_SIMPLE", is_set, outside_project),  # the same as --bare
+        Switch("env.CLAUDE_CODE_SIMPLE", is_set, outside_project, installs=ALL_INSTALLS),  # the same as --bare
         Switch("env.CLAUDE_CODE_SAFE_MODE", is_set, outside_project),
         hookline_variable(layers()),
     ]
@@ -70,6 +80,10 @@ def trusted(project_dir: str | None, file: str) -> bool | None:
 SETTINGS = Settings(
     file=".claude/settings.json",
     user_file=".claude/settings.json",
+    managed=Managed(
+        {"Linux": "/etc/claude-code", "macOS": "/Library/Application Support/ClaudeCode"},
+        "managed-settings.d/hookline.json",
+    ),
     # Started in a subfolder, Claude loads only this one. It runs a command once, however often it is listed.
     local_file=".claude/settings.local.json",
     moved_by={"CLAUDE_CONFIG_DIR": ".claude"},

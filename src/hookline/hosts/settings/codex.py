@@ -11,7 +11,8 @@ from hookline.hosts import settings_file
 from hookline.hosts.base import Json, dig
 from hookline.hosts.codex import EVENTS
 from hookline.hosts.settings import Settings, dialect
-from hookline.hosts.settings.switches import Switch, hookline_variable, is_false, is_true
+from hookline.hosts.settings.managed import Managed, Pin
+from hookline.hosts.settings.switches import ALL_INSTALLS, Switch, hookline_variable, is_false, is_true
 
 SESSION_END_TIMEOUT = 3  # the most seconds that Codex accepts for that event
 CONFIG = ".codex/config.toml"
@@ -24,7 +25,13 @@ def layers() -> list[str]:
 
 def switches() -> list[Switch]:
     return [
-        Switch("features.hooks", is_false, layers(), also=("features.codex_hooks", "feature_requirements.hooks")),
+        Switch(
+            "features.hooks",
+            is_false,
+            layers(),
+            also=("features.codex_hooks", "feature_requirements.hooks"),
+            installs=ALL_INSTALLS,
+        ),
         Switch("allow_managed_hooks_only", is_true, [REQUIREMENTS]),
         hookline_variable([SETTINGS.in_home(".codex/.env")]),
         *_profile_switches(),
@@ -111,6 +118,9 @@ def _is_approved(entry: Json, event_name: str, state: object) -> bool:
 SETTINGS = Settings(
     file=".codex/hooks.json",
     user_file=".codex/hooks.json",
+    managed=Managed(
+        {"Linux": "/etc/codex", "macOS": "/etc/codex"}, "hooks.json", [Pin("requirements.toml", "features.hooks", True)]
+    ),
     moved_by={"CODEX_HOME": ".codex"},
     layers=layers,
     switches=switches,

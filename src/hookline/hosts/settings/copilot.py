@@ -6,6 +6,7 @@ from hookline.base.problems import Problem
 from hookline.hosts import settings_file
 from hookline.hosts.base import TIMEOUT, Json, dig
 from hookline.hosts.settings import Settings
+from hookline.hosts.settings.managed import Managed
 from hookline.hosts.settings.switches import Switch, is_true, managed_locks
 
 STATE_FILE = ".copilot/config.json"
@@ -53,6 +54,7 @@ def trusted(project_dir: str | None, file: str) -> bool:
 SETTINGS = Settings(
     file=".github/hooks/hookline.json",
     user_file=".copilot/hooks/hookline.json",
+    managed=Managed({"Linux": "/etc/github-copilot", "macOS": "/etc/github-copilot"}, "policy.d/hookline.json"),
     moved_by={"COPILOT_HOME": ".copilot"},
     layers=layers,
     switches=switches,

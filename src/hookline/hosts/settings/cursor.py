@@ -2,6 +2,7 @@
 
 from hookline.hosts.base import TIMEOUT, Json
 from hookline.hosts.settings import Settings
+from hookline.hosts.settings.managed import Managed
 
 
 def handler(native: str, command: str) -> Json:
@@ -14,6 +15,7 @@ def handler(native: str, command: str) -> Json:
 SETTINGS = Settings(
     file=".cursor/hooks.json",
     user_file=".cursor/hooks.json",
+    managed=Managed({"Linux": "/etc/cursor", "macOS": "/Library/Application Support/Cursor"}, "hooks.json"),
     also_reads=("/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"),
     handler=handler,
     programs=("cursor", "cursor-agent"),

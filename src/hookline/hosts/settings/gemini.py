@@ -6,23 +6,26 @@ from collections.abc import Iterator
 from hookline.base.problems import Problem
 from hookline.hosts.base import TIMEOUT, Json, dig
 from hookline.hosts.settings import Settings, dialect
-from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_false, lists
+from hookline.hosts.settings.managed import Managed, Pin
+from hookline.hosts.settings.switches import ALL_INSTALLS, ENVIRONMENT, Switch, hookline_variable, is_false, lists
 
 TRUST_FILE = ".gemini/trustedFolders.json"
+SYSTEM_FOLDERS = {"Linux": "/etc/gemini-cli", "macOS": "/Library/Application Support/GeminiCli"}
 
 
 def layers() -> list[str]:
-    return dialect.gemini_layers(SETTINGS, "GEMINI_CLI", ("/etc/gemini-cli", "/Library/Application Support/GeminiCli"))
+    return dialect.gemini_layers(SETTINGS, "GEMINI_CLI", tuple(SYSTEM_FOLDERS.values()))
 
 
 def switches() -> list[Switch]:
     files = layers()
     return [
-        Switch("hooksConfig.enabled", is_false, files),
-        Switch("hooksConfig.disabled", lists("hookline"), files, cannot_undo=files),  # the lists are added together
+        Switch("hooksConfig.enabled", is_false, files, installs=ALL_INSTALLS),
+        # The lists are added together.
+        Switch("hooksConfig.disabled", lists("hookline"), files, cannot_undo=files, installs=ALL_INSTALLS),
         Switch("tools.enableHooks", is_false, files, also=["hooks.enabled"], only_when="in its older versions"),
-        Switch("env.GEMINI_RESTRICTED_MODE", lambda value: value == "true", [ENVIRONMENT]),
-        Switch("env.GEMINI_CLI_TRUST_WORKSPACE", lambda value: value == "false", [ENVIRONMENT]),
+        Switch("env.GEMINI_RESTRICTED_MODE", lambda value: value == "true", [ENVIRONMENT], installs=ALL_INSTALLS),
+        Switch("env.GEMINI_CLI_TRUST_WORKSPACE", lambda value: value == "false", [ENVIRONMENT], installs=ALL_INSTALLS),
         hookline_variable(dialect.gemini_env_files(SETTINGS)),
     ]
 
@@ -45,6 +48,7 @@ def trusted(project_dir: str | None, file: str) -> bool:
 SETTINGS = Settings(
     file=".gemini/settings.json",
     user_file=".gemini/settings.json",
+    managed=Managed(SYSTEM_FOLDERS, "settings.json", [Pin("settings.json", "hooksConfig.enabled", True)]),
     moved_by={"GEMINI_CLI_TRUSTED_FOLDERS_PATH": TRUST_FILE, "GEMINI_CLI_HOME": ""},
     layers=layers,
     switches=switches,

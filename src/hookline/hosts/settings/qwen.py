@@ -3,21 +3,25 @@
 import os
 
 from hookline.hosts.settings import Settings, dialect
-from hookline.hosts.settings.switches import ENVIRONMENT, Switch, hookline_variable, is_set, is_true
+from hookline.hosts.settings.managed import Managed, Pin
+from hookline.hosts.settings.switches import ALL_INSTALLS, ENVIRONMENT, Switch, hookline_variable, is_set, is_true
 
 TRUST_FILE = ".qwen/trustedFolders.json"
+SYSTEM_FOLDERS = {"Linux": "/etc/qwen-code", "macOS": "/Library/Application Support/QwenCode"}
 
 
 def layers() -> list[str]:
-    return dialect.gemini_layers(SETTINGS, "QWEN_CODE", ("/etc/qwen-code", "/Library/Application Support/QwenCode"))
+    return dialect.gemini_layers(SETTINGS, "QWEN_CODE", tuple(SYSTEM_FOLDERS.values()))
 
 
 def switches() -> list[Switch]:
     with_variables = [*layers(), *dialect.gemini_env_files(SETTINGS)]
     table = [
-        Switch("disableAllHooks", is_true, layers()),
-        Switch("env.QWEN_CODE_SIMPLE", is_set, [*with_variables, ENVIRONMENT]),  # the same as --bare
-        Switch("env.QWEN_CODE_SAFE_MODE", is_set, [*with_variables, ENVIRONMENT]),
+        Switch("disableAllHooks", is_true, layers(), installs=ALL_INSTALLS),
+        Switch(
+            "env.QWEN_CODE_SIMPLE", is_set, [*with_variables, ENVIRONMENT], installs=ALL_INSTALLS
+        ),  # the same as --bare
+        Switch("env.QWEN_CODE_SAFE_MODE", is_set, [*with_variables, ENVIRONMENT], installs=ALL_INSTALLS),
         hookline_variable(with_variables),
     ]
     if not os.environ.get("QWEN_HOME"):  # Qwen then looks for it in these files, and Hookline does not
@@ -36,6 +40,7 @@ def trusted(project_dir: str | None, file: str) -> bool | None:
 SETTINGS = Settings(
     file=".qwen/settings.json",
     user_file=".qwen/settings.json",
+    managed=Managed(SYSTEM_FOLDERS, "settings.json", [Pin("settings.json", "disableAllHooks", False)]),
     moved_by={"QWEN_CODE_TRUSTED_FOLDERS_PATH": TRUST_FILE, "QWEN_HOME": ".qwen"},
     layers=layers,
     switches=switches,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 ENVIRONMENT = "the environment"  # in the place of a file; like a .env file, it has its variables under "env"
+ALL_INSTALLS = ("project", "user", "managed")
 
 # Whether a value switches hooks off, or None if it is not of the type that the agent expects.
 Test = Callable[[object], bool | None]
