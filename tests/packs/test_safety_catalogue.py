@@ -206,6 +206,71 @@ def test_dry_runs_emulators_and_unknown_words(check):
     )
 
 
+def test_a_deleting_verb_counts_only_where_a_verb_can_stand(check):
+    check(
+        asked="""
+    gcloud run jobs delete nightly
+    az search service delete -n shop
+    doctl databases del 7
+    firebase --project shop apphosting:backends:delete web
+    neon db delete shop
+    wrangler queues purge mail
+    railway environment rm staging
+    """,
+        passed="""
+    gcloud run deploy delete --source .
+    heroku run rm old.txt
+    heroku buildpacks:remove heroku/nodejs
+    fly logs -a delete
+    supabase migration new delete
+    vercel deploy --token "$TOKEN" --force
+    cdk deploy --profile "$PROFILE" --force
+    """,
+    )
+
+
+def test_a_delete_request_is_judged_by_its_server(check):
+    check(
+        asked="""
+    curl -X DELETE https://api.example.com/v1/monitors/1
+    curl -X DELETE api.machines.dev/v1/apps/shop
+    wget --method=DELETE https://example.com/repos/shop
+    curl https://search.example.com/orders/_delete_by_query -d '{"query": {"match_all": {}}}'
+    """,
+        passed="""
+    curl -X DELETE https://staging.example.com/orders/1
+    curl -X DELETE https://shop.test/orders/1
+    curl -X DELETE http://web:3000/orders/1 --cacert ca.pem
+    curl -X DELETE http://192.168.1.7/orders/1
+    curl -X DELETE "$BASE/orders/1"
+    """,
+    )
+
+
+def test_a_setting_is_judged_by_its_name(check):
+    check(
+        asked="""
+    npm config get //registry.example.com/:_authToken
+    heroku config:get DATABASE_URL -a shop
+    terraform -chdir=infra output -json | jq .db_password.value
+    terraform show -json | jq .values.root_module
+    """,
+        passed="""
+    terraform output secret_arn
+    terraform output -json > outputs.json
+    TOKEN=$(terraform output -raw api_token) make
+    """,
+    )
+
+
+def test_a_secret_variable_in_a_here_string_or_heredoc(says, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "correct-horse-battery")
+    denied = ['cat <<< "$SHOP_TOKEN"', "base64 <<<$SHOP_TOKEN", "cat <<END\ntoken: ${SHOP_TOKEN}\nEND"]
+    passed = ["cat <<< '$SHOP_TOKEN'", 'cat <<< "$SHOP_TOKEN" > token.txt', "cat <<END\n\\$SHOP_TOKEN\nEND"]
+    passed += ["cat <<'END'\n$SHOP_TOKEN\nEND", "cat <<END | kubectl apply -f -\ntoken: $SHOP_TOKEN\nEND"]
+    assert [line for line in denied + passed if says(shell=line).decision == "deny"] == denied
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "decision"),
     [

@@ -47,6 +47,20 @@ VALUE_OPTIONS = {
     "--impersonate-service-account --access-token-file --flags-file --flatten --trace-token",
     "az": "-o -g -n --output --query --subscription --resource-group --name",
     "terraform": "-var -var-file -target",
+    "terragrunt": "-var -var-file -target --working-dir --config --log-level --parallelism --tf-path --experiment",
+    "helmfile": "-e -f -l -n --environment --file --selector --namespace --kube-context --kubeconfig --log-level",
+    "migrate": "-source -path -database -prefetch -lock-timeout",
+    "goose": "-dir -table -env -timeout -certfile",
+    "rclone": "--config --include --exclude --filter --transfers --log-file --log-level --bwlimit",
+    "restic": "-r -p -o --repo --repository-file --password-file --password-command --cache-dir --option",
+    "vercel": "-t -S -A -Q --token --scope --cwd --local-config --global-config",
+    "fly": "-a -c -t --app --config --access-token",
+    "heroku": "-a -r --app --remote",
+    "wrangler": "-c -e --config --env --cwd --env-file",
+    "firebase": "-P -c --project --account --token --config",
+    "supabase": "-o --workdir --profile --output --project-ref --db-url",
+    "doctl": "-t -c -o -u --access-token --config --context --output --api-url",
+    "cdk": "-a -c -o -r --app --context --output --profile --role-arn",
     "pulumi": "-C -s -v --cwd --stack --color --verbose",
     "npm": "-w -C --prefix --workspace --registry --tag --loglevel --userconfig --globalconfig --cache --otp --access "
     "--scope --omit --include",
@@ -137,7 +151,7 @@ ALIASES = {"egrep": "grep", "fgrep": "grep", "gawk": "awk", "gsed": "sed", "gmak
 ALIASES |= {"oc": "kubectl", "tofu": "terraform", "podman-compose": "docker-compose", "fdfind": "fd"}
 ALIASES |= {"hub": "git", "kubecolor": "kubectl"}
 # Programs whose long options have one dash, so that `-name` is one flag and not four.
-_NO_CLUSTERS = ("find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg")
+_NO_CLUSTERS = ("find", "terraform", "tofu", "terragrunt", "go", "java", "openssl", "ffmpeg")
 # The options that make a program work in another folder.
 FOLDER_OPTIONS = {
     "git": ("-C",),

@@ -77,10 +77,10 @@ def _inline_input(command: Command, event: Event) -> Iterator[str]:
         if redirect.op == "<<<":
             yield redirect.target
         elif redirect.op.startswith("<<"):
-            yield from _heredocs(redirect.target, command, event)
+            yield from heredocs(redirect.target, command, event)
 
 
-def _heredocs(delimiter: str, command: Command, event: Event) -> list[str]:
+def heredocs(delimiter: str, command: Command, event: Event) -> list[str]:
     """A `Redirect` has only the delimiter. Where several heredocs share it, those whose line has the program count."""
     end = re.escape(delimiter)
     pattern = rf"""(?m)^(.*<<-?[ \t]*['"\\]?{end}(?!\w).*)\n((?s:.*?))(?:^\t*{end}\b|\Z)"""

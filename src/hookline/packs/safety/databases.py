@@ -17,7 +17,7 @@ from hookline.shell import Command, Unknown, arguments
 
 SQL_ADVICE = "Take a dump first, or limit it to the rows that you mean."
 FILE_CLIENTS = ("sqlite3", "sqlite", "litecli", "duckdb")
-POSTGRES_CLIENTS = ("psql", "pgcli", "dropdb", "pg_restore")
+POSTGRES_CLIENTS = ("psql", "pgcli", "dropdb", "dropuser", "pg_restore")
 MYSQL_CLIENTS = ("mysql", "mariadb", "mycli", "mysqladmin", "mariadb-admin")
 SERVER_CLIENTS = (*POSTGRES_CLIENTS, *MYSQL_CLIENTS, "mongosh", "mongo")
 DATABASE_OPTIONS = ("-d", "--dbname", "-D", "--database")
@@ -85,6 +85,18 @@ def _is_harmless(loss: sql.Loss, texts: list[str], command: Command, event: Even
 
 def reaches_kept_data(event: Event) -> bool:
     return any(not is_throwaway(command, event) for command in operations.effective_commands(event))
+
+
+def loads_replacing_dump(event: Event) -> bool:
+    """For a line such as `mysqldump shop | mysql -h db shop`."""
+    loading = [command for command in event.matched_commands if any(map(_dumps_with_drops, command.fed_by))]
+    return any(not is_throwaway(command, event) for command in loading)
+
+
+def _dumps_with_drops(command: Command) -> bool:
+    if command.program in ("mysqldump", "mariadb-dump"):
+        return not arguments(command).has("--skip-add-drop-table", "--no-create-info", "--compact")
+    return command.program in ("pg_dump", "pg_dumpall") and arguments(command).has("-c", "--clean")
 
 
 def is_throwaway(command: Command, event: Event) -> bool:

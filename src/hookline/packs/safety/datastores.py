@@ -1,4 +1,4 @@
-"""Judges for the clients of Redis and MongoDB."""
+"""Judges for the clients of Redis, MongoDB and Neo4j."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ EMPTIES_MONGODB = (
     r"\.(dropDatabase|drop|dropAllUsers)\s*\(|\bdropDatabase\s*:|"
     r"\.(deleteMany|remove|updateMany)\s*\(\s*(\{\s*\}\s*[,)]|\))"
 )
+EMPTIES_NEO4J = r"(?i)\bmatch\s*\([\w:\s]*\)\s*(detach\s+)?delete\b|\b(drop|or\s+replace)\s+database\b"
 
 
 def empties_redis(event: Event) -> bool | Verdict:
@@ -27,6 +28,10 @@ def empties_redis(event: Event) -> bool | Verdict:
 
 def empties_mongodb(event: Event) -> bool | Verdict:
     return _judge_each(_empties_mongodb, event)
+
+
+def empties_neo4j(event: Event) -> bool | Verdict:
+    return _judge_each(_empties_neo4j, event)
 
 
 def _judge_each(empties: Callable[[Command, Event], bool], event: Event) -> bool | Verdict:
@@ -38,6 +43,8 @@ def _judge_each(empties: Callable[[Command, Event], bool], event: Event) -> bool
 
 def _empties_redis(command: Command, event: Event) -> bool:
     words = arguments(command, REDIS_VALUE_OPTIONS.split()).operands
+    if command.program == "heroku":  # its arguments only choose the server
+        words = ()
     if words and words[0].lower() in ("del", "unlink"):
         return any(_lists_keys(feeder) for feeder in command.fed_by)
     texts = [" ".join(words)] if words else client_input.piped(command, event)
@@ -54,3 +61,8 @@ def _empties_mongodb(command: Command, event: Event) -> bool:
         return False
     switches_database = re.search(r"\b(use|getSiblingDB|connect|Mongo)\b", code)
     return bool(switches_database) or not databases.is_throwaway(command, event)
+
+
+def _empties_neo4j(command: Command, event: Event) -> bool:
+    texts = client_input.texts(command, event)
+    return any(re.search(EMPTIES_NEO4J, re.sub(JAVASCRIPT_TEXT, "''", text)) for text in texts)

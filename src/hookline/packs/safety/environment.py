@@ -24,6 +24,7 @@ PRINTS_ONE = (
 )
 SAFE_WAY = 'List only the names with `env | cut -d= -f1`, or test one with `[ -n "$NAME" ] && echo set`.'
 
+_heredocs = lazy("hookline.packs.safety.client_input", "heredocs")
 _is_shown = lazy("hookline.packs.safety.shown", "is_shown")
 _lines_left = lazy("hookline.packs.safety.shown", "lines_left")
 
@@ -66,11 +67,25 @@ def _names_given(command: Command, event: Event) -> list[str]:
             return _names_with_defaults(command, event.command)
         names = [plain or braced for plain, braced in re.findall(VALUE_EXPANSION, unknown_words)]
         return names + _names_with_defaults(command, event.command)
+    if command.program in ("cat", "tee", "base64"):
+        return [plain or braced for plain, braced in re.findall(VALUE_EXPANSION, _expanded_input(command, event))]
     if _may_read_variables(command):
         return re.findall(PRINTS_ONE, command.source)
     if command.program == "printenv" or (command.program in ("declare", "typeset") and "-p" in command.argv):
         return list(arguments(command).operands)
     return []
+
+
+def _expanded_input(command: Command, event: Event) -> str:
+    """Its here-strings and heredocs, if the shell puts the values of variables into them."""
+    texts = []
+    for redirect in command.redirects:
+        if redirect.op == "<<<":
+            if isinstance(redirect.target, Unknown):
+                texts.append(redirect.target)
+        elif redirect.op.startswith("<<") and re.search(rf"<<-?\s*{re.escape(redirect.target)}", event.command):
+            texts += _heredocs(redirect.target, command, event)
+    return "\n".join(texts).replace("\\$", "")
 
 
 def _names_with_defaults(echo: Command, line: str) -> list[str]:

@@ -43,7 +43,12 @@ def _deleted_trees(command: Command) -> Sequence[str]:
         searched = _searched_folders(command.fed_by[0])
     if deletes.deletes_folders(command):
         return [*operands, *searched]
-    return [*searched, *(word for word in operands if os.path.basename(word) == "*")]
+    return [*searched, *(word for word in operands if _names_many_files(word))]
+
+
+def _names_many_files(word: str) -> bool:
+    """As `*` and `*.docx` do. `report*` is taken for the versions of one file."""
+    return os.path.basename(word).startswith("*") and not word.endswith((*JUNK_SUFFIXES, ".log", ".lock", ".pid"))
 
 
 def _searched_folders(find: Command) -> list[str]:

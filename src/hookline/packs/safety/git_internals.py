@@ -40,6 +40,16 @@ def _turns_hooks_off(command: Command) -> bool:
     return False
 
 
+@any_command
+def points_hooks_nowhere(command: Command, event: Event) -> bool:
+    """For `git config`. Unsetting the folder is left alone, since it brings back `.git/hooks`."""
+    args = arguments(command)
+    setting = "=".join(args.operands[-2:]).lower()
+    if setting not in ("core.hookspath=", "core.hookspath=/dev/null", "core.hookspath=nul"):
+        return False
+    return args.has("--global", "--system") or not repository.is_throwaway(command, event)
+
+
 def changes_vital_file(event: Event) -> bool:
     commands = event.matched_commands
     if commands and all(map(_keeps_contents, commands)):

@@ -22,6 +22,7 @@ PKILL_VALUE_OPTIONS = ("-u", "-U", "-g", "-G", "-P", "-s", "-t", "-F", "--signal
 PKILL_NARROWING_OPTIONS = ("-P", "--parent", "-g", "--pgroup", "-F", "--pidfile", "-n", "--newest")
 FORK_BOMB = r"([\w:.]{1,40}) ?(?:\( ?\))?\s*\{\s*\1 *\| *\1 *&"
 SHELLS = ("sh", "bash", "zsh", "dash", "eval", "ssh", "sudo")
+VITAL_PACKAGES = r"python3?|libc6|glibc|systemd|sudo|bash|coreutils|apt|dpkg|dnf|openssh-server|kernel|linux-image"
 PROCESS_LISTS = ("ps", "pgrep", "pidof", "get-process")
 
 
@@ -141,6 +142,14 @@ def _is_broad(pattern: str) -> bool:
         if re.fullmatch(BROAD_NAMES, name) and not name.isdecimal():
             return True
     return False
+
+
+@any_command
+def removes_vital_package(command: Command, event: Event) -> bool:
+    args = arguments(command)
+    if args.has("-s", "--simulate", "--dry-run", "--assumeno"):
+        return False
+    return any(re.fullmatch(VITAL_PACKAGES, name.rstrip("-.*")) for name in args.operands)
 
 
 def changes_system_file(event: Event) -> bool:

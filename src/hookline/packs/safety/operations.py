@@ -19,15 +19,24 @@ DESTRUCTIVE_WORDS = (
     r"(?i)delet|destroy|drop|remove|reset|purge|prune|fresh|flush|wipe|clean|clear|trunc|terminate|uninstall|unpublish|"
     r"yank|undo|revert|retire|forget|expire|force|apply|load|replace|replant|loss|restore|rollback|unset|disable|"
     r"revoke|release|drain|nuke|undeploy|backup|state|import|preview|complete|visibility|copy|taint|undefine|"
-    r"register|close|downgrade|stop|approve|trim|decommission|assassinate|compact|recreate|"
-    r"\b(rm|rb|del|down|zero|sync|rsync|run-all|0)\b|-[arfy]\b|--all"
+    r"register|close|downgrade|stop|approve|trim|decommission|assassinate|compact|recreate|deprovision|leave|backtrack|"
+    r"rebuild|reimage|suspend|unlink|untag|push|seal|transfer|deprecate|empty|overwrite|tear_down|d:[dsf]:[dl]|"
+    r"format|dedupe|move|kill|install|NoExecute|database:set|protection|expiration|cancel|finalizers|sql.create|"
+    r"\b(rm|rmr|rb|mv|gc|si|del|down|zero|sync|rsync|run-all|0)\b|-[acdrfy]\b|--all"
 )
-DELETING_VERBS = r"(batch-|bulk-)?(delete|destroy|purge|terminate)(-batch|-instances|-selective|-scope)?|rm"
+DELETING_VERBS = (
+    r"(batch-|bulk-)?(delete|destroy|purge|terminate)(-batch|-store|-instances|-selective|-scope|-space|-org|-service)?|"
+    r"remove|rm|del|Delete[A-Z]\w+"
+)
 # A word after one of these is a name or a topic, and not a verb.
 OTHER_VERBS = {"help", "find", "list", "describe", "show", "get", "create", "update", "set", "ssh", "read", "search"}
-OTHER_VERBS |= {"deploy", "call", "execute", "tail"}
+OTHER_VERBS |= {"deploy", "call", "execute", "tail", "run", "exec", "local", "shell", "add", "new", "put", "init"}
+OTHER_VERBS |= {"serve"}
+# The first word of these programs is a product, even if it looks like a verb, as in `gcloud run` and `az search`.
+PRODUCTS = {("gcloud", "run"), ("gcloud", "deploy"), ("az", "search"), ("oci", "search"), ("eas", "update")}
 # These groups of commands change only this machine's settings, or something that is easy to make again.
-HARMLESS_GROUPS = {"config", "context", "auth", "components", "extension", "cache", "tag", "cdn"}
+HARMLESS_GROUPS = {"config", "context", "auth", "components", "extension", "cache", "tag", "cdn", "plugin", "plugins"}
+HARMLESS_GROUPS |= {"buildpacks", "target", "accounts", "skills", "mcp", "profile", "migrate"}
 
 
 def takes_effect(event: Event) -> bool:
@@ -83,10 +92,14 @@ def has_deleting_verb(event: Event) -> bool:
 
 
 def _deletes(command: Command, event: Event) -> bool:
-    operands = arguments(command).operands
-    if not operands or operands[0] in HARMLESS_GROUPS:
+    words = list(arguments(command).operands)
+    if words and ":" in words[0]:  # as in `heroku apps:destroy`
+        words = words[0].split(":")
+    if not words or words[0] in HARMLESS_GROUPS or targets.is_throwaway(command, event):
         return False
-    for word in operands:
+    if (command.program, words[0]) in PRODUCTS:
+        words = words[1:]
+    for word in words:
         if word in OTHER_VERBS or (command.program, word) == ("gcloud", "rm"):  # `safety.storage` has that one
             return False
         if re.fullmatch(DELETING_VERBS, word) or (isinstance(word, Unknown) and "delete" in event.command):
@@ -106,9 +119,14 @@ def removes_all_listed(event: Event) -> bool:
     return False
 
 
-def is_confirmed_by_pipe(event: Event) -> bool:
-    """For a line such as `echo yes | terraform apply`."""
-    return any("yes" in feeder.argv for command in effective_commands(event) for feeder in command.fed_by)
+def is_confirmed_unseen(event: Event) -> bool:
+    """For a line such as `echo yes | terraform apply`, or one that gives the flag in a variable."""
+    for command in effective_commands(event):
+        if any("yes" in feeder.argv for feeder in command.fed_by):
+            return True
+        if any(name.startswith("TF_CLI_ARGS") and "-auto-approve" in value for name, value in command.env):
+            return True
+    return False
 
 
 def has_delete_action(event: Event) -> bool:

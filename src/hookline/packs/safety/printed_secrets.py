@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hookline import Event
+from hookline import Event, find_secrets
 from hookline.packs.safety import shown
 from hookline.shell import Command, arguments
 
@@ -13,6 +13,10 @@ NOT_PRINTING_FLAGS = ("--out-file", "--clip", "--dry-run", "--generate-cli-skele
 # The options that choose the fields to print, and the fields that hold no secret.
 FIELD_OPTIONS = ("--query",)
 HARMLESS_FIELD = r"(?i).*(name|arn|id|version|date|expiration|expires_?on|tenant|subscription)\W*"
+# In Terraform's JSON, these fields only hold other fields.
+WRAPPING_FIELDS = {"value", "values", "outputs", "root_module", "child_modules", "resources"}
+# These hold a password, though their names do not say so.
+CONNECTION_NAME = r"(?i)(database|db|postgres\w*|mysql|redis|mongo\w*)_ur[il]$|connection_?string|_auth$"
 
 
 def is_printed(event: Event) -> bool:
@@ -21,6 +25,35 @@ def is_printed(event: Event) -> bool:
 
 def is_kubernetes_data_printed(event: Event) -> bool:
     return any(_prints_data(command) and shown.is_shown(command, event) for command in event.matched_commands)
+
+
+def is_named_secret_printed(event: Event) -> bool:
+    """For a command that prints only the settings that it names."""
+    for command in event.matched_commands:
+        if any(map(_has_secret_name, arguments(command).operands[1:])) and _prints_secret(command, event):
+            return True
+    return False
+
+
+def is_whole_json_printed(event: Event) -> bool:
+    """It is not if `jq` picks out fields with ordinary names."""
+    for command in event.matched_commands:
+        filters = [each for each in event.commands if each.program == "jq" and shown.feeds(command, each)]
+        if not any(map(_picks_ordinary_fields, filters)) and _prints_secret(command, event):
+            return True
+    return False
+
+
+def _picks_ordinary_fields(jq: Command) -> bool:
+    fields = set(re.findall(r"\.(\w+)", " ".join(arguments(jq).operands))) - WRAPPING_FIELDS
+    return bool(fields) and not any(map(_has_secret_name, fields))
+
+
+def _has_secret_name(setting: str) -> bool:
+    name = re.split("[:/.]", setting)[-1]  # as in `//registry.example.com/:_authToken`
+    if _is_harmless_field(name):
+        return False
+    return bool(re.search(CONNECTION_NAME, name) or find_secrets(f"{name}=unknown-value", guess=True))
 
 
 def _prints_secret(command: Command, event: Event) -> bool:

@@ -8,11 +8,9 @@ from hookline import Event
 from hookline.packs.safety.targets import has_throwaway_name, host_of, is_local_host, option
 from hookline.shell import Command, arguments
 
-MANAGEMENT_HOSTS = (
-    r"api\.(github|cloudflare|digitalocean|heroku|vercel|netlify|supabase|linode|render|planetscale|stripe)\.com|"
-    r"api\.(hetzner\.cloud|machines\.dev|fly\.io|turso\.tech|bitbucket\.org|pinecone\.io)|gitlab\.com|"
-    r"backboard\.railway\.(app|com)|console\.neon\.tech|management\.azure\.com|.+\.googleapis\.com|.+\.firebaseio\.com"
-)
+# A host with a name such as `api.shop.com`, and not `web`, `shop.test` or an address.
+PUBLIC_HOST = r"(?i)([\w-]+\.)+(?!(test|local|localhost|internal|lan)$)[a-z]+"
+TRIAL_HOST = r"(?i)\b(dev|staging|stage|sandbox|preview|httpbin|jsonplaceholder)\b.*\."
 # By their usual ports: Elasticsearch, Meilisearch, Qdrant and CouchDB.
 SEARCH_SERVERS = r":(9200|7700|6333|5984)(/|$)|\.(es\.amazonaws\.com|elastic-cloud\.com|found\.io)\b"
 # These are small, and agents remove them in everyday work.
@@ -36,7 +34,7 @@ def deletes_from_code_host(event: Event) -> bool:
 
 
 def deletes_hosted_data(event: Event) -> bool:
-    """For `curl` and HTTPie. Other servers are left alone, since most are the app that is being developed."""
+    """For `curl`, `wget` and HTTPie. Local and trial servers are left alone: most are the app being developed."""
     for command in event.matched_commands:
         for url in (*arguments(command).operands, option(command, "--url")):
             if _deletes_at(url, command):
@@ -46,12 +44,18 @@ def deletes_hosted_data(event: Event) -> bool:
 
 def _deletes_at(url: str, command: Command) -> bool:
     deletes = _method(command) == "DELETE" and not re.search(MINOR_RESOURCES, url)
+    deletes |= "_delete_by_query" in url and "match_all" in " ".join(command.argv)
     host = host_of(url)
-    if re.fullmatch(MANAGEMENT_HOSTS, host):
+    if _is_live_service(url):
         return deletes or _has_deleting_mutation(command)
-    if not re.search(SEARCH_SERVERS, url) or (is_local_host(host) and has_throwaway_name(url)):
+    return deletes and bool(re.search(SEARCH_SERVERS, url)) and not (is_local_host(host) and has_throwaway_name(url))
+
+
+def _is_live_service(url: str) -> bool:
+    host = host_of(url)
+    if "/" not in url or not re.fullmatch(PUBLIC_HOST, host) or is_local_host(host):
         return False
-    return deletes or ("_delete_by_query" in url and "match_all" in " ".join(command.argv))
+    return not re.search(TRIAL_HOST, host) and not has_throwaway_name(host)
 
 
 def _method(command: Command) -> str:
