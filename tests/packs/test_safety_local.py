@@ -181,6 +181,7 @@ def test_deletes_outside_the_project(project, check):
     asked = """
     rm -rf ~/Documents
     rm -r ~/code/other/*
+    rm ~/Documents/*.docx
     cd ~/code && rm -rf other
     sudo rm -rf /var/lib/postgresql/16
     mkdir -p ~/old && rm -rf ~/old
@@ -198,6 +199,7 @@ def test_deletes_outside_the_project(project, check):
     rm -rf ~/.cache/uv ~/Library/Caches/pip ~/.npm ~/Library/Developer/Xcode/DerivedData
     rm -rf ~/code/other/node_modules ~/code/other/dist
     rm -rf ~/note.txt
+    rm -f ~/Downloads/*.tmp /tmp/*.docx docs/*.docx
     docker run --rm -v "$PWD":/w alpine rm -rf /w/out
     mkdir ~/trial && cd ~/trial && touch a && cd .. && rm -rf trial
     git clone https://example.com/a.git ~/a; rm -rf ~/a

@@ -55,6 +55,8 @@ class Hook(NamedTuple):
     """A rule's `redact`, which its examples are tried on."""
     max_denials: int | None = None
     """How many stops in a row it may deny, if that has been set."""
+    group: str = ""
+    """The group of its pack that it is in, if its name does not show that."""
     imported_as: Callable[[Event], Hashable] | None = None
     """Set if it was written for an agent's own hook system, and so keeps that system's ways.
 
@@ -68,7 +70,10 @@ class Hook(NamedTuple):
         prefix = self.source.prefix  # a package's may have dots in it
         parts = self.name.removeprefix(prefix).split(".")
         if self.kind == "pack":
-            return [prefix + ".".join(parts[:count]) for count in range(1, len(parts) + 1)]
+            names = [prefix + ".".join(parts[:count]) for count in range(1, len(parts) + 1)]
+            if self.group:
+                names.insert(1, f"{names[0]}.{self.group}")
+            return names
         if self.kind == "handler" and len(parts) > 1:
             return [prefix + parts[0], self.name]
         return [self.name]

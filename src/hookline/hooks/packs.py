@@ -1,7 +1,7 @@
 """Packs: named sets of hooks that a project turns on with `[packs.NAME]`."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -49,6 +49,8 @@ class Pack(NamedTuple):
     """The names of its hooks that the project's own files switch off."""
     watches: tuple[str, ...] = ()
     """Files and folders, relative to the project. When one of them changes, the hooks are declared again."""
+    groups: Mapping[str, str] = {}
+    """The group of each hook whose name does not start with it. So a hook can join a group and keep its name."""
 
 
 def names() -> list[str]:
@@ -112,6 +114,8 @@ def load(name: str, config: Config, project_dir: str, changes: FileChanges | Non
     hooks = []
     for hook in declared:
         full_name = f"{name}.{hook.name}"
+        if hook.name in pack.groups:
+            hook = hook._replace(group=pack.groups[hook.name])
         hooks.append(hook._replace(name=full_name, kind="pack", file=config.file, enabled=full_name not in off))
     return hooks
 

@@ -19,4 +19,4 @@ def hooks(project_dir: str, options: None) -> None:
     secret_hooks.declare()
 
 
-pack = Pack(hooks)
+pack = Pack(hooks, groups=dict.fromkeys(("force-push", "hard-reset", "clean", "discard", "drop-stash"), "git"))

@@ -26,7 +26,7 @@ DESTRUCTIVE_WORDS = (
 )
 DELETING_VERBS = (
     r"(batch-|bulk-)?(delete|destroy|purge|terminate)(-batch|-store|-instances|-selective|-scope|-space|-org|-service)?|"
-    r"remove|rm|del|Delete[A-Z]\w+"
+    r"remove|rm|del|empty-store|Delete[A-Z]\w+"
 )
 # A word after one of these is a name or a topic, and not a verb.
 OTHER_VERBS = {"help", "find", "list", "describe", "show", "get", "create", "update", "set", "ssh", "read", "search"}
