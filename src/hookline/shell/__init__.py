@@ -3,8 +3,8 @@
 A line flows through the package in two steps.
 
 1. `read` turns the line into a `Reading`, a flat list of `Command`s. The `bash` package does that work: it parses
-   the line and follows its variables, branches, wrappers and scripts. `powershell` translates a line of that
-   language for it. `model` defines the result.
+   the line and follows its variables, branches, wrappers and scripts. `powershell` and `cmd` translate lines of
+   those languages for it, with `translation`. `model` defines the result.
 2. The other modules answer questions about one `Command`, and do not depend on the shell's language:
 
        options     its operands and flags, and the folder that it works in

@@ -15,21 +15,26 @@ def read(
     wrappers: Mapping[str, Mapping[str, Any]] | None = None,
     language: str = "posix",
 ) -> Reading:
-    """The commands that `line` would execute if it were run in `cwd`. `language` is "posix" or "powershell".
+    """The commands that `line` would execute in `cwd`. `language` is "posix", "powershell" or "cmd".
 
     `wrappers` adds to the programs that run another, as in `{"doppler run": {"values": ["-p"], "operands": 0}}`.
     Raises `TooDeep` if the line nests too deeply or would take too much work.
     """
-    if language == "powershell":
-        return _read_powershell(line, cwd, home, wrappers)
-    return bash.read(line, cwd, home=home, wrappers=wrappers)
-
-
-def _read_powershell(
-    line: str, cwd: str | None, home: str, wrappers: Mapping[str, Mapping[str, Any]] | None
-) -> Reading:
-    from hookline.shell.powershell.statements import to_posix  # Most calls never need it.
-
+    if language == "posix":
+        return bash.read(line, cwd, home=home, wrappers=wrappers)
     errors: list[str] = []
-    reading = bash.read(to_posix(line, errors), cwd, home=home, wrappers=wrappers)
+    reading = bash.read(_translate(line, language, errors), cwd, home=home, wrappers=wrappers)
     return reading._replace(error=next(iter(errors), reading.error), texts=(line, *reading.texts))
+
+
+def _translate(line: str, language: str, errors: list[str]) -> str:
+    """Most calls need neither reader."""
+    if language == "powershell":
+        from hookline.shell.powershell import statements
+
+        return statements.to_posix(line, errors)
+    if language == "cmd":
+        from hookline.shell.cmd import grammar
+
+        return grammar.to_posix(line, errors)
+    raise ValueError(f'"{language}" is no shell language. Use "posix", "powershell" or "cmd".')

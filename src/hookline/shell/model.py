@@ -7,6 +7,9 @@ from typing import NamedTuple
 from hookline.base.pattern_syntax import plain_name
 
 _EXPANSION_STARTS = "$`{…"
+# A translation from PowerShell or cmd has notes that look like commands with these names. See `bash.notes`.
+WRITTEN_AS = "#written-as"
+OR_SCRIPT = "#or-script"
 
 
 class TooDeep(ValueError):

@@ -11,7 +11,7 @@ from hookline.shell.bash.output import print_output
 from hookline.shell.bash.placeholders import MARK
 from hookline.shell.bash.state import Context, State
 from hookline.shell.git import applies_patch
-from hookline.shell.model import Glob, Inside, program_name
+from hookline.shell.model import OR_SCRIPT, WRITTEN_AS, Glob, Inside, program_name
 from hookline.shell.options import before_subcommand
 from hookline.shell.wrappers import first_possible_command, is_known, may_wrap, unwrap
 
@@ -34,6 +34,11 @@ _GIT_COMMANDS = frozenset(
 
 
 def launch(state: State, argv: list[str], context: Context) -> None:
+    if argv[0] in (WRITTEN_AS, OR_SCRIPT):
+        from hookline.shell.bash.notes import follow_note
+
+        follow_note(state, argv, context)
+        return
     index = state.record(argv, context)
     if argv[0].endswith(_SOURCE_SUFFIXES):  # As in `bun src/app.ts` or `uv run tools/x.py`. It is no shell script.
         from hookline.shell.bash.programs.interpreters import run_source_file
@@ -122,16 +127,24 @@ def _shell(state: State, argv: list[str], context: Context, index: int) -> None:
 
 def _windows_shell(state: State, argv: list[str], context: Context, index: int) -> None:
     from hookline.shell.bash.scripts import run_in_new_shell
+    from hookline.shell.powershell.launchers import as_argument
     from hookline.shell.powershell.statements import to_posix
 
-    if len(argv) == 1 or argv[-1] == "-" or MARK in "".join(argv):  # The text is its input, or partly unknown.
-        _other_shell(state, argv, context, index)
-        return
     program = program_name(argv[0])
-    words = [
-        word if word[1:].isalpha() and word[0] == "-" else "'" + word.replace("'", "''") + "'" for word in argv[1:]
-    ]
-    run_in_new_shell(state, to_posix(" ".join([program, *words]), state.errors), (program,), context, index)
+    line = " ".join([program, *map(as_argument, argv[1:])])
+    if len(argv) == 1 or argv[-1] == "-" or MARK in line:  # The text is its input, or partly unknown.
+        _other_shell(state, argv, context, index)
+    if context.stdin and program != "wsl" and (len(argv) == 1 or argv[-1] == "-"):
+        _run_windows_input(state, program, context, index)
+        return
+    run_in_new_shell(state, to_posix(line, state.errors), (program,), context, index)
+
+
+def _run_windows_input(state: State, program: str, context: Context, index: int) -> None:
+    from hookline.shell.bash.scripts import run_in_new_shell, translate_script
+
+    text = translate_script(state, context.input_text(), "input.cmd" if program == "cmd" else "input.ps1", ())
+    run_in_new_shell(state, text, (program,), context.replace(stdin=None), index)
 
 
 def _make(state: State, argv: list[str], context: Context, index: int) -> None:
@@ -257,7 +270,7 @@ _FOLLOWERS: dict[str, Callable[[State, list[str], Context, int], None]] = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _package_manager),
     **dict.fromkeys(("run-s", "run-p", "npm-run-all"), _script_runner),
     **dict.fromkeys(("turbo", "lerna", "nx"), _workspace_runner),
-    **dict.fromkeys(("pwsh", "powershell", "cmd"), _windows_shell),
+    **dict.fromkeys(("pwsh", "powershell", "cmd", "wsl"), _windows_shell),
     **dict.fromkeys(("nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
     **dict.fromkeys(("concurrently", "hyperfine", "watchexec", "entr", "screen", "sg"), _other_shell),
     **dict.fromkeys(("adb", "ansible", "sops", "at", "batch"), _other_shell),

@@ -39,6 +39,8 @@ _CUT_OFF = "\n# The rest of this file was not read.\n"
 _STEPS_PER_FILE = 20_000
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _ALWAYS_INHERITED = (CWD, "PWD", "HOME")
+_BATCH_SUFFIXES = (".cmd", ".bat")
+_WINDOWS_SUFFIXES = (".ps1", ".psm1", *_BATCH_SUFFIXES)
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
 
 
@@ -255,8 +257,8 @@ def _run_file(state: State, argv: Sequence[str], context: Context, index: int, s
     if text is None:
         return
     script = _without_secrets(word, text)
-    if word.lower().endswith(".ps1"):
-        script = _from_powershell(state, script)
+    if word.lower().endswith(_WINDOWS_SUFFIXES):
+        script = translate_script(state, script, word, argv[1:])
     state.texts.append(script)
 
     def follow() -> None:
@@ -267,16 +269,19 @@ def _run_file(state: State, argv: Sequence[str], context: Context, index: int, s
     with_step_limit(state, index, lambda: follow_call(state, path, argv, follow))
 
 
-def _from_powershell(state: State, text: str) -> str:
-    from hookline.shell.powershell.statements import to_posix
+def translate_script(state: State, text: str, name: str, arguments: Sequence[str]) -> str:
+    """A PowerShell script or a batch file, as its name says, in POSIX."""
+    from hookline.shell.cmd import grammar as cmd
+    from hookline.shell.powershell import statements as powershell
 
-    if text == UNKNOWN_TEXT:
+    text = inline_files(state, text)
+    if re.fullmatch(rf"(?:{PLACEHOLDER}|\s)*", text):
         return text
     if len(text) > MAX_FILE_SIZE * 4:
-        raise TooDeep(
-            "the shell line runs a PowerShell script of more than 1 MiB, which is too long to check; split it"
-        )
-    return to_posix(state.placeholders.render(inline_files(state, text)), state.errors)
+        raise TooDeep(f"the shell line runs {name}, which has more than 1 MiB and is too long to check; split it")
+    if name.lower().endswith(_BATCH_SUFFIXES):
+        return cmd.to_posix(text, state.errors)
+    return powershell.to_posix(state.placeholders.render(text), state.errors, arguments)
 
 
 def _script_text(state: State, word: str, path: str | None, context: Context) -> str | None:
@@ -350,9 +355,9 @@ def _is_local_shell_script(state: State, word: str) -> bool:
     if path.startswith(_SYSTEM_FOLDERS):
         return False
     text = load_file(state, path) if path else _written_to_unknown_path(state, word)
-    if text is None or (text == UNKNOWN_TEXT and not path.endswith((".sh", ".ps1"))):
+    if text is None or (text == UNKNOWN_TEXT and not path.endswith((".sh", *_WINDOWS_SUFFIXES))):
         return False
-    if word.lower().endswith(".ps1"):
+    if word.lower().endswith(_WINDOWS_SUFFIXES):
         return True
     first_line = inline_files(state, text).lstrip("\n").partition("\n")[0]
     if first_line.startswith("#!") and set(map(posixpath.basename, first_line[2:].split())).isdisjoint(SHELLS):

@@ -8,7 +8,8 @@ The translation is only ever read, never run. `statements.to_posix` is the way i
     scanner      words, strings and brackets
     dotnet       calls of .NET methods
     cmdlets      the POSIX command for each known cmdlet
-    values       arguments, and how they are written in POSIX
+    parameters   which argument goes to which parameter; `signatures` lists those of each cmdlet
+    values       arguments and results
 
-To teach the reader a cmdlet, add a row to `cmdlets.CMDLETS`.
+To teach the reader a cmdlet, add a row to `cmdlets.CMDLETS` and to `signatures.SIGNATURES`.
 """

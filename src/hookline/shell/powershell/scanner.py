@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from hookline.shell.model import TooDeep
 from hookline.shell.powershell.dotnet import translate_call
-from hookline.shell.powershell.values import (
+from hookline.shell.powershell.values import Argument, Translation, echo, variable_name
+from hookline.shell.translation import (
     UNKNOWN,
-    Argument,
+    Cursor,
     Expansion,
-    Translation,
     Word,
     command,
+    environment_variable,
     literal,
     output_of,
     quoted,
-    variable_name,
 )
 
-_MAX_DEPTH = 50
-_BLANKS = r"(?s)(?:[^\S\n]|`\n|<#.*?#>|#[^\n]*)*"
+# PowerShell takes these for plain quotes and dashes.
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u2013\u2014\u2015", "''''\"\"\"---")
 _BARE = r"""[^\s;|&(){},'"`$>]+"""
-_OPERAND = r"""[-+*/%?]?=|[^\s;|&(){},'"`$>=\[]+"""  # In an expression, `=` and `[` also end a word.
-_VARIABLE = r"\$(?:\{([^}]*)}|((?:\w+:(?=\w))?\w+|[?$^]))"
-_TYPE = r"\[[\w.]+(?:\[[\w., \[\]]*?])?]"
+_OPERAND = r"""[-+*/%?]?=|[^\s;|&(){},'"`$>=\[\]#]+"""  # In an expression, more characters end a word.
+VARIABLE = r"\$(?:\{([^}]*)}|((?:\w+:(?=\w))?\w+|[?$^]))"
+TYPE = r"\[[\w.+]+(?:\[[\w., \[\]]*?])?]"
+ATTRIBUTE_START = r"\[[\w.]+\s*\("
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "", "\n": ""}
 _CONSTANTS: dict[str, Word] = {
     "true": ("true",),
@@ -36,14 +37,12 @@ _CONSTANTS: dict[str, Word] = {
 _PATH_PROPERTIES = (".fullname", ".path", ".providerpath")  # They name the same file as the object itself.
 
 
-class Scanner:
-    """A position in a text. Each method scans from there, and leaves the position after what it scanned."""
+class Scanner(Cursor):
+    blanks = r"(?s)(?:[^\S\n]|`\n|`(?=\s)|<#.*?#>|#[^\n]*)*"
 
     def __init__(self, text: str, depth: int, errors: list[str]) -> None:
-        self.text = text
-        self.pos = 0
-        self.depth = depth
-        self.errors = errors
+        self.as_written = text.replace("\r\n", "\n").replace("\r", "\n")  # Strings keep their typography.
+        super().__init__(self.as_written.translate(_TYPOGRAPHY), depth, errors)
 
     def statements(self, closer: str) -> Translation:
         """Translate statements, up to and including the closer."""
@@ -52,35 +51,61 @@ class Scanner:
     def statement(self) -> Translation:
         raise NotImplementedError
 
-    def descend(self) -> None:
-        """Count a level of nesting. The caller takes it off `depth` again."""
-        self.depth += 1
-        if self.depth > _MAX_DEPTH:
-            raise TooDeep(
-                f"the PowerShell line nests more than {_MAX_DEPTH} levels deep; split it into simpler commands"
-            )
+    def script_block(self) -> Argument:
+        """Scan what follows `{`."""
+        raise NotImplementedError
 
-    def match(self, pattern: str) -> re.Match[str] | None:
-        """If the pattern matches right here, skip what it matches."""
-        found = re.compile(pattern, re.IGNORECASE).match(self.text, self.pos)
-        if found:
-            self.pos = found.end()
-        return found
+    def entries(self) -> Iterator[None]:
+        """Yield at the start of each entry in braces, for the caller to scan it. Then skip the closing brace."""
+        self.descend()
+        while self.skip_lines() not in ("", "}"):
+            start = self.pos
+            if not self.match(";"):
+                yield
+            if self.pos == start:
+                self.errors.append(f"did not expect `{self.text[start]}`")
+                self.pos += 1
+        if not self.match("}"):
+            self.errors.append("a bracket that needs `}` is never closed")
+        self.depth -= 1
 
-    def take(self, pattern: str) -> re.Match[str] | None:
-        """Like `match`, after any blanks."""
-        self.peek()
-        return self.match(pattern)
+    def expression(self, operands: list[Argument]) -> Translation:
+        """A value, or strings joined by `+`. Any other is not worked out, but the commands in it are kept."""
+        if len(operands) == 1:
+            return echo(operands[0].words)
+        words = [word for operand in operands for word in operand.words]
+        if len(words) == len(operands) and all(operand.bare == "+" for operand in operands[1::2]):
+            return echo([tuple(part for word in words[::2] for part in word)])
+        return Translation(command(":", map(quoted, words)))
 
-    def peek(self) -> str:
-        """Skip blanks, line continuations and comments, and return the next character ("" at the end)."""
-        self.match(_BLANKS)
-        return self.text[self.pos : self.pos + 1]
+    def list_item(self, closer: str) -> list[Word]:
+        """Scan an expression that ends at a comma or the closer."""
+        self.descend()
+        operands = []
+        while self.skip_lines() not in ("", ",", closer):
+            start = self.pos
+            operands.append(self.element(in_expression=True))
+            if self.pos == start:
+                self.errors.append(f"did not expect `{self.text[start]}`")
+                self.pos += 1
+        self.depth -= 1
+        return self.expression(operands).as_words()
 
-    def skip_lines(self) -> str:
-        while self.take(r"\n"):
-            pass
-        return self.peek()
+    def list_items(self, closer: str) -> list[Word]:
+        """Scan the arguments of a method, an attribute or an index, and their closer."""
+        words = []
+        while self.skip_lines() not in ("", closer):
+            words += self.list_item(closer)
+            self.match(",")
+        if not self.match(re.escape(closer)):
+            self.errors.append(f"a bracket that needs `{closer}` is never closed")
+        return words
+
+    def attribute(self) -> list[Word]:
+        """Scan the rest of one such as `[ValidateScript({ … })]`."""
+        words = self.list_items(")")
+        self.take("]")
+        return words
 
     def argument(self, in_expression: bool = False) -> Argument:
         """Scan one argument, which may be a list with commas."""
@@ -93,15 +118,16 @@ class Scanner:
     def element(self, in_expression: bool) -> Argument:
         start = self.pos
         if self.match(r"\{"):
-            code = self.statements("}").code
-            return Argument([output_of(code)], block=code)
+            return self.script_block()
         if self.match(r"@\{"):
-            return self.hash_table()
+            table = self.hash_table()
+            words = self.with_members(table.words, start)
+            return table if words == table.words else Argument(words)
         if self.match(r"@?\("):
             return Argument(self.with_members(self.statements(")").as_words(), start))
-        if in_expression and self.match(_TYPE):
+        if in_expression and self.match(TYPE):
             return self.after_type(start)
-        if self.match(r"-[a-z]\w*:"):  # Its value is the next argument.
+        if not in_expression and self.match(r"-[a-z]\w*:(?=\S|[ \t]+[$'\"(])"):  # Its value is the next argument.
             return Argument([(self.text[start : self.pos],)], self.text[start : self.pos])
         if self.match(r"--?[a-z][-\w]*=[^\s;|&(){}'\"`$]*,[^\s;|&(){}'\"`$]*"):  # Its commas make no list.
             return Argument([(self.text[start : self.pos],)])
@@ -118,6 +144,9 @@ class Scanner:
         if self.text.startswith("::", self.pos):
             return Argument(self.with_members([UNKNOWN], start))
         self.peek()
+        return self.nested_element()
+
+    def nested_element(self) -> Argument:
         self.descend()
         argument = self.element(in_expression=True)
         self.depth -= 1
@@ -128,12 +157,15 @@ class Scanner:
             operand = self.match(_OPERAND)
             if operand and not operand[0].endswith("@"):
                 return (operand[0],)
+            if operand and len(operand[0]) > 1:  # As in `-join@(…)`.
+                self.pos -= 1
+                return (operand[0][:-1],)
             if operand:
                 self.pos = operand.start()
         parts: list[str] = []
         while True:
             start = self.pos
-            piece = self.string() or self.expansion(with_members=True) or self.escape()
+            piece = self.string(is_first=not parts) or self.expansion(with_members=not parts) or self.escape()
             if piece is None:
                 bare = self.match(_BARE)
                 if not bare:
@@ -151,13 +183,14 @@ class Scanner:
             return None
         return (_ESCAPES.get(found[1], found[1]),)
 
-    def string(self) -> Word | None:
+    def string(self, is_first: bool) -> Word | None:
         """Scan a quoted string or a here-string, if one starts here."""
-        found = self.match(r"(?s)@'[ \t]*\n(?:(.*?)\n)??'@") or self.match(r"'((?:[^']|'')*+)'")
-        if found and found[0][0] == "@":
-            return (found[1] or "",)
+        found = is_first and self.match(r"(?s)@'[ \t]*\n(?:(.*?)\n)??'@")
         if found:
-            return (found[1].replace("''", "'"),)
+            return (self.as_written[slice(*found.span(1))],)
+        found = self.match(r"'((?:[^']|'')*+)'")
+        if found:
+            return (self.as_written[slice(*found.span(1))].replace("''", "'"),)
         if self.match(r'(?s)@"[ \t]*\n(?=(?:.*?\n)??"@)'):
             return self.expandable(r'\n"@|(?<=\n)"@')
         if self.match(r'(?s)"(?=(?:[^"`]|`.|"")*+")'):
@@ -175,17 +208,17 @@ class Scanner:
             if piece is None:
                 plain = self.match(r'(?s)""|.[^"`$\n]*')
                 assert plain
-                piece = (plain[0].replace('""', '"'),)
+                piece = (self.as_written[slice(*plain.span())].replace('""', '"'),)
             parts += piece
         return tuple(filter(None, parts)) or ("",)
 
     def expansion(self, with_members: bool) -> Word | None:
         """Scan `$name` or `$(…)`, if that starts here."""
         start = self.pos
-        variable = self.match(_VARIABLE)
+        variable = self.match(VARIABLE)
         if variable:
             name = variable_name(variable[1] or variable[2] or "")
-            word = _CONSTANTS.get(name, (Expansion(f'"${name}"'),))
+            word = _CONSTANTS.get(name, (environment_variable(name),))
         elif self.match(r"\$\("):
             inside = self.statements(")")
             word = output_of(inside.code)
@@ -204,16 +237,19 @@ class Scanner:
         steps = []
         while True:
             before = self.text[start : self.pos]
-            member = self.match(r"(?:\.|::)[a-z_]\w*|\[[^][\n(]*]")
+            if self.match(r"\??\["):
+                steps.append(command(":", map(quoted, self.list_items("]"))))
+                continue
+            member = self.match(r"""(?:\??\.|::)(?:[a-z_]\w*|(?=[$('"]))""")
             if not member:
                 break
-            if self.match(r"\("):
-                method = member[0] if member[0].startswith(".") else before + member[0]
-                arguments = self.statements(")").as_words()
-                if method.lower() == ".delete":  # It is the file or folder itself that is deleted.
-                    arguments = words + arguments
-                steps.append(translate_call(method, arguments, self.text[start : self.pos]))
-            elif member[0].lower() not in _PATH_PROPERTIES:
+            method = before + member[0] if member[0].startswith("::") else member[0].lstrip("?")
+            if method.endswith((".", ":")):  # The name is computed.
+                steps.append(command(":", map(quoted, self.nested_element().words)))
+            elif self.match(r"\("):
+                arguments = self.list_items(")")
+                steps.append(translate_call(method, words, arguments, self.text[start : self.pos]))
+            elif method.lower() not in _PATH_PROPERTIES:
                 steps.append(":")
         if not steps:
             return words
@@ -221,17 +257,11 @@ class Scanner:
 
     def hash_table(self) -> Argument:
         """Scan the entries of `@{ name = value; … }`."""
-        self.descend()
         table = {}
-        while self.skip_lines() and not self.match("}"):
-            key = self.match(r"""['"]?([^\n;=}'"]*)['"]?\s*=""")
-            start = self.pos
-            self.peek()
-            if key:
-                table[key[1].strip()] = self.statement().as_words()
-            elif not self.match(";"):
-                table[str(start)] = self.statement().as_words()
-                self.pos = max(self.pos, start + 1)
-        self.depth -= 1
+        for _ in self.entries():
+            key = self.match(r"""['"]?([^\n;=(}'"]*)['"]?\s*=""")
+            name = key[1].strip() if key else str(self.pos)
+            self.skip_lines()
+            table[name] = self.statement().as_words()
         words = [word for value in table.values() for word in value]
         return Argument([output_of(command(":", map(quoted, words)))], table=table)

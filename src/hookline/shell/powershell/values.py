@@ -1,20 +1,19 @@
-"""The arguments of a PowerShell command, and how they are written in a POSIX line."""
+"""The arguments and results of PowerShell commands."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
+
+from hookline.shell.translation import Word, command, environment_name, output_of, quoted
 
 
-class Expansion(str):
-    """A part of a word that is already POSIX text, such as `"$name"`. Any other part is literal text."""
+class Declared(NamedTuple):
+    """A parameter that a function, script or script block declares."""
 
-    __slots__ = ()
-
-
-Word: TypeAlias = tuple[str, ...]
-UNKNOWN: Word = (Expansion('"${…}"'),)
+    name: str
+    is_switch: bool
+    default: list[Word]
 
 
 class Argument(NamedTuple):
@@ -24,6 +23,8 @@ class Argument(NamedTuple):
     """Its text, if it has no quotes or expansions."""
     block: str | None = None
     """For a script block, the translation of its commands."""
+    declared: tuple[Declared, ...] = ()
+    """For a script block, its parameters."""
     table: dict[str, list[Word]] | None = None
     """For a hash table, its entries."""
 
@@ -41,81 +42,30 @@ class Translation(NamedTuple):
         return self.values
 
 
-def output_of(code: str) -> Word:
-    if code.startswith("("):  # `$((` would start arithmetic.
-        code = " " + code
-    return (Expansion(f'"$({code})"'),)
-
-
 def echo(words: list[Word]) -> Translation:
     return Translation(command("echo", map(quoted, words)), words)
 
 
-def command(program: str, arguments: Iterable[str]) -> str:
-    return " ".join([program, *arguments])
-
-
-def unread(source: str) -> str:
-    """A command that runs unknown text. A guard asks about it if the source holds the words that it looks for."""
-    return f"echo {quoted((source,))} | eval {quoted(UNKNOWN)}"
-
-
-def literal(word: Word) -> str | None:
-    """The word's text, unless it has an expansion."""
-    if any(isinstance(part, Expansion) for part in word):
-        return None
-    return "".join(word)
-
-
-def quoted(word: Word) -> str:
-    return "".join(map(_quoted_part, word)) or "''"
-
-
-def _quoted_part(part: str) -> str:
-    if isinstance(part, Expansion) or re.fullmatch(r"[-\w./:@%+,]*", part):
-        return part
-    return "'" + part.replace("'", "'\\''") + "'"
-
-
-def with_slashes(word: Word) -> Word:
-    """A Windows path as a POSIX one. The root of any drive becomes `/`."""
-    parts = [part if isinstance(part, Expansion) else part.replace("\\", "/") for part in word]
-    if parts and not isinstance(parts[0], Expansion):
-        first = re.sub(r"^[A-Za-z]:(?=/)", "", parts[0])
-        if first == "~" or first.startswith("~/"):
-            return (Expansion('"$HOME"'), first[1:], *parts[1:])
-        parts[0] = first
-    return tuple(parts)
-
-
-def path(word: Word) -> str:
-    """A path for a cmdlet, which expands wildcards even if they are in quotes."""
-    parts: list[str] = []
-    for part in with_slashes(word):
-        if isinstance(part, Expansion):
-            parts.append(part)
+def program_words(arguments: list[Argument]) -> list[Word]:
+    """The words that a program gets. The scanner makes two arguments of `-p:Name=value`, and here it is one again."""
+    words: list[Word] = []
+    start: Word = ()
+    for argument in arguments:
+        if not start and re.fullmatch(r"-\w+:", argument.bare):
+            start = (argument.bare,)
         else:
-            parts += [Expansion(piece) if piece in ("*", "?") else piece for piece in re.split(r"([*?])", part)]
-    return quoted(tuple(parts))
-
-
-def native(word: Word) -> str:
-    """An argument for a program, or a variable's value. It is taken for a path if it has the look of one."""
-    text = "".join(part for part in word if not isinstance(part, Expansion))
-    if re.fullmatch(r"[-\w.~:@*?+=\\/]*", text):
-        return path(word)
-    if re.match(r"[A-Za-z]:\\|[.~]+\\", text):
-        return quoted(with_slashes(word))
-    return quoted(word)
+            words += [(*start, *word) for word in argument.words]
+            start = ()
+    if start:
+        words.append(start)
+    return words
 
 
 def variable_name(name: str) -> str:
     """The POSIX name. PowerShell ignores case, so the environment's names are in capitals and the rest are not."""
     scope, _, name = name.lower().rpartition(":")
-    if name in ("home", "userprofile"):
-        return "HOME"
-    if scope == "env" or name == "pwd":
-        name = name.upper()
+    if scope == "env" or name in ("pwd", "home"):
+        return environment_name(name)
     if name == "_":
         return "psitem"
     return re.sub(r"(?a)\W|^(?=\d)", "_", name) or "_"
