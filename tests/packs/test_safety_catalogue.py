@@ -340,7 +340,7 @@ def test_a_group_or_one_rule_can_be_changed(project):
 def test_the_git_hooks_with_short_names_are_in_the_git_group(project):
     project.config('disabled = ["safety.git"]\n[packs.safety]')
     assert project.shell("git push -f; git reset --hard; git clean -f src; git restore src; git stash drop").silent
-    assert "all of safety.git is disabled" in project.hookline("enable", "safety.force-push").stderr
+    assert "all of safety.git is disabled" in project.hookline("enable", "safety.force-push", code=1).stderr
     project.config('disabled = ["safety.force-push"]\n[packs.safety]')
     assert project.shell("git push -f").silent
     assert project.shell("git reset --hard").decision == "deny"
