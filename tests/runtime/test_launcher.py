@@ -1,5 +1,6 @@
 """The registered command and the launcher, in awkward places."""
 
+import codecs
 import json
 import re
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from hookline import hosts
 from hookline.hosts.registration import command
-from tests.sandbox import HOOKLINE, WITHOUT_ROOTS_RIGHTS, Sandbox
+from tests.sandbox import HOOKLINE, WITHOUT_ROOTS_RIGHTS, Sandbox, wait_for
 
 NO = "echo No >&2; exit 2"
 
@@ -171,6 +172,41 @@ def test_standard_input_may_be_a_socket_that_is_left_open(both, newline, shell):
     with ours, theirs, both.start("claude", "PreToolUse", stdin=theirs, shell=shell) as process:
         ours.sendall(json.dumps(call).encode() + newline)
         assert b"No [hookline" in process.communicate(timeout=60)[0]
+
+
+@pytest.mark.parametrize("way", ["", "cat"])
+def test_the_worker_gets_the_whole_payload_from_any_kind_of_input(warm, way, shell):
+    warm.handlers('hook("pre-tool")(lambda event: deny(f"{len(event.content)} characters"))')
+    warm.warm_up(env={"HOOKLINE_WORKER_INPUT": way})
+    tool_input = {"file_path": "a.txt", "content": "é\N{GRINNING FACE}\n" * 100_000}
+    data = json.dumps(warm.payload("claude", "PreToolUse", tool_name="Write", tool_input=tool_input)).encode()
+
+    def through_socket():
+        ours, theirs = socket.socketpair()
+        with ours, theirs, warm.start("claude", "PreToolUse", stdin=theirs, shell=shell) as process:
+            ours.sendall(data)
+            return process.communicate(timeout=60)[0].decode()
+
+    def through_file():
+        with open(warm.write("payload.json", data)) as file:
+            return warm.start("claude", "PreToolUse", stdin=file, shell=shell).communicate(timeout=60)[0].decode()
+
+    def through_pipe():
+        return warm.run("claude", "PreToolUse", data, shell=shell).reason
+
+    for count, call in enumerate((through_socket, through_file, through_pipe), 1):
+        wait_for(warm.worker_is_free)
+        assert "300000 characters" in call()
+        wait_for(lambda count=count: warm.workers()[0]["calls"] == count)
+
+
+@pytest.mark.parametrize("odd", [rb"\ud83d", b"\xff", b""])
+def test_a_large_payload_is_read_as_leniently_as_a_small_one(both, odd):
+    both.handlers('hook("pre-tool")(lambda event: deny(f"{len(event.content)} characters"))')
+    tool_input = {"file_path": "a.txt", "content": "x" * 999_999 + "?"}
+    data = json.dumps(both.payload("claude", "PreToolUse", tool_name="Write", tool_input=tool_input)).encode()
+    data = data.replace(b"?", odd) if odd else codecs.BOM_UTF8 + data
+    assert both.send("claude", "PreToolUse", data).reason.startswith("1000000 characters")
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Import code by name when it is first needed. Imports are about a third of the time of a one-shot call."""
+"""Import code by name when it is first needed. Imports are about half of the time of a one-shot call."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -13,7 +13,13 @@ def import_name(module: str, name: str) -> Any:
 def lazy(module: str, name: str) -> Callable[..., Any]:
     """A stand-in for the function `name` in `module`, which imports the module when it is called."""
 
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        return import_name(module, name)(*arguments, **keywords)
+    function = None
 
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        nonlocal function
+        if function is None:
+            function = import_name(module, name)
+        return function(*arguments, **keywords)
+
+    call.__module__ = module  # a hook from outside Hookline is known by its module, and is called with more care
     return call

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, cast
 
 from hookline.base.pattern_syntax import plain_name
+from hookline.engine.conditions import Condition, Target, ToolCondition, as_list
 from hookline.engine.hook import Hook
 from hookline.engine.path_condition import PathCondition, PathIndex
 from hookline.model.event import Event
@@ -28,6 +29,8 @@ class Index:
     def __init__(self, hooks: list[Hook]) -> None:
         self.hooks = hooks
         self._always: list[int] = []
+        self._on_tools: dict[int, Condition] = {}
+        self._by_tool: dict[tuple[str, str, str, bool], list[int]] = {}
         self._on_commands: dict[int, str] = {}  # the hook's patterns in lower case, to look for a program's name in
         self._on_paths: dict[int, PathCondition] = {}
         self._keywords = lru_cache(MAX_PROGRAMS_KEPT)(self._find_keywords)
@@ -38,12 +41,16 @@ class Index:
                 self._on_commands[position] = patterns.lower()
             elif "path" in keys:
                 self._on_paths[position] = cast(PathCondition, hook.matcher.conditions["path"])
+            elif "tool" in keys:
+                self._on_tools[position] = ToolCondition(as_list(keys["tool"]), keys)
             else:
                 self._always.append(position)
 
     def candidates(self, event: Event) -> list[Hook]:
         """Every hook that could match, in order."""
         positions = set(self._always)
+        if self._on_tools:
+            positions.update(self._for_tool(event))
         if self._on_commands and event.reading:
             positions.update(self._for_commands(event.reading))
         if self._on_paths and any(map(_names_files, guesses(event))):
@@ -70,6 +77,13 @@ class Index:
                 if name in pattern.lower() and program in _programs_of(pattern):
                     keywords += [(word, position) for word in _required_words(pattern.split()[1:])]
         return keywords
+
+    def _for_tool(self, event: Event) -> list[int]:
+        tool = (event.tool_kind, event.tool_name, event.host_tool_name, bool(event.command))
+        if tool not in self._by_tool:
+            conditions = self._on_tools.items()
+            self._by_tool[tool] = [position for position, condition in conditions if condition.fit(event, Target())]
+        return self._by_tool[tool]
 
     def _for_commands(self, reading: Reading) -> Iterator[int]:
         from hookline.shell import Unknown  # a one-shot call imports the shell reader only for a shell line

@@ -1,19 +1,23 @@
 """The worker's end of the named pipes for one call. launch.sh has the other end.
 
-A channel is used once and has a name of its own, so no caller can ever read another's answer. It has four files:
+A channel is used once and has a name of its own, so no caller can ever read another's answer. The name ends with the
+kind of standard input that the worker can read by itself: any, pipe or none. It has four files:
 
     NAME.free   holds one newline while the channel is on offer. The launcher that reads it has claimed the channel.
                 The worker then removes the file, to show that it is awake.
-    NAME.in     from the launcher: the agent, the event, its process id, the output of `export -p`, and where there
-                is no /proc that of `umask` and `ulimit -a`, each ended by a NUL; then the payload; then, if the
-                worker asks for them, the variables, each ended by a NUL, and "ok" if that worked, and two NULs.
+    NAME.in     from the launcher: the agent, the event, its process id, "yes" if it sends the payload, the output of
+                `export -p`, and where there is no /proc that of `umask` and `ulimit -a`, each ended by a NUL; then
+                the payload, unless the worker reads that itself; then, if the worker asks for them, the variables,
+                each ended by a NUL, and "ok" if that worked, and two NULs.
     NAME.out    from the worker, in lines:
+                    send      send the payload after all
                     env       send the environment
                     (empty)   a heartbeat: the call is slow, but the worker is alive
                     =REPLY    the reply
                     !REPLY    the reply, which is a denial
                     file      the reply is in NAME.reply
                     again     take this call to another worker or the one-shot path; the payload follows
+                    declined  the same, but the worker has not read the payload
                     lost      the call cannot be finished
     NAME.reply  a longer reply, as shell text to be sourced, because the shell's `read` takes one byte at a time.
 
@@ -32,11 +36,13 @@ from hookline.base import system
 from hookline.base.system import posix_worker
 
 if TYPE_CHECKING:
+    from hookline.base.system.posix_input import Reach
     from hookline.dispatch.reply import Reply
 
 LAUNCHER_TIMEOUT = 5.0  # seconds after which a launcher that sends nothing counts as dead
 _MAX_REPLY_IN_PIPE = 100  # characters; a longer reply goes into the file
-_HEADER_FIELDS = 5
+_HEADER_FIELDS = 6
+LAUNCHER_INPUT_FD = 3  # the agent's payload. Descriptor 0 is something else while the launcher waits for the answer
 LAUNCHER_OUTPUT_FD = 6  # under which the launcher has NAME.out open
 
 
@@ -48,18 +54,19 @@ class Header:
     """What the launcher sends before the payload."""
 
     def __init__(self, data: bytes) -> None:
-        host, native, pid, exports, shell_settings, payload_start = data.split(b"\0", _HEADER_FIELDS)
+        host, native, pid, sends_payload, exports, shell_settings, payload_start = data.split(b"\0", _HEADER_FIELDS)
         self.host = host.decode()
         self.native = native.decode()  # the agent's name for the event
         self.pid = int(pid or 0)
+        self.sends_payload = bool(sends_payload)
         self.shell_settings = os.fsdecode(shell_settings)
         self.exports = exports  # the output of `export -p`
         self.payload_start = payload_start  # as much of the payload as came in the same read
 
 
 class Channel:
-    def __init__(self, folder: str, slot: int) -> None:
-        self.name = os.path.join(folder, f"{slot}-{os.urandom(6).hex()}")
+    def __init__(self, folder: str, slot: int, reach: Reach) -> None:
+        self.name = os.path.join(folder, f"{slot}-{os.urandom(6).hex()}_{reach}")
         self.used_reply_file = False
         for suffix in "in", "out", "free":
             posix_worker.make_pipe(f"{self.name}.{suffix}")
@@ -96,16 +103,22 @@ class Channel:
         _remove(f"{self.name}.free")
 
     def read_header(self) -> Header:
-        _close(self._input_writer_fd)  # so that the pipe ends when the launcher is done with it
-        self._input_writer_fd = None
+        self._let_input_end()
         header = Header(self._read_until(lambda data: data.count(b"\0") >= _HEADER_FIELDS))
         if not header.host:  # see `wake`
             raise NoCaller
         return header
 
+    def request_payload(self) -> None:
+        """Have the launcher send the payload, although it has left that to the worker."""
+        self._hold_input_open()
+        _send_line(self.name, "send")
+        system.wait_readable(self.input_fd, LAUNCHER_TIMEOUT)
+        self._let_input_end()
+
     def request_environment(self) -> dict[str, str] | None:
         """The launcher's variables, or None if it cannot list them. The payload must have been read first."""
-        self._input_writer_fd = posix_worker.open_writer(f"{self.name}.in")
+        self._hold_input_open()
         _send_line(self.name, "env")
         listing = self._read_until(lambda data: data.endswith(b"\0\0"))
         listing = listing.lstrip()  # the newline after the payload may have come late
@@ -122,6 +135,10 @@ class Channel:
     def reply(self, reply: Reply) -> None:
         assert self._output_fd is not None
         self.used_reply_file = _write_reply(reply, self._output_fd, self._reply_fd)
+
+    def decline(self) -> None:
+        """Like `hand_back`, for a call whose payload is still in the launcher's standard input."""
+        _send_line(self.name, "declined")
 
     def hand_back(self, payload: bytes) -> None:
         """Return the call to the launcher, which then tries the next worker, or else the one-shot path."""
@@ -140,6 +157,14 @@ class Channel:
             remove_reply_file(self.name)
         for fd in self.descriptors():
             os.close(fd)
+
+    def _hold_input_open(self) -> None:
+        self._input_writer_fd = posix_worker.open_writer(f"{self.name}.in")
+
+    def _let_input_end(self) -> None:
+        """From now on, the pipe ends when the launcher is done with it."""
+        _close(self._input_writer_fd)
+        self._input_writer_fd = None
 
     def _read_until(self, is_complete: Callable[[bytes], bool]) -> bytes:
         data = b""

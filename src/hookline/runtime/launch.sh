@@ -2,28 +2,38 @@
 # Hands a call to a free worker. See __init__.py, and channel.py for the pipes and descriptors.
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 
-# The agent's PATH may be empty, or may lead to programs of the project's.
-hookline_bin=/bin/
-[ -x /bin/cat ] || hookline_bin=
-
 hookline_rare() { . "${hookline_script%/*}/launch_rare.sh"; "$@"; }
+
+# In the background, because some agents never close standard input.
+hookline_send_payload() {
+    # The agent's PATH may be empty, or may lead to programs of the project's.
+    hookline_bin=/bin/
+    [ -x /bin/cat ] || hookline_bin=
+    LC_ALL=C "${hookline_bin}cat" <&3 >&5 4<&- 6<&- 7<&- &
+}
 
 # Leaves the worker's answer in $hookline_line.
 hookline_call_worker() {
     # If the worker gave up waiting, opening its pipes has made plain files, which must get nothing.
     [ -p "$hookline_channel.in" ] || { hookline_rare hookline_remove_files; return; }
+    hookline_sends=yes
+    case $hookline_channel in
+        *any) hookline_sends= ;;
+        *pipe) [ ! -p /proc/self/fd/0 ] || hookline_sends= ;;
+    esac
     {
-        printf '%s\0' "$1" "$3" "$$"
+        printf '%s\0' "$1" "$3" "$$" "$hookline_sends"
         export -p
         if [ -h /proc/self ]; then printf '\0\0'; else printf '\0'; umask; ulimit -a; printf '\0'; fi
     } >&4
-    # In the background, because some agents never close standard input.
-    LC_ALL=C "${hookline_bin}cat" <&3 >&5 4<&- 6<&- 7<&- &
+    [ -z "$hookline_sends" ] || hookline_send_payload
     exec 4<&- 5>&- 7<&-
-    # A worker that is awake has removed NAME.free by now.
-    if [ -p "$hookline_channel.free" ] || ! IFS= read -r hookline_line <&6; then hookline_line=; fi
+    # A worker that is awake removes NAME.free. Looking for up to a millisecond is cheaper than starting the timer.
+    hookline_looks=200
+    while [ -p "$hookline_channel.free" ] && [ $((hookline_looks -= 1)) != 0 ]; do :; done
+    if [ "$hookline_looks" = 0 ] || ! IFS= read -r hookline_line <&6; then hookline_line=; fi
     case $hookline_line in
-        '' | env | again) hookline_rare hookline_wait ;;
+        '' | send | env | again | declined) hookline_rare hookline_wait ;;
     esac
 }
 

@@ -1,6 +1,9 @@
 # shellcheck shell=sh disable=SC2154,SC2094,SC3045
 # The parts of launch.sh that a usual warm call does not need, and so need not read.
 
+hookline_bin=/bin/
+[ -x /bin/cat ] || hookline_bin=
+
 # `read` has no timeout in sh, so this writes "lost" into the worker's pipe after 3 s. Starting it would add a fifth to
 # a call's time, so it is started only on a sign of delay: a worker that has not woken up yet, or a heartbeat.
 hookline_start_timer() {
@@ -30,6 +33,8 @@ hookline_wait() {
     while :; do
         if [ "$hookline_line" = env ]; then
             hookline_send_variables 1<>"$hookline_channel.in"
+        elif [ "$hookline_line" = send ]; then
+            hookline_send_payload 4<>"$hookline_channel.in" 5>"$hookline_channel.in"
         else
             hookline_stop_timer
             [ -z "$hookline_line" ] || break
@@ -38,8 +43,10 @@ hookline_wait() {
         # If the pipe ends, the runner is gone. Its supervisor has until the timer runs out to start a new one.
         IFS= read -r hookline_line <&6 || hookline_line=${hookline_timer:+lost}
     done
-    # The worker hands the payload back, to be the standard input of whatever is tried next.
-    [ "$hookline_line" != again ] || exec <&6
+    case $hookline_line in
+        again) exec <&6 ;; # the worker hands the payload back, to be the standard input of whatever is tried next
+        declined) hookline_line=again ;;
+    esac
 }
 
 hookline_remove_files() {
@@ -65,7 +72,10 @@ hookline_finish() {
                 export HOOKLINE_SHELL_SETTINGS
             fi
             hookline_answer_with "$hookline_python" -E -P -X utf8 -c \
-                'import gc; gc.disable(); from hookline.runtime.oneshot import main; main()' "$1" "$3" "$hookline_entry" ;;
+                'from hookline.runtime import quick_start; quick_start.prepare()
+from hookline.runtime import oneshot; oneshot.main()' "$1" "$3" "$hookline_entry" ;;
     esac
+    # An agent that cannot finish writing may take the hook for broken, and ignore its denial.
+    { "${hookline_bin}cat" <&3 >/dev/null 2>&1 & } 3<&0
     hookline_fail "lost its worker process during this call, so the hooks may not have run. Retry the call."
 }

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import time
+from contextlib import suppress
 from typing import Any
 
 from hookline.base import system
@@ -16,6 +18,7 @@ _PAUSE = 0.05  # seconds without input after which the payload is probably compl
 _DISCARD_TIME = 2.0  # seconds for reading the rest of a payload that is too large
 _FIRST_READ_SIZE = 1 << 16  # most payloads are small, and a smaller buffer is quicker to allocate
 _READ_SIZE = 1 << 20
+_LARGE = 1 << 19  # bytes from which the quicker JSON parser is worth importing
 
 
 class Payload:
@@ -32,7 +35,7 @@ class Payload:
             raise HooklineError(self.error)
         if self._parsed is None:
             try:
-                parsed = json.loads(self.data.decode("utf-8-sig", "replace"))
+                parsed = _from_json(self.data)
             except (ValueError, RecursionError) as error:
                 raise HooklineError(f"the agent's payload is not valid JSON ({error})") from None
             if not isinstance(parsed, dict):
@@ -46,6 +49,15 @@ class Payload:
         except HooklineError:
             return False
         return True
+
+
+def _from_json(data: bytes) -> object:
+    if len(data) >= _LARGE:
+        import msgspec
+
+        with suppress(msgspec.DecodeError, UnicodeError):  # it is stricter, for example about half of an emoji
+            return msgspec.json.decode(data)
+    return json.loads(data.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
 
 
 def read_payload(fd: int, already_read: bytes = b"") -> Payload:

@@ -21,7 +21,7 @@ import hookline.hooks.modules
 import hookline.shell  # noqa: F401
 from hookline.base import paths, system, user_code
 from hookline.base.errors import HooklineError
-from hookline.base.system import posix_state, posix_worker
+from hookline.base.system import posix_input, posix_state, posix_worker
 from hookline.dispatch import reports
 from hookline.dispatch.call import Answer, Call, dispatch
 from hookline.dispatch.reply import Reply
@@ -86,6 +86,7 @@ class Runner:
         self.idle_timeout = _idle_timeout(assignment)
         self.idle_since = time.monotonic()
         self.environments = environment.Environments()
+        self.inputs = posix_input.Inputs()
         self.channel: Channel | None = None
         self.project: Project | None = None
         self.project_identity = (0, 0)  # of the folder that the hooks were loaded in
@@ -121,7 +122,7 @@ class Runner:
     def _answer_calls(self) -> None:
         while not self.is_spent:
             # Be ready for the next call first, and only then clean up after the last one.
-            current = self.channel = Channel(self.pool_folder, self.slot)
+            current = self.channel = Channel(self.pool_folder, self.slot, self.inputs.reach)
             current.offer()
             self._clean_up()
             if not self._wait_for_call(current):
@@ -203,15 +204,18 @@ class Runner:
 
     def _read_and_answer(self, current: Channel) -> None:
         header = current.read_header()
-        # The launcher is now starting `cat` to send the payload. That takes longer than these checks, so they are free.
         if not self.upgraded:
             self.upgraded = self.installation.changed()
         can_answer = not self.upgraded and self._fits(header, current)
         variables = self.environments.find(header.exports)
         if can_answer and variables:
             self._prepare_process(variables)
+        if not (can_answer or header.sends_payload):
+            current.decline()
+            self.record.finish()
+            return
 
-        payload = read_payload(current.input_fd, header.payload_start)
+        payload = self._read_payload(header, current)
         if payload.error:  # no hook will run, and the launcher may still be sending
             self._answer(header.host, header.native, payload, current.reply)
             return
@@ -229,6 +233,18 @@ class Runner:
         self.record.save("call", tuple(SavedCall(header.host, header.native, serialized, payload.data)))
         if not self.is_spent:
             self._answer(header.host, header.native, payload, current.reply)
+
+    def _read_payload(self, header: Header, current: Channel) -> Payload:
+        if header.sends_payload:
+            return read_payload(current.input_fd, header.payload_start)
+        fd = self.inputs.open(header.pid, channel.LAUNCHER_INPUT_FD)
+        if fd is None:
+            current.request_payload()
+            return read_payload(current.input_fd)
+        try:
+            return read_payload(fd)
+        finally:
+            os.close(fd)
 
     def _fits(self, header: Header, current: Channel) -> bool:
         """Whether the caller sees the same project, and would run the hooks under the same conditions."""

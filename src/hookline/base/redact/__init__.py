@@ -40,6 +40,8 @@ _COMMAND_CLUES = (
 _ONLY_LETTERS_AND_DIGITS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(128)) + b" " * 128
 
 _SHORTEST_TOKEN = b"x" * 20
+_BLOCK_SIZE = 1 << 16
+_BLOCK_OVERLAP = 100  # more than the shortest token or any prefix, so that each is whole in one of the blocks
 _X_FOR_TOKEN_CHARACTERS = bytes(
     ord(" ") if kept == ord(" ") and byte not in b"_.-" else ord("x")
     for byte, kept in enumerate(_ONLY_LETTERS_AND_DIGITS)
@@ -153,13 +155,15 @@ def _may_handle_secrets(text: str) -> bool:
 
 def _long_words(text: str) -> str:
     """The words that are long enough to be tokens. They are a small part of a text, so searching them is quick."""
-    marks = text.encode("ascii", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
     words = []
-    start = marks.find(_SHORTEST_TOKEN)
-    while start >= 0:
-        end = marks.find(b" ", start)
-        words.append(text[start:end])
-        start = marks.find(_SHORTEST_TOKEN, end)
+    for block_start in range(0, len(text), _BLOCK_SIZE):  # copies of a block stay in the processor's cache
+        block = text[block_start : block_start + _BLOCK_SIZE + _BLOCK_OVERLAP]
+        marks = block.encode("ascii", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
+        start = marks.find(_SHORTEST_TOKEN)
+        while start >= 0:
+            end = marks.find(b" ", start)
+            words.append(block[start:end])
+            start = marks.find(_SHORTEST_TOKEN, end)
     return " ".join(words)
 
 
