@@ -27,6 +27,7 @@ def bare(tmp_path, monkeypatch):
     """A git repository and a HOME, with no trace of Hookline in either."""
     sandbox = Sandbox(tmp_path)
     monkeypatch.setenv("HOME", str(sandbox.home))
+    monkeypatch.setenv("USERPROFILE", str(sandbox.home))
     yield sandbox
     sandbox.stop_workers()
 

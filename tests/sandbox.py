@@ -10,12 +10,18 @@ from pathlib import Path
 from unittest import mock
 
 from hookline import hosts
-from hookline.base import jsonc
-from hookline.runtime import channel, engines, worker_pool
+from hookline.base import jsonc, system
+from hookline.runtime import engines
 
-HOOKLINE = Path(sys.executable).with_name("hookline")
+WINDOWS = sys.platform == "win32"
+if not WINDOWS:
+    from hookline.runtime import channel, worker_pool
+
+HOOKLINE = Path(sys.executable).with_name("hookline.exe" if WINDOWS else "hookline")
 # A prefix for a command. root can read and write anything, unless it gives up that right.
-WITHOUT_ROOTS_RIGHTS = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.geteuid() == 0 else ()
+WITHOUT_ROOTS_RIGHTS = ()
+if not WINDOWS and os.geteuid() == 0:
+    WITHOUT_ROOTS_RIGHTS = ("setpriv", "--bounding-set=-dac_override,-dac_read_search")
 SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
 
 
@@ -73,7 +79,11 @@ class Sandbox:
         self.home.mkdir(exist_ok=True)
         self.warm = False
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin"}  # as bare as a desktop app's
-        self.git("init", "-q", "-b", "main")
+        if WINDOWS:  # there is no git under Wine
+            self.env = dict(os.environ, HOME=str(self.home), USERPROFILE=str(self.home))
+            self.write(".git/HEAD", "ref: refs/heads/main\n")
+        else:
+            self.git("init", "-q", "-b", "main")
 
     def write(self, name, text, mode=None):
         file = self.root / name
@@ -84,7 +94,7 @@ class Sandbox:
         return file
 
     def read(self, name):
-        return (self.root / name).read_text()
+        return (self.root / name).read_text("utf-8")
 
     def config(self, text):
         file = self.write(".hookline/config.toml", text)
@@ -190,7 +200,7 @@ class Sandbox:
         return self.event("UserPromptSubmit", prompt=text, **fields)
 
     def _at_home(self):
-        return mock.patch.dict(os.environ, HOME=str(self.home))
+        return mock.patch.dict(os.environ, {"HOME": str(self.home), system.HOME_VARIABLE: str(self.home)})
 
     def note_installation(self):
         with self._at_home():
@@ -236,6 +246,8 @@ class Sandbox:
         return self.workers()
 
     def stop_workers(self):
+        if WINDOWS:
+            return
         top = self.home / ".local/state/hookline/projects"
         with self._at_home():
             for folder in list(top.glob("**/@/*-workers")):

@@ -1,3 +1,11 @@
-from hookline.cli import main
+"""Where the `hookline` command starts."""
 
-main()
+
+def main() -> None:
+    from hookline import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

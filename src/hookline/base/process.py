@@ -30,12 +30,9 @@ def run(
 
     This waits for the program, not for its pipes to close: a child that it leaves in the background holds those.
     """
-    pipe = subprocess.PIPE
     system.reset_child_signal()
     try:
-        child = subprocess.Popen(
-            argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, **system.OWN_PROCESS_GROUP
-        )
+        child = system.start_program(argv, cwd, env, stdin)
     except OSError as error:
         message = f"could not start {error.filename or argv[0]}: {error.strerror}"
         if isinstance(error, FileNotFoundError) and error.filename == argv[0]:
@@ -55,15 +52,13 @@ def run(
 
 def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -> tuple[bytearray, bytearray]:
     """Feed the program and collect its standard output and standard error, until it ends."""
-    assert child.stdin
     assert child.stdout
     assert child.stderr
     deadline = time.monotonic() + timeout
     stdout, stderr = bytearray(), bytearray()
     open_outputs = {child.stdout.fileno(): stdout, child.stderr.fileno(): stderr}
-    open_inputs = [child.stdin.fileno()]
+    open_inputs = [child.stdin.fileno()] if child.stdin else []
     unsent = memoryview(stdin)
-    system.set_nonblocking(child.stdin.fileno())
     exit_poll = _SHORTEST_POLL
     while True:
         ended = _has_ended(child)
@@ -82,7 +77,7 @@ def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -
                 open_outputs[fd].extend(chunk)
             else:
                 del open_outputs[fd]
-        if writable:
+        if writable and child.stdin:
             unsent = _send_some(child.stdin, unsent)
             if not unsent:
                 open_inputs.clear()
@@ -97,9 +92,9 @@ def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -
 
 
 def _has_ended(child: subprocess.Popen[bytes]) -> bool:
-    """`Popen.poll` would take an exit status that has been lost for 0, and so a denial for no objection."""
+    """An exit status that has been lost must not be taken for 0, and so a denial for no objection."""
     try:
-        child.returncode = system.poll_child(child.pid)
+        child.returncode = system.poll_program(child)
     except ChildProcessError:
         raise HooklineError("its exit status was lost, because a handler ignores or waits for all children") from None
     return child.returncode is not None

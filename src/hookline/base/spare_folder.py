@@ -4,14 +4,14 @@ import os
 
 from hookline.base import system
 
-# /tmp comes before $TMPDIR, which may differ between an agent and the terminal where the user runs `hookline approve`.
-_USUAL_TEMP_FOLDER = "/tmp"
-
 
 def candidates(home_dir: str) -> list[tuple[str, str]]:
     """Each private folder, with the state folder inside it. find_engine.sh builds them too."""
-    found = []
-    for temp_folder in filter(os.path.isabs, (_USUAL_TEMP_FOLDER, os.environ.get("TMPDIR", ""))):
+    found: list[tuple[str, str]] = []
+    if not system.SHARED_TEMP_FOLDER:
+        return found
+    # /tmp comes before $TMPDIR, which may differ between an agent and the terminal where `hookline approve` is run.
+    for temp_folder in filter(os.path.isabs, (system.SHARED_TEMP_FOLDER, os.environ.get("TMPDIR", ""))):
         private = os.path.join(temp_folder, f"hookline-{system.user_id()}")
         found.append((private, os.path.join(system.mirror_path(home_dir, private), "@")))
     return found

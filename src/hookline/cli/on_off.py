@@ -7,7 +7,7 @@ import click
 from hookline.base import paths
 from hookline.cli.output import say
 from hookline.cli.project import project_dir
-from hookline.runtime import worker_pool
+from hookline.runtime import running
 
 
 @click.command()
@@ -16,7 +16,7 @@ def off() -> None:
     switch = Path(paths.off_switch(project_dir()))
     paths.make(str(switch.parent))
     switch.touch(0o600)
-    worker_pool.stop(project_dir())
+    running.stop(project_dir())
     say("Hookline is off in this project. Each session starts with a reminder until you run `hookline on`.")
 
 

@@ -10,7 +10,7 @@ from hookline.cli.setup_changes import apply_and_show
 from hookline.dispatch import approvals
 from hookline.install import transaction
 from hookline.install.setup import Setup
-from hookline.runtime import worker_pool
+from hookline.runtime import running
 
 
 @click.command()
@@ -25,7 +25,7 @@ def uninstall(user: bool, dry_run: bool) -> None:
         apply_and_show(setup, dry_run, "Hookline is not set up here; nothing changed.")
     if dry_run:
         return
-    worker_pool.stop(str(setup.root))  # a user-level install's workers in other folders exit by themselves
+    running.stop(str(setup.root))  # a user-level install's workers in other folders exit by themselves
     paths.remove_copies(paths.off_switch(str(setup.root)))
     approvals.forget_all(str(setup.root))
     if setup.changes():

@@ -5,7 +5,7 @@ import click
 from hookline.cli.options import json_option
 from hookline.cli.output import say, say_json, say_table
 from hookline.cli.project import project_dir
-from hookline.runtime import worker_pool
+from hookline.runtime import running
 
 
 @click.group()
@@ -17,7 +17,7 @@ def worker() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the workers, and how many calls each one has handled."""
-    workers = worker_pool.status(project_dir())
+    workers = running.workers(project_dir())
     if as_json:
         say_json({"running": bool(workers), "workers": workers})
     elif workers:
@@ -38,7 +38,7 @@ def _cell(value: object) -> str:
 @worker.command()
 def stop() -> None:
     """Stop the workers, and the hooks that run in the background. The next call starts a new worker."""
-    count = worker_pool.stop(project_dir())
+    count = running.stop(project_dir())
     if count == 0:
         say("No worker was running.")
     elif count == 1:

@@ -11,7 +11,7 @@ from hookline.base.errors import HooklineError
 from hookline.doctor.findings import Finding
 from hookline.hosts.base import PROBE, Host
 from hookline.hosts.registration import command
-from hookline.runtime import worker_pool
+from hookline.runtime import running
 
 # In seconds.
 _CALL_TIMEOUT = 30
@@ -27,14 +27,14 @@ def without_worker(host: Host, user: bool, project_dir: str) -> Iterator[Finding
 
 def through_worker(host: Host, user: bool, project_dir: str) -> Iterator[Finding]:
     """A call starts a worker if there is none. In that case it is stopped again."""
-    if os.environ.get("HOOKLINE_WORKER") == "0" or paths.is_spare():  # then calls do not use one
+    if os.environ.get("HOOKLINE_WORKER") == "0" or paths.is_spare() or not system.CAN_FORK:  # then calls do not use one
         return
-    had_workers = bool(worker_pool.status(project_dir))
+    had_workers = bool(running.workers(project_dir))
     try:
         finding = _call_until_a_worker_answers(host, user, project_dir)
     finally:
         if not had_workers:
-            worker_pool.stop_workers(project_dir)
+            running.stop_workers(project_dir)
     if finding:
         yield finding
 
@@ -59,7 +59,7 @@ def _call_until_a_worker_answers(host: Host, user: bool, project_dir: str) -> Fi
 
 def _calls_answered(project_dir: str) -> set[tuple[int, int]]:
     """Each worker that has answered a call, with its count of them."""
-    return {(worker["pid"], worker["calls"]) for worker in worker_pool.status(project_dir) if worker.get("calls")}
+    return {(worker["pid"], worker["calls"]) for worker in running.workers(project_dir) if worker.get("calls")}
 
 
 def _call(host: Host, user: bool, project_dir: str, use_worker: bool) -> str | None:

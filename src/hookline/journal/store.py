@@ -85,12 +85,11 @@ def append(project_dir: str, records: Sequence[Record]) -> None:
 
 
 def _open_to_append(path: str) -> int:
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
     try:
-        return os.open(path, flags, 0o600)
+        return system.open_to_append(path)
     except FileNotFoundError:
         paths.make(os.path.dirname(path))
-        return os.open(path, flags, 0o600)
+        return system.open_to_append(path)
 
 
 def _rotate(project_dir: str, current: str) -> None:

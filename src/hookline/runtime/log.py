@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from hookline.base import paths
+from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 
 SIZE_LIMIT = 1 << 20  # a larger log is renamed to hooks.log.1
@@ -69,4 +69,4 @@ def _open_log(project_dir: str) -> int:
     paths.make(os.path.dirname(path))
     if os.path.exists(path) and os.path.getsize(path) > SIZE_LIMIT:
         os.replace(path, path + ".1")
-    return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    return system.open_to_append(path)

@@ -1,118 +1,30 @@
 """Hookline's one way to the operating system: locks, atomic writes, pipes, processes and paths.
 
 This module is the interface, and holds the code that is the same on every system. The calls that differ are in
-posix.py, and those that only the warm worker needs are in posix_worker.py and posix_state.py. A port replaces those.
+posix.py and windows.py, under the same names. Those that have to do with forks are only in posix.py, for use where
+CAN_FORK is true. So is the warm worker, whose calls are in posix_worker.py and posix_state.py.
 """
 
 from __future__ import annotations
 
 import _thread
 import os
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from hookline.base.errors import HooklineError
-from hookline.base.system.posix import (
-    BARE_PATH,
-    DEFAULT_SHELL,
-    FORK_START_METHOD,
-    IGNORES_CASE,
-    OWN_PROCESS_GROUP,
-    READ_WITHOUT_BLOCKING,
-    before_fork,
-    cancel_kill_timer,
-    close_descriptors_except,
-    close_private_descriptors,
-    copy_permissions,
-    exit_if_forked,
-    fork,
-    fork_detached,
-    is_executable,
-    is_read_only_open,
-    keep_from_forks,
-    kill_child,
-    kill_group,
-    lock,
-    login_shell,
-    make_private,
-    mirror_path,
-    only_owner_can_write,
-    poll_child,
-    reap_children,
-    reset_child_signal,
-    reset_signals,
-    running_programs,
-    set_kill_timer,
-    set_last_kill_timer,
-    set_nonblocking,
-    shell_argv,
-    start_process_group,
-    stop_child,
-    stop_programs_on_request,
-    user_id,
-    wait_for_child,
-    wait_for_end,
-    wait_for_pipes,
-    wait_readable,
-    write_at_start,
-)
 
-__all__ = [
-    "BARE_PATH",
-    "DEFAULT_SHELL",
-    "FORK_START_METHOD",
-    "IGNORES_CASE",
-    "OWN_PROCESS_GROUP",
-    "READ_WITHOUT_BLOCKING",
-    "before_fork",
-    "cancel_kill_timer",
-    "close_descriptors_except",
-    "close_private_descriptors",
-    "exit_if_forked",
-    "fork",
-    "fork_detached",
-    "is_executable",
-    "is_inside",
-    "is_read_only_open",
-    "keep_from_forks",
-    "kill_child",
-    "kill_group",
-    "lock",
-    "locked",
-    "login_shell",
-    "make_private",
-    "mirror_path",
-    "only_owner_can_write",
-    "poll_child",
-    "reap_children",
-    "relative_path",
-    "remove_drafts",
-    "reset_child_signal",
-    "reset_signals",
-    "running_programs",
-    "set_kill_timer",
-    "set_last_kill_timer",
-    "set_nonblocking",
-    "shell_argv",
-    "start_process_group",
-    "stop_child",
-    "stop_programs_on_request",
-    "try_lock",
-    "user_id",
-    "variables",
-    "wait_for_child",
-    "wait_for_end",
-    "wait_for_pipes",
-    "wait_readable",
-    "write_at_start",
-    "write_atomically",
-]  # fmt: skip
+if sys.platform == "win32":
+    from hookline.base.system.windows import *
+else:
+    from hookline.base.system.posix import *
 
 
 def try_lock(path: str) -> int | None:
     """Open and lock a file. Returns the descriptor that holds the lock, or None if another process has the lock."""
-    fd = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    fd = os.open(path, os.O_RDWR | os.O_CREAT | BINARY, 0o600)
     if lock(fd):
         return fd
     os.close(fd)
@@ -142,7 +54,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int = 0o60
             with suppress(FileNotFoundError, PermissionError):
                 copy_permissions(target, file.fileno())
             file.write(data)
-        os.replace(draft, target)
+        replace(draft, target)
     except BaseException:
         with suppress(OSError):
             os.unlink(draft)
@@ -175,13 +87,3 @@ def variables(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
-
-
-def is_inside(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies under it. Both are absolute and normalised; links are not followed."""
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def relative_path(path: str, folder: str) -> str:
-    """`path` as seen from `folder`, if it lies under it. Any other path is returned as it is."""
-    return path.removeprefix(folder.rstrip(os.sep) + os.sep)

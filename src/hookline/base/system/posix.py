@@ -12,20 +12,37 @@ import os
 import select
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+IS_WINDOWS = False
+CAN_FORK = True
+HOME_VARIABLE = "HOME"
 
 # Programs
 
 DEFAULT_SHELL = "/bin/sh"
 BARE_PATH = "/usr/local/bin:/usr/bin:/bin"  # the PATH of an agent that is started from the desktop
-OWN_PROCESS_GROUP: dict[str, Any] = {"start_new_session": True}  # options for subprocess.Popen; see kill_group
+PROGRAM_EXTENSIONS: tuple[str, ...] = ("",)  # what the name of a program's file may add to the name of its command
 
 
 def shell_argv(line: str, *arguments: str) -> list[str]:
     """The argv that runs a shell line. The first of the `arguments` becomes $0, the next $1, and so on."""
     return [DEFAULT_SHELL, "-c", line, *arguments]
+
+
+def start_program(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, stdin: bytes) -> Popen[bytes]:
+    """Start a program as the leader of a group, with pipes. If its `stdin` is not None, the caller has to feed it."""
+    from subprocess import PIPE, Popen  # slow to import, and a usual call does not need it
+
+    program = Popen(argv, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd, env=env, start_new_session=True)
+    assert program.stdin
+    set_nonblocking(program.stdin.fileno())
+    return program
 
 
 def login_shell() -> str:
@@ -48,10 +65,27 @@ def is_executable(path: str | os.PathLike[str]) -> bool:
     return os.access(path, os.X_OK)
 
 
+# Paths
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies under it. Both are absolute and normalised; links are not followed."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative_path(path: str, folder: str) -> str:
+    """`path` as seen from `folder`, if it lies under it. Any other path is returned as it is."""
+    return path.removeprefix(folder.rstrip(os.sep) + os.sep)
+
+
 # Files
 
 IGNORES_CASE = sys.platform == "darwin"  # whether opening .ENV opens .env
 READ_WITHOUT_BLOCKING = os.O_RDONLY | os.O_NONBLOCK  # flags for os.open, for a path that may be a named pipe
+BINARY = 0  # the flag of os.open that keeps line ends as they are
+SHARED_TEMP_FOLDER = "/tmp"
+
+replace = os.replace
 
 
 def mirror_path(path: str, folder: str) -> str:
@@ -71,6 +105,11 @@ def lock(fd: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def open_to_append(path: str) -> int:
+    """Open or create a private file, so that each write goes to its end in one step."""
+    return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 
 
 def write_at_start(fd: int, data: bytes) -> None:
@@ -216,6 +255,11 @@ def poll_child(pid: int) -> int | None:
     if not ended:
         return None
     return os.waitstatus_to_exitcode(status)
+
+
+def poll_program(program: Popen[bytes]) -> int | None:
+    """Raises ChildProcessError if the exit status has been lost, which `Popen.poll` would take for 0."""
+    return poll_child(program.pid)
 
 
 def wait_for_child(pid: int) -> int:
