@@ -118,7 +118,7 @@ def decode(sandbox, host, tool, arguments, native=None, **fields):
         ("claude", "PowerShell", {"command": PUSH}, PUSH, "powershell"),
         ("copilot", "powershell", {"command": PUSH}, PUSH, "powershell"),
         ("claude", "mcp__win__PowerShell", {"command": PUSH}, PUSH, "powershell"),
-        ("copilot", "run_in_terminal", {"command": PUSH, "isBackground": False}, PUSH, "posix"),
+        ("vscode", "run_in_terminal", {"command": PUSH, "isBackground": False}, PUSH, "posix"),
         ("copilot", "write_bash", {"shellId": "1", "input": PUSH + "{enter}"}, PUSH + "\n", "posix"),
         ("claude", "Workflow", {"script": f"await agent('{PUSH}')"}, "", "posix"),
     ],
@@ -136,7 +136,7 @@ PATCH = "*** Begin Patch\n*** Update File: a\n+x\n*** End Patch"
     [
         ("cursor", "ApplyPatch", PATCH, "", "a"),
         ("cursor", "ApplyPatch", {"patch": PATCH}, "", "a"),
-        ("copilot", "apply_patch", {"input": PATCH, "explanation": "x"}, "", "a"),
+        ("vscode", "apply_patch", {"input": PATCH, "explanation": "x"}, "", "a"),
         ("claude", "mcp__x__run", {"command": "echo >a", "workdir": "conf"}, "", "conf/a"),
         ("claude", "ReportFindings", {"findings": [{"file": ".env"}]}, "", ""),
         ("opencode", "lsp", {"operation": "prepareRename", "filePath": "a"}, "a", ""),

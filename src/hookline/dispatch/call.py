@@ -53,6 +53,7 @@ def dispatch(call: Call, load: Callable[[], Project], deadlines: Deadlines) -> A
         native = str(payload.get("hook_event_name") or call.native)
         if not host.event_for(native):
             return Answer(Reply(host.silence))
+        payload = host.complete_payload(payload)
         session_id = session_id_of(host, payload)
         incoming = incoming._replace(native=native, payload=payload, host=host.name, session_id=session_id)
         deadlines.check()
@@ -89,7 +90,7 @@ def memory_name_for(call: Call, project: Project | None) -> str:
 def _answer_once(call: Call, incoming: Incoming, host: Host, project: Project | None, deadlines: Deadlines) -> Answer:
     """Answer the call, unless another of Hookline's entries answers the same event. With no `project`, it is off."""
     runs_all_sources = project is not None and project.runs_all_sources
-    is_borrowed = host.name != call.host  # the call comes through another agent's settings
+    is_borrowed = call.host not in (host.name, host.shares_entries_of)  # it comes through another agent's settings
     memory_name = memory_name_for(call, project)
     session = Session(call.project_dir, incoming.session_id, memory_name)
     incoming = incoming._replace(memory=session.store)

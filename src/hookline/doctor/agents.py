@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from hookline import hosts
 from hookline.doctor import probe, registration, switches
 from hookline.doctor.findings import Finding, could_not_check, or_fault, shown
 from hookline.hosts import shell_noise
@@ -48,7 +49,8 @@ def check_install(setup: Setup, project_dir: str, may_probe: bool) -> tuple[list
 
 
 def _check_agent(setup: Setup, host: Host, project_dir: str, may_probe: bool) -> tuple[AgentStatus, list[Finding]]:
-    registered, findings = registration.check_settings(setup, host)
+    owner = hosts.owner_of_entries(host)
+    registered, findings = registration.check_settings(setup, owner)
     status = AgentStatus(host.name, "user" if setup.user else "project", registered)
     if setup.user:
         findings += switches.check_moved_install(host)
@@ -64,7 +66,7 @@ def _check_agent(setup: Setup, host: Host, project_dir: str, may_probe: bool) ->
         steps = host.settings.user_steps if setup.user else host.settings.next_steps
         findings.append(Finding(_level(host), host.title, f"it does not trust these hooks yet: {steps}"))
     if may_probe:
-        failures = list(probe.without_worker(host, setup.user, project_dir))
+        failures = list(probe.without_worker(owner, setup.user, project_dir))
         status = status._replace(probe=not failures)
         findings += failures
     return status, findings

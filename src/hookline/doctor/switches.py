@@ -100,6 +100,8 @@ def _check_switch(switch: Switch, host: Host, start: str, contents: dict[str, An
 def _look_up(switch: Switch, content: object) -> tuple[str, object]:
     for key in switch.key, *switch.also:
         value = dig(content, *key.split("."))
+        if value is None:
+            value = dig(content, key)  # in VS Code's settings, the dots are a part of the name
         if value is not None:
             return key, value
     return switch.key, None

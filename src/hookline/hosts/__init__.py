@@ -10,10 +10,13 @@ if TYPE_CHECKING:
     from hookline.hosts.base import Host
     from hookline.hosts.settings import Settings as Settings  # for the annotation of `Host.settings`
 
-NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "qwen", "opencode")
-# Agents that also run the entries in another agent's settings file, each with a key that its payloads have and the
-# owner's lack. The key saves a usual call from importing their adapters.
-BORROWERS = {"claude": {"cursor": "cursor_version", "copilot": "timestamp"}}
+NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "vscode", "qwen", "opencode")
+# Agents that also run the entries in another agent's settings file, each with keys of which its payloads have one,
+# and the owner's usual payloads none. The keys save a usual call from importing their adapters.
+BORROWERS = {
+    "claude": {"cursor": ["cursor_version"], "vscode": ["timestamp"], "copilot": ["timestamp"]},
+    "copilot": {"vscode": ["transcript_path", "tool_use_id"]},
+}
 # The agents' events that Hookline 0.1.0 wrote no entry for.
 EVENTS_SINCE_FIRST_RELEASE = ("PermissionRequest", "beforeMCPExecution")
 
@@ -59,9 +62,14 @@ def agents() -> list[Agent]:
     return list(map(agent, NAMES))
 
 
+def owner_of_entries(host: "Host") -> "Host":
+    """The agent whose entries `init` writes for this one, which is nearly always the same."""
+    return load(host.shares_entries_of or host.name)
+
+
 def caller(registered: "Host", payload: Mapping[str, Any]) -> "Host":
     """The agent that really ran the entry."""
-    for name, key in BORROWERS.get(registered.name, {}).items():
-        if key in payload and load(name).sent(payload):
+    for name, keys in BORROWERS.get(registered.name, {}).items():
+        if not payload.keys().isdisjoint(keys) and load(name).sent(payload):
             return load(name)
     return registered

@@ -164,6 +164,8 @@ class Host(NamedTuple):
     decode: Callable[[Incoming], Decoded]
     encode: Callable[[Incoming, Event, Verdict], Json]  # only builds the reply, and writes nothing
     context_caps: Mapping[str, int]  # the agent's events that take context, and how much
+    # Adds what a payload lacks to say which session it belongs to.
+    complete_payload: Callable[[Json], Json] = lambda payload: payload
     # Writes whatever has to go with a reply, such as a note that a later `decode` needs.
     before_reply: Callable[[Incoming, Event, Verdict], None] = lambda incoming, event, verdict: None
     size: Callable[[str], int] = utf16_length  # how it measures a text against its caps
@@ -178,17 +180,18 @@ class Host(NamedTuple):
     names_subagents: bool = True  # a sub-agent's tool calls carry its id
     warns: bool = True  # it can show the user a message
     lacks: tuple[str, ...] = ()  # events and kinds of tool that it does not have
-    headless_gaps: tuple[EventName, ...] = ()  # "session-end" does not fire, or a denied "post-response" does not hold
+    headless_gaps: tuple[EventName, ...] = ()  # these do not fire; for "post-response", a denial does not hold
     denies_by_status: tuple[EventName, ...] = ()  # where exit status 2 denies, even if the JSON cannot be read
     reads_json_of_denial: bool = True  # with that status it still reads the JSON, and not only standard error
     start_races_prompt: bool = False  # it sends the first prompt without waiting for the session's start
-    hook_shell: str = ""  # what it starts a hook with, if not sh; "login" is the shell of the user's account
+    hook_shell: str = ""  # what it starts a hook with, if not sh; "login" is the account's shell, "$NAME" a variable
     silence: str = ""  # the reply that means no objection
     session_keys: tuple[str, ...] = ("session_id",)
     session_variable: str = ""  # has the session's id, in the agent's shell
     # What a second entry for the same event has in common with this one, once the agent has applied the reply.
     identity: Callable[[Json, Json], object] = lambda payload, reply: payload
-    # A further test that a payload is from this agent, once it has the key that `hosts.BORROWERS` names.
+    shares_entries_of: str = ""  # the agent whose entries it runs, if it can have none of its own
+    # A further test that a payload is from this agent, once it has a key that `hosts.BORROWERS` names.
     sent: Callable[[Mapping[str, Any]], bool] = lambda payload: True
 
     def event_for(self, native: str) -> EventName | None:

@@ -24,7 +24,6 @@ from hookline.model.tools import MCP_PREFIX
 from hookline.model.verdict import Verdict
 
 _FILE = {"path": "file_path"}
-_EDITOR_FILE = {"filePath": "file_path"}
 
 
 def _typed_keys(call: Event) -> list[Event]:
@@ -32,21 +31,19 @@ def _typed_keys(call: Event) -> list[Event]:
 
 
 def _mcp_names(incoming: Incoming) -> list[str]:
-    """They are `SERVER-TOOL`, and none of its own tools has a dash. In VS Code they are `mcp_SERVER_TOOL`."""
+    """They are `SERVER-TOOL`, and none of its own tools has a dash."""
     from hookline.hosts import mcp  # most one-shot calls do not need it
 
-    name, separator = incoming.text("tool_name"), "-"
+    name = incoming.text("tool_name")
     if name.startswith(MCP_PREFIX):
         return []
-    if name.startswith("mcp_"):
-        name, separator = name.removeprefix("mcp_"), "_"
-    splits = mcp.every_split(name, separator)
+    splits = mcp.every_split(name, "-")
     if len(splits) < 2:
         return splits
     user_file = os.path.join(os.environ.get("COPILOT_HOME") or "~/.copilot", "mcp-config.json")
     files = [user_file, *mcp.project_files(incoming, ".mcp.json", ".github/mcp.json", ".vscode/mcp.json")]
     servers = ["github-mcp-server", *mcp.servers_in(files, "mcpServers", "servers")]
-    return mcp.by_prefix(name, separator, servers) or splits
+    return mcp.by_prefix(name, "-", servers) or splits
 
 
 _TYPES = Tool("Bash", {"input": "command"}, shell="posix", background=True, only_with="input", resolve=_typed_keys)
@@ -66,15 +63,6 @@ TOOLS = Tools(
             "read_agent list_agents write_agent skill fetch_copilot_cli_documentation AskUserQuestion TodoWrite"
         ),
         **harmless("sql session_store_sql"),  # on its own databases
-        # VS Code runs the same entries, with tools of its own.
-        "run_in_terminal": Tool("Bash", shell="posix", background=True),
-        "read_file": Tool("Read", _EDITOR_FILE),
-        "create_file": Tool("Write", _EDITOR_FILE),
-        "replace_string_in_file": Tool("Edit", _EDITOR_FILE | {"oldString": "old_string", "newString": "new_string"}),
-        "insert_edit_into_file": Tool("Edit", _EDITOR_FILE | {"code": "new_string"}),
-        "grep_search": Tool("Grep", {"query": "pattern", "includePattern": "glob"}),
-        "file_search": Tool("Glob", {"query": "pattern"}),
-        "list_dir": Tool("LS"),
     },
     hook_names={
         "bash": "Bash",

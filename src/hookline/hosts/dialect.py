@@ -15,15 +15,21 @@ EVENTS["PostToolUseFailure"] = "post-tool"  # a failed call is a post-tool event
 RESULT_WAS_REPLACED = "The tool did run. A hook changed its result to this:"
 
 
+def events(natives: str) -> dict[str, EventName]:
+    """For an agent that has only some of them."""
+    return {native: EVENTS[native] for native in natives.split()}
+
+
 def decode(incoming: Incoming, **fields: Any) -> Decoded:
     """An event that is not about a tool."""
     name = EVENTS[incoming.native]
+    if "last_assistant_message" in incoming.payload:  # otherwise it may be among the lazy fields
+        fields["response"] = incoming.text("last_assistant_message")
     event = incoming.event(
         name,
         source=incoming.text(event_types.EVENTS[name].source_key),
         prompt=incoming.text("prompt"),
         message=incoming.text("message"),
-        response=incoming.text("last_assistant_message"),
         repeated=bool(incoming.payload.get("stop_hook_active")),
         **fields,
     )

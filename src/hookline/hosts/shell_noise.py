@@ -47,4 +47,6 @@ def start_up_files(host: Host) -> list[str]:
 def _shell(host: Host) -> str:
     if host.hook_shell == "login":
         return system.login_shell()
+    if host.hook_shell.startswith("$"):
+        return os.environ.get(host.hook_shell.removeprefix("$"), "")
     return host.hook_shell

@@ -47,6 +47,14 @@ def backwards(path: str, *needles: str) -> Iterator[dict[str, Any]]:
             end = start - 1
 
 
+def first_row(path: str) -> dict[str, Any]:
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        row = json.loads(file.readline())
+        if isinstance(row, dict):
+            return row
+    return {}
+
+
 def wait_for(path: str, look: Callable[[], T], ready: Callable[[T], bool]) -> T:
     """What `look` finds, once it is `ready`: agents write the transcript in the background, and Hookline is quicker."""
     give_up = time.monotonic() + PATIENCE

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from hookline import hosts
@@ -18,6 +19,12 @@ def every_host() -> list[Host]:
 def most_used() -> list[Host]:
     """For a machine on which no agent is found. Registering with all would scatter files that nobody needs."""
     return list(map(hosts.load, MOST_USED))
+
+
+def owners_of_entries(chosen: Iterable[Host]) -> list[Host]:
+    """The agents whose entries have to be written for these, each once."""
+    owners = map(hosts.owner_of_entries, chosen)
+    return list({owner.name: owner for owner in owners}.values())
 
 
 def in_use(root: Path) -> list[Host]:

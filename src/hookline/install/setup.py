@@ -18,7 +18,7 @@ from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
 from hookline.install import appending, entries, foreign, on_demand, receipts, toml, transaction
-from hookline.install.agents import every_host, in_use
+from hookline.install.agents import every_host, in_use, owners_of_entries
 from hookline.install.plan import Change, Plan
 from hookline.install.record import FileNotes, InstallRecord, Receipt
 from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
@@ -198,7 +198,7 @@ class Setup:
     def settings_files(self, chosen: Sequence[Host]) -> list[SettingsFile]:
         """The files where these agents look for Hookline's entries."""
         files = []
-        for host in chosen:
+        for host in owners_of_entries(chosen):
             if self.user:
                 files.append(SettingsFile(host, system.relative_path(host.settings.user_path(), paths.home())))
                 continue
@@ -255,7 +255,7 @@ class Setup:
     def _neighbouring_files(self, chosen: Sequence[Host]) -> list[SettingsFile]:
         """Other tools' files, where an agent reads every file in the folder that has Hookline's."""
         files = []
-        for host in chosen:
+        for host in owners_of_entries(chosen):
             if os.path.dirname(host.settings.file) not in host.settings.also_reads:
                 continue
             own = self.settings_files([host])[0].name

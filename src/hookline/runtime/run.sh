@@ -15,7 +15,8 @@ hookline_fail() {
             printf '"permissionDecisionReason":"Hookline %s"}}' "$1"
             exit 2 ;;
         pre-tool/*) exit 2 ;;
-        */copilot) printf '{"additionalContext":"Tell the user: Hookline %s"}' "$1" ;;
+        */copilot) # Copilot CLI reads only the first key, and VS Code, which runs the same entries, the second
+            printf '{"additionalContext":"Tell the user: Hookline %s","systemMessage":"Hookline %s"}' "$1" "$1" ;;
         session-start/* | pre-prompt/* | post-tool/*)
             printf '{"systemMessage":"Hookline %s","hookSpecificOutput":' "$1"
             printf '{"hookEventName":"%s","additionalContext":"Hookline %s"}}' "$hookline_native" "$1" ;;
