@@ -28,6 +28,7 @@ from hookline.policy.project import Project
 
 __all__ = ["event", "fire"]
 
+SHELL_LANGUAGES = ("posix", "powershell", "cmd")
 PathLike = str | os.PathLike[str]
 _CALL_FIELDS = ("tool_name", "host_tool_name", "tool_input", "cwd", "command", "shell_language", "named_files")
 _EXIT_CODES = {"post-tool": 0, "on-error": 1}
@@ -48,15 +49,17 @@ def event(
 ) -> HookEvent:
     """An event for running `shell`, writing `content` to `file`, reading `read`, or calling `tool` with `input`.
 
-    `output` is the result. Any other field of `Event` can be given too, such as `prompt`, `branch` or `host`. The
-    project is by default the one that the current folder is in.
+    `output` is the result. Any other field of `Event` can be given too, such as `prompt`, `host` or
+    `shell_language`. The project is by default the one that the current folder is in.
     """
     _check_names(name, fields)
     root = os.path.realpath(project_dir or find_project(".") or ".")
     cwd = os.path.join(root, fields.pop("cwd", root))
     values: dict[str, Any] = {"host": "claude", "session_id": f"test-{os.urandom(4).hex()}"}
     if shell is not None:
-        values.update(tool_name="Bash", tool_input={"command": shell}, exit_code=_EXIT_CODES.get(name))
+        is_powershell = fields.get("shell_language") == "powershell"
+        tool_name = "PowerShell" if is_powershell and fields.get("host", "claude") == "claude" else "Bash"
+        values.update(tool_name=tool_name, tool_input={"command": shell}, exit_code=_EXIT_CODES.get(name))
     elif file is not None:
         values.update(tool_name="Write", tool_input={"file_path": os.path.join(cwd, file), "content": content})
     elif read is not None:
@@ -98,5 +101,8 @@ def _check_names(name: str, fields: dict[str, Any]) -> None:
     known = sorted(HookEvent.field_names)
     mistakes = list(check_event_name(name))
     mistakes += [f'an event has no "{key}". {suggest(key, known)}' for key in fields if key not in known]
+    language = fields.get("shell_language", "posix")
+    if language not in SHELL_LANGUAGES:
+        mistakes.append(f'"{language}" is no shell language. {suggest(language, SHELL_LANGUAGES)}')
     if mistakes:
         raise HooklineError(" ".join(mistakes))

@@ -3,6 +3,12 @@
 from hookline.base import system
 
 _WINDOWS_SUFFIXES = (".exe", ".cmd", ".bat")
+# They ignore the case of their words, and most have switches that start with a slash.
+_WINDOWS_PROGRAMS = frozenset(
+    """attrib bcdedit bootrec bootsect cipher copy del dir diskpart diskshadow dism erase findstr format fsutil icacls
+    manage-bde move net netsh rd reagentc reg ren robocopy sc schtasks setx takeown taskkill vssadmin wbadmin wevtutil
+    wmic wsl xcopy""".split()  # noqa: SIM905
+)
 _SHELL_OPERATORS = ("&&", ";", "&", ">", ">>", "<", "--")
 
 Choices = tuple[str, ...]  # one word of a pattern, split at each `|`
@@ -12,11 +18,22 @@ def is_option(word: str) -> bool:
     return len(word) > 1 and word[0] == "-"
 
 
+def is_cmdlet(name: str) -> bool:
+    """Whether it is written as PowerShell's documentation writes one, such as `Stop-Service`."""
+    return "-" in name and name[0].isupper()
+
+
+def is_windows_pattern(text: str) -> bool:
+    """Whether its first program is a cmdlet or one of Windows's own."""
+    name = text.split(maxsplit=1)[0].partition("|")[0]
+    return is_cmdlet(name) or name.lower().removesuffix(".exe") in _WINDOWS_PROGRAMS
+
+
 def plain_name(name: str) -> str:
     """One spelling for all the names that start the same program, such as `git`, `git.exe` and, on macOS, `Git`."""
     if "." in name and name.lower().endswith(_WINDOWS_SUFFIXES):
         return name.rpartition("\\")[2].rpartition(".")[0].lower() or name
-    if system.IGNORES_CASE:
+    if system.IGNORES_CASE or is_cmdlet(name) or name.lower() in _WINDOWS_PROGRAMS:
         return name.lower()
     return name
 

@@ -20,6 +20,7 @@ from hookline.doctor.simulation import SimulatedCall
 from hookline.engine.calls import call_hook
 from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
+from hookline.hosts import tool_calls
 from hookline.hosts.base import joined
 from hookline.model import tool_results
 from hookline.model.event import Event
@@ -81,6 +82,11 @@ def _parse_input(context: click.Context, parameter: click.Parameter, text: str |
 @click.command()
 @click.argument("event_name", metavar="[EVENT]", required=False, shell_complete=_complete_event)
 @click.option("--shell", metavar="LINE", help="Simulate running this shell line. It is read, but never run.")
+@click.option(
+    "--language",
+    type=click.Choice(testing.SHELL_LANGUAGES),
+    help="The language of --shell. The default is that of the agent's shell on this system.",
+)
 @click.option("--file", metavar="PATH", help="Simulate writing this file.")
 @click.option("--content", metavar="TEXT", default="", help="The text that is written to --file.")
 @click.option("--read", metavar="PATH", help="Simulate reading this file.")
@@ -97,6 +103,7 @@ def fire(
     tool: str | None,
     tool_input: dict[str, Any] | None,
     source: str | None,
+    language: str | None,
     **fields: Any,
 ) -> None:
     """Run the hooks on a simulated event, without an agent.
@@ -111,6 +118,12 @@ def fire(
         raise HooklineError("an event has one tool call. Give only one of --shell, --file, --read and --tool.")
     if tool_input is not None and not tool:
         raise HooklineError("--input gives the arguments of a tool. Name that tool with --tool.")
+    if language and fields["shell"] is None and not tool:
+        raise HooklineError("--language is the language of a shell line. Give that line with --shell.")
+    if language:
+        fields["shell_language"] = language
+    elif fields["shell"] is not None:
+        fields["shell_language"] = _usual_language(fields["host"])
     if source:
         fields["source"] = source
     event = testing.event(event_name, project_dir=folder, cwd=os.getcwd(), tool=tool, input=tool_input, **fields)
@@ -124,6 +137,13 @@ def fire(
         _show(outcome, hosts.load(event.host).title)
     if paths.is_off(folder):
         complain("Hookline is off in this project, so these hooks do not run for an agent. Run `hookline on`.")
+
+
+def _usual_language(host: str) -> str:
+    shells = [tool for tool in hosts.load(host).tools.rows.values() if tool.shell and not tool.only_with]
+    if not shells:
+        return "posix"
+    return tool_calls.shell_language(shells[0])
 
 
 def _run_hooks(event: Event, scratch_home: str, project: Project, deadlines: Deadlines) -> Outcome:

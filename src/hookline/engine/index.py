@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, cast
 
-from hookline.base.pattern_syntax import plain_name
+from hookline.base.pattern_syntax import is_windows_pattern, plain_name
 from hookline.engine.conditions import Condition, Target, ToolCondition, as_list
 from hookline.engine.hook import Hook
 from hookline.engine.path_condition import PathCondition, PathIndex
@@ -75,7 +75,7 @@ class Index:
         for position in positions:
             for pattern in _patterns(self.hooks[position]):
                 if name in pattern.lower() and program in _programs_of(pattern):
-                    keywords += [(word, position) for word in _required_words(pattern.split()[1:])]
+                    keywords += [(word, position) for word in _required_words(pattern)]
         return keywords
 
     def _for_tool(self, event: Event) -> list[int]:
@@ -127,9 +127,11 @@ def _names_files(command: Command) -> bool:
     return any(files(command))
 
 
-def _required_words(words: list[str]) -> list[str]:
+def _required_words(pattern: str) -> list[str]:
     """The alternatives of the last operand of a pattern that has no wildcard. A command needs one of them."""
-    for word in reversed(words):
+    if is_windows_pattern(pattern):  # its words match in any case
+        return [""]
+    for word in reversed(pattern.split()[1:]):
         if not word.startswith("-") and "*" not in word:
             return word.split("|")
     return [""]

@@ -20,7 +20,11 @@ MOST_PLACES = 50  # where a program's name appears in one line
 _MARKER = "hookline-marker"
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 _BEFORE_WORD = r"""(?<![^\s;&|(){`'"\\])"""
-_AFTER_WORD = r"""(?![^\s;&|()<>`'"])"""
+_AFTER_WORD = r"""(?![^\s;&|()<>`'"}])"""
+_WINDOWS_SUFFIX = r"(?:\.(?:exe|cmd|bat))?"
+# PowerShell takes `@a` for a variable and `a,b` for a list, and it splits `-a.b` and `-a:b`.
+_PLAIN_IN_POWERSHELL = r"--[-\w.:/=+]*|-[-\w=]*|[\w./][-\w.:/=+@]*"
+_PLAIN_IN_CMD = r"[-\w.:/=+@,\\]+"
 
 Words = dict[int, list[str]]  # the words that take the place of some of a command's, by their position in argv
 Edit = tuple[int, int, str]  # the start and the end of a piece of the line, and its new text
@@ -161,7 +165,7 @@ def _new_line(event: HookEvent, changes: list[_Change]) -> str:
         for place, started in _places(event, program):
             if started and all(identity in by_identity for identity in started):
                 not_found -= Counter(started)
-                edits.update(_edits(event.command, place, by_identity[started[0]]))
+                edits.update(_edits(event, place, by_identity[started[0]]))
     line = event.command
     for start, end, text in sorted(edits, reverse=True):
         line = line[:start] + text + line[end:]
@@ -181,6 +185,9 @@ def _places(event: HookEvent, program: str) -> Iterator[tuple[re.Match[str], lis
     """Each place where the name appears in the line, with the commands that it starts."""
     line = event.command
     places = list(_find_word(line, program, 0))
+    if event.shell_language != "posix":  # `NPM` and `npm.cmd` are read as `npm`
+        name = re.escape(program) + _WINDOWS_SUFFIX
+        places = list(re.finditer(rf"""(?i){_BEFORE_WORD}(['"]?){name}\1{_AFTER_WORD}""", line))
     if len(places) > MOST_PLACES:
         raise _CannotRewriteError(f"the line names `{program}` more than {MOST_PLACES} times")
     for place in places:
@@ -193,8 +200,8 @@ def _find_word(line: str, word: str, start: int) -> Iterator[re.Match[str]]:
     return re.compile(rf"""{_BEFORE_WORD}(['"]?){re.escape(word)}\1{_AFTER_WORD}""").finditer(line, start)
 
 
-def _edits(line: str, program: re.Match[str], change: _Change) -> Iterator[Edit]:
-    argv = change.command.argv
+def _edits(event: HookEvent, program: re.Match[str], change: _Change) -> Iterator[Edit]:
+    line, argv = event.command, change.command.argv
     for position, words in change.words.items():
         place = program
         if position:
@@ -203,10 +210,31 @@ def _edits(line: str, program: re.Match[str], change: _Change) -> Iterator[Edit]
             if same_before >= len(places):
                 continue  # the check of the new line finds that it was not replaced
             place = places[same_before]
-        if words:
+        if words and event.shell_language != "posix":
+            yield place.start(), place.end(), _for_windows(words, place[0], not position, event.shell_language)
+        elif words:
             yield place.start(), place.end(), " ".join(map(_quoted, words))
         else:
             yield len(line[: place.start()].rstrip(" \t")), place.end(), ""
+
+
+def _for_windows(words: list[str], old_text: str, is_program: bool, language: str) -> str:
+    if is_program and re.match(_ASSIGNMENT, words[0]):
+        raise _CannotRewriteError("this shell cannot set a variable for one command")
+    texts = [_quoted_for_windows(word, language) for word in words]
+    if is_program and re.fullmatch(rf"(?i){re.escape(words[0])}{_WINDOWS_SUFFIX}", old_text):
+        texts[0] = old_text  # `npm.cmd` may run where `npm`, which is `npm.ps1`, may not
+    return " ".join(texts)
+
+
+def _quoted_for_windows(word: str, language: str) -> str:
+    if re.fullmatch(_PLAIN_IN_CMD if language == "cmd" else _PLAIN_IN_POWERSHELL, word):
+        return word
+    if '"' in word or (language == "cmd" and "%" in word):  # how these reach a program depends on the shell's version
+        raise _CannotRewriteError(f"`{word}` cannot be quoted safely in this shell")
+    if language == "cmd":
+        return f'"{word}"'
+    return "'" + word.replace("'", "''") + "'"
 
 
 def _quoted(word: str) -> str:

@@ -93,6 +93,7 @@ class Tool(NamedTuple):
     folder_keys: tuple[str, ...] = ()  # arguments that say where the call runs, which becomes the event's cwd
     path_keys: tuple[str, ...] = ("file_path",)  # arguments, after renaming, that are made absolute from that cwd
     shell: Literal["posix", "powershell", None] = None  # the language of its `command`, if it runs one
+    windows_shell: str | Callable[[], str] = ""  # that language on Windows, if it is another; or a function for it
     background: bool = False  # it leaves the command running, so its result has no exit code
     patch_key: str = ""  # the argument that holds a patch, which becomes one event for each file
     text_is_patch: bool = False  # its whole input is a patch, when that is a string and not an object

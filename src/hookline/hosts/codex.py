@@ -28,7 +28,7 @@ def _mcp_names(incoming: Incoming) -> list[str]:
 
 TOOLS = Tools(
     {
-        "Bash": Tool("Bash", shell="posix"),
+        "Bash": Tool("Bash", shell="posix", windows_shell="powershell"),
         "apply_patch": Tool("Edit", patch_key="command"),
         "spawn_agent": _SPAWN,
         "collaborationspawn_agent": _SPAWN,

@@ -49,7 +49,7 @@ def _mcp_names(incoming: Incoming) -> list[str]:
 _TYPES = Tool("Bash", {"input": "command"}, shell="posix", background=True, only_with="input", resolve=_typed_keys)
 TOOLS = Tools(
     {
-        "Bash": Tool("Bash", shell="posix"),
+        "Bash": Tool("Bash", shell="posix", windows_shell="powershell"),  # hooks may get `powershell` by this name
         "powershell": Tool("PowerShell", shell="powershell"),
         "write_bash": _TYPES,
         "write_powershell": _TYPES._replace(name="PowerShell", shell="powershell"),

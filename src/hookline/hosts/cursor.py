@@ -63,7 +63,7 @@ def _mcp_names(incoming: Incoming) -> list[str]:
 
 TOOLS = Tools(
     {
-        "Shell": Tool("Bash", shell="posix", folder_keys=("cwd", "working_directory")),
+        "Shell": Tool("Bash", shell="posix", windows_shell="powershell", folder_keys=("cwd", "working_directory")),
         "StrReplace": Tool("Edit"),
         "Delete": Tool("Write"),
         "Task": Tool("Agent"),

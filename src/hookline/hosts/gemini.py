@@ -78,7 +78,7 @@ _resolve_path = lazy("hookline.hosts.gemini_paths", "resolve")  # most one-shot 
 _GREP = Tool("Grep", {"dir_path": "path", "include_pattern": "glob"}, resolve=_real_folder)
 TOOLS = Tools(
     {
-        "run_shell_command": Tool("Bash", shell="posix", folder_keys=("dir_path",)),
+        "run_shell_command": Tool("Bash", shell="posix", windows_shell="powershell", folder_keys=("dir_path",)),
         "read_file": Tool("Read", path_keys=(), resolve=_real_files),
         "read_many_files": Tool("Read", {"include": "paths"}, resolve=lazy("hookline.hosts.gemini_paths", "expand")),
         "write_file": Tool("Write", path_keys=(), resolve=_real_files),

@@ -1,5 +1,6 @@
 """Qwen Code. Its events and replies are Claude Code's, and its tools are Gemini CLI's."""
 
+import os
 import re
 
 from hookline.hosts import dialect, gemini, memory, tool_calls, transcript
@@ -8,10 +9,23 @@ from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
+
+def _windows_shell() -> str:
+    """Qwen chooses by these variables, which its hooks inherit."""
+    terminal = os.environ.get("TERM", "")
+    if os.environ.get("MSYSTEM", "").startswith(("MINGW", "MSYS")) or "msys" in terminal or "cygwin" in terminal:
+        return "posix"
+    if os.environ.get("COMSPEC", "").lower().endswith(("powershell.exe", "pwsh.exe")):
+        return "powershell"
+    return "cmd"
+
+
 TOOLS = Tools(
     {
-        "run_shell_command": Tool("Bash", shell="posix", folder_keys=("directory",)),
-        "monitor": Tool("Bash", shell="posix", folder_keys=("directory",), background=True),
+        "run_shell_command": Tool("Bash", shell="posix", windows_shell=_windows_shell, folder_keys=("directory",)),
+        "monitor": Tool(
+            "Bash", shell="posix", windows_shell=_windows_shell, folder_keys=("directory",), background=True
+        ),
         "read_file": Tool("Read"),
         "write_file": Tool("Write"),
         "edit": Tool("Edit"),

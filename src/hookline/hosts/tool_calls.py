@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
+from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.hosts.base import Decoded, Incoming, Json, Tool, Tools
 from hookline.model import tool_arguments
@@ -51,7 +52,7 @@ def decode(incoming: Incoming, tools: Tools, name: EventName, **fields: Any) -> 
     cwd = _folder(incoming, tool, arguments)
     tool_name, *other_names = tools.names(incoming)
     if tool.shell:
-        fields["shell_language"] = tool.shell
+        fields["shell_language"] = shell_language(tool)
     call = incoming.event(
         name,
         tool_name=tool_name,
@@ -74,6 +75,15 @@ def decode(incoming: Incoming, tools: Tools, name: EventName, **fields: Any) -> 
     if call.tool_kind in UNKNOWN_KINDS:
         return _without_kind(call, tool, other_names)
     return Decoded(call)
+
+
+def shell_language(tool: Tool) -> str:
+    """The language that a shell tool speaks on this system. Its name does not tell."""
+    if not system.IS_WINDOWS or not tool.windows_shell:
+        return tool.shell or "posix"
+    if isinstance(tool.windows_shell, str):
+        return tool.windows_shell
+    return tool.windows_shell()
 
 
 def _without_kind(call: Event, tool: Tool, other_names: list[str]) -> Decoded:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import dropwhile
 
 from hookline.base.fit import Fit
-from hookline.base.pattern_syntax import Choices, split_pattern
+from hookline.base.pattern_syntax import Choices, is_cmdlet, is_windows_pattern, split_pattern
 from hookline.shell.model import Command, Unknown, could_match, holds_word
 from hookline.shell.options import Arguments, arguments, is_option, may_be_a_value, split_arguments
 from hookline.shell.paths import FILE_PROGRAMS
@@ -19,12 +19,13 @@ _NESTED_SUBCOMMANDS = ("stash", "remote", "worktree", "submodule", "reflog")
 class Pattern:
     """A program, then its leading subcommands or operands, then flags. `|` gives alternatives and `*` is a glob."""
 
-    __slots__ = ("_flags", "_names", "_operands", "programs", "text")
+    __slots__ = ("_flags", "_is_for_windows", "_names", "_operands", "programs", "text")
 
     def __init__(self, text: str) -> None:
         words = split_pattern(text)
         self.text = text
         self._names, *rest = words
+        self._is_for_windows = is_windows_pattern(text)
         self._operands = [choices for choices in rest if not is_option(choices[0])]
         self._flags = [choices for choices in rest if is_option(choices[0])]
         self.programs: tuple[str, ...] | None = self._names
@@ -53,6 +54,10 @@ class Pattern:
         return any(flag in names for choices in self._flags for flag in choices)
 
     def _fit_arguments(self, program: str, command: Command, given: Arguments) -> Fit:
+        if self._is_for_windows:
+            from hookline.shell.windows_pattern import fit_arguments  # Few lines run such a program.
+
+            return fit_arguments(self._operands + self._flags, command.argv[1:], is_cmdlet(self.text.lstrip()))
         fit = Fit.YES
         for choices in self._flags:
             fit = min(fit, max(_fit_flag(flag, command, given) for flag in choices))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import TypeAlias
 
+from hookline.base import system
 from hookline.shell.model import OR_SCRIPT, WRITTEN_AS, TooDeep
 
 _MAX_DEPTH = 50
@@ -170,7 +171,7 @@ def with_slashes(word: Word) -> Word:
     if parts and not isinstance(parts[0], Expansion):
         first = re.sub(r"(?i)^(Microsoft\.PowerShell\.Core/)?FileSystem::", "", parts[0])
         first = re.sub(r"^//[?.]/(?=[A-Za-z]:)", "", re.sub(r"(?i)^//[?.]/UNC/", "//", first))
-        if not _has_drives():
+        if not system.IS_WINDOWS:
             first = re.sub(r"^[A-Za-z]:(?=/)", "", first)
         if first == "~" or first.startswith("~/"):
             return (Expansion('"$HOME"'), first[1:], *parts[1:])
@@ -220,12 +221,8 @@ def environment_name(name: str) -> str:
 
 def environment_variable(name: str) -> Expansion:
     """Windows's own folders are where Hookline's environment has them, unless the line sets the variable."""
-    if _has_drives() and name in _WINDOWS_FOLDERS.split():
+    if system.IS_WINDOWS and name in _WINDOWS_FOLDERS.split():
         folder = os.environ.get(name, "").replace("\\", "/")
         if re.fullmatch(r"[-\w .:/~()]+", folder):
             return Expansion(f'"${{{name}:-{folder}}}"')
     return Expansion(f'"${name}"')
-
-
-def _has_drives() -> bool:
-    return os.sep == "\\"

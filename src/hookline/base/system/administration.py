@@ -1,6 +1,5 @@
 """What an install for all the users of a machine needs to know of the operating system."""
 
-# ruff: noqa: TID251
 
 import os
 import stat

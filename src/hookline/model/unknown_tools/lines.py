@@ -16,6 +16,7 @@ _PROGRAM_KEYS = ("program", "executable", "binary", "exe")
 _ARGUMENT_KEYS = ("args", "arguments", "argv")
 
 _SHELLS = word_set("sh bash zsh shell shellscript powershell pwsh")
+_CMD_NAMES = word_set("cmd bat batch")
 _TERMINALS = _SHELLS | word_set("terminal tmux iterm pty tty ssh stdin process")
 _RUNNING_VERBS = word_set("run exec execute spawn start launch send")
 # A tool that starts with one of these only tells about a command, as `explain_command` does.
@@ -39,6 +40,8 @@ def language(tool_name: str, arguments: Mapping[str, Any]) -> str:
     hints = ToolName(tool_name).all | _stated_language(arguments)
     if "powershell" in hints or "pwsh" in hints:
         return "powershell"
+    if not _stated_language(arguments).isdisjoint(_CMD_NAMES):  # in a tool's name, it means "command"
+        return "cmd"
     return "posix"
 
 
@@ -69,7 +72,7 @@ def can_take_new_line(tool_name: str, arguments: Mapping[str, Any]) -> bool:
 def _lines(name: ToolName, table: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Each key of one object that holds a line, with that line."""
     stated = _stated_language(table)
-    is_shell = not _TERMINALS.isdisjoint(name.all) or not _SHELLS.isdisjoint(stated)
+    is_shell = not _TERMINALS.isdisjoint(name.all) or not (_SHELLS | _CMD_NAMES).isdisjoint(stated)
     runs = not _RUNNING_VERBS.isdisjoint(name.own)
     if not runs and not _DESCRIBING_VERBS.isdisjoint(name.own[:1]):
         return

@@ -56,6 +56,8 @@ def _has_sessions(event: Event) -> bool:
 def _assignments(variables: list[str], key: str, language: str) -> str:
     if language == "powershell":
         return "".join(f"$env:{variable} = '{key}'; " for variable in variables)
+    if language == "cmd":
+        return "".join(f'set "{variable}={key}" & ' for variable in variables)
     assignments = " ".join(f"{variable}={key}" for variable in variables)
     return f"export {assignments}; "
 
