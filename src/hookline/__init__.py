@@ -3,12 +3,16 @@
 # Where each public name is defined. It is imported when it is first used, since most calls need only a few of them.
 _EXPORTS = {
     "Agent": "hosts:Agent",
+    "Checkpoints": "checkpoints.store:Checkpoints",
     "Entry": "hooks.pack_setup:Entry",
     "Event": "model.event:HookEvent",
     "Finished": "base.process:Finished",
     "Globs": "base.globs:Globs",
     "HooklineError": "base.errors:HooklineError",
     "Pack": "hooks.packs:Pack",
+    "Restore": "checkpoints.restore:Restore",
+    "Save": "checkpoints.records:Save",
+    "SaveLimits": "checkpoints.limits:Limits",
     "Setup": "hooks.pack_setup:PackSetup",
     "Store": "base.store:Store",
     "Verdict": "model.verdict:Verdict",
@@ -42,6 +46,7 @@ _EXPORTS = {
     "replace_output": "model.verdict:replace_output",
     "rewrite": "model.verdict:rewrite",
     "run": "base.process:run",
+    "save_at_prompt": "hooks.checkpoints:save_at_prompt",
     "say": "cli.output:say",
     "say_json": "cli.output:say_json",
     "say_table": "cli.output:say_table",
@@ -49,6 +54,7 @@ _EXPORTS = {
     "shell_line": "base.placeholders:shell_line",
     "state_folders": "base.paths:state_folders",
     "warn": "model.verdict:warn",
+    "warn_once": "hooks.checkpoints:warn_once",
     "work_dir": "base.git:work_dir",
     "write_atomically": "base.system:write_atomically",
 }
@@ -90,6 +96,10 @@ if TYPE_CHECKING:
     from hookline.base.system import relative_path as relative_path
     from hookline.base.system import write_atomically as write_atomically
     from hookline.base.version import __version__ as __version__
+    from hookline.checkpoints.limits import Limits
+    from hookline.checkpoints.records import Save as Save
+    from hookline.checkpoints.restore import Restore as Restore
+    from hookline.checkpoints.store import Checkpoints as Checkpoints
     from hookline.cli.options import json_option as json_option
     from hookline.cli.output import complain as complain
     from hookline.cli.output import printable as printable
@@ -97,6 +107,8 @@ if TYPE_CHECKING:
     from hookline.cli.output import say_json as say_json
     from hookline.cli.output import say_table as say_table
     from hookline.cli.project import project_dir as project_dir
+    from hookline.hooks.checkpoints import save_at_prompt as save_at_prompt
+    from hookline.hooks.checkpoints import warn_once as warn_once
     from hookline.hooks.handlers import hook
     from hookline.hooks.pack_rules import declare_rules as declare_rules
     from hookline.hooks.pack_setup import Entry as Entry
@@ -112,6 +124,7 @@ if TYPE_CHECKING:
     from hookline.model.verdict import Verdict, allow, ask, context, deny, export, halt, replace_output, rewrite, warn
 
     Event = HookEvent
+    SaveLimits = Limits
     Setup = PackSetup
     file_stamp = file_changes.stamp
     git_root = git.top

@@ -105,6 +105,11 @@ def session(project_dir: str, session_id: str) -> str:
     return os.path.join(sessions(project_dir), session_id.lstrip(os.sep) or "none")
 
 
+def checkpoint_request(project_dir: str, session_id: str) -> str:
+    """The file that exists from a prompt until its checkpoint has been taken."""
+    return os.path.join(session(project_dir, session_id), "checkpoint.request")
+
+
 def off_switch(project_dir: str) -> str:
     """The file that `hookline off` creates."""
     return os.path.join(project(project_dir), "off")

@@ -147,6 +147,7 @@ def _check_rule_at(rule: Table, event: str) -> Mistakes:
     yield from _check_halt(rule, event)
     yield from _check_redact(rule, event)
     yield from _check_rewrite(rule, event)
+    yield from _check_per_package(rule)
     if "max_denials" in rule and event in EVENTS and EVENTS[event].denial != "resumes work":
         yield "max_denials", f"it limits denied stops, so it does nothing at {event}. Remove it."
 
@@ -208,6 +209,18 @@ def _check_rewrite(rule: Table, event: str) -> Mistakes:
             yield "rewrite", f"the new command would never run, because of `{key}`. Remove one of the two."
     if not _is_plain_words(rule["rewrite"]):
         yield "rewrite", 'expected plain words, such as "pnpm add". For other shell syntax, use a Python handler.'
+
+
+def _check_per_package(rule: Table) -> Mistakes:
+    if not rule.get("per_package"):
+        return
+    if "run" not in rule:
+        yield "per_package", "it says where `run` runs, and this rule has no `run`."
+    if "changed" not in rule and "path" not in rule:
+        yield "per_package", 'packages are found from the matched files. Add `path`, or at a stop changed = "**".'
+    for name in match_keys.as_list(rule["per_package"]):
+        if isinstance(name, str) and (re.search(r"[/\\|,{]", name) or name.lower() in ("true", "false")):
+            yield "per_package", f'"{name}" is not the name of one file. Give true, or a list such as ["go.mod"].'
 
 
 def _is_plain_words(text: str) -> bool:

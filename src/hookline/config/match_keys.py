@@ -24,6 +24,7 @@ Mistakes = Iterator[tuple[str, str]]  # each key that is wrong, and what is wron
 ExampleKind = Literal[
     "shell line",
     "file",
+    "changed file",
     "content",
     "tool name",
     "arguments",
@@ -233,6 +234,13 @@ MATCH_KEYS = {
         _check_regex,
         ("shell", "write", "mcp", "other"),
     ),
+    "changed": MatchKey(
+        lazy("hookline.engine.changed_condition", "ChangedCondition"),
+        "Globs on the files that differ since the prompt, whatever changed them",
+        ("post-response", "turn-end"),
+        "changed file",
+        _check_glob,
+    ),
     "branch": MatchKey(
         conditions.BranchCondition, "A glob on the git branch", tuple(EVENTS), "assumed to match", _check_branch
     ),
@@ -301,7 +309,7 @@ def _check_combination(keys: Mapping[str, Any]) -> Mistakes:
     for key, row in MATCH_KEYS.items():
         if key in keys and kinds.isdisjoint(row.tool_kinds):
             yield key, f"can never match with this `tool`. It works with the kinds {', '.join(row.tool_kinds)}."
-    for key in "path", "cwd":
+    for key in "path", "cwd", "changed":
         if key in keys and all(glob.startswith("!") for glob in as_list(keys[key])):
             yield key, 'it only excludes, so it matches nothing. Start the list with "**".'
     if "domain" in keys and "command" in keys and not any(map(_may_request_urls, as_list(keys["command"]))):

@@ -56,6 +56,9 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     context: Annotated[Text | UnsetType, _doc("Tell the model this")] = UNSET
     warn: Annotated[Text | UnsetType, _doc("Tell the user this; beside `run`, only if that fails")] = UNSET
     run: Annotated[Text | UnsetType, _doc("A shell line whose failure is a denial; {paths} are the files")] = UNSET
+    per_package: Annotated[Choices | bool, _doc("Do `run` in each package with a match; true, or its manifests")] = (
+        UNSET
+    )
     matches: Annotated[str | list[str], _doc("Examples that `hookline test` expects to match")] = []
     ignores: Annotated[str | list[str], _doc("Examples that `hookline test` expects not to match")] = []
 

@@ -3,10 +3,12 @@
 Modules that only some calls need are imported where they are used, which keeps a one-shot call quick.
 """
 
+import os
 import time
 from collections.abc import Callable
 from functools import partial
 
+from hookline.base import paths
 from hookline.base.lazy import lazy
 from hookline.dispatch.answer import Answer
 from hookline.dispatch.delivery import Delivery
@@ -17,7 +19,7 @@ from hookline.engine.deadlines import Deadlines
 from hookline.engine.sources import PROJECT
 from hookline.hosts.base import Decoded, Host, Incoming
 from hookline.model.event import Event
-from hookline.model.verdict import Verdict, warn
+from hookline.model.verdict import SILENCE, Verdict, warn
 from hookline.policy.project import Project
 
 # Codex waits only a second for a session's end. Hooks that take longer go on without it.
@@ -28,6 +30,8 @@ write_journal = lazy("hookline.journal.record", "write")
 _follow_up = lazy("hookline.dispatch.follow_ups", "after")
 _guard_rewritten_request = lazy("hookline.dispatch.follow_ups", "guard_rewritten_request")
 _implied_verdicts = lazy("hookline.dispatch.implied", "verdicts")
+_checkpoint_before_hooks = lazy("hookline.dispatch.turn_checkpoints", "before_hooks")
+_checkpoint_job = lazy("hookline.dispatch.turn_checkpoints", "job")
 
 
 def answer(incoming: Incoming, host: Host, session: Session, project: Project | None, deadlines: Deadlines) -> Answer:
@@ -55,7 +59,14 @@ def answer(incoming: Incoming, host: Host, session: Session, project: Project | 
     happened = [judgement for judgement in judge.judgements if judgement.steps or decoded.is_certain(judgement.event)]
     journal = partial(write_journal, happened, verdict, time.monotonic() - deadlines.started())
     blocks = verdict.decision in ("deny", "ask")
-    return Answer(reply, _background_jobs(judge.judgements, session), blocks=blocks, after=(journal,))
+    jobs = _background_jobs(judge.judgements, session)
+    if event.name == "pre-prompt" and _is_checkpoint_due(event):
+        jobs += (_checkpoint_job(event, session),)
+    return Answer(reply, jobs, blocks=blocks, after=(journal,))
+
+
+def _is_checkpoint_due(event: Event) -> bool:
+    return os.access(paths.checkpoint_request(event.project_dir, event.session_id), os.F_OK)
 
 
 def _engine(event: Event, delivery: Delivery, deadlines: Deadlines) -> Engine:
@@ -75,8 +86,9 @@ class _CallJudge:
         self.judgements: list[Judgement] = []
 
     def judge_call(self, decoded: Decoded) -> list[tuple[Event, Verdict]]:
+        about_checkpoint = self._tend_checkpoint(decoded.events[0])
         first, *others = self._judge(decoded)
-        event, verdict = first.event, first.verdict
+        event, verdict = first.event, first.verdict.merge(about_checkpoint)
         if event.name == "permission-request" and verdict.input is not None:
             verdict = verdict.merge(_guard_rewritten_request(first, self.project, self.engine))
         verdicts = [(event, verdict), *((other.event, other.verdict) for other in others)]
@@ -100,6 +112,20 @@ class _CallJudge:
 
     def has_run_a_hook(self) -> bool:
         return any(judgement.steps or judgement.background for judgement in self.judgements)
+
+    def _tend_checkpoint(self, event: Event) -> Verdict:
+        """A hook with `changed` needs a checkpoint from the prompt, and no file may change before it is taken."""
+        if event.name == "pre-tool":
+            is_needed = event.tool_kind not in ("read", "search", "web") and _is_checkpoint_due(event)
+        elif event.name in ("pre-prompt", "post-response") and not event.only_for_imported:
+            at_stop = [*self.project.index["post-response"].hooks, *self.project.index["turn-end"].hooks]
+            is_needed = any(hook.matcher.uses("changed") for hook in at_stop)
+        else:
+            is_needed = False
+        if not is_needed:
+            return SILENCE
+        verdict: Verdict = _checkpoint_before_hooks(self.project.complete(event), self.engine.deadlines)
+        return verdict
 
     def _judge(self, decoded: Decoded) -> list[Judgement]:
         """Each event, with what the hooks say to it. A denial that blocks the call ends it."""

@@ -1,6 +1,7 @@
 """Try each hook on the examples in its `matches` and `ignores`."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, cast
@@ -57,7 +58,7 @@ def pack_problems(project: Project) -> list[str]:
 
 
 def _fires(hook: Hook, text: str, project: Project, deadlines: Deadlines) -> bool:
-    fields, unsaid_keys = _read_example(hook, text)
+    fields, unsaid_keys = _read_example(hook, text, project.folder)
     event = project.complete(testing.event(hook.event, project_dir=project.folder, environment={}, **fields))
     assumed = _ASSUMED_KEYS | unsaid_keys
     if not event.command:
@@ -88,8 +89,10 @@ def _without_keys(keys: Mapping[str, Any], assumed: set[str]) -> dict[str, Any]:
     return kept | {"unless": [table for table in exceptions_in(keys) if assumed.isdisjoint(table)]}
 
 
-def _read_example(hook: Hook, text: str) -> tuple[dict[str, Any], set[str]]:
+def _read_example(hook: Hook, text: str, project_dir: str) -> tuple[dict[str, Any], set[str]]:
     """The arguments of `testing.event` for an example, and the match keys that the example says nothing about."""
+    if hook.matcher.uses("changed"):
+        return {"changed_paths": (os.path.normpath(os.path.join(project_dir, text)),)}, {"content"}
     if hook.event not in TOOL_EVENTS and hook.matcher.uses("source"):
         return {"source": text}, set()
     if hook.event not in TOOL_EVENTS:

@@ -75,6 +75,7 @@ class Matcher:
         self.unless = unless or ()  # any one of them is an exception
         self.per_branch = self.uses("branch")
         self.per_url = self.uses("domain")
+        self.per_changed_file = self.uses("changed")
         self.reads_variables = self.uses("env")
         self.per_command = self.per_file = self.may_hang = False
         parts: list[Condition | Matcher] = list(conditions.values())
@@ -138,6 +139,8 @@ class Matcher:
 
     def _targets(self, event: Event) -> list[Target]:
         """The call, split only as finely as the keys need. Reading a line and finding its files both take time."""
+        if self.per_changed_file:
+            return [Target(path=path) for path in event.changed_paths] or [Target()]
         if event.tool_kind == "shell" and not self.per_command:
             return [Target()]
         targets: list[Target] = []

@@ -2,8 +2,10 @@
 
 import os
 import re
+import time
+from collections.abc import Sequence
 
-from hookline.base import process
+from hookline.base import process, system
 from hookline.base.errors import HooklineError
 from hookline.base.placeholders import shell_line
 from hookline.base.process import Finished
@@ -12,17 +14,46 @@ from hookline.model.event import HookEvent
 from hookline.model.verdict import SILENCE, Verdict, deny
 
 
-def run_check(line: str, event: HookEvent) -> Verdict:
+def run_check(line: str, event: HookEvent, per_package: str | list[str] | bool = False) -> Verdict:
     paths = event.matched_paths or event.paths
+    if not per_package:
+        return _run_in(event.work_dir, line, paths, event, event.timeout)
+    from hookline.hooks.package_roots import by_package  # few rules need it
+
+    manifests = [per_package] if isinstance(per_package, str) else per_package
+    give_up = time.monotonic() + event.timeout
+    verdict = SILENCE
+    failures = []
+    for folder, in_package in by_package(paths, event.work_dir, manifests).items():
+        place = "the project's folder" if folder == event.work_dir else system.relative_path(folder, event.work_dir)
+        try:
+            seconds_left = round(give_up - time.monotonic(), 1)
+            if seconds_left <= 0:
+                raise HooklineError("no time was left for it")
+            checked = _run_in(folder, line, in_package, event, seconds_left)
+        except HooklineError as error:
+            failures.append(HooklineError(f"in {place}, {error}", code=error.code))
+            continue
+        if checked.decision:
+            verdict = verdict.merge(deny(f"In {place}, {checked.reason}"))
+    if not failures:
+        return verdict
+    report = "\n".join(map(str, failures))
+    if not verdict.decision:
+        raise HooklineError(report, code=failures[0].code)
+    return verdict.merge(deny(f"It could not be checked {report}"))  # that must not hide what the others have found
+
+
+def _run_in(folder: str, line: str, paths: Sequence[str], event: HookEvent, timeout: float) -> Verdict:
     if event.event_type.subject != "tool call":
         paths = tuple(filter(os.path.exists, paths))  # a file that the tool has deleted cannot be checked
     if "{paths}" in line and not paths:
         return SILENCE
     finished = process.run(
         shell_line(f"exec 2>&1; {line}", paths=paths),
-        cwd=event.work_dir,
-        env=script_input.environment(event),
-        timeout=event.timeout,
+        cwd=folder,
+        env=script_input.environment(event) | {"PWD": folder},
+        timeout=timeout,
     )
     if finished.code == 0:
         return SILENCE

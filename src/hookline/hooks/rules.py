@@ -44,7 +44,7 @@ def verdict_of(rule: Rule, event: HookEvent) -> Verdict:
         if not (any(found) or rule.verdict.decision or rule.run):  # the line is already as the rule wants it
             return SILENCE
     if rule.run is not None:
-        checked = _run_check(rule.run, event)
+        checked = _run_check(rule.run, event, rule.per_package)
         if not checked.decision and (rule.verdict.halt or rule.is_advisory):  # these are for when the check fails
             return found
         if rule.is_advisory:

@@ -25,7 +25,7 @@ from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
 
 __all__ = ["Setup", "every_host", "in_use"]
 
-DEFAULT_PACKS = ("safety",)
+DEFAULT_PACKS = ("safety", "undo")
 ATTRIBUTES = ".hookline/.gitattributes"
 ATTRIBUTES_TEXT = "# A shell cannot read CRLF line ends.\n/run text eol=lf\n*.sh text eol=lf\n"
 CONFIG_TEXT = """\

@@ -79,6 +79,12 @@ def _branch(event: Event) -> str:
     return git.branch(event.cwd)
 
 
+def _changed_paths(event: Event) -> tuple[str, ...]:
+    from hookline.checkpoints.turns import Turn  # few projects need it
+
+    return Turn(event.project_dir, event.session_id).changed_paths(event.work_dir)
+
+
 def _work_dir(event: Event) -> str:
     return git.work_dir(event.project_dir, event.cwd)
 
@@ -94,5 +100,6 @@ _DERIVED: LazyFields = {
     "urls": lazy("hookline.model.urls", "all_urls"),
     "environment": lambda event: os.environ,
     "branch": _branch,
+    "changed_paths": _changed_paths,
     "work_dir": _work_dir,
 }

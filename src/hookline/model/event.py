@@ -87,6 +87,7 @@ class Event:
     duration_ms = Field[int | None](None)
     repeated = Field(False)  # this stop follows one that was denied
     denials = Field(0)  # how many stops in a row have been denied before this one
+    changed_paths = Field[tuple[str, ...]](())  # at a stop, the files that differ since the prompt
     message = Field("")
     only_for_imported = Field(False)  # the agent sent it, but it is no event of its own in Hookline's terms
 

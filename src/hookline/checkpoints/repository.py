@@ -1,0 +1,197 @@
+"""Ask git about one of the user's repositories.
+
+Only commands that write nothing are used. The user's filters, hooks and file system monitor are switched off, and so
+is the network, from which a partial clone would fetch.
+"""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from hookline.base import git, system
+from hookline.base.errors import HooklineError
+
+TIMEOUT = 20
+_SUBMODULE_MODE = 0o160000
+_SAFE_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+_SAFE_VARIABLES = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+
+# In the output of `ls-files -z -v --stage`, a tag comes first. Lower case means assume-unchanged, and S skip-worktree.
+_ANY_TRACKED = rb"\0[A-Za-z] (\d{6}) (\w+) \d\t([^\0]*)"
+_UNWATCHED = rb"\0[a-zS] (\d{6}) (\w+) \d\t([^\0]*)"
+_ASSUMED_UNCHANGED = rb"\0h (\d{6}) (\w+) \d\t([^\0]*)"
+_SUBMODULE = rb"\0[A-Za-z] 160000 \w+ \d\t([^\0]*)"
+_UNTRACKED = rb"\0\? ([^\0]*)"
+
+
+class Committed(NamedTuple):
+    """A file as a commit has it."""
+
+    mode: int
+    blob: str
+    has_other_mode: bool = False
+    """Git says that the file now has another type, or executable bit."""
+
+
+class Listing:
+    """The files that are tracked, or that are neither tracked nor ignored. The output is searched as a whole, since
+    a loop over the lines of a large repository would take longer than git does."""
+
+    def __init__(self, output: bytes) -> None:
+        self._output = b"\0" + output
+
+    def __len__(self) -> int:
+        return self._output.count(b"\0") - 1
+
+    def tracked(self) -> dict[str, Committed]:
+        return self._entries(_ANY_TRACKED)
+
+    def unwatched(self, is_sparse: bool) -> dict[str, Committed]:
+        """The files whose changes git has been told to overlook. In a sparse checkout it watches all that exist."""
+        return self._entries(_ASSUMED_UNCHANGED if is_sparse else _UNWATCHED)
+
+    def untracked(self) -> list[str]:
+        return [name for name in self._names(_UNTRACKED) if not name.endswith("/")]
+
+    def repositories(self) -> list[str]:
+        """The submodules, and the repositories that only lie in this one. Each name ends with /."""
+        nested = [name for name in self._names(_UNTRACKED) if name.endswith("/")]
+        return list(dict.fromkeys([*nested, *(f"{name}/" for name in self._names(_SUBMODULE))]))
+
+    def has_attributes(self) -> bool:
+        return b".gitattributes\0" in self._output.replace(b".hookline/.gitattributes\0", b"")
+
+    def _names(self, pattern: bytes) -> list[str]:
+        return list(map(os.fsdecode, re.findall(pattern, self._output)))
+
+    def _entries(self, pattern: bytes) -> dict[str, Committed]:
+        rows = ((name, int(mode, 8), blob) for mode, blob, name in re.findall(pattern, self._output))
+        return {
+            os.fsdecode(name): Committed(mode, blob.decode()) for name, mode, blob in rows if mode != _SUBMODULE_MODE
+        }
+
+
+class Repository:
+    """The part of a repository that lies under `folder`. With `stand_in`, that empty repository takes its place."""
+
+    def __init__(self, folder: str, stand_in: str = "") -> None:
+        self.folder = folder
+        self.stand_in = stand_in
+
+    def head(self) -> str:
+        return self._git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", may_find_nothing=True).decode().strip()
+
+    def has_commit(self, commit: str) -> bool:
+        return bool(self._git("rev-parse", "--quiet", "--verify", f"{commit}^{{tree}}", may_find_nothing=True))
+
+    def listing(self) -> Listing:
+        return Listing(self._git("ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"))
+
+    def may_differ_from(self, commit: str) -> dict[str, Committed | None]:
+        """The tracked files that differ from a commit, or have been touched since git last looked at them."""
+        words = ("diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=all")
+        fields = self._git(*self._without_filters, *words, commit, "--").split(b"\0")
+        found: dict[str, Committed | None] = {}
+        for summary, name in zip(fields[0::2], fields[1::2], strict=False):
+            old_mode, new_mode, blob, _, _ = summary.decode().removeprefix(":").split()
+            if int(old_mode, 8) in (0, _SUBMODULE_MODE):
+                found[os.fsdecode(name)] = None
+            else:
+                has_other_mode = int(new_mode, 8) not in (0, int(old_mode, 8))
+                found[os.fsdecode(name)] = Committed(int(old_mode, 8), blob, has_other_mode)
+        return found
+
+    def ignored(self, names: Iterable[str]) -> set[str]:
+        # With ./ in front, a name such as :x is not taken for a pattern.
+        given = _joined(f"./{name}" for name in names)
+        output = self._git("check-ignore", "-z", "--stdin", stdin=given, may_find_nothing=True)
+        return {name.removeprefix("./") for name in _split(output)}
+
+    def ignored_entries(self) -> list[str]:
+        """The ignored files, and with / at their end the folders that hold nothing else."""
+        return _split(self._git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+
+    def filters_of(self, names: Iterable[str]) -> dict[str, str]:
+        """The files that go through a filter program, each with the name of the filter."""
+        if not self.filters:
+            return {}
+        fields = _split(self._git("check-attr", "-z", "--stdin", "filter", stdin=_joined(names)))
+        return {name: value for name, value in zip(fields[0::3], fields[2::3], strict=True) if value in self.filters}
+
+    def blob(self, blob: str, converted_for: str = "") -> bytes:
+        """With `converted_for`, it has the line ends and the encoding that a checkout of that file would have."""
+        if not converted_for:
+            return self._git("cat-file", "blob", blob)
+        top = git.top(self.folder) or self.folder
+        path = os.path.relpath(os.path.join(self.folder, converted_for), top).replace(os.sep, "/")
+        return Repository(top)._git(*self._without_filters, "cat-file", "--filters", f"--path={path}", blob)
+
+    def is_on(self, setting: str) -> bool:
+        return self._settings.get(setting, "false").lower() not in ("false", "no", "off", "0")
+
+    @cached_property
+    def filters(self) -> set[str]:
+        keys = (key.removeprefix("filter.") for key in self._settings if key.startswith("filter."))
+        return {key.rpartition(".")[0] for key in keys}
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        entries = (entry.partition("\n") for entry in _split(self._git("config", "--list", "-z")))
+        return {key: value for key, _, value in entries}
+
+    @property
+    def _without_filters(self) -> list[str]:
+        """Even a comparison runs a filter, for a file that was changed in the same second as the index."""
+        options = []
+        for name in self.filters:
+            if "=" in name:
+                raise HooklineError(f'git has a filter "{name}", which cannot be switched off because of its "="')
+            for setting in "clean=", "smudge=", "process=", "required=false":
+                options += ["-c", f"filter.{name}.{setting}"]
+        return options
+
+    def _git(self, *words: str, stdin: bytes = b"", may_find_nothing: bool = False) -> bytes:
+        system.reset_child_signal()
+        argv = ["git", *_SAFE_OPTIONS, *words]
+        try:
+            done = subprocess.run(
+                argv, cwd=self.folder, env=self._environment(), input=stdin, capture_output=True, timeout=TIMEOUT
+            )
+        except subprocess.TimeoutExpired:
+            raise HooklineError(f"git took more than {TIMEOUT} s in {self.folder}") from None
+        except OSError as error:
+            raise HooklineError(f"git could not be started in {self.folder}: {error.strerror}") from None
+        if done.returncode == 0 or (done.returncode == 1 and may_find_nothing):
+            return done.stdout
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise HooklineError(f"git failed in {self.folder}: {cause or f'it exited with {done.returncode}'}")
+
+    def _environment(self) -> dict[str, str]:
+        """The agent's GIT_DIR, GIT_INDEX_FILE and the like would point git at something other than this folder."""
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
+        }
+        if self.stand_in:
+            environment |= {"GIT_DIR": self.stand_in, "GIT_WORK_TREE": self.folder}
+        return environment | _SAFE_VARIABLES
+
+
+def repository_at(folder: str, stand_in: str) -> Repository:
+    """A folder that its repository ignores, as one for a home folder may, counts as being in none."""
+    top = git.top(folder)
+    if top == folder or (top and not Repository(top).ignored([os.path.relpath(folder, top)])):
+        return Repository(folder)
+    return Repository(folder, stand_in)
+
+
+def _joined(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
+def _split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]

@@ -1,0 +1,35 @@
+"""Saves what git could not bring back, and adds `hookline undo`. This pack is on by default, and never blocks a call.
+
+Every hook call loads this file, so it only declares the hooks. Their code is imported when one of them matches.
+"""
+
+from typing import Any
+
+from hookline import Event, Pack, hook, lazy
+
+TIMEOUT = 60
+# Commands that can lose work without naming the files. discards.py looks at each more closely.
+MAY_DISCARD = (
+    "git reset|clean|checkout|restore|switch|stash|rm|checkout-index|read-tree|submodule|worktree|merge|rebase|am"
+    "|cherry-pick|revert",
+    "rm|mv|unlink|shred|truncate|rimraf",
+)
+
+_check_options = lazy(f"{__name__}.saving", "limits_from")
+
+
+def hooks(project_dir: str, options: dict[str, Any]) -> None:
+    if options:
+        _check_options(options)
+
+    def declare(name: str, event_name: str, module: str, function: str, **match: Any) -> None:
+        @hook(event_name, name=name, timeout=TIMEOUT, on_failure="warn", **match)
+        def save(event: Event) -> Any:
+            return lazy(f"{__name__}.{module}", function)(event, options)
+
+    declare("prompt", "pre-prompt", "saving", "at_prompt")
+    declare("files", "pre-tool", "saving", "before_writes", tool="write", path="**")
+    declare("discards", "pre-tool", "discards", "before_discards", command=MAY_DISCARD)
+
+
+pack = Pack(hooks, dict, commands=lazy(f"{__name__}.cli", "commands"))
