@@ -6,9 +6,15 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks import deploy, features, journal, peers, shell_reader, tasks
+from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks
 
-SECTIONS = {"peers": peers.compare, **features.SECTIONS, "deploy": deploy.deploy, "tasks": tasks.tasks}
+SECTIONS = {
+    "peers": peers.compare,
+    "agent": agent_run.agent_run,
+    **features.SECTIONS,
+    "deploy": deploy.deploy,
+    "tasks": tasks.tasks,
+}
 SECTIONS |= {"journal": journal.journal, "shell": lambda base: shell_reader.main()}
 
 parser = argparse.ArgumentParser(prog="benchmarks/run")

@@ -1,4 +1,4 @@
-"""`log`, `replay` and `report` on a full journal."""
+"""`log`, `replay`, `report` and `doctor` on a full journal."""
 
 import json
 
@@ -8,7 +8,7 @@ from hookline.journal import store
 from tests.sandbox import HOOKLINE
 
 EVENTS = 100_000
-COMMANDS = ("log", "log --json", "replay", "report")
+COMMANDS = ("log", "log --json", "replay", "report", "doctor")
 
 
 def _recorded(base, distinct):

@@ -58,6 +58,9 @@ def sasy_guard(project):
 
 def compare(base):
     project = Workload(base).ready()
+    with_cat = Workload(base, "with-cat")
+    with_cat.env["HOOKLINE_WORKER_INPUT"] = "cat"
+    with_cat.ready()
     rig = Path(os.environ["RIG"])
     project.write("lefthook.yml", LEFTHOOK)
     [lefthook] = BIN.parent.glob("lib/*/site-packages/lefthook/bin/*/lefthook")  # without its Python wrapper
@@ -83,6 +86,9 @@ def compare(base):
         ]
         for name, (command, env) in contenders.items()
     }
+    pairs["Hookline, input through cat"] = [
+        with_cat.case("", with_cat.lines(lines), check) for lines, check in ((LINES, is_pass), (FORBIDDEN, is_denial))
+    ]
     race([floor, *(case for pair in pairs.values() for case in pair)], 700)
     pairs = dict(sorted({floor.name: [floor, floor], **pairs}.items(), key=lambda item: item[1][0].median))
     table(

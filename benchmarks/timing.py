@@ -3,12 +3,17 @@
 import json
 import os
 import random
+import socket
 import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 FLOOR = "cat >/dev/null"
+
+
+def _socket_pair():
+    return [end.detach() for end in socket.socketpair()]
 
 
 @dataclass
@@ -24,12 +29,12 @@ class Case:
     times: list = field(default_factory=list)
 
     def call(self, n):
-        """As an agent does it: start a shell, write the payload, read the output to its end, and wait."""
+        """As Claude Code does it, over sockets: start a shell, write the payload, read all the output, and wait."""
         payload = self.payload(n)
         data = (payload if isinstance(payload, str) else json.dumps(payload) + "\n").encode()
         os.chdir(self.cwd)
         commands = list(filter(None, (self.command, self.beside)))
-        inputs, (result, stdout) = [os.pipe() for _ in commands], os.pipe()
+        inputs, (result, stdout) = [_socket_pair() for _ in commands], _socket_pair()
         started, pids = time.perf_counter(), []
         for command, (stdin, feed) in zip(commands, inputs, strict=True):
             moves = [(os.POSIX_SPAWN_DUP2, old, new) for old, new in ((stdin, 0), (stdout, 1), (stdout, 2))]

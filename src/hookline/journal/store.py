@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, BinaryIO, NotRequired, TypedDict
 
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
+from hookline.base.lazy import lazy
+
+_parse_json = lazy("hookline.base.quick_json", "parse")  # a hook call only writes
 
 VERSION = 1
 CURRENT = "current.jsonl"
@@ -156,7 +159,7 @@ def _parse(line: bytes) -> Record | None:
     if not line.startswith(b'{"v":'):
         return None
     try:
-        record: Record = json.loads(line)
+        record: Record = _parse_json(line)
     except ValueError:
         return None
     if record["v"] > VERSION:

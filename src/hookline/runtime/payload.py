@@ -6,7 +6,6 @@ import codecs
 import json
 import os
 import time
-from contextlib import suppress
 from typing import Any
 
 from hookline.base import system
@@ -53,10 +52,9 @@ class Payload:
 
 def _from_json(data: bytes) -> object:
     if len(data) >= _LARGE:
-        import msgspec
+        from hookline.base import quick_json
 
-        with suppress(msgspec.DecodeError, UnicodeError):  # it is stricter, for example about half of an emoji
-            return msgspec.json.decode(data)
+        return quick_json.parse(data)
     return json.loads(data.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
 
 

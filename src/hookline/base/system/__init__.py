@@ -35,10 +35,12 @@ def try_lock(path: str) -> int | None:
 def locked(path: str, patience: float = 20) -> Iterator[int]:
     """Hold the lock on a file while the block runs. Waits up to `patience` seconds to get it."""
     deadline = time.monotonic() + patience
+    pause = 0.00005  # most locks are held for less than a millisecond
     while (fd := try_lock(path)) is None:
         if time.monotonic() > deadline:
             raise HooklineError(f"another process has kept {path} locked for {patience:g} s. Try again.")
-        time.sleep(0.002)
+        time.sleep(pause)
+        pause = min(pause * 1.2, 0.01)
     try:
         yield fd
     finally:
