@@ -4,7 +4,7 @@ A channel is used once and has a name of its own, so no caller can ever read ano
 kind of standard input that the worker can read by itself: any, pipe or none. It has four files:
 
     NAME.free   holds one newline while the channel is on offer. The launcher that reads it has claimed the channel.
-                The worker then removes the file, to show that it is awake.
+                The worker then marks the file as executable, to show that it is awake.
     NAME.in     from the launcher: the agent, the event, its process id, "yes" if it sends the payload, the output of
                 `export -p`, and where there is no /proc that of `umask` and `ulimit -a`, each ended by a NUL; then
                 the payload, unless the worker reads that itself; then, if the worker asks for them, the variables,
@@ -100,7 +100,7 @@ class Channel:
 
     def acknowledge(self) -> None:
         """Show the launcher that the worker is awake, so that it need not start its timer."""
-        _remove(f"{self.name}.free")
+        posix_worker.mark_executable(self._free_fd)  # several times as quick as removing the file
 
     def read_header(self) -> Header:
         self._let_input_end()

@@ -28,9 +28,9 @@ hookline_call_worker() {
     } >&4
     [ -z "$hookline_sends" ] || hookline_send_payload
     exec 4<&- 5>&- 7<&-
-    # A worker that is awake removes NAME.free. Looking for up to a millisecond is cheaper than starting the timer.
-    hookline_looks=200
-    while [ -p "$hookline_channel.free" ] && [ $((hookline_looks -= 1)) != 0 ]; do :; done
+    # A worker that is awake marks NAME.free. Looking for up to a millisecond is cheaper than starting the timer.
+    hookline_looks=100
+    until [ -x "$hookline_channel.free" ] || [ ! -p "$hookline_channel.free" ] || [ $((hookline_looks -= 1)) = 0 ]; do :; done
     if [ "$hookline_looks" = 0 ] || ! IFS= read -r hookline_line <&6; then hookline_line=; fi
     case $hookline_line in
         '' | send | env | again | declined) hookline_rare hookline_wait ;;

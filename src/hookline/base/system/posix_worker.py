@@ -41,6 +41,10 @@ def enlarge_pipe(fd: int) -> None:
         fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
+def mark_executable(fd: int) -> None:
+    os.fchmod(fd, 0o700)
+
+
 def has_data(fd: int) -> bool:
     """Whether there are bytes in a pipe. They stay there."""
     count = fcntl.ioctl(fd, termios.FIONREAD, bytes(4))
