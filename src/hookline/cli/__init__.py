@@ -15,6 +15,7 @@ from hookline.runtime import engines
 COMMANDS = {
     "init": "init:init",
     "uninstall": "uninstall:uninstall",
+    "update": "update:update",
     "list": "list_hooks:list_hooks",
     "fire": "fire:fire",
     "test": "test:test",

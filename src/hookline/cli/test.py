@@ -7,6 +7,7 @@ import click
 from hookline.cli.options import json_option
 from hookline.cli.output import complain, say, say_json
 from hookline.cli.project import project_dir
+from hookline.doctor.hook_list import all_notices
 from hookline.doctor.loading import run_with_project
 from hookline.doctor.project_hooks import NEVER_RUNS
 from hookline.doctor.rule_examples import ExampleResult, pack_problems, run_examples
@@ -38,11 +39,12 @@ def test(as_json: bool) -> None:
 
 
 def _run_tests(project: Project, deadlines: Deadlines) -> Results:
-    never_loaded = [notice.text for notice in project.notices if notice.code in NEVER_RUNS]
+    notices = all_notices(project)
+    never_loaded = [notice.text for notice in notices if notice.code in NEVER_RUNS]
     return Results(
         examples=run_examples(project, deadlines),
         problems=project.problems() + pack_problems(project) + never_loaded,
-        notices=[notice.text for notice in project.notices if notice.code not in NEVER_RUNS],
+        notices=[notice.text for notice in notices if notice.code not in NEVER_RUNS],
     )
 
 

@@ -1,12 +1,17 @@
 """Describe a project's hooks, for `hookline list` and `hookline report`."""
 
+import os
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from hookline.base import system
+from hookline.base import git, system
+from hookline.base.errors import HooklineError
+from hookline.base.problems import Problem
 from hookline.doctor.loading import run_with_project, trusted_layers_only
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook
 from hookline.model.event_types import EVENTS
+from hookline.policy import package_search
 from hookline.policy.project import Project
 
 
@@ -23,6 +28,14 @@ class ListedHook(NamedTuple):
     on_failure: str
     background: bool
     mode: str
+    source: str
+    policy: str
+    """The name of the shared policy that it is from, if any."""
+    locked: bool
+    disabled_by: str
+    """The config that has switched it off, if one has."""
+    replaced_by: str
+    """The hook of a shared policy that runs in its place, if one does."""
 
 
 class HookList(NamedTuple):
@@ -39,11 +52,29 @@ def load_hook_list(folder: str) -> HookList:
 
 def _hook_list(project: Project, deadlines: Deadlines) -> HookList:
     loaded = [hook for hook in project.hooks if not hook.problem]
-    hooks = [_listed(hook, project.folder) for event in EVENTS for hook in loaded if hook.event == event]
-    return HookList(hooks, project.problems(), [notice.text for notice in project.notices], project.trust_status)
+    policies = {layer.source: layer.policy.name for layer in project.layers if layer.policy}
+    in_order = [hook for event in EVENTS for hook in loaded if hook.event == event]
+    hooks = [_listed(hook, project.folder, policies.get(hook.source, "")) for hook in in_order]
+    return HookList(hooks, project.problems(), [notice.text for notice in all_notices(project)], project.trust_status)
 
 
-def _listed(hook: Hook, folder: str) -> ListedHook:
+def all_notices(project: Project) -> list[Problem]:
+    """The project's notices, and those that would take a hook call too long to find."""
+    repository = git.top(project.folder)
+    if not repository or not any(layer.can_extend for layer in project.layers):
+        return project.notices
+    notices = list(project.notices)
+    loaded = [layer.project_dir for layer in project.layers]
+    with suppress(HooklineError):  # such as when git is not installed
+        for name in package_search.untracked(repository):
+            folder = os.path.normpath(os.path.join(repository, name))
+            if folder not in loaded and system.is_inside(folder, project.folder):
+                text = f"{name}/.hookline/ does not apply here until git tracks it. Add it with `git add`."
+                notices.append(Problem("other", text, folder))
+    return notices
+
+
+def _listed(hook: Hook, folder: str, policy: str) -> ListedHook:
     return ListedHook(
         name=hook.name,
         event=hook.event,
@@ -55,4 +86,9 @@ def _listed(hook: Hook, folder: str) -> ListedHook:
         on_failure=hook.on_failure,
         background=bool(hook.background),
         mode=hook.mode,
+        source=hook.source.name,
+        policy=policy,
+        locked=hook.locked,
+        disabled_by=system.relative_path(hook.disabled_by, folder),
+        replaced_by=hook.replaced_by,
     )

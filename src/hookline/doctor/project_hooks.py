@@ -13,6 +13,7 @@ from hookline.base.problems import Problem
 from hookline.config.match_keys import build_matcher
 from hookline.doctor import rule_examples
 from hookline.doctor.findings import Finding, Repair, edit_file
+from hookline.doctor.hook_list import all_notices
 from hookline.doctor.rule_examples import ExampleResult
 from hookline.doctor.scrapi import Gap, find_gap
 from hookline.engine.deadlines import Deadlines
@@ -22,7 +23,7 @@ from hookline.hosts.base import Host
 from hookline.model.tools import is_kind
 from hookline.policy.project import Project
 
-NEVER_RUNS = ("script-never-runs", "file-never-loaded")  # the notices that are faults
+NEVER_RUNS = ("script-never-runs", "file-never-loaded", "shared-policy")  # the notices that are faults
 
 
 class HookSummary(NamedTuple):
@@ -68,7 +69,7 @@ def summarize(project: Project, deadlines: Deadlines) -> ProjectSummary:
         examples=rule_examples.run_examples(project, deadlines),
         pack_problems=rule_examples.pack_problems(project),
         broken_packs=_broken_packs(deadlines),
-        notices=project.notices,
+        notices=all_notices(project),
         scrapi_gap=find_gap(project),
         trust_status=project.trust_status,
     )

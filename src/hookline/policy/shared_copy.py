@@ -94,7 +94,7 @@ class SharedCopy:
     def edits(self, name: str, pinned: Pinned | None) -> dict[str, str]:
         """What has happened to each file that differs from the lock: "edited", "added" or "removed"."""
         expected = pinned.files if pinned else {}
-        found = dict(self._digests(os.path.join(self.folder, name), ""))
+        found = self.digests(name)
         edits = {}
         for file in sorted(expected.keys() | found.keys()):
             shown = f".hookline/{SHARED_FOLDER}/{name}/{file}"
@@ -105,6 +105,9 @@ class SharedCopy:
             elif found[file] != expected[file]:
                 edits[shown] = "edited"
         return edits
+
+    def digests(self, name: str) -> dict[str, str]:
+        return dict(self._digests(os.path.join(self.folder, name), ""))
 
     def _digests(self, folder: str, prefix: str) -> Iterator[tuple[str, str]]:
         for entry in self.changes.listdir(folder):

@@ -9,7 +9,7 @@ from hookline import Event, Globs, Verdict, agents, ask, deny, is_inside, state_
 from hookline.shell import Arguments, Unknown, arguments, files
 
 USER_ONLY_COMMANDS = ("approve", "trust", "off")
-SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import")
+SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import", "update")
 STATE_FOLDER = "~/.local/state/hookline"  # writing here has the same effect as the user-only commands
 HOOK_FOLDERS = (".hookline", ".scorpiox/hooks", "~/.config/hookline", "/etc/hookline", STATE_FOLDER)
 ANY_HOOKS_FOLDER = Globs([".hookline"])
@@ -40,6 +40,8 @@ def _is_user_only(subcommand: str, args: Arguments) -> bool:
 def _may_change_setup(subcommand: str, args: Arguments) -> bool:
     if subcommand == "doctor":
         return args.has("--fix")
+    if subcommand == "update" and args.has("--check"):
+        return False
     return subcommand in SETUP_COMMANDS or isinstance(subcommand, Unknown)
 
 
