@@ -11,11 +11,13 @@ from hookline.cli.output import say, with_progress
 from hookline.cli.project import project_dir
 from hookline.doctor.hook_list import load_hook_list
 from hookline.journal import store
+from hookline.journal.exports import read_exports
 from hookline.journal.query import Query
 from hookline.journal.report import page
 
 
 @click.command()
+@click.argument("exports", nargs=-1, type=click.Path(exists=True, dir_okay=False))
 @click.option(
     "--output",
     "-o",
@@ -25,19 +27,27 @@ from hookline.journal.report import page
 )
 @since_option
 @session_option
-def report(output: str | None, **filters: Any) -> None:
+def report(exports: tuple[str, ...], output: str | None, **filters: Any) -> None:
     """Write an HTML report of the recorded events.
 
-    It shows each session's timeline, what was blocked, and how long each hook takes.
+    It shows each session's timeline, what was blocked, and how long each hook takes. With EXPORTS, it is about those
+    files and not this project's journal. Each person makes one with `hookline log --json > NAME.jsonl`.
     """
-    folder = project_dir()
-    records = list(Query(**filters).among(with_progress(store.read(folder), "Reading")))
-    hooks = [hook._asdict() for hook in load_hook_list(folder).hooks]
-    html = page(folder, records, hooks).encode(errors="replace")
+    wanted = Query(**filters)
+    if exports:
+        records, people = read_exports(exports)
+        text = page("team", list(wanted.among(records)), None, people)
+        default_folder = paths.root()
+    else:
+        folder = project_dir()
+        records = list(wanted.among(with_progress(store.read(folder), "Reading")))
+        text = page(folder, records, [hook._asdict() for hook in load_hook_list(folder).hooks])
+        default_folder = paths.project(folder)
+    html = text.encode(errors="replace")
     if output in ("-", "/dev/stdout"):
         click.echo(html)
         return
     if not output:  # not in the project, where it might be committed
-        output = os.path.join(paths.make(paths.project(folder)), "report.html")
+        output = os.path.join(paths.make(default_folder), "report.html")
     system.write_atomically(output, html)
     say(f"Wrote {output}")

@@ -45,8 +45,24 @@ class _Latency(NamedTuple):
     errors: list[str]
 
 
-def page(project_dir: str, records: Sequence[Record], hooks: Sequence[Mapping[str, Any]]) -> str:
-    """`hooks` are the hooks that the project has now, each with its "name", "event", "file" and "enabled"."""
+class _Person(NamedTuple):
+    name: str
+    events: int
+    stopped: int
+    audited: int
+
+
+def page(
+    project_dir: str,
+    records: Sequence[Record],
+    hooks: Sequence[Mapping[str, Any]] | None,
+    people: Mapping[str, str] | None = None,
+) -> str:
+    """`hooks` are the hooks that the project has now, each with its "name", "event", "file" and "enabled".
+
+    They are not known for a page about several people. Then `people` says whose each record is, by its id.
+    """
+    people = people or {}
     sessions = _sessions_newest_first(records)
     runs = _runs_by_hook(records)
     latencies = [_latency(name, hook_runs) for name, hook_runs in runs.items()]
@@ -62,7 +78,11 @@ def page(project_dir: str, records: Sequence[Record], hooks: Sequence[Mapping[st
         sessions=[_session(session_records) for session_records in sessions[:MOST_SESSIONS]],
         session_count=len(sessions),
         latencies=sorted(latencies, key=lambda latency: latency.total, reverse=True),
-        unmatched=[hook for hook in hooks if hook["enabled"] and hook["name"] not in runs],
+        people=people,
+        totals=_totals(records, people),
+        audit_counts=Counter((hook["name"], hook["would"]) for record in records for hook in audits(record)),
+        knows_hooks=hooks is not None,
+        unmatched=[hook for hook in hooks or () if hook["enabled"] and hook["name"] not in runs],
         most_rows=MOST_ROWS,
     )
 
@@ -82,6 +102,15 @@ def _sessions_newest_first(records: Sequence[Record]) -> list[list[Record]]:
     for record in records:
         sessions[record["host"], record["session"]].append(record)
     return sorted(sessions.values(), key=lambda session: session[-1]["time"], reverse=True)
+
+
+def _totals(records: Sequence[Record], people: Mapping[str, str]) -> list[_Person]:
+    totals = []
+    for name in sorted(set(people.values())):
+        own = [record for record in records if people[record["id"]] == name]
+        stopped = [record for record in own if outcome_of(record) in STOPPED_OR_ASKED]
+        totals.append(_Person(name, len(own), len(stopped), len(list(filter(audits, own)))))
+    return totals
 
 
 def _runs_by_hook(records: Sequence[Record]) -> dict[str, list[HookRecord]]:

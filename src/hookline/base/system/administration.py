@@ -1,6 +1,5 @@
 """What an install for all the users of a machine needs to know of the operating system."""
 
-
 import os
 import stat
 import sys
