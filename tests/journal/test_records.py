@@ -19,7 +19,7 @@ def test_an_ask_is_asked_or_waits_and_is_approved(project):
     approval = project.journal(2)[1]["approval"]
     project.hookline("approve", approval)
     project.shell("make", "codex")
-    assert outcomes(project, 3) == ["asked", "waiting", "approved"]
+    assert outcomes(project, 4) == ["asked", "waiting", "manual", "approved"]
     assert outcomes(project, 1, "--outcome", "approved") == ["approved"]
     shown = project.hookline("log").stdout
     assert all(text in shown for text in ("waiting   make", "approved  make", f"hookline approve {approval}"))

@@ -9,6 +9,7 @@ from hookline.cli.output import say, say_json, say_table
 from hookline.cli.project import project_dir
 from hookline.dispatch import approvals
 from hookline.dispatch.approvals import Request
+from hookline.journal import actions
 
 
 @click.command()
@@ -30,6 +31,7 @@ def approve(request_id: str | None, yes: bool, as_json: bool) -> None:
     if sys.stdin.isatty() and not yes:
         click.confirm("Let the agent make this call?", abort=True, err=True)
     approvals.approve(folder, request)
+    actions.write(folder, "approve", request_id.lower())
     if as_json:
         say_json(_as_json(request_id, request) | {"approved": True})
     else:

@@ -15,7 +15,7 @@ from hookline.base.errors import HooklineError
 from hookline.cli.options import parse_time, session_option, since_option
 from hookline.cli.output import complain, printable, say, shorten, with_progress
 from hookline.cli.project import project_dir
-from hookline.journal import query, store
+from hookline.journal import actions, query, store
 from hookline.journal.outcome import OUTCOMES, STOPPED, outcome_of
 from hookline.journal.query import Query
 from hookline.journal.store import HookRecord, Record
@@ -32,13 +32,16 @@ _COLOURS = {
     **dict.fromkeys(("waiting", "asked", "let-go"), "yellow"),
     **dict.fromkeys(("approved", "allowed", "pass"), "green"),
     "audited": "magenta",
+    "manual": "cyan",
 }
 
 
 @click.command()
 @session_option
 @click.option("--host", "--agent", type=click.Choice(hosts.NAMES), help="Only events from this agent.")
-@click.option("--event", type=click.Choice(list(EVENTS)), metavar="EVENT", help="Only this kind of event.")
+@click.option(
+    "--event", type=click.Choice([*EVENTS, *actions.ACTIONS]), metavar="EVENT", help="Only this kind of event."
+)
 @click.option("--hook", metavar="NAME", help="Only events where this hook ran. NAME can be a glob.")
 @click.option(
     "--verdict",

@@ -13,6 +13,7 @@ from hookline.base.store import Store, project_state
 from hookline.model.event import Event
 
 APPROVAL_LASTS = 10 * 60
+SHARED_FOR = 60  # seconds in which another of Hookline's installs may judge the call that used an approval
 REQUEST_LASTS = 24 * 3600
 ID_LENGTH = 8
 TEXT_LIMIT = 200_000
@@ -28,17 +29,24 @@ class Request(TypedDict):
     until: float
     host: NotRequired[str]  # the first release did not store these two
     cwd: NotRequired[str]
+    used_by: NotRequired[list[str]]  # the installs that have let the call through
 
 
-def request(calls: Sequence[Event], reason: str, is_patch: bool) -> str | None:
-    """The id under which these calls wait for approval, or None if they have it, which uses it up."""
+def request(calls: Sequence[Event], reason: str, is_patch: bool, install: str) -> str | None:
+    """The id under which these calls wait for approval, or None if they have it, which uses it up.
+
+    Installs that work apart, such as the managed one and a project's, may both ask. One approval serves each once.
+    """
     exact = [[call.tool_name, call.cwd, _what_it_does(call, is_patch)] for call in calls]
     digest = hashlib.sha256(json.dumps(exact, sort_keys=True).encode()).hexdigest()
     request_id = digest[:ID_LENGTH]
     with _store(calls[0].project_dir).edit() as stored:
         _drop_expired(stored)
         earlier: Request | None = stored.pop(request_id, None)
-        if earlier and earlier["approved"] and earlier["digest"] == digest:
+        used_by = earlier.get("used_by", []) if earlier else []
+        if earlier and earlier["approved"] and earlier["digest"] == digest and install not in used_by:
+            until = min(earlier["until"], time.time() + SHARED_FOR)
+            stored[request_id] = {**earlier, "call": "", "reason": "", "until": until, "used_by": [*used_by, install]}
             return None
         summary = "\n".join(_describe(call) for call in calls)
         stored[request_id] = Request(
@@ -60,7 +68,7 @@ def waiting(project_dir: str) -> dict[str, Request]:
     for path in reversed(paths.copies(_store(project_dir).path)):
         requests |= Store(path).read()
     _drop_expired(requests)
-    return requests
+    return {request_id: request for request_id, request in requests.items() if "used_by" not in request}
 
 
 def forget_expired(project_dir: str) -> None:

@@ -156,7 +156,7 @@ class Delivery:
         if verdict.input is not None:
             calls = [calls[0].replace(tool_input=verdict.input)]
         try:
-            request_id = approvals.request(calls, verdict.reason, is_patch=not self.rewritable)
+            request_id = approvals.request(calls, verdict.reason, not self.rewritable, self.session.name)
         except OSError as error:
             reason = (
                 f"{verdict.reason}\nThis needs the user's approval, but Hookline cannot save the request "

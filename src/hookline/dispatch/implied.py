@@ -38,7 +38,7 @@ def _deny_until_approved(asks: list[tuple[Event, Verdict]]) -> Verdict:
     """No agent can ask about a prompt."""
     reason = "\n".join(verdict.reason for _, verdict in asks)
     try:
-        request_id = approvals.request([event for event, _ in asks], reason, is_patch=False)
+        request_id = approvals.request([event for event, _ in asks], reason, is_patch=False, install="session")
     except OSError as error:
         return deny(f"{reason}\nThis needs your approval, but Hookline cannot save the request ({error.strerror}).")
     if request_id is None:

@@ -32,6 +32,7 @@ class Halt(TypedDict):
 
 class Session:
     def __init__(self, project_dir: str, session_id: str, name: str = "session") -> None:
+        self.name = name  # installs that work apart have different ones
         self.folder = paths.session(project_dir, session_id)
         self.store = Store(os.path.join(self.folder, f"{name}.json"))
         self.known = self.store.read()  # as the call began; most calls find nothing here to change

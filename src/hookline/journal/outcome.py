@@ -20,6 +20,7 @@ OUTCOMES = {
     "warn": "The user was warned.",
     "context": "The model was given context.",
     "audited": "A hook in audit mode would have said something, and nothing was changed.",
+    "manual": "A person switched hooks off or on, or approved a call.",
     "pass": "No hook had anything to say.",
 }
 STOPPED = ("blocked", "waiting", "rewrite-blocked", "sent-back", "halt")

@@ -168,6 +168,8 @@ class Runner:
             return False
         if not os.path.exists(__file__):
             return False
+        if self.entry == "managed":
+            return os.path.exists(self.project_dir) and os.path.exists(paths.managed_launcher())
         if self.entry == "user":
             return os.path.exists(self.project_dir) and os.path.exists(paths.user_launcher())
         return os.path.exists(os.path.join(self.project_dir, ".hookline"))
