@@ -51,7 +51,14 @@ def parse(raw: bytes, label: str = ".hookline/config.toml") -> dict[str, Any]:
     if isinstance(version, int) and version > VERSION:
         raise _error(label, [f"version: format {version} is from a newer Hookline. Upgrade Hookline."])
     raise_mistakes(label, "", _check_config(tables))
+    raise_mistakes(label, "", _check_install(tables.get("install", "")))
     return tables
+
+
+def _check_install(source: str) -> Mistakes:
+    """The launcher has to read this key with no Python, and hands it to pip as one word."""
+    if source.startswith("-") or not source.isprintable() or any(character in source for character in "\"'\\"):
+        yield "install", 'expected one URL or path with no quote or backslash, such as "git+https://HOST/hookline@TAG".'
 
 
 def convert(table: Table, shape: type | None, label: str, place: str) -> Any:
@@ -301,7 +308,7 @@ def _fields(shape: type | None) -> dict[str, _Field]:
 
 
 def _hint_for_unknown_key(key: str, value: object, shape: type | None) -> str:
-    if shape is not schema.Config and key in ("disabled", "version", "requires", "extends"):
+    if shape is not schema.Config and key in ("disabled", "version", "requires", "install", "extends"):
         return "Move it to the top of the file, above the first [table]."
     if key == "mode" and shape is not schema.Config:
         return 'A pack or a rule takes mode = "audit" or "enforce". For any other hook, set it under [hook."NAME"].'

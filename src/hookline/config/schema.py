@@ -127,6 +127,7 @@ class CoreConfig(Struct, forbid_unknown_fields=True):
 
     version: Literal[1] = 1
     requires: Annotated[Text | UnsetType, _doc('The versions of Hookline that it is for, such as ">=0.2"')] = UNSET
+    install: Annotated[str, _doc("What pip or uv installs on a machine that has no Hookline")] = ""
     extends: list[Extends] = []
     disabled: Annotated[list[Text], _doc("Hooks to switch off, by the names that `hookline list` shows")] = []
     rule: list[Rule] = []  # type: ignore[valid-type]

@@ -138,6 +138,7 @@ class Config:
         self.file = file
         self.label = label
         self.disabled: tuple[str, ...] = tuple(tables.get("disabled", ()))
+        self.install: str | None = tables.get("install")
         self.extends = [Extends.of(table) for table in tables.get("extends", ())]
         self.rules = [rule for table in tables.get("rule", ()) for rule in rules_of(table)]
         self.imported = [Imported(**table) for table in tables.get("imported", ())]

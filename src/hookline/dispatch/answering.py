@@ -24,7 +24,7 @@ from hookline.policy.project import Project
 
 # Codex waits only a second for a session's end. Hooks that take longer go on without it.
 SESSION_END_WAIT = 0.7
-OFF_NOTICE = "Hookline is off in this project, and no hook will run. Run `hookline on` to turn it on again."
+OFF_NOTICE = "Hookline is off in this project, and {} will run. Run `hookline on` to turn it on again."
 
 write_journal = lazy("hookline.journal.record", "write")
 _follow_up = lazy("hookline.dispatch.follow_ups", "after")
@@ -42,7 +42,7 @@ def answer(incoming: Incoming, host: Host, session: Session, project: Project | 
     event = decoded.events[0]
     if project is None:
         delivery = Delivery(host, incoming.native, session, decoded.rewritable)
-        return Answer(_reply(host, incoming, event, delivery.deliver([(event, warn(OFF_NOTICE))])))
+        return Answer(_reply(host, incoming, event, delivery.deliver([(event, warn(_off_notice()))])))
     if event.name == "session-end":
         return _end_session(event, host, session, project, deadlines)
 
@@ -57,6 +57,8 @@ def answer(incoming: Incoming, host: Host, session: Session, project: Project | 
     reply = _reply(host, incoming, event, verdict)
     # An event that may not have happened is journalled only if a hook ran, which shows that it did.
     happened = [judgement for judgement in judge.judgements if judgement.steps or decoded.is_certain(judgement.event)]
+    if project.entry == "managed" and not judge.has_run_a_hook():
+        happened = []  # or each event would be there twice, beside a project's entry
     journal = partial(write_journal, happened, verdict, time.monotonic() - deadlines.started())
     blocks = verdict.decision in ("deny", "ask")
     jobs = _background_jobs(judge.judgements, session)
@@ -67,6 +69,12 @@ def answer(incoming: Incoming, host: Host, session: Session, project: Project | 
 
 def _is_checkpoint_due(event: Event) -> bool:
     return os.access(paths.checkpoint_request(event.project_dir, event.session_id), os.F_OK)
+
+
+def _off_notice() -> str:
+    if os.path.exists(paths.managed_launcher()):
+        return OFF_NOTICE.format("only the managed hooks")
+    return OFF_NOTICE.format("no hook")
 
 
 def _engine(event: Event, delivery: Delivery, deadlines: Deadlines) -> Engine:
@@ -93,7 +101,7 @@ class _CallJudge:
             verdict = verdict.merge(_guard_rewritten_request(first, self.project, self.engine))
         verdicts = [(event, verdict), *((other.event, other.verdict) for other in others)]
         if decoded.implied and verdict.decision != "deny":
-            verdicts += _implied_verdicts(event, self._judge(Decoded(*decoded.implied)))
+            verdicts += _implied_verdicts(event, self._judge(Decoded(*decoded.implied)), self.session.name)
         if event.name == "session-start":
             verdicts.append((event, self._start_session(first)))
         return verdicts

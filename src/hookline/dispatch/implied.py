@@ -9,7 +9,7 @@ from hookline.model.event import Event
 from hookline.model.verdict import Verdict, deny, warn
 
 
-def verdicts(carrier: Event, judgements: list[Judgement]) -> list[tuple[Event, Verdict]]:
+def verdicts(carrier: Event, judgements: list[Judgement], install: str) -> list[tuple[Event, Verdict]]:
     """The verdicts on the implied calls, in the form that the reply to `carrier` can take."""
     fitted = [(judgement.event, _for_carrier(judgement)) for judgement in judgements]
     if carrier.name != "pre-prompt":
@@ -17,7 +17,7 @@ def verdicts(carrier: Event, judgements: list[Judgement]) -> list[tuple[Event, V
     asks = [(event, verdict) for event, verdict in fitted if verdict.decision == "ask"]
     at_prompt = [(carrier, verdict if verdict.decision == "deny" else verdict.undecided()) for _, verdict in fitted]
     if asks and not any(verdict.decision == "deny" for _, verdict in fitted):
-        at_prompt.append((carrier, _deny_until_approved(asks)))
+        at_prompt.append((carrier, _deny_until_approved(asks, install)))
     return at_prompt
 
 
@@ -34,11 +34,11 @@ def _for_carrier(judgement: Judgement) -> Verdict:
     return verdict._replace(input=None)
 
 
-def _deny_until_approved(asks: list[tuple[Event, Verdict]]) -> Verdict:
+def _deny_until_approved(asks: list[tuple[Event, Verdict]], install: str) -> Verdict:
     """No agent can ask about a prompt."""
     reason = "\n".join(verdict.reason for _, verdict in asks)
     try:
-        request_id = approvals.request([event for event, _ in asks], reason, is_patch=False, install="session")
+        request_id = approvals.request([event for event, _ in asks], reason, is_patch=False, install=install)
     except OSError as error:
         return deny(f"{reason}\nThis needs your approval, but Hookline cannot save the request ({error.strerror}).")
     if request_id is None:

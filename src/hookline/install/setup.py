@@ -17,7 +17,7 @@ from hookline.hooks import packs
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
-from hookline.install import appending, entries, foreign, on_demand, receipts, toml, transaction
+from hookline.install import appending, entries, foreign, on_demand, origin, receipts, toml, transaction
 from hookline.install.agents import every_host, in_use, owners_of_entries
 from hookline.install.plan import Change, Plan
 from hookline.install.record import FileNotes, InstallRecord, Receipt
@@ -76,6 +76,7 @@ class Setup:
         self._add_packs(wanted_packs)
         self.register(chosen)
         if not self.user:
+            self._note_origin()
             self._is_packs_turn = True
             for name in self.config().packs:
                 packs.find(name).install(self)
@@ -141,12 +142,7 @@ class Setup:
                 self.plan.write(file.name, foreign.put_back(self.plan.read(file.name) or "{}\n", receipt))
 
     def disable(self, hook_name: str) -> None:
-        old = self.plan.read(self._config_name) or ""
-        new = toml.with_disabled(old, hook_name, True)
-        self.plan.write(self._config_name, new)
-        notes = self._record.committed.get(self._config_name, {})
-        if appending.is_untouched(old, notes):  # then `uninstall` may still remove the whole file
-            notes["appended"] = [new]
+        self._edit_config(lambda text: toml.with_disabled(text, hook_name, True))
 
     def create(self, name: str, text: str) -> None:
         if not (self.root / name).exists():
@@ -363,6 +359,21 @@ class Setup:
             if name not in already_on:
                 self.append_config(f"\n[packs.{name}]\n")
                 self.say(f"The {name} pack is on.")
+
+    def _note_origin(self) -> None:
+        """So that a fresh clone can install the same Hookline."""
+        requirement = origin.git_requirement()
+        if requirement and self.config().install is None:
+            self._edit_config(lambda text: toml.with_key(text, "install", requirement))
+            self.say(f"A machine that has no Hookline will install {requirement}. See `install` in the config.")
+
+    def _edit_config(self, edit: Callable[[str], str]) -> None:
+        old = self.plan.read(self._config_name) or ""
+        new = edit(old)
+        self.plan.write(self._config_name, new)
+        notes = self._record.committed.get(self._config_name, {})
+        if appending.is_untouched(old, notes):  # then `uninstall` may still remove the whole file
+            notes["appended"] = [new]
 
     def _keep_out_of_git(self, name: str) -> None:
         """In info/exclude, which like the file itself belongs to this clone alone."""

@@ -1,5 +1,6 @@
 """Edit config.toml, keeping its comments, its line ends and its byte order mark."""
 
+import re
 from typing import Any
 
 import tomlkit
@@ -18,6 +19,18 @@ def with_disabled(text: str, name: str, disabled: bool) -> str:
     if not names:
         del document["disabled"]
     return saved_like(text, document)
+
+
+def with_key(text: str, key: str, value: str) -> str:
+    """The text with one more top-level key. It goes below `version`, where no comment about a table comes between."""
+    line = tomlkit.dumps({key: value})
+    if "\r\n" in text:
+        line = line.replace("\n", "\r\n")
+    version = re.search(r"(?m)^\ufeff?version *= *\d+.*\n", text.partition("\n[")[0] + "\n")
+    position = len(_BOM) if text.startswith(_BOM) else 0
+    if version and version.end() <= len(text) and "version" in parse(text):
+        position = version.end()
+    return text[:position] + line + text[position:]
 
 
 def parse(text: str) -> Any:
