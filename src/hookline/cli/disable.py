@@ -3,7 +3,15 @@
 import click
 
 from hookline.base.errors import HooklineError
-from hookline.cli.hook_names import NamedHook, complete_name, config_for, find_hooks, local_option, set_disabled
+from hookline.cli.hook_names import (
+    NamedHook,
+    complete_name,
+    config_for,
+    find_hooks,
+    journal_change,
+    local_option,
+    set_disabled,
+)
 from hookline.cli.output import complain, say
 from hookline.engine.sources import LOCAL, PACKAGE, SHARED, source_of
 
@@ -25,6 +33,7 @@ def disable(name: str, local: bool) -> None:
         _check_locks(name, hooks)
     if not is_listed:
         set_disabled(config, name_in_config, True)
+        journal_change("disable", name, local)
     say(f"{name} is disabled.")
     if any(hook.replaced_by for hook in hooks):
         complain(f"a shared policy has it too, and that one still runs. Its name is {SHARED.prefix}{name}.")

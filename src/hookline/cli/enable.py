@@ -6,7 +6,7 @@ from itertools import takewhile
 import click
 
 from hookline.base.errors import HooklineError
-from hookline.cli.hook_names import complete_name, config_for, find_hooks, local_option, set_disabled
+from hookline.cli.hook_names import complete_name, config_for, find_hooks, journal_change, local_option, set_disabled
 from hookline.cli.output import say
 from hookline.engine.sources import LOCAL, PACKAGE, SHARED, source_of
 from hookline.hooks.script_files import DISABLED_SUFFIX
@@ -29,6 +29,7 @@ def enable(name: str, local: bool) -> None:
             _remove_disabled_suffix(hook.file)
     if is_listed:
         set_disabled(config, name_in_config, False)
+    journal_change("enable", name, local)
     if source_of(name).in_repository:
         _check_other_configs(name, config.label)
     say(f"{name} is enabled.")

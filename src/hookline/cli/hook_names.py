@@ -15,12 +15,13 @@ from hookline.config.files import load_config
 from hookline.config.values import Config
 from hookline.doctor.loading import run_with_project
 from hookline.engine.deadlines import Deadlines
-from hookline.engine.sources import LOCAL, PACKAGE, PARENT, PROJECT, SHARED, source_of
+from hookline.engine.sources import LOCAL, MANAGED, PACKAGE, PARENT, PROJECT, SHARED, source_of
 from hookline.hooks import packs
 from hookline.hooks.script_files import ScriptFinder
 from hookline.install import toml, transaction
 from hookline.install.plan import Plan
 from hookline.install.setup import Setup
+from hookline.journal import actions
 from hookline.policy import trust
 from hookline.policy.layer import is_handler_file
 from hookline.policy.project import Project
@@ -64,6 +65,9 @@ def _hooks_without_running_code(folder: str) -> list[NamedHook]:
 def config_for(name: str, local: bool) -> tuple[Config, str]:
     """The config that can disable a hook, and the hook's name in that config."""
     source = source_of(name)
+    if source is MANAGED:
+        file = os.path.join(paths.MANAGED, source.config_name)
+        raise HooklineError(f"{name} is a managed hook. Only an administrator can turn it off or on, in {file}.")
     if source is PARENT:
         own_name = name.removeprefix(source.prefix)
         raise HooklineError(f'{name} belongs to the project around this one. Run the command there, for "{own_name}".')
@@ -121,6 +125,11 @@ def set_disabled(config: Config, name: str, disabled: bool) -> None:
         plan = Plan(root)
         plan.write(config.file, toml.with_disabled(plan.read(config.file) or "", name, disabled))
         transaction.apply(root, plan.changes())
+
+
+def journal_change(command: str, name: str, local: bool) -> None:
+    options = ["--local"] if local else []
+    actions.write(project_dir(), command, *options, name)
 
 
 def _set_disabled_locally(file: Path, name: str, disabled: bool) -> None:

@@ -13,6 +13,7 @@ from hookline.cli.output import complain, say, say_json, say_table, shorten
 from hookline.cli.project import project_dir
 from hookline.doctor.hook_list import HookList, ListedHook, load_hook_list
 from hookline.doctor.loading import is_untrusted
+from hookline.engine.sources import MANAGED
 
 MAX_WIDTH = 70  # of the last column
 _PLAIN_SOURCES = ("project", "project, off in .hookline/config.toml")
@@ -34,6 +35,8 @@ def list_hooks(each_rule: bool, as_json: bool) -> None:
         say("There are no hooks yet. Put a script in .hookline/hooks/pre-tool/, or a rule in .hookline/config.toml.")
     if off:
         complain("Hookline is off in this project. Run `hookline on` to turn it back on.")
+        if any(hook.name.startswith(MANAGED.prefix) for hook in found.hooks):
+            complain("the managed hooks still run.")
     if is_untrusted(found.trust_status):
         complain("this project's hooks are not listed, because they are not trusted. Run `hookline trust` to see them.")
     for notice in found.notices:

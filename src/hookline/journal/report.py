@@ -63,7 +63,7 @@ def page(
     They are not known for a page about several people. Then `people` says whose each record is, by its id.
     """
     people = people or {}
-    sessions = _sessions_newest_first(records)
+    sessions = _sessions_newest_first([record for record in records if outcome_of(record) != "manual"])
     runs = _runs_by_hook(records)
     latencies = [_latency(name, hook_runs) for name, hook_runs in runs.items()]
     return _template().render(
@@ -73,7 +73,7 @@ def page(
         meanings=OUTCOMES,
         errors=sum(len(latency.errors) for latency in latencies),
         stopped=[record for record in reversed(records) if outcome_of(record) in STOPPED_OR_ASKED],
-        released=[record for record in reversed(records) if outcome_of(record) in ("approved", "let-go")],
+        released=[record for record in reversed(records) if outcome_of(record) in ("approved", "let-go", "manual")],
         audited=[record for record in reversed(records) if audits(record)],
         sessions=[_session(session_records) for session_records in sessions[:MOST_SESSIONS]],
         session_count=len(sessions),
