@@ -92,9 +92,9 @@ def installs(base):
     names = ("the project's entry", "the user's entry", "both at once")
     for case, name, command in zip(cases, names, (own, users, own), strict=True):
         case.name, case.command = name, command
-    cases[2].beside = users
+    cases[2].beside = (users,)
     twice = project.floor(name="the floor, twice at once")
-    twice.beside = twice.command
+    twice.beside = (twice.command,)
     against_floor(project.floor(), [*cases[:2], twice, cases[2]], 300)
     project.stop_workers()
 

@@ -25,7 +25,7 @@ class Case:
     payload: Callable[[int], object] = lambda n: ""  # for the nth call
     check: Callable[[int, str], bool] = lambda code, output: code == 0
     every: int = 1  # a slow case may skip rounds
-    beside: str = ""  # a second command that gets the same payload at the same time
+    beside: tuple = ()  # other commands that get the same payload at the same time
     times: list = field(default_factory=list)
 
     def call(self, n):
@@ -33,7 +33,7 @@ class Case:
         payload = self.payload(n)
         data = (payload if isinstance(payload, str) else json.dumps(payload) + "\n").encode()
         os.chdir(self.cwd)
-        commands = list(filter(None, (self.command, self.beside)))
+        commands = [self.command, *self.beside]
         inputs, (result, stdout) = [_socket_pair() for _ in commands], _socket_pair()
         started, pids = time.perf_counter(), []
         for command, (stdin, feed) in zip(commands, inputs, strict=True):

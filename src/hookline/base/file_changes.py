@@ -7,16 +7,21 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
+
+if TYPE_CHECKING:
+    from hookline.base.system.linux_watch import Watch
 
 T = TypeVar("T")
 Stamp = tuple[int, int, int, int]  # a plain tuple, since a warm call makes one for every file that it depends on
 
 # A file system's times may be this coarse. Until a file's time is that old, a second edit could leave it the same.
 _TIME_RESOLUTION_NS = 3 * 10**9
+
+_MOST_UNWATCHED = 16  # up to this many files, to look at each is as good as a watch
 
 _HOOKLINE_FOLDER = os.path.dirname(os.path.dirname(__file__))
 _INSTALLED_PREFIXES = (
@@ -34,6 +39,8 @@ class FileChanges:
 
     def __init__(self) -> None:
         self._stamps: dict[str, Stamp | None] = {}
+        self._unwatched: dict[str, Stamp | None] = {}  # those of them whose changes `_watch` does not report
+        self._watch: Watch | None = None
         self._recent_contents: dict[str, object] = {}  # of the files that are too new for their stamp to be trusted
         self._results: dict[str, _Result] = {}
         self._variables: dict[str, str | None] = {}
@@ -42,7 +49,7 @@ class FileChanges:
         """Start tracking a file or folder. Call this before reading it. It need not exist."""
         if path in self._stamps:
             return
-        self._stamps[path] = stamp(path)
+        self._stamps[path] = self._unwatched[path] = stamp(path)
         if _is_recent(self._stamps[path]):
             self._recent_contents[path] = _content(path)
 
@@ -73,10 +80,33 @@ class FileChanges:
     def has_recent_files(self) -> bool:
         return bool(self._recent_contents)
 
+    def watch(self) -> None:
+        """For a worker: where the system can report changes, keep the time of a check from growing with the files."""
+        if len(self._stamps) <= _MOST_UNWATCHED:
+            return
+        try:
+            from hookline.base.system.linux_watch import Watch  # it imports ctypes, which is slow to import
+
+            watch = self._watch = Watch()
+        except (ImportError, OSError):
+            return
+        names = [path for path in self._stamps if isinstance(path, str)]  # others stand for a path that can change
+        watched = {path for path in names if self._stamps[path] and watch.add(path)}
+        # A file that is missing can only appear by a change to its folder. A link's target can appear anywhere.
+        watched |= {path for path in names if os.path.dirname(path) in watched and not os.path.lexists(path)}
+        if not _any_differs(self._stamps):  # nothing has changed before the watch began
+            self._unwatched = {path: old for path, old in self._stamps.items() if path not in watched}
+
     def files_changed(self) -> bool:
-        for path, old_stamp in self._stamps.items():
-            if stamp(path) != old_stamp:
+        if self._watch and self._watch.has_events():
+            self._unwatched = dict(self._stamps)
+            if _any_differs(self._unwatched):
                 return True
+            self._watch.close()  # the event may have been about a folder on the way, which is now another one
+            self._watch = None
+            self.watch()
+        if _any_differs(self._unwatched):
+            return True
         for path, old_content in list(self._recent_contents.items()):
             # The age is taken before the content, so that no edit can fall between the two.
             still_recent = _is_recent(stamp(path))
@@ -127,6 +157,10 @@ class _Result:
             return True
         self._stamp = new_stamp
         return False
+
+
+def _any_differs(stamps: dict[str, Stamp | None]) -> bool:
+    return list(map(stamp, stamps)) != list(stamps.values())
 
 
 def stamp(path: str) -> Stamp | None:

@@ -323,6 +323,7 @@ class Runner:
         if self.project is None:
             self.project_identity = posix_state.identity(os.curdir)
             self.project = Project(self.project_dir, self.record, self.entry)
+            self.project.changes.watch()
             gc.collect()
             user_code.find_outputs()
             user_code.flush()
