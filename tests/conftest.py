@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.sandbox import Sandbox
+from tests.sandbox import WINDOWS, Sandbox
 
 pytest.register_assert_rewrite("tests.agents.rig")
 
@@ -48,7 +48,7 @@ def project(bare, template):
     return bare
 
 
-@pytest.fixture(params=["one-shot", "warm"])
+@pytest.fixture(params=["one-shot"] if WINDOWS else ["one-shot", "warm"])
 def both(project, request):
     """The same, served each way in turn: the answers must not differ."""
     project.warm = request.param == "warm"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -10,11 +11,13 @@ from pathlib import Path
 from unittest import mock
 
 from hookline import hosts
-from hookline.base import jsonc, system
-from hookline.runtime import engines
+from hookline.base import jsonc, paths, system
+from hookline.runtime import DENIED_STATUS, engines
 
 WINDOWS = sys.platform == "win32"
-if not WINDOWS:
+if WINDOWS:
+    import _winapi
+else:
     from hookline.runtime import channel, worker_pool
 
 HOOKLINE = Path(sys.executable).with_name("hookline.exe" if WINDOWS else "hookline")
@@ -22,6 +25,7 @@ HOOKLINE = Path(sys.executable).with_name("hookline.exe" if WINDOWS else "hookli
 WITHOUT_ROOTS_RIGHTS = ()
 if not WINDOWS and os.geteuid() == 0:
     WITHOUT_ROOTS_RIGHTS = ("setpriv", "--bounding-set=-dac_override,-dac_read_search")
+POWERSHELL, CMD = ("pwsh", "-NoProfile", "-NonInteractive"), ("cmd",)
 SHELL_TOOLS = {"gemini": "run_shell_command", "cursor": "Shell"}
 
 
@@ -36,6 +40,12 @@ def wait_for(condition, seconds=20):
 
 
 def is_running(pid):
+    if WINDOWS:
+        try:
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, int(pid))
+        except OSError:
+            return False
+        return _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_TIMEOUT
     return bool((state := os.popen(f"ps -o stat= -p {pid}").read().strip()) and not state.startswith("Z"))
 
 
@@ -147,18 +157,30 @@ class Sandbox:
         settings = jsonc.parse(self.read(self.home / own.user_file if user else own.file)).root.value
         entry = settings["hooks"][native][-1]
         handler = entry.get("hooks", [entry])[0]
+        if WINDOWS and own.windows_key:
+            return handler[own.windows_key]
         return handler.get("command") or handler["bash"]
 
-    def start(self, host, native, *, user=False, cwd=None, env=None, shell=("/bin/sh",), stdin=subprocess.PIPE):
-        """The process that an agent would start."""
+    def start(self, host, native, *, user=False, cwd=None, env=None, shell=None, stdin=subprocess.PIPE):
+        """The process that an agent would start.
+
+        On Windows it is `hookline launch` itself unless a `shell` is given, since PowerShell is slow to start.
+        """
+        command = self.registered(host, native, user)
+        argv = [*(shell or ["/bin/sh"]), "-c", command]
+        if WINDOWS and not shell:
+            argv = [HOOKLINE, *re.search(r"hookline (launch[\w .]+)", command)[1].split()]
+        elif WINDOWS and shell == CMD:
+            argv = f'cmd /d /s /c "{command}"'
         own = {"CLAUDE_PROJECT_DIR": str(cwd or self.root), "HOOKLINE_WORKER": str(int(self.warm))}
         return subprocess.Popen(
-            [*shell, "-c", self.registered(host, native, user)],
+            argv,
             cwd=cwd or self.root,
             env=self.env | own | (env or {}),
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
+            creationflags=subprocess.CREATE_NO_WINDOW if WINDOWS and shell else 0,  # or Wine's pwsh prints nothing
         )
 
     def run(self, host, native, payload, **options):
@@ -168,7 +190,10 @@ class Sandbox:
                 stdout, stderr = process.communicate(data, timeout=60)
             finally:
                 process.kill()
-        return Reply(subprocess.CompletedProcess([], process.returncode, stdout, stderr))
+        status = process.returncode
+        if WINDOWS and not options.get("shell") and status == DENIED_STATUS:
+            status = 2
+        return Reply(subprocess.CompletedProcess([], status, stdout, stderr))
 
     def send(self, host, native, payload, **options):
         """Like `run`, but in a warm project it makes sure that a worker is what answers."""
@@ -219,7 +244,8 @@ class Sandbox:
 
     @property
     def log(self):
-        return (self.worker_folder.parent / "hooks.log").read_text()
+        with self._at_home():
+            return Path(paths.log(str(self.root))).read_text("utf-8")
 
     def journal(self, count, *arguments):
         """The first records that `hookline log` shows, once there are so many: they are written after the reply."""

@@ -8,7 +8,7 @@ import pytest
 
 import hookline
 from hookline import hosts
-from hookline.hosts.registration import command
+from hookline.hosts.registration import handler
 from tests.agents.rig import HOSTS, Agent
 from tests.sandbox import HOOKLINE
 
@@ -60,7 +60,8 @@ def test_the_user_level_install(old):
     old.hookline("list")
     assert old.shell("git push -f", options={"user": True}).decision == "deny"
     old.hookline("init", "--user", "--host", "claude")
-    assert old.registered("claude", "PreToolUse", user=True) == command(hosts.load("claude"), "PreToolUse", user=True)
+    wanted = handler(hosts.load("claude"), "PreToolUse", user=True)
+    assert old.registered("claude", "PreToolUse", user=True) == wanted["command"]
     assert old.shell("git push -f", options={"user": True}).decision == "deny"
 
 

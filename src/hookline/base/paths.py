@@ -10,14 +10,14 @@ from hookline.base import system
 from hookline.base.errors import HooklineError
 
 # An administrator's hooks, laid out like a project's .hookline/. No variable moves it, since any user could set that.
-MANAGED = os.path.join(os.sep, "etc", "hookline")
+MANAGED = system.MANAGED_FOLDER
 
 _NO_HOME = os.path.join(os.sep, "nonexistent")
 _READ_ONLY_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR)
 
 
 def home() -> str:
-    folder = os.environ.get("HOME", "").rstrip(os.sep) or os.path.expanduser("~")
+    folder = os.environ.get(system.HOME_VARIABLE, "").rstrip(os.sep) or os.path.expanduser("~")
     if not os.path.isabs(folder):  # it is still "~" if the user has neither HOME nor an account
         return _NO_HOME
     return folder

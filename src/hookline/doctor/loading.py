@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -22,15 +23,16 @@ def run_with_project(
     """Load the project as a call from an agent would, with the same deadlines, and return what `work` makes of it.
 
     The result comes back from the child as JSON, and is converted to `result_type`. `entry` is passed to Project.
+    On Windows `work` is pickled, so it must not be a lambda or a local function.
     """
-
-    def in_child(deadlines: Deadlines) -> T:
-        os.dup2(2, 1)  # what hooks print goes to stderr, so that it does not mix with the command's output
-        os.chdir(folder)
-        return work(Project(folder, deadlines, entry), deadlines)
-
     sys.stdout.flush()
-    return msgspec.convert(supervisor.run_for_result(in_child), result_type)
+    return msgspec.convert(supervisor.run_for_result(partial(_in_child, folder, work, entry)), result_type)
+
+
+def _in_child(folder: str, work: Callable[[Project, Deadlines], T], entry: str | None, deadlines: Deadlines) -> T:
+    os.dup2(2, 1)  # what hooks print goes to stderr, so that it does not mix with the command's output
+    os.chdir(folder)
+    return work(Project(folder, deadlines, entry), deadlines)
 
 
 def has_user_install() -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from hookline.base import paths, process, system
 from hookline.base.errors import HooklineError
 from hookline.doctor.findings import Finding
+from hookline.hosts import windows_commands
 from hookline.hosts.base import PROBE, Host
 from hookline.hosts.registration import command
 from hookline.runtime import running
@@ -69,10 +70,14 @@ def _call(host: Host, user: bool, project_dir: str, use_worker: bool) -> str | N
     payload = json.dumps({"hook_event_name": native_event, PROBE: token}).encode()
     project_variables = re.findall(r"\w+", host.settings.start + host.settings.user_start)
     env = dict.fromkeys(project_variables, project_dir)
-    env |= {"HOME": paths.home(), "PATH": system.BARE_PATH}
+    env |= {system.HOME_VARIABLE: paths.home(), "PATH": system.BARE_PATH}
     if not use_worker:
         env["HOOKLINE_WORKER"] = "0"
-    argv = system.shell_argv(command(host, native_event, user))
+    if system.IS_WINDOWS:
+        env = {**os.environ, **env, "HOOKLINE": ""}
+        argv = ["pwsh", "-NoProfile", "-NonInteractive", "-Command", windows_commands.alone(host, native_event, user)]
+    else:
+        argv = system.shell_argv(command(host, native_event, user))
     try:
         done = process.run(argv, cwd=project_dir, env=env, stdin=payload, timeout=_CALL_TIMEOUT)
     except HooklineError as error:

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
@@ -143,8 +143,12 @@ def replay_calls(records: Iterable[Record], project: Project, deadlines: Deadlin
 def _start_batches(calls: Iterator[Record]) -> Iterator[Future[list[list[_Finding]]]]:
     """Yields the batches in order, and keeps enough of them running to use each core."""
     processes = min(os.cpu_count() or 1, MAX_PROCESSES)
-    context = multiprocessing.get_context(system.FORK_START_METHOD)
-    with ProcessPoolExecutor(processes, context, initializer=gc.freeze) as pool:
+    pool: Executor
+    if system.CAN_FORK:
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), initializer=gc.freeze)
+    else:
+        pool = ThreadPoolExecutor(1)
+    with pool:
         running: deque[Future[list[list[_Finding]]]] = deque()
         while batch := list(islice(calls, BATCH_SIZE)):
             running.append(pool.submit(_replay_batch, batch))

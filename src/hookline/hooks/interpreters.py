@@ -26,7 +26,7 @@ BY_EXTENSION = {
 
 
 def interpreter(file: str) -> list[str]:
-    """The words that go before `file` to run it. There are none for a compiled program."""
+    """The words that go before `file` to run it. There are none for a compiled program or a batch file."""
     text = read_settled(file, 1 << 20)
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise HooklineError("it is saved as UTF-16. Save it as UTF-8")
@@ -52,6 +52,10 @@ def _shebang(text: bytes) -> list[str]:
 
 
 def _without_shebang(file: str, extension: str, text: bytes) -> list[str]:
+    if extension in (".cmd", ".bat"):
+        if not system.IS_WINDOWS:
+            raise HooklineError(f"a {extension} script runs only on Windows. A hook in Python runs everywhere")
+        return []
     executable = system.is_executable(file)
     if executable and b"\0" in text[:1024]:
         return []
@@ -64,7 +68,8 @@ def _without_shebang(file: str, extension: str, text: bytes) -> list[str]:
 
 
 def _is_on_path(program: str) -> bool:
-    return any(system.is_executable(os.path.join(folder, program)) for folder in os.get_exec_path())
+    names = [program + extension for extension in system.PROGRAM_EXTENSIONS]
+    return any(system.is_executable(os.path.join(folder, name)) for folder in os.get_exec_path() for name in names)
 
 
 def _check_shell_text(text: bytes) -> None:

@@ -7,7 +7,8 @@ from one release to the next, and everything that might change belongs in the la
 import json
 import os
 
-from hookline.hosts.base import Host
+from hookline.hosts import windows_commands
+from hookline.hosts.base import Host, Json
 from hookline.model.event_types import EVENTS, ON_DEMAND_EVENTS, EventName
 
 LAUNCHER = ".hookline/run"
@@ -27,8 +28,18 @@ _FIND_LAUNCHER = (
 )
 
 
+def handler(host: Host, native: str, user: bool = False) -> Json:
+    """The entry for an event, which serves every system. For a plugin, it is what bridge.js needs."""
+    settings, posix = host.settings, command(host, native, user)
+    if settings.plugin:
+        return {"sh": posix, "windows": " ".join(windows_commands.arguments(host, native, user))}
+    if settings.windows_key:
+        return settings.handler(native, posix) | {settings.windows_key: windows_commands.alone(host, native, user)}
+    return settings.handler(native, windows_commands.with_posix(posix, host, native, user))
+
+
 def command(host: Host, native: str, user: bool = False) -> str:
-    """It sources the launcher, since starting another shell would cost half as much again as the whole call.
+    """The text for sh. It sources the launcher, since another shell would cost half as much again as the whole call.
 
     Claude Code prints the command even when it succeeds. So it is short, and has no word that reads as an error.
     """
@@ -61,6 +72,13 @@ def command(host: Host, native: str, user: bool = False) -> str:
         steps.append(f"echo 'To start Hookline, run: {setup_command}' >&2")
     steps.append("exit 2")
     return "; ".join(steps)
+
+
+def managed_handler(host: Host, native: str) -> Json:
+    """System settings are for one machine, so this entry is only for sh."""
+    if host.settings.plugin:
+        return {"sh": managed_command(host, native)}
+    return host.settings.handler(native, managed_command(host, native))
 
 
 def managed_command(host: Host, native: str) -> str:
@@ -111,11 +129,11 @@ def has_managed_entries(host: Host) -> bool:
         return False
 
 
-def is_ours(handler: object) -> bool:
+def is_ours(entry: object) -> bool:
     """Entries are known by their command, because a marker key would make Codex drop the file."""
-    if not isinstance(handler, dict):
+    if not isinstance(entry, dict):
         return False
-    return any(isinstance(value, str) and mentions_us(value) for value in handler.values())
+    return any(isinstance(value, str) and mentions_us(value) for value in entry.values())
 
 
 def on_demand_entries(text: str, host: Host) -> set[EventName]:
@@ -134,6 +152,6 @@ def has_own_entry(host: Host, native: str, project_dir: str, install: str) -> bo
     try:
         with open(path, encoding="utf-8") as file:
             settings = json.load(file)  # strict JSON, because the agent may ignore a file that is not
-        return any(is_ours(handler) for handler in settings["hooks"][native])
+        return any(is_ours(entry) for entry in settings["hooks"][native])
     except (OSError, ValueError, LookupError, TypeError):
         return False

@@ -8,8 +8,9 @@ from hookline.base import jsonc
 from hookline.base.errors import HooklineError
 from hookline.base.jsonc import Node
 from hookline.base.problems import Problem
-from hookline.hosts.base import Host
-from hookline.hosts.registration import command, is_ours, mentions_us, on_demand_entries
+from hookline.hosts import registration
+from hookline.hosts.base import Host, Json
+from hookline.hosts.registration import is_ours, mentions_us, on_demand_entries
 from hookline.install import foreign
 from hookline.install.foreign import Place
 from hookline.install.record import FileNotes
@@ -17,7 +18,7 @@ from hookline.model.event_types import EventName
 
 _EMPTY_OBJECT = "{}\n"
 
-CommandFor = Callable[[str], str]  # the command to register for one of the agent's events
+HandlerFor = Callable[[str], Json]  # the entry to register for one of the agent's events
 
 
 def add(
@@ -27,18 +28,18 @@ def add(
 
     Of the events that are registered on demand, those in `on_demand` get an entry. One that has an entry keeps it.
     """
-    return add_commands(old, host, notes, partial(command, host, user=user), on_demand)
+    return add_handlers(old, host, notes, partial(registration.handler, host, user=user), on_demand)
 
 
-def add_commands(
-    old: str | None, host: Host, notes: FileNotes, command_for: CommandFor, on_demand: Collection[EventName]
+def add_handlers(
+    old: str | None, host: Host, notes: FileNotes, handler_for: HandlerFor, on_demand: Collection[EventName]
 ) -> str:
     settings = host.settings
     natives = host.natives_to_register({*on_demand, *on_demand_entries(old or "", host)})
     if settings.plugin:
         if old and not mentions_us(old):
             raise HooklineError("it is not Hookline's plugin. Give it another name")
-        return settings.plugin({native: command_for(native) for native in natives})
+        return settings.plugin({native: handler_for(native) for native in natives})
     text = old or ""
     if jsonc.is_blank(text):
         notes["blank"] = old
@@ -49,24 +50,24 @@ def add_commands(
             notes["added"] = sorted({*notes.get("added", ()), key})
             text = _append(text, (), key, value, notes)
     if "hooks" not in _node_at(text).value:
-        text = _append(text, (), "hooks", {native: [_entry(host, native, command_for)] for native in natives}, notes)
+        text = _append(text, (), "hooks", {native: [_entry(host, native, handler_for)] for native in natives}, notes)
     for native in natives:
-        text = _add_for_event(text, host, native, command_for, notes)
+        text = _add_for_event(text, host, native, handler_for, notes)
     return text
 
 
-def _add_for_event(text: str, host: Host, native: str, command_for: CommandFor, notes: FileNotes) -> str:
+def _add_for_event(text: str, host: Host, native: str, handler_for: HandlerFor, notes: FileNotes) -> str:
     text = _remove_ours(text, native, keep=1)
     places = _our_places(text, native)
     if places:
-        wanted = host.settings.handler(native, command_for(native))
+        wanted = handler_for(native)
         handler = places[0].handler.node
         if handler.value == wanted:
             return text
         return jsonc.replace(text, handler, wanted)  # in its place, since Codex's approval goes by position
     if native in _node_at(text, "hooks").value:
-        return _append(text, ("hooks", native), None, _entry(host, native, command_for), notes)
-    return _append(text, ("hooks",), native, [_entry(host, native, command_for)], notes)
+        return _append(text, ("hooks", native), None, _entry(host, native, handler_for), notes)
+    return _append(text, ("hooks",), native, [_entry(host, native, handler_for)], notes)
 
 
 def remove(text: str, host: Host, notes: FileNotes) -> str | None:
@@ -130,8 +131,8 @@ def _check_shape(text: str, host: Host) -> None:
             expect(item.node, list, f'a list, [...], for "{item.key}"')
 
 
-def _entry(host: Host, native: str, command_for: CommandFor) -> dict[str, Any]:
-    handler = host.settings.handler(native, command_for(native))
+def _entry(host: Host, native: str, handler_for: HandlerFor) -> dict[str, Any]:
+    handler = handler_for(native)
     if host.settings.grouped:
         return {"hooks": [handler]}
     return handler

@@ -13,7 +13,7 @@ from hookline.config.check import parse
 from hookline.config.files import FILE_NAME
 from hookline.hooks import packs
 from hookline.hosts.base import Host
-from hookline.hosts.registration import managed_command, managed_launcher_text, mentions_us
+from hookline.hosts.registration import managed_handler, managed_launcher_text, mentions_us
 from hookline.hosts.settings.managed import Pin
 from hookline.install import appending, entries, on_demand, pins, transaction
 from hookline.install.agents import every_host
@@ -75,8 +75,8 @@ class ManagedSetup:
     def register(self, host: Host) -> None:
         events = on_demand.used_in(self.root / FOLDER)
         name = self._entries_file(host)
-        command = partial(managed_command, host)
-        self._edit(name, lambda old, notes: entries.add_commands(old, host, notes, command, events))
+        handler = partial(managed_handler, host)
+        self._edit(name, lambda old, notes: entries.add_handlers(old, host, notes, handler, events))
         self.faults += [f"/{name}: {problem.text}" for problem in entries.problems(self.plan.read(name) or "", host)]
         for pin in host.settings.managed.pins:
             self._edit(self._pin_file(host, pin), partial(_add_pin, pin, _value(host, pin)))

@@ -13,7 +13,6 @@ from functools import partial
 
 from hookline.base import paths, system, user_code
 from hookline.base.errors import HooklineError
-from hookline.base.system import posix_worker
 from hookline.engine.deadlines import Deadlines
 from hookline.model.verdict import Verdict
 from hookline.runtime import supervisor
@@ -22,15 +21,15 @@ MAX_JOBS = 32  # in one project. The ends of sessions have as many again, so tha
 
 Job = Callable[[Deadlines], None]
 
-_TOO_MANY = f"it was not run, because {MAX_JOBS} hooks are running in the background here, which is the limit"
-_STOPPED = "it was stopped by `hookline off`, `hookline worker stop` or `hookline uninstall`"
+TOO_MANY = f"it was not run, because {MAX_JOBS} hooks are running in the background here, which is the limit"
+STOPPED = "it was stopped by `hookline off`, `hookline worker stop` or `hookline uninstall`"
 
 
-class _Stopped(Exception):
-    """The job's lock file has been removed."""
+class Stopped(Exception):
+    """The job's lock file says that it has to stop."""
 
 
-class _Refusal(Deadlines):
+class Refusal(Deadlines):
     """With these, a job runs no hook. It reports each one as failed, in the journal and at a later event."""
 
     def __init__(self, cause: str) -> None:
@@ -50,10 +49,10 @@ def start(project_dir: str, jobs: Sequence[Job], wait: float = 0) -> None:
     group = "awaited" if wait else "background"
     reader, writer = os.pipe()  # each job holds the writing end, so the pipe ends when the last job does
     for job in jobs:
-        lock = _take_slot(project_dir, group)
+        lock = take_slot(project_dir, group)
         if lock is None:
             with suppress(OSError, HooklineError):
-                job(_Refusal(_TOO_MANY))
+                job(Refusal(TOO_MANY))
             continue
         system.fork_detached(partial(_run, job, lock, writer))
         os.close(lock)
@@ -62,7 +61,7 @@ def start(project_dir: str, jobs: Sequence[Job], wait: float = 0) -> None:
     os.close(reader)
 
 
-def _take_slot(project_dir: str, group: str) -> int | None:
+def take_slot(project_dir: str, group: str) -> int | None:
     """The locked file of a free slot, or None if all are taken."""
     try:
         slots = paths.make(folder(project_dir))
@@ -82,10 +81,10 @@ def _run(job: Job, lock: int, writer: int) -> None:
         job(deadlines)
 
     def check_slot() -> None:
-        if posix_worker.is_deleted(lock):
-            raise _Stopped
+        if os.fstat(lock).st_nlink == 0:
+            raise Stopped
 
     try:
         supervisor.run_once(in_child, check_slot, is_copy=True)
-    except _Stopped:
-        job(_Refusal(_STOPPED))
+    except Stopped:
+        job(Refusal(STOPPED))

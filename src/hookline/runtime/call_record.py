@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import json
 import marshal
-import mmap
 import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.engine.deadlines import Deadlines
 from hookline.model.verdict import SILENCE, Verdict
@@ -41,8 +41,9 @@ _NO_STEP = ""  # the key for Hookline's own code, outside any step
 class CallRecord(Deadlines):
     """The child notes each step and its deadline here. The supervisor enforces the deadline from outside."""
 
-    def __init__(self) -> None:
-        self._memory = mmap.mmap(-1, _MEMORY_SIZE)
+    def __init__(self, name: str = "") -> None:
+        """A child that is not a fork gives the `name` of its supervisor's record."""
+        self.name, self._memory = system.shared_memory(name, _MEMORY_SIZE)
         self._header = memoryview(self._memory)[:_HEADER_SIZE].cast("d")
         # These are not shared. After a crash the supervisor fills in the last two, and its next child inherits them.
         self._step_counts: dict[str, int] = {}
@@ -100,11 +101,8 @@ class CallRecord(Deadlines):
         self._verdicts = {}
         self._crashes = {}
 
-    def record_crash(self, cause: str | None) -> bool:
-        """In the supervisor: blame the step that was running when the child was lost. No `cause` means a timeout.
-
-        Returns whether a new child should try to finish the call. It should not if the same step crashed before.
-        """
+    def recall(self) -> list[tuple[str, float]]:
+        """Read the verdicts and crashes of this call so far. Returns the steps that are open, with their timeouts."""
         self.forget_earlier_calls()
         open_steps: list[tuple[str, float]] = []
         for kind, key, value in self._entries():
@@ -117,7 +115,14 @@ class CallRecord(Deadlines):
             elif kind == _CRASH:
                 self._crashes[key] = value
                 open_steps.clear()
+        return open_steps
 
+    def record_crash(self, cause: str | None) -> bool:
+        """In the supervisor: blame the step that was running when the child was lost. No `cause` means a timeout.
+
+        Returns whether a new child should try to finish the call. It should not if the same step crashed before.
+        """
+        open_steps = self.recall()
         step, timeout = _NO_STEP, ENGINE_TIMEOUT
         if open_steps:
             step, timeout = open_steps[-1]

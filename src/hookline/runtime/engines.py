@@ -37,6 +37,9 @@ def use_in(project_dir: str) -> None:
     """Make this installation the project's. If that cannot be saved, the launcher searches on every call."""
     with suppress(OSError, HooklineError):
         _save(project_record(project_dir), _own_record())
+        program = system.own_program()
+        if system.IS_WINDOWS and program:  # for the entries, which have no launcher there to read the record
+            _save(os.path.join(paths.root(), "bin", os.path.basename(program)), _read(program))
 
 
 def announce() -> None:
@@ -54,7 +57,8 @@ def announce() -> None:
 
 
 def _own_record() -> bytes:
-    return os.fsencode(f"{sys.executable}\n{FORMAT} {os.path.join(_RUNTIME_FOLDER, 'launch.sh')}\n")
+    script = os.path.join(_RUNTIME_FOLDER, "launch.sh").replace(os.sep, "/")  # Git Bash reads it too
+    return os.fsencode(f"{sys.executable}\n{FORMAT} {script}\n")
 
 
 def _python_if_installed(record: bytes) -> str | None:

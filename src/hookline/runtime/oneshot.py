@@ -11,20 +11,22 @@ from typing import NoReturn
 
 from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
-from hookline.runtime import log, supervisor
+from hookline.runtime import DENIED_STATUS, log, supervisor
 from hookline.runtime.call_record import CallRecord
 from hookline.runtime.payload import read_payload
-
-DENIED_STATUS = 3  # not 2, which Python and click use for their own errors; find_engine.sh turns it into 2
 
 
 def main(*arguments: str) -> NoReturn:
     """The first release's launch.sh, saved in users' state folders, calls this by name with these arguments."""
     host, native, entry = arguments or sys.argv[1:4]
-    project_dir = os.getcwd()
-    payload = read_payload(0)
     # A launcher from the first release takes every status but 0 for a crash.
     can_deny_by_status = bool(os.environ.pop("HOOKLINE_LAUNCHER", ""))
+    if not system.CAN_FORK:  # the launcher was run by Git Bash
+        from hookline.runtime import spawned_call
+
+        spawned_call.main(host, native, entry, can_deny_by_status)
+    project_dir = os.getcwd()
+    payload = read_payload(0)
     shell_settings = os.environ.pop("HOOKLINE_SHELL_SETTINGS", "")
     # A worker has none of the agent's other descriptors or signal settings, so hooks get none here either.
     system.close_descriptors_except(2)

@@ -6,6 +6,8 @@ from hookline.base import system
 
 if system.CAN_FORK:
     from hookline.runtime import worker_pool
+else:
+    from hookline.runtime import spawned_jobs
 
 
 def workers(project_dir: str) -> list[dict[str, Any]]:
@@ -21,4 +23,5 @@ def stop(project_dir: str) -> int:
     """Stop the workers and the background hooks, and return how many workers there were."""
     if system.CAN_FORK:
         return worker_pool.stop(project_dir)
+    spawned_jobs.stop(project_dir)
     return 0

@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from hookline.base import system, user_code
@@ -29,27 +30,33 @@ def run_once(
     """Run `work` in a supervised child. If the record is still in progress afterwards, the work could not finish.
 
     `work` may return a last task, which nobody waits for. `is_copy` is as in `user_code.finish`.
+    On a system that cannot fork, `work` is pickled, so it must not be a lambda or a local function.
     """
     record = CallRecord()
     record.begin()
+    if system.CAN_FORK:
+        supervise(record, lambda wakeup_fd: _do_work(work, is_copy, record), heartbeat)
+    else:
+        from hookline.runtime import spawning
 
-    def in_child(wakeup_fd: int) -> None:
-        system.set_kill_timer(ORPHAN_TIMEOUT)
-        last_task = work(record)
-        user_code.find_outputs()
-        user_code.flush()
-        record.set_timeout(EXIT_PATIENCE)
-        record.released = True
-        record.finish()
-        if not user_code.has_quick_exit_work():
-            system.close_private_descriptors()
-        system.set_last_kill_timer(EXIT_TIMEOUT)
-        if last_task:
-            last_task()
-        user_code.finish(is_copy)
-
-    supervise(record, in_child, heartbeat)
+        spawning.run(record, partial(_do_work, work, is_copy), heartbeat)
     return record
+
+
+def _do_work(work: Callable[[CallRecord], Callable[[], None] | None], is_copy: bool, record: CallRecord) -> None:
+    system.set_kill_timer(ORPHAN_TIMEOUT)
+    last_task = work(record)
+    user_code.find_outputs()
+    user_code.flush()
+    record.set_timeout(EXIT_PATIENCE)
+    record.released = True
+    record.finish()
+    if not user_code.has_quick_exit_work():
+        system.close_private_descriptors()
+    system.set_last_kill_timer(EXIT_TIMEOUT)
+    if last_task:
+        last_task()
+    user_code.finish(is_copy)
 
 
 def run_for_result(work: Callable[[Deadlines], Any]) -> Any:
@@ -57,19 +64,19 @@ def run_for_result(work: Callable[[Deadlines], Any]) -> Any:
 
     A HooklineError or a ValueError in the child is raised here as a HooklineError.
     """
-
-    def in_child(record: CallRecord) -> None:
-        try:
-            record.check()
-            record.save("result", json.dumps(work(record)))
-        except (HooklineError, ValueError) as error:
-            record.save("error", str(error))
-
-    record = run_once(in_child)
+    record = run_once(partial(_save_result, work))
     result = record.load("result")
     if result is None:
         raise HooklineError(record.load("error") or "the hooks could not be run.")
     return json.loads(result)
+
+
+def _save_result(work: Callable[[Deadlines], Any], record: CallRecord) -> None:
+    try:
+        record.check()
+        record.save("result", json.dumps(work(record)))
+    except (HooklineError, ValueError) as error:
+        record.save("error", str(error))
 
 
 def supervise(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None = None) -> None:

@@ -1,8 +1,8 @@
 """Hookline's one way to the operating system: locks, atomic writes, pipes, processes and paths.
 
 This module is the interface, and holds the code that is the same on every system. The calls that differ are in
-posix.py and windows.py, under the same names. Those that have to do with forks are only in posix.py, for use where
-CAN_FORK is true. So is the warm worker, whose calls are in posix_worker.py and posix_state.py.
+posix.py and windows.py, under the same names. The calls for forks are only in posix.py, and those that stand in for
+them only in windows.py: see CAN_FORK. The warm worker needs forks. Its calls are in posix_worker.py and posix_state.py.
 """
 
 from __future__ import annotations
@@ -20,6 +20,13 @@ if sys.platform == "win32":
     from hookline.base.system.windows import *
 else:
     from hookline.base.system.posix import *
+
+
+def own_program() -> str | None:
+    """The `hookline` program of this installation, if it is beside Python, or in the Scripts folder there."""
+    folder = os.path.dirname(sys.executable)
+    name = "hookline" + PROGRAM_EXTENSIONS[0]
+    return next(filter(is_executable, (os.path.join(folder, name), os.path.join(folder, "Scripts", name))), None)
 
 
 def try_lock(path: str) -> int | None:

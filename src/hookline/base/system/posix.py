@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _signal as signal  # type: ignore[import-not-found]
 import fcntl
+import mmap
 import os
 import select
 import sys
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 IS_WINDOWS = False
 CAN_FORK = True
 HOME_VARIABLE = "HOME"
+MANAGED_FOLDER = "/etc/hookline"
 
 # Programs
 
@@ -43,6 +45,13 @@ def start_program(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, 
     assert program.stdin
     set_nonblocking(program.stdin.fileno())
     return program
+
+
+def quote_program(path: str, shell: str) -> str:
+    """The text that runs the program at `path`. On Windows, `shell` is "powershell", "cmd" or "bash"."""
+    import shlex  # a usual call does not need it
+
+    return shlex.quote(path)
 
 
 def login_shell() -> str:
@@ -166,12 +175,16 @@ def wait_for_pipes(readers: Sequence[int], writers: Sequence[int], timeout: floa
 
 # Processes
 
-FORK_START_METHOD = "fork"  # for multiprocessing, where the children need objects that cannot be pickled
 _DESCRIPTOR_LIMIT = 1024
 _STOP_PATIENCE = 0.3  # seconds between asking a child to stop and killing it
 
 running_programs: set[int] = set()  # those that this process has started in groups of their own, and waits for
 _private_descriptors: list[Callable[[], Iterable[int]]] = []
+
+
+def shared_memory(name: str, size: int) -> tuple[str, mmap.mmap]:
+    """Memory that this process shares with its children. They inherit it, so it needs no name."""
+    return name, mmap.mmap(-1, size)
 
 
 def fork(work: Callable[[], None]) -> int:

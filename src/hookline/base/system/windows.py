@@ -11,6 +11,7 @@ assert sys.platform == "win32"
 
 import _winapi
 import faulthandler
+import mmap
 import msvcrt
 import os
 import time
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 IS_WINDOWS = True
 CAN_FORK = False
 HOME_VARIABLE = "USERPROFILE"  # not HOME, which only Git Bash sets, and not always to the same folder
+MANAGED_FOLDER = r"C:\Program Files\Hookline"  # any user could make a folder in C:\ or C:\ProgramData
 
 # Programs
 
@@ -46,6 +48,13 @@ def start_program(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, 
     from hookline.base.system import windows_programs
 
     return windows_programs.start(argv, cwd, env, stdin)
+
+
+def quote_program(path: str, shell: str) -> str:
+    """The text that runs the program at `path`. `shell` is "powershell", "cmd" or "bash", which may be missing."""
+    from hookline.base.system import windows_programs
+
+    return windows_programs.quote_program(path, shell)
 
 
 def login_shell() -> str:
@@ -190,6 +199,45 @@ def _is_readable(fd: int) -> bool:
 # Processes
 
 running_programs: set[int] = set()
+
+
+def shared_memory(name: str, size: int) -> tuple[str, mmap.mmap]:
+    """The shared memory of this name. With no name it is new, and the name is for this process's children."""
+    name = name or f"hookline-{os.urandom(16).hex()}"
+    return name, mmap.mmap(-1, size, tagname=name)
+
+
+def start_child(argv: Sequence[str]) -> Popen[bytes]:
+    """Start a program as the leader of a group. It has this process's two outputs, and no other handle of its."""
+    from hookline.base.system import windows_programs
+
+    return windows_programs.start_child(argv)
+
+
+def start_detached(argv: Sequence[str]) -> Popen[bytes]:
+    """Start a program that outlives this process, its console and, if the agent permits that, the agent."""
+    from hookline.base.system import windows_programs
+
+    return windows_programs.start_detached(argv)
+
+
+def run_in_place(argv: Sequence[str]) -> int:
+    """Run a program in place of this one, and return its exit code. It gets Ctrl-C from the console by itself."""
+    import signal
+    import subprocess
+
+    signal.signal(signal.SIGINT, lambda number, frame: None)
+    return subprocess.call(argv, close_fds=False)
+
+
+def wait_for_program(program: Popen[bytes], timeout: float) -> int | None:
+    """Its exit code, or None if it is still running after `timeout` seconds."""
+    from subprocess import TimeoutExpired
+
+    try:
+        return program.wait(timeout)
+    except TimeoutExpired:
+        return None
 
 
 def poll_program(program: Popen[bytes]) -> int | None:

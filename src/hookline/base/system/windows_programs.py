@@ -10,6 +10,7 @@ import _thread
 import errno
 import os
 import re
+import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -31,7 +32,7 @@ def start(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, stdin: b
     reader, writer = os.pipe()
     try:
         # A console of its own, which is hidden, so that it can neither write to the agent's nor change its code page.
-        program = start_group(
+        program = _start_group(
             command,
             subprocess.CREATE_NO_WINDOW,
             bufsize=0,
@@ -55,15 +56,23 @@ def _feed(fd: int, data: bytes) -> None:
         pipe.write(data)
 
 
-def start_group(command: str | Sequence[str], flags: int = 0, **options: Any) -> subprocess.Popen[bytes]:
+def _start_group(command: str | Sequence[str], flags: int = 0, **options: Any) -> subprocess.Popen[bytes]:
     """Start a program so that `kill_group` can end it, and all that it starts."""
     program = subprocess.Popen(command, creationflags=flags | windows_api.CREATE_SUSPENDED, **options)
     windows_api.resume_in_own_group(program.pid)
     return program
 
 
+def start_child(argv: Sequence[str]) -> subprocess.Popen[bytes]:
+    env = None
+    if argv[0] == sys.executable and sys.prefix != sys.base_prefix:
+        # A virtualenv's python.exe only starts the real one like this, and so would cost one more process.
+        env = {**os.environ, "__PYVENV_LAUNCHER__": sys.executable}
+        argv = [sys._base_executable, *argv[1:]]  # type: ignore[attr-defined]
+    return _start_group(argv, stdin=subprocess.DEVNULL, stdout=1, stderr=2, env=env)
+
+
 def start_detached(argv: Sequence[str]) -> subprocess.Popen[bytes]:
-    """Start a program that outlives this process, its console and, if the agent permits that, the agent."""
     null = subprocess.DEVNULL
     flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     with suppress(PermissionError):
@@ -88,6 +97,18 @@ def shell_argv(line: str, arguments: Sequence[str]) -> list[str]:
         return quoted[0][1:-1]
 
     return [re.sub(r'''"\$\{(?P<number>\d+)\}"|'[^']*'|"[^"]*"''', unquote, word) for word in words]
+
+
+def quote_program(path: str, shell: str) -> str:
+    if shell == "cmd":
+        return path if re.fullmatch(r"[\w.:\\-]+", path) else f'"{path}"'
+    with_slashes = path.replace("\\", "/")
+    if re.fullmatch(r"[\w.:/-]+", with_slashes):  # PowerShell and bash both read this
+        return with_slashes
+    if shell == "bash" and git_bash(os.environ.get("PATH", "")):
+        return shlex.quote(with_slashes)
+    # To PowerShell, a path in quotes is only a string. It takes curly quotes for straight ones.
+    return "& '" + re.sub("['\u2018\u2019]", r"\g<0>\g<0>", path) + "'"
 
 
 def git_bash(search_path: str) -> str | None:

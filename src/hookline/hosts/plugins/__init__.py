@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 
-def text(part: str, commands: Mapping[str, str], **constants: str) -> str:
+def text(part: str, commands: Mapping[str, object], **constants: str) -> str:
     """The whole file. In the sources, @COMMANDS@ and the name of each of the `constants` stand for their values."""
     folder = Path(__file__).parent
     source = "\n".join((folder / name).read_text("utf-8") for name in ("bridge.js", part))

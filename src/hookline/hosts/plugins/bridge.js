@@ -1,17 +1,32 @@
 // Hookline's plugin, written by `hookline init`. Do not edit it: it only forwards to the launcher.
 // The first part is the same for every agent. It exports nothing, because some agents run every export as a plugin.
 import { spawn, spawnSync } from "node:child_process"
+import { existsSync } from "node:fs"
+import { win32 } from "node:path"
 
-// The command for each of the agent's events.
+// For each of the agent's events: the command for sh, and the arguments of `hookline` on Windows.
 const COMMANDS = @COMMANDS@
 
-const OPTIONS = { encoding: "utf8", timeout: 600_000, killSignal: "SIGKILL", maxBuffer: 1 << 27 }
+const OPTIONS = { encoding: "utf8", timeout: 600_000, killSignal: "SIGKILL", windowsHide: true, maxBuffer: 1 << 27 }
+
+const ON_WINDOWS = process.platform === "win32"
+const isSwitchedOff = () => ON_WINDOWS && process.env.HOOKLINE === "0" // elsewhere the command sees to that
+
+// Given only the name, Windows would look in the project first. `hookline init` saves a copy in the last folder.
+const findProgram = () => {
+  const folders = [...(process.env.PATH ?? "").split(";"), `${process.env.USERPROFILE}/.local/state/hookline/bin`]
+  const program = folders.filter(win32.isAbsolute).map((folder) => win32.join(folder, "hookline.exe")).find(existsSync)
+  if (program) return program
+  throw new Error("To start Hookline, install it and run: hookline init. To work without it, set HOOKLINE=0")
+}
 
 // The program and the arguments that run an event's command.
-const commandLine = (name) => ["/bin/sh", ["-c", COMMANDS[name]]]
+const commandLine = (name) =>
+  ON_WINDOWS ? [findProgram(), COMMANDS[name].windows.split(" ")] : ["/bin/sh", ["-c", COMMANDS[name].sh]]
 
 const run = (name, cwd, input) =>
   new Promise((resolve, reject) => {
+    if (isSwitchedOff()) return resolve({ status: 0, stdout: "" })
     const child = spawn(...commandLine(name), { ...OPTIONS, cwd })
     const printed = { stdout: "", stderr: "" }
     child.on("error", reject)
@@ -57,6 +72,7 @@ const connect = (cwd, warn) => {
 
     // The same, where the agent does not wait for a promise and may be about to exit.
     sendNow: (name, payload) => {
+      if (isSwitchedOff()) return {}
       try {
         const input = encode(name, payload)
         return showWarning(readReply(spawnSync(...commandLine(name), { ...OPTIONS, cwd, input })))

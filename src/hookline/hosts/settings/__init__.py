@@ -21,7 +21,9 @@ class Settings(NamedTuple):
     user_steps: str = ""  # the same after a user-level install
     steps_after_change: str = ""  # and after Hookline's entries have been replaced
     handler: Callable[[str, str], Json] = lambda native, command: {}  # the entry for one of the agent's events
-    plugin: Callable[[Mapping[str, str]], str] | None = None  # or else a whole file, from each event's command
+    plugin: Callable[[Mapping[str, Any]], str] | None = None  # or else a whole file, from each event's command
+    windows_key: str = ""  # the key of an entry that holds its command for Windows; without one, one line serves both
+    may_use_cmd: bool = False  # on Windows it may start that command with cmd, and not only with PowerShell or Git Bash
     marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
     grouped: bool = True  # handlers sit in {"hooks": [...]} groups
     local_file: str = ""  # a second file that is not committed

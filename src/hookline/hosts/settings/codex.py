@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline.base import git
+from hookline.base import git, system
 from hookline.base.problems import Problem
 from hookline.hosts import settings_file
 from hookline.hosts.base import Json, dig
@@ -110,6 +110,10 @@ def trusted(project_dir: str | None, file: str) -> bool:
 def _is_approved(entry: Json, event_name: str, state: object) -> bool:
     import hashlib  # slow to import, and the safety pack loads this module during a hook call
 
+    entry = dict(entry)
+    for_windows = entry.pop(SETTINGS.windows_key, None)  # only the command that this system runs is in the hash
+    if for_windows and system.IS_WINDOWS:
+        entry["command"] = for_windows
     identity = {"event_name": event_name, "hooks": [{"async": False, **entry}]}
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
     return dig(state, "trusted_hash") == f"sha256:{digest}" and dig(state, "enabled") is not False
@@ -126,6 +130,8 @@ SETTINGS = Settings(
     switches=switches,
     also_reads=("/etc/codex/hooks.json",),
     handler=handler,
+    windows_key="commandWindows",
+    may_use_cmd=True,
     programs=("codex",),
     next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
     "Until then it silently skips them.",

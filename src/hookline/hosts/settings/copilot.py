@@ -61,6 +61,7 @@ SETTINGS = Settings(
     faults=faults,
     also_reads=(".github/hooks", "~/.copilot/hooks", "/etc/github-copilot/policy.d"),
     handler=lambda native, command: {"type": "command", "bash": command, "timeoutSec": TIMEOUT},
+    windows_key="powershell",
     programs=("copilot",),
     marks=(".github/hooks", ".copilot"),
     next_steps="trust the folder. Until then `copilot -p` silently skips a project's hooks.",

@@ -1,0 +1,55 @@
+"""The supervised child of supervisor.py on a system that cannot fork: a new Python, which is sent its work pickled."""
+
+from __future__ import annotations
+
+import _pickle  # what `pickle` uses, without the rest of that module
+import os
+import sys
+import time
+from collections.abc import Callable
+
+from hookline.base import system
+from hookline.runtime import PYTHON_FLAGS
+from hookline.runtime.call_record import CallRecord
+
+_POLL_INTERVAL = 0.05  # seconds
+_CHILD = "import gc; gc.disable(); from hookline.runtime.spawning import child; child()"
+
+
+def run(record: CallRecord, work: Callable[[CallRecord], None], heartbeat: Callable[[], None] | None) -> None:
+    """Run `work` in a child. Each time that the child is lost before the call is finished, run it in a new one."""
+    record.save("work", _pickle.dumps(work))
+    while True:
+        exit_code = _run_child(record, heartbeat)
+        if record.released or not record.in_progress:
+            return
+        cause = None if exit_code is None else f"it ended Python with status {exit_code}"
+        if not record.record_crash(cause):
+            return
+
+
+def _run_child(record: CallRecord, heartbeat: Callable[[], None] | None) -> int | None:
+    """Returns the child's exit code, or None if it was killed for passing its deadline, or has been released."""
+    child = system.start_child([sys.executable, *PYTHON_FLAGS, "-c", _CHILD, record.name])
+    exit_code: int | None
+    try:
+        while (exit_code := system.wait_for_program(child, _POLL_INTERVAL)) is None:
+            if time.monotonic() > record.deadline:
+                if not record.released:
+                    system.kill_group(child.pid)
+                    child.wait()
+                return None
+            if heartbeat and record.in_progress:
+                heartbeat()
+    except BaseException:
+        system.kill_group(child.pid)
+        raise
+    return exit_code
+
+
+def child() -> None:
+    record = CallRecord(name=sys.argv.pop())
+    record.recall()
+    _pickle.loads(record.load("work"))(record)
+    sys.stdout.flush()
+    os._exit(0)
