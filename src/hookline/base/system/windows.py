@@ -37,10 +37,10 @@ os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
 
 
 def shell_argv(line: str, *arguments: str) -> list[str]:
-    """The argv that runs a POSIX shell line. Raises HooklineError if the line needs Git Bash, and there is none."""
+    """The argv that runs a POSIX shell line. Without Git Bash, only `start_program` can run it, if it is simple."""
     from hookline.base.system import windows_programs
 
-    return windows_programs.shell_argv(line, arguments)
+    return [windows_programs.git_bash(os.environ.get("PATH", "")) or DEFAULT_SHELL, "-c", line, *arguments]
 
 
 def start_program(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, stdin: bytes) -> Popen[bytes]:

@@ -14,6 +14,7 @@ import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from hookline.base.errors import HooklineError
@@ -81,14 +82,11 @@ def start_detached(argv: Sequence[str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(argv, stdin=null, stdout=null, stderr=null, creationflags=flags)
 
 
-def shell_argv(line: str, arguments: Sequence[str]) -> list[str]:
+def _plain_words(line: str, arguments: Sequence[str]) -> list[str]:
     """Without Git Bash, a line that is only a program and its arguments still runs."""
-    bash = git_bash(os.environ.get("PATH", ""))
-    if bash:
-        return [bash, "-c", line, *arguments]
     words = re.findall(_PLAIN_WORD, line)
     if not words or "=" in words[0] or re.sub(_PLAIN_WORD, "", line.strip()).strip(" \t"):
-        message = f"`{line}` needs a POSIX shell. {_INSTALL_GIT_BASH}, or use one program with plain arguments"
+        message = f"its command needs a POSIX shell. {_INSTALL_GIT_BASH}, or use one program with plain arguments"
         raise HooklineError(message, code="program-missing")
 
     def unquote(quoted: re.Match[str]) -> str:
@@ -111,6 +109,7 @@ def quote_program(path: str, shell: str) -> str:
     return "& '" + re.sub("['\u2018\u2019]", r"\g<0>\g<0>", path) + "'"
 
 
+@cache
 def git_bash(search_path: str) -> str | None:
     """The `bash` on the PATH is not used, because it is usually WSL's, which has other files and programs."""
     candidates = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")]
@@ -147,6 +146,8 @@ def _resolve(argv: list[str], cwd: str, search_path: str) -> list[str]:
         return _resolve(arguments[1:] if arguments[0] == "-S" else arguments, cwd, search_path)
     if name in ("sh", "bash", "dash"):
         bash = git_bash(search_path)
+        if not bash and arguments[:1] == ["-c"] and "\n" not in arguments[1].strip():
+            return _resolve(_plain_words(arguments[1], arguments[2:]), cwd, search_path)
         if not bash:
             message = f"it needs a POSIX shell. {_INSTALL_GIT_BASH}, or write the hook in Python"
             raise HooklineError(message, code="program-missing")
