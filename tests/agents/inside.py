@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.agents.model import Model
 
+CLIENTS = {"droid": [sys.executable, Path(__file__).with_name("droid_client.py")]}  # what starts the agent
 QUIET = {"general": {"enableAutoUpdate": False}, "privacy": {"usageStatisticsEnabled": False}}
 
 
@@ -58,6 +59,22 @@ def qwen(url, home, project):
     return ["--approval-mode", "yolo"], ["-p"], env
 
 
+def codebuddy(url, home, project):
+    model = {"id": "mock", "vendor": "OpenAI", "apiKey": "dummy", "url": f"{url}/v1/chat/completions"}
+    write(home / ".codebuddy/models.json", {"models": [model | {"name": "mock", "supportsToolCall": True}]})
+    off = ("SKIP_BUILTIN_MARKETPLACE", "DISABLE_HOT_RELOAD", "DISABLE_SHELL_SNAPSHOT", "DISABLE_AUTO_MEMORY")
+    env = {"DISABLE_TELEMETRY": "1", "DISABLE_AUTOUPDATER": "1"} | {f"CODEBUDDY_{key}": "1" for key in off}
+    return ["-y"], ["--model", "mock", "-p"], env
+
+
+def droid(url, home, project):
+    model = {"model": "mock", "baseUrl": f"{url}/v1", "apiKey": "dummy", "provider": "generic-chat-completion-api"}
+    write(home / ".factory/settings.json", {"customModels": [model | {"displayName": "mock"}], "blockOnMcpLoad": True})
+    # Unless it is told that there is no network, it waits for its servers, and starts no sub-agent.
+    env = {"FACTORY_AIRGAP_ENABLED": "true", "FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}
+    return ["--auto", "high"], ["-m", "custom:mock-0"], env
+
+
 def opencode(url, home, project):
     options = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
     provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
@@ -77,7 +94,7 @@ def main():
     argv, before_prompt, env = globals()[job["host"]](model.url, Path(job["env"]["HOME"]), Path(job["project"]))
     argv = {"claude": argv[:2]}.get(job["host"], []) if job["cautious"] else argv
     done = subprocess.run(
-        [job["program"], *argv, *job["arguments"], *before_prompt, job["prompt"]],
+        [*CLIENTS.get(job["host"], ()), job["program"], *argv, *job["arguments"], *before_prompt, job["prompt"]],
         cwd=job["cwd"],
         env=env | job["env"],
         stdin=subprocess.DEVNULL,

@@ -71,8 +71,10 @@ class Agent:
     def shell(self, line):
         if self.host == "codex":
             return "exec_command", {"cmd": line, "yield_time_ms": 30_000}  # or it goes on to the next step after 10 s
-        tool = {"claude": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command"}.get(self.host, "bash")
-        return tool, {"command": line, "description": "work"}
+        if self.host == "droid":
+            return "Execute", {"command": line, "summary": "work", "riskLevel": "low", "riskLevelReason": "A test."}
+        tools = {"claude": "Bash", "codebuddy": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command"}
+        return tools.get(self.host, "bash"), {"command": line, "description": "work"}
 
     def write(self, name, text):
         path = str(self.sandbox.root / name)
@@ -81,6 +83,8 @@ class Agent:
             "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{text}\n*** End Patch\n"),
             "gemini": ("write_file", {"file_path": name, "content": f"{text}\n"}),
             "qwen": ("write_file", {"file_path": path, "content": f"{text}\n"}),
+            "codebuddy": ("Write", {"file_path": path, "content": f"{text}\n"}),
+            "droid": ("Create", {"file_path": path, "content": f"{text}\n"}),
             "opencode": ("write", {"filePath": path, "content": f"{text}\n"}),
             "copilot": ("create", {"path": path, "file_text": f"{text}\n"}),
         }[self.host]
@@ -97,6 +101,7 @@ class Agent:
         if self.host == "opencode":
             key, server = "mcp", {"type": "local", "command": [program, script]}
         files = {"claude": ".mcp.json", "copilot": "../home/.copilot/mcp-config.json", "opencode": "opencode.json"}
+        files |= {"codebuddy": "../home/.codebuddy/.mcp.json", "droid": "../home/.factory/mcp.json"}
         file = files.get(self.host, f"../home/.{self.host}/settings.json")
         self.sandbox.write(file, json.dumps({key: dict.fromkeys(names, server)}))
 
@@ -106,6 +111,7 @@ class Agent:
             "codex": f"mcp__{server.replace('-', '_')}.{tool}",
             "gemini": f"mcp_{server}_{tool}",
             "copilot": f"{server}-{tool}",
+            "droid": f"{server}___{tool}",
             "opencode": f"{server}_{tool}",
         }.get(self.host, f"mcp__{server}__{tool}")
         if self.host == "qwen":
@@ -124,6 +130,8 @@ class Agent:
             ],
             "gemini": [("invoke_agent", {"agent_name": kind or "generalist", "prompt": prompt})],
             "qwen": [("agent", {"subagent_type": general, "run_in_background": False, **work})],
+            "codebuddy": [("Agent", {"subagent_type": general, **work})],
+            "droid": [("Task", {"subagent_type": kind or "worker", "await": True, **work})],
             "opencode": [("task", {"subagent_type": kind or "general", **work})],
             "copilot": [("task", {"agent_type": general, "name": "work", "mode": "sync", **work})],
         }[self.host]
