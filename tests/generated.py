@@ -29,6 +29,7 @@ def table(head, row):
 def agents_row(host):
     caps = " to ".join(f"{cap:,}" for cap in sorted(set(host.context_caps.values())))
     gaps = {"session-end": "`session-end` when headless", "post-response": "a denied stop when headless"}
+    gaps["pre-prompt"] = "`pre-prompt` when headless"
     lacks = [gaps[gap] for gap in host.headless_gaps] + [f"`{name}`" for name in host.lacks if name in EVENTS]
     return [host.title, host.verified or "not run", f"`{host.settings.file}`", caps, ", ".join(lacks)]
 

@@ -45,7 +45,6 @@ def trusted(project_dir: str | None, file: str) -> bool | None:
 SETTINGS = Settings(
     file=".factory/settings.json",
     user_file=".factory/settings.json",
-    # overridden_by=HOOKS_FILES,
     moved_by={"FACTORY_HOME_OVERRIDE": ""},
     layers=layers,
     switches=switches,
