@@ -6,7 +6,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks
+from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks, undo
 
 SECTIONS = {
     "peers": peers.compare,
@@ -14,6 +14,7 @@ SECTIONS = {
     **features.SECTIONS,
     "deploy": deploy.deploy,
     "tasks": tasks.tasks,
+    "undo": undo.undo,
 }
 SECTIONS |= {"journal": journal.journal, "shell": lambda base: shell_reader.main()}
 

@@ -414,7 +414,7 @@ def test_two_agents_at_once(box):
     before = tree(box.root)
 
     def work(name):
-        assert box.prompt(session_id=name).silent
+        assert box.prompt(name, session_id=name).silent
         assert box.shell(f"rm {name}", session_id=name).silent
         (box.root / name).unlink()
 
@@ -424,6 +424,12 @@ def test_two_agents_at_once(box):
     for save in by_lines:
         box.hookline("undo", save["id"], "--yes")
     assert (len(saves(box)), tree(box.root)) == (8, before)
+
+
+def test_a_call_that_is_judged_twice_is_saved_once(box):
+    box.handlers('hook("pre-tool", name="a", command="rm")(lambda event: rewrite(description="Delete"))')
+    assert box.shell("rm src/edited").input
+    assert len(saves(box)) == 1
 
 
 @pytest.mark.parametrize("option", ["keep_days = 0", 'max_file_mb = "big"', "days = 1"])

@@ -6,6 +6,7 @@ is the network, from which a partial clone would fetch.
 
 import os
 import re
+import stat
 import subprocess
 from collections.abc import Iterable
 from functools import cached_property
@@ -32,8 +33,6 @@ class Committed(NamedTuple):
 
     mode: int
     blob: str
-    has_other_mode: bool = False
-    """Git says that the file now has another type, or executable bit."""
 
 
 class Listing:
@@ -96,12 +95,11 @@ class Repository:
         fields = self._git(*self._without_filters, *words, commit, "--").split(b"\0")
         found: dict[str, Committed | None] = {}
         for summary, name in zip(fields[0::2], fields[1::2], strict=False):
-            old_mode, new_mode, blob, _, _ = summary.decode().removeprefix(":").split()
+            old_mode, _, blob, _, _ = summary.decode().removeprefix(":").split()
             if int(old_mode, 8) in (0, _SUBMODULE_MODE):
                 found[os.fsdecode(name)] = None
             else:
-                has_other_mode = int(new_mode, 8) not in (0, int(old_mode, 8))
-                found[os.fsdecode(name)] = Committed(int(old_mode, 8), blob, has_other_mode)
+                found[os.fsdecode(name)] = Committed(int(old_mode, 8), blob)
         return found
 
     def ignored(self, names: Iterable[str]) -> set[str]:
@@ -129,8 +127,20 @@ class Repository:
         path = os.path.relpath(os.path.join(self.folder, converted_for), top).replace(os.sep, "/")
         return Repository(top)._git(*self._without_filters, "cat-file", "--filters", f"--path={path}", blob)
 
-    def is_on(self, setting: str) -> bool:
-        return self._settings.get(setting, "false").lower() not in ("false", "no", "off", "0")
+    def checked_out_mode(self, committed: Committed) -> int:
+        if stat.S_ISLNK(committed.mode) and not self.is_on("core.symlinks", default=True):
+            return stat.S_IFREG | 0o644
+        return committed.mode
+
+    def has_mode_of(self, committed: Committed, mode: int) -> bool:
+        """Git knows only links and the executable bit, and on some file systems not even those."""
+        expected = self.checked_out_mode(committed)
+        if stat.S_ISLNK(expected) or stat.S_ISLNK(mode):
+            return stat.S_IFMT(expected) == stat.S_IFMT(mode)
+        return expected & stat.S_IXUSR == mode & stat.S_IXUSR or not self.is_on("core.filemode", default=True)
+
+    def is_on(self, setting: str, default: bool = False) -> bool:
+        return self._settings.get(setting, str(default)).lower() not in ("false", "no", "off", "0")
 
     @cached_property
     def filters(self) -> set[str]:

@@ -98,7 +98,9 @@ class Restore:
                 )
 
         for folder, repository in scan.repositories.items():
-            inside = {each.name.removeprefix(folder): each.committed for each in differing if each.repository == folder}
+            inside = {
+                each.name.removeprefix(folder): each.committed for each in differing if each.repository is repository
+            }
             filters = repository.filters_of(inside)
             for name, committed in inside.items():
                 assert committed
@@ -110,7 +112,9 @@ class Restore:
                 is_raw = base.is_exact or name in filters or stat.S_ISLNK(committed.mode)
                 content = partial(repository.blob, committed.blob, "" if is_raw else name)
                 now = self._state(folder + name)
-                mode = now.mode if now and not committed.has_other_mode else committed.mode
+                mode = repository.checked_out_mode(committed)
+                if now and repository.has_mode_of(committed, now.mode):
+                    mode = now.mode
                 self.differences.append(Difference(folder + name, now, mode, content, is_from_commit=True))
 
     def _state(self, name: str) -> FileState | None:

@@ -23,7 +23,7 @@ class Candidate(NamedTuple):
 
     name: str
     committed: Committed | None
-    repository: str  # the key in `bases`
+    repository: Repository
 
 
 class Scan:
@@ -66,7 +66,7 @@ class Scan:
         self.bases[folder] = Base(commit, is_exact)
         self.repositories[folder] = repository
         for name, committed in found.items():
-            self.candidates[folder + name] = Candidate(folder + name, committed, folder)
+            self.candidates[folder + name] = Candidate(folder + name, committed, repository)
 
         for name in listing.repositories():
             path = full_path(self.root, folder + name[:-1])
@@ -141,7 +141,7 @@ class Reader:
         committed = candidate.committed
         if not committed or not state:
             return not committed and not state
-        if committed.has_other_mode or not state.blob:
+        if not (state.blob and candidate.repository.has_mode_of(committed, state.mode)):
             return False
         if len(committed.blob) == len(state.blob):
             return committed.blob == state.blob

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from zlib import crc32
 
 from hookline.base import git, paths, redact, system
@@ -21,6 +22,7 @@ from hookline.checkpoints.records import DamagedSave, FileState, Save, full_path
 
 MAX_SAVES = 5000
 _DAY = 24 * 3600
+_SAME_MOMENT = 2  # seconds
 _LONGEST_LABEL = 300
 _SETTLED_NS = 2 * 10**9  # on some file systems, two changes that are closer than this give the same stamp
 _KEPT_SHARE = 0.8  # of a limit that has been reached, so that the next saves need not make room again
@@ -59,6 +61,9 @@ class Checkpoints:
             save = found._replace(
                 id=os.urandom(4).hex(), time=time.time(), before=label, files=files, left_out=left_out
             )
+            same = self._same_as_newest(save)
+            if same:
+                return same
             record = save.to_bytes()
             system.write_atomically(os.path.join(self._saves_folder, f"{time.time_ns():020}-{save.id}.json"), record)
             with suppress(OSError):  # the save is whole, and the next one tries again
@@ -95,15 +100,27 @@ class Checkpoints:
             cache = Save.unsaved(root, {}, settled, {})
             system.write_atomically(self._cache_file(root), cache.to_bytes())
 
+    def _same_as_newest(self, save: Save) -> Save | None:
+        """A user-level install and the project's own both see a call, and so does a hook after another's rewrite."""
+        file = next(self._save_files(), None)
+        if not file or abs(save.time - os.path.getmtime(file)) > _SAME_MOMENT:
+            return None
+        with suppress(HooklineError):
+            newest = Save.load(file)
+            if newest.to_bytes() == save._replace(id=newest.id, time=newest.time).to_bytes():
+                return newest
+        return None
+
     def _cache_file(self, root: str) -> str:
         return os.path.join(self.folder, f"stamps-{crc32(os.fsencode(root)):08x}")
 
-    def _save_files(self) -> list[str]:
+    def _save_files(self) -> Iterator[str]:
+        """Newest first."""
         try:
-            names = os.listdir(self._saves_folder)
+            names = sorted(os.listdir(self._saves_folder), reverse=True)
         except FileNotFoundError:
-            return []
-        return [os.path.join(self._saves_folder, name) for name in sorted(names)[::-1] if name.endswith(".json")]
+            names = []
+        return (os.path.join(self._saves_folder, name) for name in names if name.endswith(".json"))
 
     def _store_files(self, found: Save) -> tuple[dict[str, FileState | None], dict[str, str]]:
         """The smallest files go first, since a limit should cost as few of them as it can."""
@@ -144,7 +161,7 @@ class Checkpoints:
         sizes = dict(self.objects.sizes())
         oldest = time.time() - self.limits.keep_days * _DAY
         kept_files, kept_blobs, total = set[str](), set[str](), 0
-        for file in self._save_files()[: int(MAX_SAVES * _KEPT_SHARE)]:
+        for file in islice(self._save_files(), int(MAX_SAVES * _KEPT_SHARE)):
             try:
                 save = Save.load(file)
             except DamagedSave:
