@@ -26,6 +26,7 @@ _UNWATCHED = rb"\0[a-zS] (\d{6}) (\w+) \d\t([^\0]*)"
 _ASSUMED_UNCHANGED = rb"\0h (\d{6}) (\w+) \d\t([^\0]*)"
 _SUBMODULE = rb"\0[A-Za-z] 160000 \w+ \d\t([^\0]*)"
 _UNTRACKED = rb"\0\? ([^\0]*)"
+_IN_TREE = rb"\0(\d{6}) blob (\w+)\t([^\0]*)"  # in the output of `ls-tree -z`
 
 
 class Committed(NamedTuple):
@@ -46,11 +47,11 @@ class Listing:
         return self._output.count(b"\0") - 1
 
     def tracked(self) -> dict[str, Committed]:
-        return self._entries(_ANY_TRACKED)
+        return _entries(_ANY_TRACKED, self._output)
 
     def unwatched(self, is_sparse: bool) -> dict[str, Committed]:
         """The files whose changes git has been told to overlook. In a sparse checkout it watches all that exist."""
-        return self._entries(_ASSUMED_UNCHANGED if is_sparse else _UNWATCHED)
+        return _entries(_ASSUMED_UNCHANGED if is_sparse else _UNWATCHED, self._output)
 
     def untracked(self) -> list[str]:
         return [name for name in self._names(_UNTRACKED) if not name.endswith("/")]
@@ -65,12 +66,6 @@ class Listing:
 
     def _names(self, pattern: bytes) -> list[str]:
         return list(map(os.fsdecode, re.findall(pattern, self._output)))
-
-    def _entries(self, pattern: bytes) -> dict[str, Committed]:
-        rows = ((name, int(mode, 8), blob) for mode, blob, name in re.findall(pattern, self._output))
-        return {
-            os.fsdecode(name): Committed(mode, blob.decode()) for name, mode, blob in rows if mode != _SUBMODULE_MODE
-        }
 
 
 class Repository:
@@ -88,6 +83,9 @@ class Repository:
 
     def listing(self) -> Listing:
         return Listing(self._git("ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"))
+
+    def files_of(self, commit: str) -> dict[str, Committed]:
+        return _entries(_IN_TREE, b"\0" + self._git("ls-tree", "-r", "-z", commit))
 
     def may_differ_from(self, commit: str) -> dict[str, Committed | None]:
         """The tracked files that differ from a commit, or have been touched since git last looked at them."""
@@ -197,6 +195,11 @@ def repository_at(folder: str, stand_in: str) -> Repository:
     if top == folder or (top and not Repository(top).ignored([os.path.relpath(folder, top)])):
         return Repository(folder)
     return Repository(folder, stand_in)
+
+
+def _entries(pattern: bytes, output: bytes) -> dict[str, Committed]:
+    rows = ((name, int(mode, 8), blob) for mode, blob, name in re.findall(pattern, output))
+    return {os.fsdecode(name): Committed(mode, blob.decode()) for name, mode, blob in rows if mode != _SUBMODULE_MODE}
 
 
 def _joined(names: Iterable[str]) -> bytes:

@@ -59,7 +59,7 @@ class Scan:
         is_exact = self._is_exact(folder, repository, listing)
         if commit:
             found |= listing.unwatched(repository.is_on("core.sparsecheckout"))
-            found |= _converted(repository, listing, is_exact)
+            found |= _converted(repository, commit, is_exact)
             found |= differing
         else:
             found |= dict.fromkeys(listing.tracked())
@@ -95,14 +95,14 @@ class Scan:
         return top is not None and git.common_dir(top) == git.common_dir(path)
 
 
-def _converted(repository: Repository, listing: Listing, is_exact: bool) -> dict[str, Committed]:
+def _converted(repository: Repository, commit: str, is_exact: bool) -> dict[str, Committed]:
     """The files that git may call unchanged although the commit lacks their bytes, as with a notebook's outputs.
 
     Git LFS keeps the bytes of its files itself.
     """
     if not is_exact and repository.filters <= {"lfs"}:
         return {}
-    tracked = listing.tracked()
+    tracked = repository.files_of(commit)
     filters = repository.filters_of(tracked)
     return {
         name: committed
