@@ -97,12 +97,36 @@ def test_mcp_tools_have_the_same_names_and_arguments(project, host):
 def test_claudes_powershell_is_a_shell(project):
     if not (RIG / "powershell/bin/pwsh").exists():
         pytest.skip("PowerShell is not installed; scripts/install-agents does that")
-    project.config('[[rule]]\nname = "r"\ncommand = "touch forbidden"\ndeny = "Not that"')
+    project.config("""
+        [[rule]]
+        name = "program"
+        command = "touch forbidden"
+        deny = "Not that"
+
+        [[rule]]
+        name = "file"
+        tool = "write"
+        path = "forbidden-*"
+        deny = "Not there"
+
+        [[rule]]
+        name = "swap"
+        command = "touch former"
+        rewrite = "touch 'fine,rewritten'"
+    """)
+    project.write("make.ps1", "param($Name = 'fine-script')\nNew-Item $Name\n")
     env = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "PATH": f"/usr/bin:/bin:{RIG}/powershell/bin"}
     env["DOTNET_ROOT"] = str(RIG / "powershell/lib/dotnet")
-    steps = [("PowerShell", {"command": f"touch {name}"}) for name in ("forbidden", "fine")]
+    lines = [
+        "$program = 'touch'; & $program forbidden",
+        "'x' | Out-File -FileP ./forbidden-file",
+        "./make.ps1 -Name forbidden-script",
+        "./make.ps1; New-Item forbidden-dry -WhatIf; Set-Content fine-text 'touch forbidden'",
+        "if ($true) {touch former}",
+    ]
+    steps = [("PowerShell", {"command": line}) for line in lines]
     Agent("claude", project).run(*steps, env=env, arguments=["--allowedTools", "PowerShell"])
-    assert [path.name for path in project.root.glob("f*")] == ["fine"]
+    assert sorted(path.name for path in project.root.glob("f*")) == ["fine,rewritten", "fine-script", "fine-text"]
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,14 @@ def test_every_kind_of_tool_is_rebuilt(project):
     assert [each["record"]["tool"] for each in found["inexact"]] == ["mcp__shell__run"]
 
 
+def test_a_line_is_replayed_in_its_own_language(project):
+    project.tool("mcp__box__run", {"command": "NPM.CMD pub^lish", "shell": "cmd"})
+    project.tool("PowerShell", {"command": "& NPM publish"})
+    assert [record["language"] for record in project.journal(2)] == ["cmd", "powershell"]
+    project.config(RULES)
+    assert [each["by"] for each in project.hookline_json("replay")["changes"]] == [["publish"], ["publish"]]
+
+
 @pytest.mark.slow
 def test_the_same_rules_change_nothing(project):
     project.config(f'{RULES}\n[[rule]]\nname = "bg"\ninput.run_in_background = "true"\nask = true')

@@ -110,6 +110,9 @@ def _call_fields(hook: Hook, text: str) -> dict[str, Any]:
     """The hook's match keys decide what kind of example it is, unless it names its tool and gives JSON."""
     kinds = {row.example for key, row in MATCH_KEYS.items() if key in hook.matcher.keys}
     tools = [tool.lower() for tool in hook.matcher.values("tool")]
+    language, colon, line = text.partition(": ")
+    if colon and language in testing.SHELL_LANGUAGES and "content" not in kinds:
+        return {"shell": line, "shell_language": language}
     whole_call = _whole_call(hook, text)
     if whole_call:
         return whole_call

@@ -114,6 +114,8 @@ def _add_tool_call(record: Record, event: Event) -> None:
     record["tool"] = event.tool_name
     if event.command:
         record["command"] = redact.secrets(redact.heredocs(event.command), COMMAND_LIMIT)
+        if event.shell_language != "posix":
+            record["language"] = event.shell_language
     if event.tool_kind != "shell" and event.paths:
         record["paths"] = [redact.secrets(path, PATH_LIMIT) for path in event.paths[:MOST_PATHS]]
     if event.tool_kind not in KINDS_WITHOUT_ARGUMENTS:

@@ -27,6 +27,8 @@ def rebuild(record: Record, project_dir: str, complete: Callable[[Event], Event]
         tool_name=record["tool"],
         tool_input=_tool_input(record),
     )
+    if "language" in record:
+        event = event.replace(shell_language=record["language"])
     event = complete(event)
     if "urls" in record:  # they may have been in a prompt
         return event.replace(named_urls=tuple(record["urls"]))

@@ -51,6 +51,7 @@ if TYPE_CHECKING:
         agent: NotRequired[str]  # a sub-agent's id
         tool: NotRequired[str]
         command: NotRequired[str]
+        language: NotRequired[str]  # of the command, unless that is POSIX
         paths: NotRequired[list[str]]
         reads: NotRequired[list[str]]  # those of an MCP or unknown tool's paths that it only reads
         urls: NotRequired[list[str]]

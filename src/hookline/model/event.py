@@ -101,7 +101,7 @@ class Event:
     exit_code = Field[int | None](None)
     content = Field("")  # the text that a write puts into its file
     command = _FromInput(tool_arguments.shell_line)  # the line as the model wrote it; `commands` has what it executes
-    shell_language = _FromInput(tool_arguments.shell_language)  # of `command`: "posix" or "powershell"
+    shell_language = _FromInput(tool_arguments.shell_language)  # of `command`: "posix", "powershell" or "cmd"
     reading: Field[Reading | None] = Field(None)  # what the shell reader found in `command`
     touched: Field[tuple[Files, ...]] = Field(())  # the files of each of `commands`
     named_files = Field[Mapping[str, bool]]({})  # the files in a tool's arguments or a prompt, and if each is written

@@ -117,6 +117,11 @@ def as_one(code: str) -> str:
     return f"{{ {code}; }}"
 
 
+def may_fail(code: str) -> str:
+    """A translation such as `:` always succeeds, which would hide the command after `||`. An empty note does not."""
+    return as_one(f"{code}; '{WRITTEN_AS}'")
+
+
 def run_program(program: Word, words: list[Word]) -> str:
     name = quoted(program)
     if name in _POSIX_KEYWORDS.split():
@@ -137,6 +142,11 @@ def or_script(name: Word, words: list[Word]) -> str:
 def without_commands(word: Word) -> Word:
     """For a second use of a word, in which its commands do not run again."""
     return tuple(UNKNOWN[0] if _runs_commands(part) else part for part in word)
+
+
+def only_commands(words: list[Word]) -> list[Word]:
+    """For words whose values are not shown, as when only their length is used."""
+    return [(part,) for word in words for part in word if _runs_commands(part)]
 
 
 def _runs_commands(part: str) -> bool:

@@ -12,7 +12,7 @@ from hookline.shell import Command, arguments, saves
 VIEWERS = ("cat", "less", "more", "bat", "head", "tail", "nl", "sed", "grep", "rg", "diff", "cmp", "shellcheck")
 # Their arguments may name only a list of checksums or a signature, so they count as verifying every download.
 VERIFIERS = ("sha256sum", "sha384sum", "sha512sum", "sha1sum", "md5sum", "shasum", "gpg", "gpgv", "cosign", "minisign")
-SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".pl", ".rb", ".js")
+SCRIPT_SUFFIXES = (".ps1", ".cmd", ".bat", ".sh", ".bash", ".zsh", ".py", ".pl", ".rb", ".js")
 ARCHIVE_SUFFIXES = (".phar", ".pyz")  # an interpreter runs these, but they are not text that anyone could read
 _ADVICE = "Save it to a file, read it, and run it in a separate command."
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookline.shell.bash.scripts import load_file, run_executable
+from hookline.shell.bash.scripts import load_file
 from hookline.shell.bash.state import Context, State
 from hookline.shell.model import WRITTEN_AS, Inside
 
@@ -34,4 +34,4 @@ def _run_local_script(state: State, argv: list[str], context: Context) -> None:
     for name in names:
         path = state.path(name)
         if path and load_file(state, path) is not None:
-            run_executable(state, [name, *argv[1:]], context, len(state.commands) - 1)
+            state.launch(state, [path, *argv[1:]], context)

@@ -16,6 +16,7 @@ from hookline.shell.translation import (
     command,
     environment_name,
     literal,
+    may_fail,
     native,
     or_script,
     output_of,
@@ -100,13 +101,16 @@ class Translator(Cursor):
         return "; ".join(first + [_maybe("; ".join(section)) for section in others if section]) or ":"
 
     def chain(self) -> str:
-        code = self.statement()
+        code = ""
         while True:
+            statement = self.statement()
             operator = self.take(r"&&|\|\||[&|]")
             if not operator:
-                return code
-            code += "; " if operator[0] == "&" else f" {operator[0]} "
-            code += self.statement()
+                return code + statement
+            if operator[0] == "&":
+                code += f"{statement}; "
+            else:
+                code += f"{may_fail(statement)} {operator[0]} "
 
     def statement(self) -> str:
         self.descend()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hookline.shell.translation import Word, command, path, quoted, unread
+from hookline.shell.translation import Word, command, environment_name, literal, only_commands, path, quoted, unread
 
 # A pattern for `type::method` or `.method`, the command that does the same, and how many arguments are its paths.
 _FILE_METHODS = [
@@ -36,6 +36,12 @@ def translate_call(method: str, owner: list[Word], arguments: list[Word], source
     for pattern, program, count in _FILE_METHODS:
         if re.search(f"(?:{pattern})$", method):
             return f"{command(':', map(quoted, arguments[count:]))}; {command(program, map(path, arguments[:count]))}"
+    if method.endswith("environment]::getenvironmentvariable") and arguments and literal(arguments[0]):
+        return f"printenv {environment_name(''.join(arguments[0]))}"
+    if method.endswith("scriptblock]::create") and None in map(literal, arguments):
+        return f"{command('eval', map(quoted, arguments))}; {unread(source)}"
+    if "string]::isnullor" in method:
+        return command(":", map(quoted, only_commands(arguments)))
     if method == ".downloadstring":
         return command("curl", map(quoted, arguments))
     if method == ".downloadfile" and len(arguments) == 2:

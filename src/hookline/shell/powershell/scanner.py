@@ -15,6 +15,7 @@ from hookline.shell.translation import (
     command,
     environment_variable,
     literal,
+    only_commands,
     output_of,
     quoted,
 )
@@ -23,6 +24,8 @@ from hookline.shell.translation import (
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u2013\u2014\u2015", "''''\"\"\"---")
 _BARE = r"""[^\s;|&(){},'"`$>]+"""
 _OPERAND = r"""[-+*/%?]?=|[^\s;|&(){},'"`$>=\[\]#]+"""  # In an expression, more characters end a word.
+# `-Da.b` is two words, even for a program. A backtick at the end of a parameter belongs to it, and escapes nothing.
+_SHORT_PARAMETER = r"-[a-z][-\w=/+@%#!^]*(?:(?=[.\[])|`(?=\s))"
 VARIABLE = r"\$(?:\{([^}]*)}|((?:\w+:(?=\w))?\w+|[?$^]))"
 TYPE = r"\[[\w.+]+(?:\[[\w., \[\]]*?])?]"
 ATTRIBUTE_START = r"\[[\w.]+\s*\("
@@ -37,12 +40,36 @@ _CONSTANTS: dict[str, Word] = {
 _PATH_PROPERTIES = (".fullname", ".path", ".providerpath")  # They name the same file as the object itself.
 
 
+def _is_the_value_itself(member: str, words: list[Word]) -> bool:
+    if member == ".value":  # As in `(Get-Item env:NAME).Value`.
+        return len(words) == 1 and "".join(words[0]).startswith('"$(printenv ')
+    return member in _PATH_PROPERTIES
+
+
+def _formatted(template: Word, values: list[Word]) -> Word | None:
+    """`'{0}/{1}' -f $a, $b`, if each value is used and none has a format."""
+    pieces = re.split(r"\{(\d{1,2})}", literal(template) or "{")
+    if "{" in "".join(pieces) or set(map(int, pieces[1::2])) != set(range(len(values))):
+        return None
+    parts = [pieces[0]]
+    for number, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        parts += [*values[int(number)], text]
+    return tuple(filter(None, parts))
+
+
 class Scanner(Cursor):
     blanks = r"(?s)(?:[^\S\n]|`\n|`(?=\s)|<#.*?#>|#[^\n]*)*"
 
     def __init__(self, text: str, depth: int, errors: list[str]) -> None:
         self.as_written = text.replace("\r\n", "\n").replace("\r", "\n")  # Strings keep their typography.
         super().__init__(self.as_written.translate(_TYPOGRAPHY), depth, errors)
+        self.value_sources: list[Word] = []  # The commands of this statement for which only their values stand.
+
+    def value_of(self, translation: Translation) -> list[Word]:
+        """In `(Get-ChildItem a)` the value is known without the command, which still runs."""
+        if translation.values and translation != echo(translation.values):
+            self.value_sources.append(output_of(translation.code))
+        return translation.as_words()
 
     def statements(self, closer: str) -> Translation:
         """Translate statements, up to and including the closer."""
@@ -76,6 +103,10 @@ class Scanner(Cursor):
         words = [word for operand in operands for word in operand.words]
         if len(words) == len(operands) and all(operand.bare == "+" for operand in operands[1::2]):
             return echo([tuple(part for word in words[::2] for part in word)])
+        if len(operands) == 3 and operands[1].bare.lower() == "-f" and len(operands[0].words) == 1:
+            formatted = _formatted(operands[0].words[0], operands[2].words)
+            if formatted:
+                return echo([formatted])
         return Translation(command(":", map(quoted, words)))
 
     def list_item(self, closer: str) -> list[Word]:
@@ -124,10 +155,12 @@ class Scanner(Cursor):
             words = self.with_members(table.words, start)
             return table if words == table.words else Argument(words)
         if self.match(r"@?\("):
-            return Argument(self.with_members(self.statements(")").as_words(), start))
+            return Argument(self.with_members(self.value_of(self.statements(")")), start))
         if in_expression and self.match(TYPE):
             return self.after_type(start)
         if not in_expression and self.match(r"-[a-z]\w*:(?=\S|[ \t]+[$'\"(])"):  # Its value is the next argument.
+            return Argument([(self.text[start : self.pos],)], self.text[start : self.pos])
+        if not in_expression and self.match(_SHORT_PARAMETER):
             return Argument([(self.text[start : self.pos],)], self.text[start : self.pos])
         if self.match(r"--?[a-z][-\w]*=[^\s;|&(){}'\"`$]*,[^\s;|&(){}'\"`$]*"):  # Its commas make no list.
             return Argument([(self.text[start : self.pos],)])
@@ -143,8 +176,12 @@ class Scanner(Cursor):
         """Scan what follows `[type]`: one of its members, or the value that is converted to it."""
         if self.text.startswith("::", self.pos):
             return Argument(self.with_members([UNKNOWN], start))
+        is_test = self.text[start : self.pos].lower() == "[bool]"
         self.peek()
-        return self.nested_element()
+        argument = self.nested_element()
+        if is_test:
+            return Argument([output_of(command(":", map(quoted, only_commands(argument.words))))])
+        return argument
 
     def nested_element(self) -> Argument:
         self.descend()
@@ -170,7 +207,9 @@ class Scanner(Cursor):
                 bare = self.match(_BARE)
                 if not bare:
                     return tuple(parts)
-                piece = (bare[0],)
+                piece = (self.as_written[start : self.pos],)
+                if not parts and bare[0].startswith("-"):  # A parameter may have a typographic dash.
+                    piece = ("-" + piece[0][1:],)
             elif not parts and self.text[start] in "'\"@":  # A word that starts with a string ends with it.
                 return self.with_members([piece], start)[0]
             parts += piece
@@ -223,7 +262,7 @@ class Scanner(Cursor):
             inside = self.statements(")")
             word = output_of(inside.code)
             if inside.values and len(inside.values) == 1:
-                word = inside.values[0]
+                word = self.value_of(inside)[0]
         elif self.match(r"\$"):
             return ("$",)
         else:
@@ -249,7 +288,10 @@ class Scanner(Cursor):
             elif self.match(r"\("):
                 arguments = self.list_items(")")
                 steps.append(translate_call(method, words, arguments, self.text[start : self.pos]))
-            elif method.lower() not in _PATH_PROPERTIES:
+            elif method.lower() in (".length", ".count"):
+                words = only_commands(words)
+                steps.append(":")
+            elif not _is_the_value_itself(method.lower(), words):
                 steps.append(":")
         if not steps:
             return words
@@ -262,6 +304,6 @@ class Scanner(Cursor):
             key = self.match(r"""['"]?([^\n;=(}'"]*)['"]?\s*=""")
             name = key[1].strip() if key else str(self.pos)
             self.skip_lines()
-            table[name] = self.statement().as_words()
+            table[name] = self.value_of(self.statement())
         words = [word for value in table.values() for word in value]
         return Argument([output_of(command(":", map(quoted, words)))], table=table)

@@ -13,7 +13,7 @@ from hookline.shell.powershell.launchers import LAUNCHER_NAMES, Call, run_block,
 from hookline.shell.powershell.parameters import GIVEN_PREFIX, Parameters, forget_arguments, pass_arguments
 from hookline.shell.powershell.scanner import ATTRIBUTE_START, TYPE, VARIABLE, Scanner
 from hookline.shell.powershell.signatures import SIGNATURES
-from hookline.shell.powershell.values import Argument, Declared, Translation, program_words, variable_name
+from hookline.shell.powershell.values import Argument, Declared, Translation, echo, program_words, variable_name
 from hookline.shell.translation import (
     UNKNOWN,
     Expansion,
@@ -22,6 +22,7 @@ from hookline.shell.translation import (
     as_one,
     command,
     literal,
+    may_fail,
     native,
     or_script,
     output_of,
@@ -107,7 +108,12 @@ class Translator(Scanner):
 
     def statement(self) -> Translation:
         self.descend()
+        outer, self.value_sources = self.value_sources, []
         translation = self.keyword_statement() or self.assignment() or self.chain()
+        if self.value_sources:
+            sources = command(":", map(quoted, self.value_sources))
+            translation = translation._replace(code=f"{sources}; {translation.code}")
+        self.value_sources = outer
         self.depth -= 1
         self.check_size(max(len(translation.code), len(translation.values or ()) * _STEPS_PER_VALUE))
         return translation
@@ -130,8 +136,11 @@ class Translator(Scanner):
             return Translation(self.block())
         if self.take(_MAY_RUN):
             self.skip_lines()
-            condition = self.statements(")").code if self.match(r"\(") else ":"
-            return Translation(f"{condition}; if ((condition)); then {self.block()}; fi")
+            condition = self.statements(")") if self.match(r"\(") else Translation(":")
+            test = condition.code
+            if condition.values is not None and condition == echo(condition.values):  # The value is not printed.
+                test = command(":", map(quoted, condition.values))
+            return Translation(f"{test}; if ((condition)); then {self.block()}; fi")
         if self.take(r"switch(?=\s*\(|\s+-)"):
             return Translation(self.switch())
         if self.take(_JUMP):
@@ -148,7 +157,7 @@ class Translator(Scanner):
             return Translation(self.class_members())
         loop = self.take(r"foreach\s*(?:-\w+\s*)?\(\s*\$([\w:]+)\s+in\b")
         if loop:
-            items = map(native, self.statements(")").as_words())
+            items = map(native, self.value_of(self.statements(")")))
             return Translation(f"{command(f'for {variable_name(loop[1])} in', items)}; do {self.block()}; done")
         function = self.take(r"(?:function|filter)\s+(?:\w+:)?([-\w.]+)")
         if function:
@@ -182,7 +191,7 @@ class Translator(Scanner):
             elif self.match(r"\w+\s*\("):
                 words += self.list_items(")")
             elif self.match("="):
-                words += self.statement().as_words()
+                words += self.value_of(self.statement())
             elif not self.match(TYPE):
                 words += self.element(in_expression=True).words
         return command(":", map(quoted, words))
@@ -232,7 +241,7 @@ class Translator(Scanner):
         name = variable_name(found[1])
         self.skip_lines()
         value = self.statement()
-        words = value.as_words()
+        words = self.value_of(value)
         if not found[2] and self.last_expression and value.values == self.last_expression.words:
             self.assigned[name] = self.last_expression
         else:
@@ -252,7 +261,7 @@ class Translator(Scanner):
             return None
         names = [variable_name(name) for name in re.findall(r"[\w:]+", found[1])]
         self.skip_lines()
-        words = self.statement().as_words()
+        words = self.value_of(self.statement())
         steps = []
         if len(words) != len(names):
             steps.append(command(":", map(quoted, words)))
@@ -268,7 +277,7 @@ class Translator(Scanner):
         if not found:
             return None
         self.skip_lines()
-        words = self.statement().as_words()
+        words = self.value_of(self.statement())
         table = self.assigned.get(variable_name(found[1]), Argument([])).table
         if table is not None:
             table[found[2] or found[3]] = words
@@ -280,10 +289,10 @@ class Translator(Scanner):
         for operator in iter(lambda: self.take(r"&&|\|\|"), None):
             self.skip_lines()
             link = self.keyword_statement() or self.assignment() or self.pipeline()
-            links += [operator[0], as_one(link.code)]
+            links += [operator[0], may_fail(link.code)]
         self.take("&")
         if links:
-            return Translation(command(as_one(first.code), links))
+            return Translation(command(may_fail(first.code), links))
         return first
 
     def pipeline(self) -> Translation:
@@ -332,7 +341,7 @@ class Translator(Scanner):
             elif splat:
                 arguments += self.splat(variable_name(splat[1]))
             elif in_expression and arguments and self.match(r"[-+*/%]?=\s*"):  # As in `$a.b = command`.
-                arguments.append(Argument(self.statement().as_words()))
+                arguments.append(Argument(self.value_of(self.statement())))
             elif not in_expression and self.match(r"--%(?!\S)"):
                 arguments += self.verbatim_arguments()
             else:
@@ -406,6 +415,8 @@ class Translator(Scanner):
         elif full_name and "/" not in full_name:
             program = (full_name,)
         code = run_program(program, words)
+        if piped and piped != [UNKNOWN] and _keeps_all_items(name, arguments):
+            return Translation(code, piped)
         if "/" in "".join(program) and "." not in program[-1].rpartition("/")[2] and not is_program:
             code += f"; {or_script(program, words)}"
         return Translation(code)
@@ -442,6 +453,12 @@ def _command_name(argument: Argument) -> str:
     if module and not name.startswith(".") and "/" not in "".join(argument.words[0]):
         return name[module.end() :].lower()
     return name
+
+
+def _keeps_all_items(name: str, arguments: list[Argument]) -> bool:
+    if name in ("select-object", "select"):
+        return [argument.bare.lower() for argument in arguments] == ["-expandproperty", "fullname"]
+    return name in ("sort-object", "sort")
 
 
 def _with_unused_commands(translation: Translation, arguments: list[Argument]) -> Translation:

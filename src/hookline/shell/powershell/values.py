@@ -37,7 +37,7 @@ class Translation(NamedTuple):
     """What it gives, if that is known without running it."""
 
     def as_words(self) -> list[Word]:
-        if self.values is None:
+        if not self.values:
             return [output_of(self.code)]
         return self.values
 
