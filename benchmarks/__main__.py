@@ -6,7 +6,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks, undo
+from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks, teams, undo
 
 SECTIONS = {
     "peers": peers.compare,
@@ -15,6 +15,7 @@ SECTIONS = {
     "deploy": deploy.deploy,
     "tasks": tasks.tasks,
     "undo": undo.undo,
+    "teams": teams.teams,
 }
 SECTIONS |= {"journal": journal.journal, "shell": lambda base: shell_reader.main()}
 

@@ -221,6 +221,13 @@ def test_a_link_inside_the_repository_becomes_a_file(project, policy):
     assert project.prompt("forbidden").decision == "deny"
 
 
+def test_a_policy_that_was_written_on_windows(project, policy):
+    policy.release("v2", {name: ("\ufeff" + text).replace("\n", "\r\n").encode() for name, text in V1.items()})
+    policy.adopt(project, "v2")
+    assert reason(project, "echo forbidden").startswith("Script in")
+    assert [project.shell(line).decision for line in ("make", "helm", "ls")] == ["deny", "deny", ""]
+
+
 def test_the_folder_of_a_policy_that_is_not_at_the_top_is_suggested(project):
     policy = Policy(project.base, "nested")
     policy.release("v1", {".hookline/config.toml": rule("no-make", "make"), ".hookline/run": "", "README.md": ""})

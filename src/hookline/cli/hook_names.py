@@ -74,6 +74,7 @@ def config_for(name: str, local: bool) -> tuple[Config, str]:
     if local and not source.in_repository:
         raise HooklineError(f"{name} is not one of this project's hooks, so --local does not apply to it.")
     if local or source is LOCAL:
+        load_config(PROJECT, project_dir())  # to report its mistakes, and not that it has no such hook
         config = load_config(LOCAL, project_dir())
         own_name = name.removeprefix(LOCAL.prefix)
         return config, own_name if own_name in config.disabled else name

@@ -54,7 +54,7 @@ def pack_problems(project: Project) -> list[str]:
     """What the packs' own checks find. They are skipped while anything fails to load, since that may be a pack."""
     if project.broken_hooks:
         return []
-    return [text for layer in project.layers for text in packs.check(layer.config, project.folder)]
+    return [text for layer in project.layers for text in packs.check(layer.config, layer.project_dir)]
 
 
 def _fires(hook: Hook, text: str, project: Project, deadlines: Deadlines) -> bool:

@@ -4,6 +4,7 @@ Nothing is checked out. So the repository's attributes, filters and links, and t
 effect on what is read, and none of its names reaches the file system before it has been checked.
 """
 
+import codecs
 import io
 import os
 import posixpath
@@ -134,8 +135,18 @@ def _files(repository: _Repository, commit: str, folder: str) -> dict[str, File]
     for name, entry, content in zip(names, entries, contents, strict=True):
         if content.startswith(b"version https://git-lfs."):
             raise HooklineError(f"{name} is kept in Git LFS, which is not fetched. Commit the file itself.")
-        files[name] = File(content, entry.mode == _EXECUTABLE_MODE)
+        files[name] = File(_runnable(name, content), entry.mode == _EXECUTABLE_MODE)
     return files
+
+
+def _runnable(name: str, content: bytes) -> bytes:
+    """A shell cannot read a script as Windows saves it, and nobody may repair the copy by hand."""
+    text = content.removeprefix(codecs.BOM_UTF8)
+    extension = posixpath.splitext(name)[1].lower()
+    is_script = extension in (".sh", ".bash", ".zsh") or (not extension and name.startswith("hooks/"))
+    if b"\0" not in text and (is_script or (text.startswith(b"#!") and extension != ".ps1")):
+        return text.replace(b"\r\n", b"\n")
+    return content
 
 
 def _is_copied(name: str, all_names: list[str]) -> bool:
