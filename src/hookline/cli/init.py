@@ -1,9 +1,12 @@
 """`hookline init`."""
 
+from pathlib import Path
+
 import click
 
 from hookline import hosts
-from hookline.cli.options import dry_run_option, user_option
+from hookline.cli import managed as managed_install
+from hookline.cli.options import dry_run_option, managed_option, output_option, user_option
 from hookline.cli.output import complain
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show, hosts_when_none_is_found, show_next_steps
@@ -23,9 +26,17 @@ from hookline.runtime import engines
 )
 @click.option("--pack", "packs", multiple=True, metavar="NAME", help="Turn on this pack. You can repeat this option.")
 @user_option
+@managed_option
+@output_option
 @dry_run_option
-def init(host_names: tuple[str, ...], packs: tuple[str, ...], user: bool, dry_run: bool) -> None:
+def init(
+    host_names: tuple[str, ...], packs: tuple[str, ...], user: bool, managed: bool, output: Path | None, dry_run: bool
+) -> None:
     """Set up Hookline in this project. This creates .hookline/, and registers Hookline with your agents."""
+    managed_install.check_options(managed, user, output)
+    if managed:
+        managed_install.init(host_names, packs, output, dry_run)
+        return
     root = install_root(user)
     if "all" in host_names:
         host_names = hosts.NAMES

@@ -1,5 +1,7 @@
 """The options that several commands have."""
 
+from pathlib import Path
+
 import click
 
 from hookline.journal import query
@@ -20,3 +22,12 @@ since_option = click.option(
     "--since", metavar="TIME", callback=parse_time, help="Only events after this time: 30m, 2h, 7d or a date."
 )
 session_option = click.option("--session", metavar="ID", help="Only this session. The start of its ID is enough.")
+managed_option = click.option(
+    "--managed", is_flag=True, help="Work on the administrator's install, which applies to every user of this machine."
+)
+output_option = click.option(
+    "--output",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="With --managed: work in this folder in place of /, for files that device management will deploy.",
+)

@@ -7,6 +7,7 @@ from hookline import hosts
 from hookline.cli.output import say, say_table
 from hookline.hosts.base import Host
 from hookline.install.agents import MOST_USED, most_used
+from hookline.install.managed import ManagedSetup
 from hookline.install.setup import Setup
 
 
@@ -21,7 +22,7 @@ def hosts_when_none_is_found(user: bool) -> list[Host]:
     return chosen
 
 
-def apply_and_show(setup: Setup, dry_run: bool, if_unchanged: str) -> None:
+def apply_and_show(setup: Setup | ManagedSetup, dry_run: bool, if_unchanged: str) -> None:
     if not dry_run:
         setup.apply()
     if not setup.changes():
@@ -55,13 +56,13 @@ def show_next_steps(setup: Setup, chosen: list[Host]) -> None:
     say("\nTry it: hookline fire pre-tool --shell 'git push --force'")
 
 
-def _show_diff(setup: Setup) -> None:
+def _show_diff(setup: Setup | ManagedSetup) -> None:
     for name, old, new in setup.changes():
         lines = difflib.unified_diff((old or "").splitlines(), (new or "").splitlines(), name, name, lineterm="")
         say("\n".join(lines))
 
 
-def _show_files(setup: Setup) -> None:
+def _show_files(setup: Setup | ManagedSetup) -> None:
     rows = []
     for name, old, new in setup.changes():
         shown = name

@@ -1,9 +1,12 @@
 """`hookline uninstall`."""
 
+from pathlib import Path
+
 import click
 
 from hookline.base import paths
-from hookline.cli.options import dry_run_option, user_option
+from hookline.cli import managed as managed_install
+from hookline.cli.options import dry_run_option, managed_option, output_option, user_option
 from hookline.cli.output import say
 from hookline.cli.project import install_root
 from hookline.cli.setup_changes import apply_and_show
@@ -15,9 +18,15 @@ from hookline.runtime import running
 
 @click.command()
 @user_option
+@managed_option
+@output_option
 @dry_run_option
-def uninstall(user: bool, dry_run: bool) -> None:
+def uninstall(user: bool, managed: bool, output: Path | None, dry_run: bool) -> None:
     """Remove what `init` added, and restore what it removed. Your own hooks and config are kept."""
+    managed_install.check_options(managed, user, output)
+    if managed:
+        managed_install.uninstall(output, dry_run)
+        return
     root = install_root(user)
     with transaction.exclusive(root, dry_run):
         setup = Setup(root, user)

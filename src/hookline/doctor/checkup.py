@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hookline.base import git, paths
 from hookline.base.errors import HooklineError
-from hookline.doctor import agents, machine, project_hooks
+from hookline.doctor import agents, machine, managed, project_hooks
 from hookline.doctor.agents import AgentStatus
 from hookline.doctor.findings import Finding, could_not_check, or_fault, shown
 from hookline.doctor.loading import has_user_install, is_untrusted, run_with_project, trusted_layers_only
@@ -71,7 +71,10 @@ def check(folder: str) -> Checkup:
     off = paths.is_off(folder)
 
     statuses, install_findings = _check_installs(folder, off, untrusted)
-    findings += install_findings
+    managed_statuses, managed_findings = managed.check(folder)
+    if not statuses:  # beside another install, they do not make up for an agent that it lacks
+        statuses, managed_statuses = managed_statuses, []
+    findings += install_findings + managed_findings
     registered_names = {status.agent for status in statuses if status.registered}
     registered = [host for host in every_host() if host.name in registered_names]
     unregistered = [host for host in in_use(Path(_install_root(folder))) if host.name not in registered_names]
@@ -83,6 +86,7 @@ def check(folder: str) -> Checkup:
 
     unregistered_names = {host.name for host in unregistered}
     relevant = [status for status in statuses if status.registered or status.agent in unregistered_names]
+    relevant += managed_statuses
     last_calls, has_older_calls = _last_calls(folder, {status.agent for status in relevant})
     relevant = [status._replace(last_seen=last_calls.get(status.agent)) for status in relevant]
     unique = {(finding.where, finding.text): finding for finding in findings}  # both installs may find the same

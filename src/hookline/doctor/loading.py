@@ -32,7 +32,7 @@ def run_with_project(
 def _in_child(folder: str, work: Callable[[Project, Deadlines], T], entry: str | None, deadlines: Deadlines) -> T:
     os.dup2(2, 1)  # what hooks print goes to stderr, so that it does not mix with the command's output
     os.chdir(folder)
-    return work(Project(folder, deadlines, entry), deadlines)
+    return work(Project(folder, deadlines, entry, with_managed=True), deadlines)
 
 
 def has_user_install() -> bool:

@@ -11,7 +11,7 @@ from hookline.base.errors import HooklineError
 from hookline.doctor.findings import Finding
 from hookline.hosts import windows_commands
 from hookline.hosts.base import PROBE, Host
-from hookline.hosts.registration import command
+from hookline.hosts.registration import command, managed_command
 from hookline.runtime import running
 
 # In seconds.
@@ -24,6 +24,12 @@ def without_worker(host: Host, user: bool, project_dir: str) -> Iterator[Finding
     failure = _call(host, user, project_dir, use_worker=False)
     if failure:
         yield Finding("fault", host.title, f"the probe (a test call) got no answer from a new process. {failure}")
+
+
+def managed_entry(host: Host, project_dir: str) -> Iterator[Finding]:
+    failure = _call(host, False, project_dir, use_worker=False, managed=True)
+    if failure:
+        yield Finding("fault", host.title, f"the probe (a test call) got no answer from the managed install. {failure}")
 
 
 def through_worker(host: Host, user: bool, project_dir: str) -> Iterator[Finding]:
@@ -63,7 +69,7 @@ def _calls_answered(project_dir: str) -> set[tuple[int, int]]:
     return {(worker["pid"], worker["calls"]) for worker in running.workers(project_dir) if worker.get("calls")}
 
 
-def _call(host: Host, user: bool, project_dir: str, use_worker: bool) -> str | None:
+def _call(host: Host, user: bool, project_dir: str, use_worker: bool, managed: bool = False) -> str | None:
     """Returns what went wrong, if anything."""
     native_event = next(native for native, event in host.events.items() if event == "pre-tool")
     token = os.urandom(8).hex()
@@ -73,7 +79,9 @@ def _call(host: Host, user: bool, project_dir: str, use_worker: bool) -> str | N
     env |= {system.HOME_VARIABLE: paths.home(), "PATH": system.BARE_PATH}
     if not use_worker:
         env["HOOKLINE_WORKER"] = "0"
-    if system.IS_WINDOWS:
+    if managed:
+        argv = system.shell_argv(managed_command(host, native_event))
+    elif system.IS_WINDOWS:
         env = {**os.environ, **env, "HOOKLINE": ""}
         argv = ["pwsh", "-NoProfile", "-NonInteractive", "-Command", windows_commands.alone(host, native_event, user)]
     else:

@@ -96,7 +96,14 @@ def managed_command(host: Host, native: str) -> str:
 def launcher_text(user: bool) -> str:
     if user:
         return _launcher("user", FIND_PROJECT="find_project_for_user.sh", FIND_ENGINE="find_engine.sh")
-    return _launcher("project", FIND_PROJECT="find_project.sh", FIND_ENGINE="find_engine.sh")
+    return _launcher(
+        "project",
+        FIND_PROJECT="find_project.sh",
+        FIND_ENGINE="find_engine.sh",
+        # Only here, because the other launchers run in projects that are not trusted.
+        FIND_OWN_ENGINE="find_own_engine.sh",
+        INSTALL_ENGINE="install_engine.sh",
+    )
 
 
 def managed_launcher_text() -> str:
@@ -104,7 +111,7 @@ def managed_launcher_text() -> str:
 
 
 def _launcher(entry: str, **parts: str) -> str:
-    """run.sh, with the file of each part in the place of the line `# @PART@`."""
+    """run.sh, with the file of each part in the place of the line `# @PART@`. A part may have such lines too."""
     from importlib.resources import files  # slow to import, and a hook call does not need it
 
     def read(name: str) -> str:
@@ -114,7 +121,7 @@ def _launcher(entry: str, **parts: str) -> str:
     for part, name in parts.items():
         _shellcheck_line, _, body = read(name).partition("\n")
         text = text.replace(f"# @{part}@\n", body)
-    return text
+    return "".join(line for line in text.splitlines(keepends=True) if not line.startswith("# @"))
 
 
 def mentions_us(text: str) -> bool:

@@ -3,6 +3,9 @@
 A machine may have several installations. Each project keeps to one: that which ran `hookline init` there, or else
 the first that answered a call. So running another, as from a temporary virtualenv, changes no project.
 
+A project may also bring an installation, in its virtualenv or by `install` in its config. The project has chosen that
+code, so it is recorded apart, where no user-level entry and no other project looks.
+
 A record is two lines of plain data: the Python, and then the format and the path of that installation's launch.sh.
 """
 
@@ -24,6 +27,10 @@ def project_record(project_dir: str) -> str:
     return os.path.join(paths.project(project_dir), "engine")
 
 
+def own_engine_record(project_dir: str) -> str:
+    return os.path.join(paths.project(project_dir), "own-engine")
+
+
 def python_of(project_dir: str) -> str | None:
     """The Python of the installation that answers the project's calls, if it has one that is still there."""
     for record in reversed(paths.copies(project_record(project_dir))):  # the launcher looks in the home folder first
@@ -36,10 +43,24 @@ def python_of(project_dir: str) -> str | None:
 def use_in(project_dir: str) -> None:
     """Make this installation the project's. If that cannot be saved, the launcher searches on every call."""
     with suppress(OSError, HooklineError):
-        _save(project_record(project_dir), _own_record())
+        _save(project_record(project_dir), this_record())
         program = system.own_program()
         if system.IS_WINDOWS and program:  # for the entries, which have no launcher there to read the record
             _save(os.path.join(paths.root(), "bin", os.path.basename(program)), _read(program))
+
+
+def use_as_own(project_dir: str) -> None:
+    """Record this installation as the one that the project has brought."""
+    with suppress(OSError, HooklineError):
+        paths.make(paths.project(project_dir))
+        # Written even if it is the same, because the launcher wants it to be newer than the config.
+        system.write_atomically(own_engine_record(project_dir), this_record())
+        if not os.path.exists(os.path.join(paths.root(), "run")):  # or a branch that has no hooks would be denied
+            _save(os.path.join(paths.root(), "run"), _read(os.path.join(_RUNTIME_FOLDER, "no_launcher.sh")))
+
+
+def is_own_engine(project_dir: str) -> bool:
+    return _read(own_engine_record(project_dir)) == this_record()
 
 
 def announce() -> None:
@@ -49,23 +70,31 @@ def announce() -> None:
             _save(os.path.join(paths.root(), saved_name), _read(os.path.join(_RUNTIME_FOLDER, name)))
         folder = paths.make(os.path.join(paths.root(), "engines"))
         records = {entry.path: _read(entry.path) for entry in os.scandir(folder) if entry.name.isdigit()}
-        if _own_record() not in records.values():
-            _save(os.path.join(folder, str(time.time_ns())), _own_record())  # a launcher tries the oldest first
+        if this_record() not in records.values():
+            _save(os.path.join(folder, str(time.time_ns())), this_record())  # a launcher tries the oldest first
         for path, record in records.items():
             if not _python_if_installed(record):
                 os.unlink(path)
 
 
-def _own_record() -> bytes:
+def this_record() -> bytes:
     script = os.path.join(_RUNTIME_FOLDER, "launch.sh").replace(os.sep, "/")  # Git Bash reads it too
     return os.fsencode(f"{sys.executable}\n{FORMAT} {script}\n")
 
 
-def _python_if_installed(record: bytes) -> str | None:
+def files_in(record: bytes) -> list[str]:
+    """The Python and the launch.sh that a record names, or nothing if it is damaged."""
     python, _, rest = os.fsdecode(record).partition("\n")
     record_format, _, script = rest.rstrip("\n").partition(" ")
-    if record_format == FORMAT and system.is_executable(python) and os.path.isfile(script):
-        return python
+    if record_format != FORMAT:
+        return []
+    return [python, script]
+
+
+def _python_if_installed(record: bytes) -> str | None:
+    files = files_in(record)
+    if files and system.is_executable(files[0]) and os.path.isfile(files[1]):
+        return files[0]
     return None
 
 

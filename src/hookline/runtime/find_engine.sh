@@ -21,6 +21,7 @@ hookline_answer_with() {
 hookline_way_out="To work without hooks, start the agent with HOOKLINE=0 set."
 hookline_read_record "$hookline_state/projects$PWD/@/engine" && . "$hookline_script"
 
+# @FIND_OWN_ENGINE@
 # With a read-only home folder, the records are in a private folder under /tmp or $TMPDIR. This runs a command on each.
 hookline_in_spare_folders() {
     for hookline_spare in /tmp/hookline-* "${TMPDIR:-/tmp}"/hookline-*; do
@@ -49,4 +50,5 @@ hookline_try_records() {
 hookline_folder=$hookline_state
 hookline_try_records "$1" "$3"
 hookline_in_spare_folders hookline_try_records "$1" "$3"
+# @INSTALL_ENGINE@
 hookline_fail "is not installed, so no hook can run. Install it with 'pipx install git+URL', using the git URL of Hookline, or with 'pipx install .' in a checkout of it. Then run 'hookline init' in this project. $hookline_way_out"

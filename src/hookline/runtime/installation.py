@@ -20,10 +20,14 @@ class Installation:
     """
 
     def __init__(self, project_dir: str) -> None:
-        engines.announce()
+        records = [engines.project_record(project_dir)]
+        if engines.is_own_engine(project_dir):
+            records.append(engines.own_engine_record(project_dir))
+        else:
+            engines.announce()
         # Installing a pack changes site-packages, and `hookline init` may give the project another installation.
         site_packages = os.path.dirname(_PACKAGE_FOLDER)
-        self._stamps = {path: stamp(path) for path in (site_packages, engines.project_record(project_dir))}
+        self._stamps = {path: stamp(path) for path in (site_packages, *records)}
         files = _source_files()
         self._watch = posix_worker.watch_folders(list({os.path.dirname(path) for path in files}))
         self._not_loaded = {path: stamp(path) for path in files}

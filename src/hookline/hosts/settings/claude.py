@@ -10,7 +10,6 @@ from hookline.hosts.base import Json, dig
 from hookline.hosts.settings import Settings, dialect
 from hookline.hosts.settings.managed import Managed
 from hookline.hosts.settings.switches import (
-    ALL_INSTALLS,
     ENVIRONMENT,
     Switch,
     hookline_variable,
@@ -51,7 +50,7 @@ def switches() -> list[Switch]:
         Switch("disableAllHooks", is_true, layers(), cannot_undo=[SETTINGS.file]),
         Switch("disableAllHooks", is_true, MANAGED, installs=["managed"]),
         *managed_locks(MANAGED),
-        Switch("env.CLAUDE_CODE_SIMPLE", is_set, outside_project, installs=ALL_INSTALLS),  # the same as --bare
+        Switch("env.CLAUDE_CODE_SIMPLE", is_set, outside_project),  # the same as --bare
         Switch("env.CLAUDE_CODE_SAFE_MODE", is_set, outside_project),
         hookline_variable(layers()),
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hookline.base.problems import Problem
 from hookline.hosts.base import TIMEOUT, Json, dig
+from hookline.hosts.registration import MANAGED_LAUNCHER
 from hookline.hosts.settings import Settings, dialect
 from hookline.hosts.settings.managed import Managed, Pin
 from hookline.hosts.settings.switches import ALL_INSTALLS, ENVIRONMENT, Switch, hookline_variable, is_false, lists
@@ -22,12 +23,19 @@ def switches() -> list[Switch]:
     return [
         Switch("hooksConfig.enabled", is_false, files, installs=ALL_INSTALLS),
         # The lists are added together.
-        Switch("hooksConfig.disabled", lists("hookline"), files, cannot_undo=files, installs=ALL_INSTALLS),
+        Switch("hooksConfig.disabled", lists("hookline"), files, cannot_undo=files),
+        Switch("hooksConfig.disabled", lists("hookline-managed"), files, cannot_undo=files, installs=["managed"]),
         Switch("tools.enableHooks", is_false, files, also=["hooks.enabled"], only_when="in its older versions"),
         Switch("env.GEMINI_RESTRICTED_MODE", lambda value: value == "true", [ENVIRONMENT], installs=ALL_INSTALLS),
         Switch("env.GEMINI_CLI_TRUST_WORKSPACE", lambda value: value == "false", [ENVIRONMENT], installs=ALL_INSTALLS),
         hookline_variable(dialect.gemini_env_files(SETTINGS)),
     ]
+
+
+def handler(native: str, command: str) -> Json:
+    """A managed entry has a name of its own, so that it stays on when a project's entries are disabled by name."""
+    name = "hookline-managed" if MANAGED_LAUNCHER in command else "hookline"
+    return {"name": name, "type": "command", "command": command, "timeout": TIMEOUT * 1000}
 
 
 def faults(settings: Json) -> Iterator[Problem]:
@@ -53,12 +61,7 @@ SETTINGS = Settings(
     layers=layers,
     switches=switches,
     also_reads=(f"~/{TRUST_FILE}",),
-    handler=lambda native, command: {
-        "name": "hookline",
-        "type": "command",
-        "command": command,
-        "timeout": TIMEOUT * 1000,
-    },
+    handler=handler,
     programs=("gemini",),
     next_steps="trust the folder, and start `gemini` in the project's root. "
     "In a subfolder, or with --skip-trust, it loads no project hooks.",
