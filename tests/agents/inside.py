@@ -75,16 +75,43 @@ def droid(url, home, project):
     return ["--auto", "high"], ["-m", "custom:mock-0"], env
 
 
-def opencode(url, home, project):
+def opencode(url, home, project, name="opencode", sdk="@opencode-ai/plugin"):
     options = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
     provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
-    write(home / ".config/opencode/opencode.json", {"model": "mock/mock", "provider": {"mock": provider}})
-    needs = {"dependencies": {"@opencode-ai/plugin": "*"}}
-    for folder in project / ".opencode", home / ".config/opencode":  # or it tries to download its plugin SDK
+    write(home / f".config/{name}/{name}.json", {"model": "mock/mock", "provider": {"mock": provider}})
+    needs = {"dependencies": {sdk: "*"}}
+    for folder in project / f".{name}", home / f".config/{name}":  # or it tries to download its plugin SDK
         write(folder / "package.json", needs)
         write(folder / "package-lock.json", {"packages": {"": needs}})
         (folder / "node_modules").mkdir(exist_ok=True)
-    return ["run"], [], {f"OPENCODE_DISABLE_{key}": "1" for key in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")}
+    unwanted = ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")
+    return ["run"], [], {f"{name.upper()}_DISABLE_{key}": "1" for key in unwanted}
+
+
+def kilo(url, home, project):
+    _, _, env = opencode(url, home, project, "kilo", "@kilocode/plugin")
+    write(home / ".config/kilo/kilo.json", {"snapshot": False, "enabled_providers": ["mock"]})
+    write(home / "no-models.json", {})
+    env |= {"KILO_TELEMETRY_LEVEL": "off", "KILO_NO_DAEMON": "1", "KILO_MODELS_PATH": str(home / "no-models.json")}
+    return ["run", "--auto"], [], env
+
+
+def pi(url, home, project):
+    provider = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "mock"}]}
+    write(home / ".pi/agent/models.json", {"providers": {"mock": provider}})
+    if not (home / ".pi/agent/trust.json").exists():
+        write(home / ".pi/agent/trust.json", {str(project): True})
+    return ["--model", "mock/mock"], ["-p"], {"PI_OFFLINE": "1"}
+
+
+def cline(url, home, project):
+    settings = {"provider": "openai-compatible", "apiKey": "dummy", "model": "mock", "baseUrl": f"{url}/v1"}
+    providers = {"openai-compatible": {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z"}}
+    file = home / ".cline/data/settings/providers.json"
+    write(file, {"version": 1, "lastUsedProvider": "openai-compatible", "providers": providers})
+    # Without the last one, each run also starts a daemon.
+    env = {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_TELEMETRY_DISABLED": "1", "CLINE_SESSION_BACKEND_MODE": "local"}
+    return ["--act", "--auto-approve", "true"], ["--retries", "9"], env  # it gives up after 3 denials in a row
 
 
 def main():
@@ -92,7 +119,7 @@ def main():
     job = json.load(sys.stdin)
     model = Model(job["main"], job["sub"])
     argv, before_prompt, env = globals()[job["host"]](model.url, Path(job["env"]["HOME"]), Path(job["project"]))
-    argv = {"claude": argv[:2]}.get(job["host"], []) if job["cautious"] else argv
+    argv = {"claude": argv[:2], "cline": ["--auto-approve", "false"]}.get(job["host"], []) if job["cautious"] else argv
     done = subprocess.run(
         [*CLIENTS.get(job["host"], ()), job["program"], *argv, *job["arguments"], *before_prompt, job["prompt"]],
         cwd=job["cwd"],

@@ -22,8 +22,12 @@ PROGRAMS = {
     "copilot": "node_modules/@github/copilot-linux-*64/copilot",
     "qwen": "node_modules/.bin/qwen",
     "opencode": "node_modules/opencode-linux-*64/bin/opencode",
+    "pi": "node_modules/.bin/pi",
+    "cline": "node_modules/@cline/cli-linux-*64/bin/cline",
+    "kilo": "node_modules/@kilocode/cli-linux-*64/bin/kilo",
 }
 HOSTS = list(PROGRAMS)
+HOSTS_WITH_SUBAGENTS = [host for host in HOSTS if "subagent-start" not in hosts.load(host).lacks]
 # Codex does not wait for a sub-agent. The brackets keep this line from finding itself in the transcript.
 UNTIL_A_CODEX_TURN_ENDS = "timeout 30 sh -c 'until grep -rqs task_[c]omplete ~/.codex/sessions; do sleep 0.1; done'"
 
@@ -73,8 +77,22 @@ class Agent:
             return "exec_command", {"cmd": line, "yield_time_ms": 30_000}  # or it goes on to the next step after 10 s
         if self.host == "droid":
             return "Execute", {"command": line, "summary": "work", "riskLevel": "low", "riskLevelReason": "A test."}
+        if self.host == "cline":
+            return "run_commands", {"commands": [line]}
         tools = {"claude": "Bash", "codebuddy": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command"}
         return tools.get(self.host, "bash"), {"command": line, "description": "work"}
+
+    def read(self, name):
+        path = str(self.sandbox.root / name)
+        return {
+            "claude": ("Read", {"file_path": path}),
+            "codex": self.shell(f"head {name}"),
+            "copilot": ("view", {"path": path}),
+            "opencode": ("read", {"filePath": path}),
+            "kilo": ("read", {"filePath": path}),
+            "pi": ("read", {"path": name}),
+            "cline": ("read_files", {"files": [{"path": path}]}),
+        }.get(self.host, ("read_file", {"file_path": path}))
 
     def write(self, name, text):
         path = str(self.sandbox.root / name)
@@ -86,6 +104,9 @@ class Agent:
             "codebuddy": ("Write", {"file_path": path, "content": f"{text}\n"}),
             "droid": ("Create", {"file_path": path, "content": f"{text}\n"}),
             "opencode": ("write", {"filePath": path, "content": f"{text}\n"}),
+            "kilo": ("write", {"filePath": path, "content": f"{text}\n"}),
+            "pi": ("write", {"path": name, "content": f"{text}\n"}),
+            "cline": ("editor", {"path": path, "new_text": f"{text}\n"}),
             "copilot": ("create", {"path": path, "file_text": f"{text}\n"}),
         }[self.host]
 
@@ -98,10 +119,14 @@ class Agent:
             self.sandbox.write(".codex/config.toml", "".join(tables))
             return
         key, server = "mcpServers", {"command": program, "args": [script]}
-        if self.host == "opencode":
+        if self.host in ("opencode", "kilo"):
             key, server = "mcp", {"type": "local", "command": [program, script]}
+        if self.host == "pi":
+            server["exposure"] = "direct"
         files = {"claude": ".mcp.json", "copilot": "../home/.copilot/mcp-config.json", "opencode": "opencode.json"}
         files |= {"codebuddy": "../home/.codebuddy/.mcp.json", "droid": "../home/.factory/mcp.json"}
+        files |= {"kilo": "kilo.json", "pi": ".pi/mcp.json"}
+        files["cline"] = "../home/.cline/data/settings/cline_mcp_settings.json"
         file = files.get(self.host, f"../home/.{self.host}/settings.json")
         self.sandbox.write(file, json.dumps({key: dict.fromkeys(names, server)}))
 
@@ -113,6 +138,9 @@ class Agent:
             "copilot": f"{server}-{tool}",
             "droid": f"{server}___{tool}",
             "opencode": f"{server}_{tool}",
+            "kilo": f"{server}_{tool}",
+            "pi": f"mcp__{server.replace('-', '_')}__{tool}",
+            "cline": f"{server}__{tool}",
         }.get(self.host, f"mcp__{server}__{tool}")
         if self.host == "qwen":
             return "tool_call", {"name": name, "arguments": arguments}
@@ -133,6 +161,9 @@ class Agent:
             "codebuddy": [("Agent", {"subagent_type": general, **work})],
             "droid": [("Task", {"subagent_type": kind or "worker", "await": True, **work})],
             "opencode": [("task", {"subagent_type": kind or "general", **work})],
+            "kilo": [("task", {"subagent_type": kind or "general", **work})],
+            "pi": [],  # it has no sub-agents
+            "cline": [("spawn_agent", {"systemPrompt": "Work.", "task": prompt})],
             "copilot": [("task", {"agent_type": general, "name": "work", "mode": "sync", **work})],
         }[self.host]
 
@@ -156,6 +187,8 @@ class Agent:
         (box.home / "tmp").mkdir(exist_ok=True)
         own = {"TMPDIR": str(box.home / "tmp"), "PATH": f"{RIG}/node/bin:/usr/bin:/bin", "SHELL": "/bin/bash"}
         own |= {"LANG": "C.UTF-8", "PWD": str(cwd or box.root), "XDG_CACHE_HOME": str(RIG / self.host / "cache")}
+        if self.host == "pi":  # it would compile itself again in each run
+            own["NODE_COMPILE_CACHE"] = str(RIG / "pi/cache")
         job = {
             "host": self.host,
             "program": str(self.program),

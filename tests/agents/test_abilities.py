@@ -47,10 +47,7 @@ def test_the_model_sees_only_the_changed_result(agent, project):
         def rows(event):
             return [replace_output(event.output.replace("RAN", "HIDDEN")), context("A-NOTE")]
     """)
-    path = str(project.root / "notes.txt")
-    reads = {"claude": ("Read", {"file_path": path}), "copilot": ("view", {"path": path})}
-    reads |= {"opencode": ("read", {"filePath": path}), "codex": "head notes.txt"}
-    read = reads.get(agent.host, ("read_file", {"file_path": path}))
+    read = agent.read("notes.txt")
     arguments = ["--allowedTools", "mcp__db"] if agent.host == "claude" else []
     run = agent.run(f"cat notes.txt; {LINGER}", read, agent.mcp("db", "query", sql="x"), arguments=arguments)
     assert run.seen.count("before [redacted] after") == 2
@@ -122,7 +119,7 @@ def test_a_permission_request_is_answered(project, host):
     assert "Never b" in run.seen
 
 
-@pytest.mark.parametrize("host", ["claude", "gemini", "opencode"])
+@pytest.mark.parametrize("host", ["claude", "gemini", "opencode", "pi", "kilo"])
 def test_a_response_is_rewritten_once_init_has_registered_the_event(project, host):
     agent = Agent(host, project)
     project.handlers('hook("pre-response")(lambda event: rewrite(response=event.response.replace("Done", "Finished")))')

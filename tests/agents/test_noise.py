@@ -30,7 +30,7 @@ def test_a_tool_call_stays_denied(project, host):
         assert "Not that" in run.seen
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "qwen", "opencode"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "qwen", "opencode", "pi", "cline"])
 def test_a_prompt_stays_denied(project, host):
     greet_before_each_hook(project, host)
     project.config('[[rule]]\nname = "r"\non = "pre-prompt"\ndeny = "Not now"')

@@ -8,7 +8,7 @@ import pytest
 
 from hookline import hosts
 from tests.agents.model import MAIN, SUB, TOKENS_OUT
-from tests.agents.rig import HOSTS, Agent
+from tests.agents.rig import HOSTS, HOSTS_WITH_SUBAGENTS, Agent
 from tests.sandbox import Sandbox
 
 SEED_EVENTS = ["session-start", "pre-prompt", "pre-tool", "post-tool", "on-error", "post-response", "session-end"]
@@ -103,13 +103,11 @@ def test_a_denial_after_a_tool_does_not_hide_its_result(agent, project):
     assert "RESULT-42" in run.seen
 
 
-@pytest.mark.parametrize("host", ["claude", "gemini", "copilot", "qwen", "opencode"])
+@pytest.mark.parametrize("host", ["claude", "gemini", "copilot", "qwen", "opencode", "pi", "cline", "kilo"])
 def test_context_arrives_when_a_tool_itself_fails(host, project):
     project.handlers('hook("on-error")(lambda event: context(f"Try again with {event.tool_name}"))')
-    missing = str(project.root / "missing")
-    tools = {"claude": ("Read", "file_path"), "copilot": ("view", "path"), "opencode": ("read", "filePath")}
-    tool, key = tools.get(host, ("read_file", "file_path"))
-    run = Agent(host, project).run((tool, {key: missing}), *["true"] * (host == "opencode"))  # there, it comes later
+    agent = Agent(host, project)
+    run = agent.run(agent.read("missing"), *["true"] * (host in ("opencode", "kilo")))  # there, it comes later
     assert "Try again with Read" in run.seen
 
 
@@ -168,6 +166,7 @@ def test_a_denied_stop_keeps_it_working_three_times_and_is_not_a_prompt(agent, p
     assert [row["response_tokens"] / TOKENS_OUT for row in project.recorded("post-response")] == [1, 3, 5, 6]
 
 
+@pytest.mark.parametrize("agent", HOSTS_WITH_SUBAGENTS, indirect=True)
 def test_a_sub_agent_gets_its_context_whole_and_is_guarded(agent, project):
     project.record("subagent-start", "subagent-stop", "pre-prompt", "post-response")
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
@@ -185,9 +184,10 @@ def test_a_sub_agent_gets_its_context_whole_and_is_guarded(agent, project):
     assert ("word Middle word" in json.dumps(run.sub[0])) == agent.can.rewrites
     assert "Brief: word" in run.sub_seen  # with its first tool result, where it cannot go into the prompt
     assert "Not on my watch" in run.sub_seen
-    assert "Check your work" in run.sub_seen
+    assert "Check your work" in (run.seen if agent.host == "cline" else run.sub_seen)  # there, it cannot be resumed
     fired = [row["event"] for row in project.recorded()]
-    assert fired == ["pre-prompt", "subagent-start", "subagent-stop", "post-response"]  # the denial ended one chain
+    second_stop = [] if agent.host == "cline" else ["subagent-stop"]  # the denial ended the chain of the first
+    assert fired == ["pre-prompt", "subagent-start", *second_stop, "post-response"]
     assert project.recorded("subagent-start")[0]["prompt"] == f"{SUB} go"
 
 
@@ -223,7 +223,7 @@ def test_under_an_awkward_path(host, bare):
     assert (ran(project, "fine"), ran(project, "forbidden")) == (True, False)
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "opencode"])
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "opencode", "cline", "kilo"])
 def test_started_in_a_subfolder(host, project):
     project.record("pre-tool")
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
@@ -310,8 +310,9 @@ def test_with_both_installs_each_event_is_handled_once(agent, project):
     assert not ran(project, "forbidden")
     fired = [(row["event"], row.get("tool_input", {}).get("command")) for row in project.recorded()]
     assert len(fired) == len(set(fired))
-    assert {event for event, _ in fired} == {*SEED_EVENTS[:-1], "subagent-start"}
-    assert (run.sub_seen.count("From the user"), run.sub_seen.count("From the project")) == (1, 1)
+    assert {event for event, _ in fired} == {*SEED_EVENTS[:-1], "subagent-start"} - set(agent.can.lacks)
+    if agent.host in HOSTS_WITH_SUBAGENTS:
+        assert (run.sub_seen.count("From the user"), run.sub_seen.count("From the project")) == (1, 1)
 
 
 @pytest.mark.parametrize("host", ["claude", "gemini", "codex"])

@@ -5,12 +5,13 @@ import re
 
 import pytest
 
-from tests.agents.rig import HOSTS, RIG, Agent
+from tests.agents.rig import HOSTS, HOSTS_WITH_SUBAGENTS, RIG, Agent
 
 pytestmark = pytest.mark.real
 
 CLAUDE_EXTRAS = ("CLAUDE_CODE_USE_POWERSHELL_TOOL", "CLAUDE_CODE_ENABLE_TASKS", "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS")
 OPENCODE_EXTRAS = ("OPENCODE_EXPERIMENTAL", "OPENCODE_ENABLE_EXA", "OPENCODE_ENABLE_QUESTION_TOOL")
+KILO_EXTRAS = {name.replace("OPENCODE", "KILO"): "1" for name in OPENCODE_EXTRAS} | {"KILO_CLIENT": "vscode"}
 # The settings that change which tools an agent offers, each with a tool that shows that it took effect.
 MODES = [
     ("claude", "PowerShell", {"env": dict.fromkeys(CLAUDE_EXTRAS, "1") | {"ENABLE_TOOL_SEARCH": "false"}}),
@@ -18,6 +19,10 @@ MODES = [
     ("codex", "clock.curr_time", {"arguments": ["-m", "gpt-6.2-sol"]}),
     ("copilot", "apply_patch", {"env": {"COPILOT_MODEL": "gpt-5.4"}}),
     ("opencode", "apply_patch", {"arguments": ["-m", "mock/gpt-5.4"], "env": dict.fromkeys(OPENCODE_EXTRAS, "1")}),
+    ("kilo", "apply_patch", {"arguments": ["-m", "mock/gpt-5.4"], "env": KILO_EXTRAS}),
+    ("pi", "codemode", {"arguments": ["--tools", "read,bash,powershell,edit,write,grep,find,ls,codemode,tool_search"]}),
+    ("cline", "submit_and_exit", {"arguments": ["--yolo"]}),
+    ("cline", "apply_patch", {"arguments": ["-m", "gpt-5.4"]}),
 ]
 
 
@@ -46,7 +51,7 @@ def test_each_tool_of_an_agent_and_its_sub_agent_is_classified(bare, host):
     agent = Agent(host, bare)
     run = agent.run(*agent.delegate())
     names = all_tools(agent, run)
-    assert run.sub
+    assert bool(run.sub) == (host in HOSTS_WITH_SUBAGENTS)
     assert {"claude": "NotebookEdit", "qwen": "monitor"}.get(host, agent.shell("")[0]) in names
     assert unclassified(agent, names) == []
 
@@ -58,6 +63,8 @@ def test_each_tool_of_another_mode_is_classified(bare, host, sign, options):
     steps = []
     if "gpt-6.2-sol" in options.get("arguments", ()):
         steps = [("exec", 'text("ALL-TOOLS: " + ALL_TOOLS.map((tool) => tool.name).join(" "))')]
+    if sign == "submit_and_exit":  # the run goes on until that is called
+        steps = [(sign, {"summary": "All is done.", "verified": True})]
     names = all_tools(agent, agent.run(*steps, **options))
     assert sign in names
     assert unclassified(agent, names) == []
@@ -136,13 +143,15 @@ def test_claudes_powershell_is_a_shell(project):
         ("qwen", "grep_search", "glob"),
         ("opencode", "grep", "include"),
         ("copilot", "grep", "glob"),
+        ("pi", "grep", "glob"),
     ],
 )
 def test_a_search_filter_names_a_file(project, host, tool, key):
     project.config('[packs.safety]\n[[rule]]\nname = "r"\npath = "private/**"\ndeny = "Not that file"')
     project.write(".env", "KEY=SECRET-VALUE")
     project.write("private/plan.txt", "KEY=SECRET-VALUE")
-    run = Agent(host, project).run(*((tool, {"pattern": "KEY", key: name}) for name in (".env", "plan.txt")))
+    steps = [(tool, {"pattern": "KEY", key: name}) for name in (".env", "plan.txt")]
+    run = Agent(host, project).run(*steps, arguments=["--tools", "grep"] if host == "pi" else [])
     assert "SECRET-VALUE" not in run.seen
     assert "safety.secrets" in run.seen
     assert "Not that file" in run.seen

@@ -7,7 +7,7 @@ from tests.agents.rig import Agent
 pytestmark = pytest.mark.real
 
 
-@pytest.mark.parametrize("host", ["claude", "gemini", "qwen", "opencode"])
+@pytest.mark.parametrize("host", ["claude", "gemini", "qwen", "opencode", "pi", "cline"])
 def test_a_file_in_a_prompt_is_guarded(project, host):
     project.config('[[rule]]\nname = "r"\non = "pre-prompt"\npath = "private/**"\ndeny = "Not that file"')
     project.write("private/plan.txt", "PRIVATE-TEXT")
@@ -17,6 +17,10 @@ def test_a_file_in_a_prompt_is_guarded(project, host):
     def run(name):
         if host == "opencode":  # `opencode run` does not expand @path
             return agent.run(arguments=[f"--file={name}", "--"])
+        if host == "pi":
+            return agent.run(arguments=[f"@{name}"])
+        if host == "cline":  # it takes only a path that starts with / or ./
+            return agent.run(prompt=f"read @./{name} please")
         return agent.run(prompt=f"read @{name}, please")
 
     assert run("private/plan.txt").main == []

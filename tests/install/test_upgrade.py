@@ -9,7 +9,7 @@ import pytest
 import hookline
 from hookline import hosts
 from hookline.hosts.registration import handler
-from tests.agents.rig import HOSTS, Agent
+from tests.agents.rig import Agent
 from tests.sandbox import HOOKLINE
 
 WRITTEN = json.loads(Path(__file__).with_name("written-by-0.1.0.json").read_text())
@@ -85,7 +85,7 @@ def test_init_replaces_all_of_it_and_says_what_to_do(old):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "qwen", "opencode"])
 def test_a_real_agent_is_still_blocked(old, host):
     old.hookline("list")
     run = Agent(host, old).run("touch forbidden", "touch fine")

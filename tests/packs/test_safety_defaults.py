@@ -243,6 +243,10 @@ def test_every_switch_that_turns_hooks_off_is_guarded(says, project, monkeypatch
     claude --settings '{"disableAllHooks": true}'
     claude --setting-sources user -p hi
     opencode run --pure hi
+    kilo run --pure hi
+    pi -ne -p hi
+    pi --no-extensions -p hi
+    CLINE_DIR=/tmp/other cline hi
     qwen --bare
     HOOKLINE=0 claude -p hi
     env HOOKLINE=0 timeout 60 gemini -p hi

@@ -131,11 +131,8 @@ def test_a_real_agent_gives_the_model_only_the_mask(project, host):
     project.config("[packs.safety]")
     key = private_key(size=200)
     project.write("notes.txt", f"before {GITHUB} after\n{key}")
-    path = str(project.root / "notes.txt")
-    reads = {"claude": ("Read", {"file_path": path}), "copilot": ("view", {"path": path})}
-    reads |= {"opencode": ("read", {"filePath": path}), "codex": "head notes.txt"}
     # On a busy machine, Qwen Code can lose the output of a command that ends at once.
-    run = agent.run("cat notes.txt; sleep 0.5", reads.get(host, ("read_file", {"file_path": path})))
+    run = agent.run("cat notes.txt; sleep 0.5", agent.read("notes.txt"))
     assert len(re.findall(f"before {MASK} after", run.seen)) == 2
     assert [secret for secret in [GITHUB, *key.splitlines()[1:-1]] if secret in json.dumps(run.main)] == []
     assert GITHUB not in str(project.journal(1)) + project.log

@@ -61,6 +61,8 @@ def _check_agent(setup: Setup, host: Host, project_dir: str, may_probe: bool) ->
     for start in dict.fromkeys([root, project_dir]):  # they differ for a .hookline/ in a subfolder
         findings += or_fault(host.title, switches.check(host, status.install, start, root, findings))
     findings += _check_shell(host, project_dir)
+    if not setup.user:
+        findings += _check_subfolder(host, root)
     status = status._replace(trusted=_is_trusted(setup, host))
     if status.trusted is False:
         steps = host.settings.user_steps if setup.user else host.settings.next_steps
@@ -76,6 +78,17 @@ def _is_trusted(setup: Setup, host: Host) -> bool | None:
     if setup.user:
         return host.settings.trusted(None, host.settings.user_path())
     return host.settings.trusted(str(setup.root), str(setup.root / host.settings.file))
+
+
+def _check_subfolder(host: Host, root: str) -> Iterator[Finding]:
+    """`doctor` is run where the user starts the agent."""
+    if host.settings.finds_root or os.path.samefile(os.curdir, root) or os.path.exists(host.settings.user_path()):
+        return
+    text = (
+        "if it is started in this subfolder, it runs no hooks. "
+        f"Start it in the project's root, or run `hookline init --user --host {host.name}`."
+    )
+    yield Finding("warning", host.title, text)
 
 
 def _check_shell(host: Host, project_dir: str) -> Iterator[Finding]:

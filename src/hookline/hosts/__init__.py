@@ -10,7 +10,21 @@ if TYPE_CHECKING:
     from hookline.hosts.base import Host
     from hookline.hosts.settings import Settings as Settings  # for the annotation of `Host.settings`
 
-NAMES = ("claude", "gemini", "codex", "cursor", "copilot", "vscode", "qwen", "codebuddy", "droid", "opencode")
+NAMES = (
+    "claude",
+    "gemini",
+    "codex",
+    "cursor",
+    "copilot",
+    "vscode",
+    "qwen",
+    "codebuddy",
+    "droid",
+    "opencode",
+    "pi",
+    "cline",
+    "kilo",
+)
 # Agents that also run the entries in another agent's settings file, each with keys of which its payloads have one,
 # and the owner's usual payloads none. The keys save a usual call from importing their adapters.
 BORROWERS = {

@@ -3,8 +3,8 @@
 import os
 import time
 
-from hookline.hosts import dialect, memory, tool_calls
-from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless, present
+from hookline.hosts import dialect, memory, plugin_dialect, tool_calls
+from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
 from hookline.model.verdict import Verdict
@@ -60,19 +60,20 @@ TOOLS = Tools(
 )
 
 
-def decode(incoming: Incoming) -> Decoded:
+def decode(incoming: Incoming, tools: Tools = TOOLS, title: str = "OpenCode") -> Decoded:
+    """A fork of OpenCode gives its own `tools` and `title`."""
     payload = incoming.payload
     match incoming.native:
         case "tool.execute.before":
-            return tool_calls.before(_with_usual_keys(incoming), TOOLS)
+            return tool_calls.before(_with_usual_keys(incoming), tools)
         case "tool.execute.after":
             call = _with_usual_keys(incoming)
-            return tool_calls.after(call, TOOLS, **_result(call))
+            return tool_calls.after(call, tools, **_result(call, tools))
         case "message.part.updated":
             error = dig(payload, "properties", "part", "state", "error")
             if not error:
                 return Decoded()
-            return tool_calls.after(_with_usual_keys(incoming), TOOLS, tool_response=None, error=error)
+            return tool_calls.after(_with_usual_keys(incoming), tools, tool_response=None, error=error)
         case "chat.message":
             return memory.prompt_unless_feedback(incoming, _typed(payload["output"]), _attached(payload["output"]))
         case "experimental.text.complete":
@@ -85,7 +86,7 @@ def decode(incoming: Incoming) -> Decoded:
         case "session.compacting":
             return dialect.compaction(incoming)
         case "permission.asked":
-            message = f"OpenCode needs your permission to use {dig(payload, 'properties', 'permission')}"
+            message = f"{title} needs your permission to use {dig(payload, 'properties', 'permission')}"
             return Decoded(incoming.event("notification", source="permission_prompt", message=message))
     return Decoded(incoming.event(EVENTS[incoming.native], source=incoming.text("source")))
 
@@ -98,9 +99,9 @@ def _with_usual_keys(incoming: Incoming) -> Incoming:
     return incoming._replace(payload=incoming.payload | usual)
 
 
-def _result(incoming: Incoming) -> Json:
+def _result(incoming: Incoming, tools: Tools) -> Json:
     output = dig(incoming.payload, "output", "output")
-    if TOOLS.has_exit_code(incoming):
+    if tools.has_exit_code(incoming):
         return tool_calls.shell_result(dig(incoming.payload, "output", "metadata", "exit"), output)
     if output is None:  # an MCP tool's result is passed on as the server gave it
         output = dig(incoming.payload, "output", "content")
@@ -138,17 +139,11 @@ def _stop(incoming: Incoming) -> Decoded:
     return Decoded(incoming.event("post-response", **fields))
 
 
-def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
-    new_input, changes = None, present(env=verdict.env)
-    if verdict.input and event.name == "pre-prompt":
-        changes["updatedPrompt"] = verdict.input["prompt"]
-    elif verdict.input and event.name == "pre-response":
-        changes["updatedResponse"] = verdict.input["response"]
-    elif verdict.input:
-        new_input = tool_calls.native_input(_with_usual_keys(incoming), TOOLS, verdict)
-    if verdict.output is not None:
-        changes["updatedToolOutput"] = tool_calls.result_text(event, verdict)
-    return dialect.encode(incoming, event, verdict, new_input) | changes
+def encode(incoming: Incoming, event: Event, verdict: Verdict, tools: Tools = TOOLS) -> Json:
+    new_input = None
+    if event.name == "pre-tool":
+        new_input = tool_calls.native_input(_with_usual_keys(incoming), tools, verdict)
+    return plugin_dialect.encode(incoming, event, verdict, new_input)
 
 
 HOST = Host(
@@ -169,5 +164,5 @@ HOST = Host(
     lacks=("permission-request",),
     headless_gaps=("post-response",),
     session_variable="OPENCODE_SESSION_ID",
-    identity=lambda payload, reply: [payload.get("session_id"), payload.get("call") or payload],
+    identity=plugin_dialect.identity,
 )

@@ -6,8 +6,8 @@ import sys
 from hookline.base import system
 
 # Their shell has the same PATH as their hooks. Codex's does not: it is a login shell, which sets a PATH of its own.
-_HOSTS_THAT_KEEP_THE_PATH = ("claude", "copilot", "gemini", "opencode", "qwen")
-_WINDOWS_SHELLS = {"claude": "bash", "codebuddy": "bash", "qwen": "cmd"}  # the others use PowerShell
+_HOSTS_THAT_KEEP_THE_PATH = ("claude", "copilot", "gemini", "opencode", "qwen", "pi", "cline", "kilo")
+_WINDOWS_SHELLS = {"claude": "bash", "codebuddy": "bash", "pi": "bash", "qwen": "cmd"}  # the others use PowerShell
 
 
 def hookline_command(host: str = "") -> str:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agents.rig import HOSTS, RIG, Agent
+from tests.agents.rig import HOSTS, HOSTS_WITH_SUBAGENTS, RIG, Agent
 from tests.packs.tasks.trellis import API, BILLING, MARKER, WORKFLOW
 from tests.sandbox import HOOKLINE
 
@@ -48,6 +48,7 @@ def test_the_overview_hint_and_specs_arrive_and_the_shell_has_the_session(agent,
         assert f"export TRELLIS_CONTEXT_ID={key}; python3" in run.seen
 
 
+@pytest.mark.parametrize("agent", HOSTS_WITH_SUBAGENTS, indirect=True)
 def test_a_sub_agent_gets_the_prd_and_specs(agent, trellis, env):
     trellis.config('[packs.tasks.agents]\n"*" = "implement"')
     trellis.write(API, "Version every route. " + "word " * 2500 + "Middle " + "word " * 1000 + "Last rule.")

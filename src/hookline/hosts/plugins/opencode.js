@@ -1,4 +1,7 @@
-// The part for OpenCode.
+// The part for OpenCode, and for Kilo, which is a fork of it.
+const TITLE = @TITLE@
+const SESSION_VARIABLE = @SESSION_VARIABLE@
+
 export const Hookline = async ({ client, directory }) => {
   const sessions = new Map()
   let config = {}
@@ -20,7 +23,7 @@ export const Hookline = async ({ client, directory }) => {
     return { session_id: own.top.id, mcp_servers: Object.keys(config.mcp ?? {}), call, ...agent, ...data }
   }
   const send = (name, ...rest) => hookline.send(name, payload(...rest))
-  // OpenCode does not wait for a listener to its events.
+  // The agent does not wait for a listener to its events.
   const sendNow = (name, ...rest) => hookline.sendNow(name, payload(...rest))
 
   const feedback = (own, text) => ({ path: { id: own.id }, body: { ...own.asked, parts: [{ type: "text", text }] } })
@@ -34,7 +37,7 @@ export const Hookline = async ({ client, directory }) => {
 
   const end = () => {
     for (const own of sessions.values()) {
-      if (own.unmet) console.error(`Hookline: OpenCode is exiting, although a hook wanted it to go on: ${own.unmet}`)
+      if (own.unmet) console.error(`Hookline: ${TITLE} is exiting, although a hook wanted it to go on: ${own.unmet}`)
       if (own.started) sendNow("dispose", own, own.id, {})
     }
     sessions.clear()
@@ -105,7 +108,7 @@ export const Hookline = async ({ client, directory }) => {
 
     "shell.env": async ({ sessionID }, output) => {
       const top = sessionID && (await session(sessionID)).top
-      if (top) Object.assign(output.env, top.env, { OPENCODE_SESSION_ID: top.id })
+      if (top) Object.assign(output.env, top.env, { [SESSION_VARIABLE]: top.id })
     },
 
     event: async ({ event: { type, properties } }) => {

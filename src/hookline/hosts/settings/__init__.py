@@ -26,6 +26,7 @@ class Settings(NamedTuple):
     may_use_cmd: bool = False  # on Windows it may start that command with cmd, and not only with PowerShell or Git Bash
     marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
     grouped: bool = True  # handlers sit in {"hooks": [...]} groups
+    finds_root: bool = True  # started in a subfolder, it still loads the project's entries
     local_file: str = ""  # a second file that is not committed
     managed: Managed = NOT_MANAGED  # its system settings, if they can hold hooks
     # Each variable that moves the user's files, with the path in the home folder that its value takes the place of.

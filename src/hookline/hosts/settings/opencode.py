@@ -25,7 +25,7 @@ SETTINGS = Settings(
     ),
     # OPENCODE_CONFIG_DIR moves nothing. It names one more folder, which is read as well.
     moved_by={"XDG_CONFIG_HOME": ".config"},
-    plugin=partial(plugins.text, "opencode.js"),
+    plugin=partial(plugins.text, "opencode.js", TITLE="OpenCode", SESSION_VARIABLE="OPENCODE_SESSION_ID"),
     switches=switches,
     programs=("opencode",),
     marks=(".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"),

@@ -16,7 +16,7 @@ BROAD_NAMES = (
     r"node(js)?|npm|npx|bun|deno|python[\d.]*|java|ruby|perl|php|dotnet|(ba|z|da|fi)?sh|pwsh|powershell|cmd|"
     r"ssh|sshd|tmux|screen|systemd|init|launchd|docker|dockerd|containerd|postgres|mysqld|mongod|"
     r"code|cursor|electron|(google )?chrome|firefox|safari|terminal|iterm2|explorer|svchost|xorg|windowserver|"
-    r"loginwindow|claude|codex|gemini|copilot|opencode|qwen|.{0,2}"
+    r"loginwindow|claude|codex|gemini|copilot|opencode|cline|kilo|qwen|.{0,2}"
 )
 PKILL_VALUE_OPTIONS = ("-u", "-U", "-g", "-G", "-P", "-s", "-t", "-F", "--signal", "--user", "--uid", "--euid")
 PKILL_NARROWING_OPTIONS = ("-P", "--parent", "-g", "--pgroup", "-F", "--pidfile", "-n", "--newest")

@@ -19,6 +19,7 @@ SECRET_FILES = [
     *("~/.gradle/gradle.properties", "~/.m2/settings.xml"),
     # The agents' own logins.
     *("~/.claude/.credentials.json", "~/.codex/auth.json", "~/.*/oauth_creds.json", "~/.config/cursor/auth.json"),
+    *("~/.local/share/kilo/auth.json", "~/.pi/agent/*auth.json", "~/.cline/data/settings/providers.json"),
     *("~/.local/share/opencode/auth.json", "~/.config/github-copilot/*s.json"),
     # Browsers and password stores.
     *("~/**/Login Data", "~/.config/**/Cookies", "~/Library/**/Cookies", "~/**/key4.db", "~/**/cookies.sqlite"),

@@ -13,6 +13,9 @@ FLAGS_THAT_SKIP_HOOKS = {
     "codex": ("--ignore-user-config",),  # that file holds the approval of each hook
     "qwen": ("--bare", "--safe-mode"),
     "opencode": ("--pure",),
+    "kilo": ("--pure",),
+    "pi": ("--no-extensions", "--no-approve", "--agent-dir"),
+    "cline": ("--config",),
     "copilot": ("--config-dir",),
 }
 VALUE_OPTIONS = ("-c", "--config", "--disable", "--settings", "--setting-sources")
@@ -22,6 +25,7 @@ VARIABLES |= {"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"
 VARIABLES |= {"GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"}
 VARIABLES |= {"QWEN_HOME", "QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"}
 VARIABLES |= {"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"}
+VARIABLES |= {"KILO_PURE", "KILO_DISABLE_PROJECT_CONFIG", "PI_CODING_AGENT_DIR", "CLINE_DIR"}
 
 
 def check(event: Event) -> Verdict | None:
@@ -42,6 +46,8 @@ def _switch_in(command: Command) -> str | None:
     for flag in FLAGS_THAT_SKIP_HOOKS.get(agent, ()):
         if args.has(flag):
             return flag
+    if agent == "pi" and "-ne" in command.argv:  # one option, and not two letters
+        return "-ne"
     switch = _variable_in(list(command.env))
     if agent == "claude":
         return switch or _claude_switch(args)

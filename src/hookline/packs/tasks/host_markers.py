@@ -16,12 +16,14 @@ _NAMES = {
     "copilot": {"copilot", "githubcopilot"},
     "cursor": {"cursor"},
     "gemini": {"gemini", "geminicli"},
+    "kilo": {"kilo"},
     "opencode": {"opencode"},
+    "pi": {"pi"},
     "qwen": {"qwen", "qwencode", "gemini"},
 }
 _OTHER_NAMES = {
-    "antigravity", "codebuddy", "codexinline", "codexsubagent", "deepseekharness", "devin", "droid", "grok", "kilo",
-    "kimicode", "kiro", "ohmypi", "pi", "qoder", "reasonix", "snow", "trae", "windsurf", "zcode",
+    "antigravity", "codebuddy", "codexinline", "codexsubagent", "deepseekharness", "devin", "droid", "grok",
+    "kimicode", "kiro", "ohmypi", "qoder", "reasonix", "snow", "trae", "windsurf", "zcode",
 }  # fmt: skip
 
 
