@@ -129,3 +129,7 @@ def test_arbitrary_text_never_crashes_or_hides_the_next_line_in_silence():
             text = text[:at] + rng.choice(noise) + text[at + rng.choice((0, 0, 1, 5)) :]
         reading = read(text + "\n\n\nlast one", "/p", home="/h", language="cmd")
         assert reading.error or ("last", "one") in [command.argv for command in reading.commands], text
+
+
+def test_a_loop_that_is_never_closed_is_an_error():
+    assert read("for %a in (" + '"a"^b' * 40, "/p", home="/h", language="cmd").error

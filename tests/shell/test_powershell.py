@@ -264,3 +264,8 @@ pwsh clean.ps1 ~
 def test_a_joined_parameter_reaches_a_program_as_one_word():
     reading = read("dotnet build -p:Mode=Release", "/p", home="/h", language="powershell")
     assert reading.commands[0].argv == ("dotnet", "build", "-p:Mode=Release")
+
+
+def test_an_unknown_word_shows_only_its_translated_command():
+    reading = read("git push (Get-Content 'a;b')", "/p", home="/h", language="powershell")
+    assert reading.commands[-1].argv == ("git", "push", "$(cat 'a;b')")

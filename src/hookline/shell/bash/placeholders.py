@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from hookline.shell.model import Command, Glob, Unknown
+from hookline.shell.model import OR_SCRIPT, WRITTEN_AS, Command, Glob, Unknown
 
 MARK = "\0"
 """Starts a placeholder. No shell word can hold it, so `MARK in text` says whether any of the text is unknown."""
@@ -19,6 +19,7 @@ PLACEHOLDER = r"\x00(\d{1,9})\x01"
 """A regular expression for a placeholder, which captures its number."""
 UNKNOWN_TEXT = f"{MARK}0{_END}"
 """The placeholder for output or input about which nothing is known."""
+_NOTE = rf"""; '(?:{WRITTEN_AS}|{OR_SCRIPT})'(?:'[^']*'|\\'|"[^"]*"|[^;)'"])*+"""
 _MAX_FEEDERS = 64
 _DOWNLOADERS = ("curl", "wget", "fetch", "http", "xh")  # A guard needs to know of these however long the list is.
 
@@ -40,6 +41,8 @@ class Placeholders:
 
     def add(self, source: str, feeders: tuple[Command, ...] = (), file: str | None = None) -> str:
         """Make a placeholder, and return the text that stands for it."""
+        if "; '#" in source:  # The notes of a translation mean nothing to whoever reads a message.
+            source = re.sub(_NOTE, "", source)
         self._all.append(Placeholder(self.render(source), feeders, file))
         return f"{MARK}{len(self._all) - 1}{_END}"
 

@@ -32,7 +32,7 @@ _CONDITION = (
     rf"|\(?{_WORD}\)?(?:\s*==\s*|\s+(?:equ|neq|lss|leq|gtr|geq)\s+)(?:\([^\s()]*\)|{_WORD}))"
 )
 _LOOP = r'for\s+(?P<options>(?:/\w\s*(?:"[^"\n]*"\s*|[^\s%/]\S*\s+)?)*)%%?(?P<letter>[a-z])\s+in\s*\('
-_LOOP_ITEMS = r"""(?s)((?:"[^"\n]*"|\^.|[^)])*)\)\s*do\b"""
+_LOOP_ITEMS = r"""(?s)((?:"[^"\n]*"|\^.|[^)])*+)\)\s*do\b"""
 _REDIRECTION = r"((?<![^\s)&|(])\d)?(>>|>|<)(?:&(\d))?"
 _LABEL = r"(?im)^[ \t]*:{}\b.*$"
 _END_OF_SUBROUTINE = r"(?im)^[ \t@]*(?:goto\s*:?eof|exit\s+/b).*$"

@@ -79,7 +79,7 @@ def _word(source: str, slots: Slots, for_program: bool) -> Word:
         return (Expansion(word[0].strip('"')),)
     if not for_program:
         return slots.word(source.replace('"', ""))
-    return slots.word(re.sub(r'(\\*)"', _unescaped_quote, re.sub(r'(?<=[^"\\])""(?=.)', r'\\"', source)))
+    return slots.word(re.sub(r'(?<!\\)(\\*+)"', _unescaped_quote, re.sub(r'(?<=[^"\\])""(?=.)', r'\\"', source)))
 
 
 def _unescaped_quote(found: re.Match[str]) -> str:
