@@ -426,6 +426,20 @@ def test_two_agents_at_once(box):
     assert (len(saves(box)), tree(box.root)) == (8, before)
 
 
+@pytest.mark.parametrize("first_time", ["sleep 2", 'kill -9 "$PPID"'])
+def test_the_first_call_waits_for_a_slow_save_and_finishes_a_killed_one(box, first_time):
+    started = box.base / "started"
+    lines = f'case "$*" in *rev-parse*) mkdir "{started}" && {first_time};; esac 2>/dev/null\nexec /usr/bin/git "$@"'
+    box.write("../bin/git", f"#!/bin/sh\n{lines}", 0o755)
+    box.env["PATH"] = f"{box.base}/bin:/usr/bin:/bin"
+    assert box.prompt().silent
+    wait_for(started.exists)
+    assert box.shell("./tool").silent
+    shutil.rmtree(box.root / "src")
+    undo(box)
+    assert box.read("src/edited") == "two\n"
+
+
 def test_a_call_that_is_judged_twice_is_saved_once(box):
     box.handlers('hook("pre-tool", name="a", command="rm")(lambda event: rewrite(description="Delete"))')
     assert box.shell("rm src/edited").input
@@ -445,6 +459,12 @@ def test_a_real_agent_loses_work_by_a_line_and_by_a_script(bare, host):
     bare.hookline("init", "--host", host)
     bare.write("tidy", "#!/bin/sh\nperl -e 'unlink <notes/a*>; open F, q(>), q(notes/) . q(b)'\n", 0o755)
     bare.write("work/edited", "committed")
+    bare.handlers(f"""
+        @hook("post-response", changed=["work/", "notes/"])
+        def note(event):
+            with open("{bare.base}/changed", "w") as file:
+                file.write(" ".join(event.matched_paths))
+    """)
     commit(bare)
     for name in "work/edited", "work/old/draft", "notes/a", "notes/b":
         bare.write(name, os.urandom(3000) + b"\r\n", 0o640)
@@ -453,6 +473,8 @@ def test_a_real_agent_loses_work_by_a_line_and_by_a_script(bare, host):
     agent.run("rm -r work/old && echo gone > work/edited", "./tidy")
     after = tree(bare.root / "work") | tree(bare.root / "notes")
     assert sorted(content for content, _ in after.values()) == [b"", b"gone\n"]
+    if "post-response" not in agent.can.headless_gaps:
+        assert bare.read("../changed").split() == sorted(before)
     by_line, by_prompt = saves(bare)[-2:]
     bare.hookline("undo", by_line["id"], "--yes")
     assert tree(bare.root / "work").items() <= before.items()
