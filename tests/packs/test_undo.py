@@ -229,10 +229,12 @@ def test_bytes_come_back_exactly_and_none_of_the_users_programs_run(box, autocrl
 
 def test_a_committed_file_of_git_lfs_is_left_to_git(box):
     box.write(".gitattributes", "*.big filter=lfs\n")
-    box.git("config", "filter.lfs.clean", "cksum")
+    box.git("config", "filter.lfs.clean", "sha256sum")
     os.utime(box.write("a.big", "content"), (1, 1))
     commit(box)
     prompt(box)
+    (box.root / "a.big").touch()
+    assert "nothing to restore" in undo(box).stdout
     (box.root / "a.big").unlink()
     assert "Git LFS has it. Get it with `git restore --source" in undo(box, code=1).stderr
     assert not (box.root / "a.big").exists()
@@ -375,6 +377,18 @@ def test_a_write_that_fails_as_on_a_full_disk(box):
     assert (reply.decision, "no copy of noise (File too large)" in reply.warning) == ("", True)
     assert saves(box)[0]["files"] == ["src/edited"]
     assert not list(store(box).glob("**/*.tmp"))
+
+
+@pytest.mark.parametrize("host", ["claude", "cursor", "gemini"])
+def test_a_disk_that_fills_up_while_a_warning_waits(box, host):
+    box.write("unsaved", bytes(21 << 20))
+    box.prompt()
+    wait_for(lambda: list(box.worker_folder.parent.glob("sessions/*/session.json")))
+    reply = box.shell("rm src/edited", host, options={"shell": ("prlimit", "--fsize=1", "/bin/sh")})
+    assert reply.decision != "deny"
+    if host == "claude":
+        assert "no copy of unsaved" in reply.warning
+        assert "nothing could be saved" in reply.warning
 
 
 def test_the_store_is_private_bounded_and_readable_by_git(box):

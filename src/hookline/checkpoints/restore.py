@@ -1,5 +1,6 @@
 """Write the files of a save back. What they replace is saved first, and nothing is deleted."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Callable, Sequence
@@ -53,7 +54,10 @@ class Restore:
         root = self.save.root
         present = {difference.name: self._state(difference.name) for difference in self.differences}
         to_replace = Save.unsaved(root, {}, {name: state for name, state in present.items() if state}, {})
-        replaced = self.store.add(to_replace, f"hookline undo {self.save.id}", may_prune=False)
+        try:
+            replaced = self.store.add(to_replace, f"hookline undo {self.save.id}", may_prune=False)
+        except OSError as error:
+            raise HooklineError(f"nothing was restored, as the present files could not be saved: {error}.") from None
         for difference in self.differences:
             name = difference.name
             if name in replaced.left_out:
@@ -106,8 +110,9 @@ class Restore:
                 assert committed
                 base = save.bases[folder]
                 if filters.get(name) == "lfs":
-                    advice = f"`git restore --source {base.commit[:12]}` in {repository.folder}"
-                    self.lost[folder + name] = f"Git LFS has it. Get it with {advice}"
+                    if not self._is_as_in_lfs(folder + name, repository.blob(committed.blob)):
+                        advice = f"`git restore --source {base.commit[:12]} FILE` in {repository.folder}"
+                        self.lost[folder + name] = f"Git LFS has it. Get it with {advice}"
                     continue
                 is_raw = base.is_exact or name in filters or stat.S_ISLNK(committed.mode)
                 content = partial(repository.blob, committed.blob, "" if is_raw else name)
@@ -116,6 +121,14 @@ class Restore:
                 if now and repository.has_mode_of(committed, now.mode):
                     mode = now.mode
                 self.differences.append(Difference(folder + name, now, mode, content, is_from_commit=True))
+
+    def _is_as_in_lfs(self, name: str, pointer: bytes) -> bool:
+        """What a commit has of such a file is a pointer, which holds the hash of the content."""
+        if not self._state(name):
+            return False
+        with suppress(OSError), open(full_path(self.save.root, name), "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest().encode() in pointer
+        return False
 
     def _state(self, name: str) -> FileState | None:
         """What lies behind a link to a folder is another file, and is never written."""

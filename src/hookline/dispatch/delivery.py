@@ -191,6 +191,7 @@ class Delivery:
             verdict = verdict.merge(self.session.release(event))
         if verdict is SILENCE:
             return verdict
+        has_own_context = bool(verdict.context)
         if verdict.warnings and not self.host.warns:
             relayed = tuple(f"Tell the user: {text}" for text in verdict.warnings if text not in verdict.context)
             verdict = verdict._replace(warnings=()).merge(Verdict(context=relayed))
@@ -198,7 +199,11 @@ class Delivery:
             if verdict.decision == "deny":
                 verdict = verdict._replace(reason=joined([verdict.reason, *verdict.context]))
             else:
-                self.session.hold_context(verdict.context, event)
+                try:
+                    self.session.hold_context(verdict.context, event)
+                except OSError:
+                    if has_own_context:  # a warning alone, such as one about a full disk, must not fail the call
+                        raise
             verdict = verdict._replace(context=())
         fitted = self._fit(verdict.context, self.context_cap or 0)
         return verdict._replace(context=context(fitted).context, reason=self._fit([verdict.reason], REASON_CAP))

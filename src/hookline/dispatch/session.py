@@ -9,7 +9,7 @@ from hookline.base import paths
 from hookline.base.store import Store
 from hookline.engine.sources import PROJECT, Source, reached_by_exports
 from hookline.model.event import Event
-from hookline.model.verdict import SILENCE, Verdict
+from hookline.model.verdict import SILENCE, Verdict, merge_all
 
 _MOST_ASKS = 50
 
@@ -68,18 +68,14 @@ class Session:
 
     def release(self, event: Event) -> Verdict:
         """Remove and return what has been kept for the model that this event is from."""
-        if not any(_is_due(held, event) for held in self.known.get("held", ())):
+        due = [held for held in self.known.get("held", ()) if _is_due(held, event)]
+        if not due:
             return SILENCE
-        verdict = SILENCE
-        with self.store.edit() as memory:
-            still_held = []
-            for held in memory.get("held", ()):
-                if _is_due(held, event):
-                    verdict = verdict.merge(Verdict(context=tuple(held["context"]), warnings=tuple(held["warnings"])))
-                else:
-                    still_held.append(held)
-            memory["held"] = still_held
-        return verdict
+        # On a full disk it cannot be removed. Saying it again is better than failing the call.
+        with suppress(OSError), self.store.edit() as memory:
+            due = [held for held in memory.get("held", ()) if _is_due(held, event)]
+            memory["held"] = [held for held in memory.get("held", ()) if not _is_due(held, event)]
+        return merge_all(Verdict(context=tuple(held["context"]), warnings=tuple(held["warnings"])) for held in due)
 
     def denials(self, event: Event) -> int:
         """How many stops of this agent have been denied in a row. The agents' own flag is not reliable."""
