@@ -38,9 +38,19 @@ def _mcp_names(incoming: Incoming) -> list[str]:
     return mcp.by_prefix(incoming.text("tool_name"), "_", servers)
 
 
+def _windows_shell() -> str:
+    """Whatever the tool's name says, it runs the shell in `SHELL`, or else PowerShell."""
+    name = os.environ.get("SHELL", "").lower().removesuffix(".exe")
+    if name.endswith("cmd"):
+        return "cmd"
+    if name.endswith("sh") and not name.endswith("pwsh"):
+        return "posix"
+    return "powershell"
+
+
 TOOLS = Tools(
     {
-        "bash": Tool("Bash", shell="posix", folder_keys=("workdir",)),
+        "bash": Tool("Bash", shell="posix", windows_shell=_windows_shell, folder_keys=("workdir",)),
         "read": Tool("Read", _FILE),
         "write": Tool("Write", _FILE),
         "edit": Tool("Edit", _EDIT),
