@@ -111,6 +111,7 @@ def cline(url, home, project):
     write(file, {"version": 1, "lastUsedProvider": "openai-compatible", "providers": providers})
     # Without the last one, each run also starts a daemon.
     env = {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_TELEMETRY_DISABLED": "1", "CLINE_SESSION_BACKEND_MODE": "local"}
+    env["CLINE_PLUGIN_IMPORT_TIMEOUT_MS"] = "60000"  # a busy machine can need more than the usual 4 s
     return ["--act", "--auto-approve", "true"], ["--retries", "9"], env  # it gives up after 3 denials in a row
 
 

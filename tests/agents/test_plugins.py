@@ -35,6 +35,18 @@ def test_a_call_is_denied_if_hookline_is_killed_or_its_reply_is_broken(project, 
     assert "Hookline ended without an answer" in run.seen
 
 
+@pytest.mark.parametrize("host", ["pi", "cline"])
+def test_a_second_plugin_repeats_no_changed_prompt_and_reports_no_denied_call(project, host):
+    project.hookline("init", "--user", "--host", host)
+    project.config(RULES)
+    project.record("pre-prompt", "post-tool")
+    if host == "pi":
+        project.handlers('hook("pre-prompt")(lambda event: rewrite(prompt=event.prompt + " on"))')
+    project.hookline("trust", "--yes")
+    Agent(host, project).run("touch forbidden")
+    assert [row["event"] for row in project.recorded()] == ["pre-prompt"]
+
+
 def test_kilos_background_process_is_a_shell(project):
     project.config(RULES)
     project.record("post-tool")

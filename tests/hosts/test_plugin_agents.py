@@ -27,6 +27,7 @@ def cline_calls(tool, given):
         ({"command": "echo", "args": ["a; b"]}, ["echo 'a; b'"]),
         ({"commands": ["psql <<'END'", "select 1", " END", "ls"]}, ["psql <<'END'\nselect 1\n END", "ls"]),
         ({"commands": ["cat <<END", "ls"]}, ["cat <<END", "ls"]),
+        ({"commands": ["cat <<END", {"command": "ls"}, "END"]}, ["cat <<END", "ls", "END"]),
     ],
 )
 def test_each_shape_of_clines_commands(given, lines):

@@ -5,7 +5,8 @@ Cline accepts many shapes besides the one that it shows the model: a bare string
 
 import re
 import shlex
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from hookline.base.errors import HooklineError
 from hookline.hosts.base import Incoming, Json
@@ -36,7 +37,7 @@ def split(incoming: Incoming) -> list[Incoming]:
     if not items:
         raise HooklineError(f'the call to {name} holds no "{tool.list_keys[0]}"')
     if name == "run_commands":
-        items = [{"command": line} for line in _join_here_documents(list(map(_line, items)))]
+        items = [{"command": _line(item)} for item in items]
     return [incoming._replace(payload=incoming.payload | {"tool_input": item}) for item in items]
 
 
@@ -56,6 +57,8 @@ def _items(given: object, tool: ListTool) -> list[Json]:
     if isinstance(given, str):
         return [{usual_key: given}]
     if isinstance(given, list):
+        if usual_key == "command":
+            given = _with_whole_commands(given)
         return [item for each in given for item in _items(each, tool)]
     if not isinstance(given, dict):
         return []
@@ -71,8 +74,15 @@ def _line(item: Json) -> str:
     return str(item["command"])
 
 
+def _with_whole_commands(items: list[Any]) -> list[Any]:
+    """If a here-document spans several strings in a row, Cline runs them as one command."""
+    joined = []
+    for are_strings, run in groupby(items, lambda item: isinstance(item, str)):
+        joined += _join_here_documents(list(run)) if are_strings else list(run)
+    return joined
+
+
 def _join_here_documents(lines: list[str]) -> list[str]:
-    """If a here-document starts in one item and ends in a later one, Cline runs those items as one command."""
     commands = []
     start = 0
     trimmed = [line.strip() for line in lines]

@@ -99,6 +99,13 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     return plugin_dialect.encode(incoming, event, verdict, new_input)
 
 
+def _identity(payload: Json, reply: Json) -> object:
+    """A prompt has no id, and the next extension is given the changed text."""
+    if "updatedPrompt" in reply:
+        payload = payload | {"prompt": reply["updatedPrompt"]}
+    return plugin_dialect.identity(payload, reply)
+
+
 HOST = Host(
     name="pi",
     title="Pi",
@@ -116,5 +123,5 @@ HOST = Host(
     exports=True,
     lacks=("subagent-start", "subagent-stop", "permission-request", "agent", "web"),
     session_variable="PI_SESSION_ID",
-    identity=plugin_dialect.identity,
+    identity=_identity,
 )

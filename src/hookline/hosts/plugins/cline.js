@@ -14,7 +14,7 @@ let hookline, session, mainAgent, started, halted, unmet
 let turn = {}
 const running = new Set()
 const unanswered = new Map() // the replies to come for calls that were denied for lack of time
-const denied = new Set()
+const allowed = new Set()
 const changes = new Map() // for the builder, by a tool call's id or a prompt's text: { replacement, context }
 const forNextPrompt = [] // replies whose context has to wait
 const forNextResult = []
@@ -153,21 +153,20 @@ const hooks = {
     const key = JSON.stringify([call.snapshot.agentId, call.toolCall.toolName, call.input])
     const judging = unanswered.get(key) ?? hookline.judge("beforeTool", toolPayload(call))
     unanswered.set(key, judging)
-    denied.add(call.toolCall.toolCallId)
     const reply = await inTime(judging)
     if (!reply) return { skip: true, reason: STILL_RUNNING }
     unanswered.delete(key)
     halted ??= haltOf([reply])
     if (halted) return { skip: true, reason: halted }
     if (reply.permissionDecision === "deny") return { skip: true, reason: reply.permissionDecisionReason }
-    denied.delete(call.toolCall.toolCallId)
+    allowed.add(call.toolCall.toolCallId)
     const policy = reply.permissionDecision === "allow" ? { policy: { autoApprove: true } } : {}
     return reply.updatedInput ? { ...policy, input: reply.updatedInput } : policy
   },
 
   afterTool: async (call) => {
     const id = call.toolCall.toolCallId
-    if (denied.delete(id)) return
+    if (!allowed.delete(id) && call.result.isError) return // it was denied, here or by an earlier plugin
     unanswered.clear() // what this call did may change those answers
     const judged = await inTime(judgeResult(call), (change) => changes.set(id, change))
     // Context goes through the builder, because Cline drops a hook's `appendContext` if a later plugin has one too.
