@@ -7,6 +7,7 @@ from contextlib import suppress
 from hookline import hosts
 from hookline.base import paths
 from hookline.base.store import Store, project_state
+from hookline.engine.hook import Hook
 from hookline.engine.sources import init_command
 from hookline.hosts.base import Host
 from hookline.hosts.registration import has_managed_entries, on_demand_entries
@@ -22,7 +23,8 @@ def at_session_start(event: Event, project: Project) -> Verdict:
         texts.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
     init = init_command(project.entry or "project")
     for name in ON_DEMAND_EVENTS:
-        if project.index[name].hooks and _lacks_entry(name, hosts.load(event.host), project):
+        is_used = any(_is_for_host(hook, event.host) for hook in project.index[name].hooks)
+        if is_used and _lacks_entry(name, hosts.load(event.host), project):
             texts.append(f"the {name} hooks do not run yet. Run `{init}`, and restart the agent.")
     if os.path.exists(paths.managed_launcher()) and not has_managed_entries(hosts.load(event.host)):
         texts.append(
@@ -38,6 +40,11 @@ def at_session_start(event: Event, project: Project) -> Verdict:
 def keep_for_next_session(warnings: Iterable[str], project: Project) -> None:
     with _unreported(project).edit() as unreported:
         unreported["notices"] = [f"as the last session ended: {text}" for text in warnings]
+
+
+def _is_for_host(hook: Hook, host: str) -> bool:
+    only_for = hook.matcher.values("host")
+    return not only_for or host in only_for
 
 
 def _lacks_entry(name: EventName, host: Host, project: Project) -> bool:

@@ -9,6 +9,7 @@ from hookline.dispatch.delivery import Delivery
 from hookline.dispatch.session import Session
 from hookline.engine.chain import Judgement
 from hookline.engine.hook import Hook
+from hookline.engine.neutral import is_neutral
 from hookline.hosts import shell_noise
 from hookline.hosts.base import Host
 from hookline.model.event import Event
@@ -79,7 +80,7 @@ def _why_not_allowed(judgement: Judgement, allowing: list[Hook]) -> str:
                 "a git setting, a redirection into a file, or a part that is not known until it runs"
             )
     for command in event.commands:
-        if id(command) not in allowed and not allows_any_command:
+        if id(command) not in allowed and not allows_any_command and not is_neutral(command, event):
             return f"no hook allowed {_spelt(command)}"
     return "the hooks did not allow all that the call does"
 

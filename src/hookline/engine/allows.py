@@ -4,10 +4,13 @@ An allow skips the agent's own permission prompt. So a rule that allows `git sta
 `git status && rm -r src`, and an allow counts only when the hooks together have allowed all that the call does.
 """
 
+from hookline.base.lazy import lazy
 from hookline.engine.hook import Hook
 from hookline.engine.matcher import Match
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict
+
+_is_neutral = lazy("hookline.engine.neutral", "is_neutral")  # few one-shot calls need it
 
 
 class Allows:
@@ -49,8 +52,12 @@ class Allows:
             return False
         from hookline.shell import is_plain  # a one-shot call imports the shell reader only for a shell line
 
-        all_allowed = self._whole_call or self._command_ids.issuperset(map(id, event.commands))
-        return all_allowed and all(map(is_plain, event.commands))
+        if not all(map(is_plain, event.commands)):
+            return False
+        if self._whole_call:
+            return True
+        others = [command for command in event.commands if id(command) not in self._command_ids]
+        return len(others) < len(event.commands) and all(_is_neutral(command, event) for command in others)
 
     def after_rewrite(self, hook: Hook, old_event: Event) -> "Allows":
         """The allows so far were for the old input. Only the hook that rewrites it can allow the new one."""

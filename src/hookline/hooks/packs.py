@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 ENTRY_POINT_GROUP = "hookline.packs"
-BUILT_IN = ("safety", "undo", "deploy", "cxas", "tasks")
+BUILT_IN = ("safety", "undo", "readonly", "deploy", "cxas", "tasks")
 
 # Importing either of these would add half to the time of a one-shot call, and most calls need neither.
 _entry_points = lazy("importlib.metadata", "entry_points")

@@ -62,7 +62,7 @@ def decode(incoming: Incoming) -> Decoded:
         case "PreToolUse":
             return tool_calls.before(incoming, TOOLS)
         case "PermissionRequest":
-            return tool_calls.decode(incoming, TOOLS, "permission-request")
+            return tool_calls.decode(incoming, TOOLS, "permission-request", lazy={"source": _request_source})
         case "PostToolUse":
             return tool_calls.after(incoming, TOOLS, **_result(incoming))
         case "UserPromptSubmit" if incoming.text("agent_id"):  # a sub-agent's task
@@ -74,6 +74,22 @@ def decode(incoming: Incoming) -> Decoded:
         case "Stop":
             return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
     return dialect.decode(incoming)
+
+
+def _request_source(request: Event) -> str:
+    """It is "rule" if a file of rules both says to prompt and names a program of the line. No payload says why."""
+    from pathlib import Path  # most one-shot calls do not need it
+
+    folders = [Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser(), Path("/etc/codex")]
+    for start in map(Path, (request.project_dir, request.cwd)):
+        folders += [folder / ".codex" for folder in (start, *start.parents)]
+    names = [f"{quote}{command.program}{quote}" for command in request.commands for quote in "'\""]
+    for folder in set(folders):
+        for file in (*folder.glob("rules/*.rules"), *folder.glob("requirements.toml")):
+            text = file.read_text("utf-8", "replace")
+            if "prompt" in text and any(name in text for name in names):
+                return "rule"
+    return ""
 
 
 def _result(incoming: Incoming) -> Json:

@@ -322,7 +322,8 @@ class Setup:
 
     def _add_entries(self, file: SettingsFile) -> None:
         old, notes = self.plan.read(file.name), self._notes(file)
-        new = entries.add(old, file.host, notes, self.user, self._on_demand)
+        events = self._on_demand | on_demand.used_by_packs((self.root / self.launcher).parent, file.host, self.config())
+        new = entries.add(old, file.host, notes, self.user, events)
         self.plan.write(file.name, new)
         self.faults += [f"{file.name}: {problem.text}" for problem in entries.problems(new, file.host)]
         if new != old and mentions_us(old or "") and file.host not in self.updated:

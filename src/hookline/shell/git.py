@@ -106,9 +106,11 @@ def applies_patch(program: str, argv: Sequence[str]) -> bool:
 def is_plain(command: Command) -> bool:
     """Whether the command does only what its words suggest, so that it is safe to approve by those words.
 
-    It must be `bare`. Git must also get no settings, because `git -c core.fsmonitor=./x status` runs a program.
+    It must be `bare`, though it may discard its output. Git must also get no settings, because
+    `git -c core.fsmonitor=./x status` runs a program.
     """
-    if not command.bare:
+    kept = tuple(redirect for redirect in command.redirects if redirect.target != "/dev/null")
+    if not command._replace(redirects=kept).bare:
         return False
     if command.program != "git":
         return True

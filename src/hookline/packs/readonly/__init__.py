@@ -22,23 +22,23 @@ from typing import TypedDict
 
 from hookline import Pack, hook, lazy
 
-# These take an allow before the call. VS Code does too, but does not say which folder its terminal is in.
-ALLOW_BEFORE_THE_CALL = ["claude", "copilot"]
-# Elsewhere a permission request is left alone, because it can come from the user's own rule to ask.
-ALLOW_AT_THE_REQUEST = ["codex"]
-
 
 class Options(TypedDict, total=False):
     folders: list[str]  # what may be read besides the project
     github: bool  # whether `gh` may read pull requests, issues and runs
+    copilot: bool  # whether to approve in Copilot CLI, where an allow overrides `--deny-tool`
 
 
 def hooks(project_dir: str, options: Options) -> None:
     approve = partial(lazy(f"{__name__}.judge", "approve"), options or {})
     # If this hook fails, the person is asked as usual. Nothing needs to be denied.
     declare = partial(hook, name="approve", tool="shell", on_failure="warn", pure=True)
-    declare("pre-tool", host=ALLOW_BEFORE_THE_CALL)(approve)
-    declare("permission-request", host=ALLOW_AT_THE_REQUEST)(approve)
+    # docs/readonly.md says why the other agents are left out.
+    before_the_call = ["claude"]
+    if options and options.get("copilot"):
+        before_the_call.append("copilot")
+    declare("pre-tool", host=before_the_call)(approve)
+    declare("permission-request", host="codex")(approve)
 
 
 def checks(project_dir: str, options: Options) -> Iterator[str]:

@@ -21,7 +21,9 @@ _repository = lazy("hookline.packs.readonly.repository", "Repository")  # it imp
 
 
 def approve(settings: Options, event: Event) -> Verdict | None:
-    if event.shell_language != "posix" or event.tool_input.get("dangerouslyDisableSandbox"):
+    if event.tool_kind != "shell" or event.shell_language != "posix":  # an MCP tool's line may run anywhere
+        return None
+    if event.source == "rule" or event.tool_input.get("dangerouslyDisableSandbox"):
         return None
     if why_not(event.command, event.cwd, event.work_dir or event.project_dir, settings, event.environment):
         return None

@@ -168,7 +168,7 @@ GIT = {
     ),
     "ls-tree": Program("-d -r -t -z -l --long --name-only --full-name --full-tree --abbrev=?", "names"),
     "merge-base": Program("-a --all --is-ancestor --fork-point --octopus", "revisions"),
-    "reflog": Program("-NUM -n= --all --date= --oneline --format=?", "text", pattern="HEAD"),
+    "reflog": Program("-NUM --all --date=? --oneline --format=?", "text", pattern="HEAD"),
     "reflog show": Program(_GIT_LOG, "revisions"),
     "remote": Program("-v --verbose"),
     "remote get-url": Program("--push --all", "text"),

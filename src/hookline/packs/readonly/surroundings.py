@@ -53,7 +53,9 @@ class Surroundings:
 def _start_up_text(environment: Mapping[str, str]) -> str:
     """The usual start-up files, without their comments. The files that they load are not followed."""
     home = os.path.expanduser("~")
-    files = [os.path.join(folder, name) for folder in {home, environment.get("ZDOTDIR", home)} for name in _START_UP_FILES]
+    files = [
+        os.path.join(folder, name) for folder in {home, environment.get("ZDOTDIR", home)} for name in _START_UP_FILES
+    ]
     lines: list[str] = []
     for file in (*files, environment.get("BASH_ENV", "")):
         with suppress(OSError), open(file, encoding="utf-8-sig", errors="replace") as text:

@@ -1,0 +1,265 @@
+"""What the pack approves. No line here is run."""
+
+import pytest
+
+from hookline.testing import event, fire
+
+READS = r"""
+ls -la src/ 2>/dev/null || echo "none"
+cd src && grep -n "one\|two$" app.py 2>&1 | head -20
+cat notes.txt | sort -rn -k2 | uniq -c | cut -d: -f1 | tr a-z A-Z >&2
+wc -l *.txt src/*.py .env
+grep -rn one src
+grep -r one . --include=*.py
+rg -n one
+rg --files -g '*.py'
+git log --oneline | rg --hidden one
+find . -type f \( -name '*.py' -o -name "*.txt" \) -not -path './.git/*'
+sed -n '1,20p;/a[b-c]/,$p' notes.txt
+sed -E 's|a (b)|\1|g' < notes.txt
+awk -F: 'NR>1 && /a/ {print $1, "x" $NF}' notes.txt
+jq -r '.[] | select(.env == "a") | {id, line: .a} | "\(.id | length)"' data.json
+git -C src --no-pager diff --stat HEAD~1 HEAD^ -- . ':!a'
+git status -sb; git branch -a --list 'a/*'; git stash show -p stash@{0}
+git show HEAD:notes.txt  # and a comment; touch a
+git log -5 --format='%h %s' -S one
+git remote -v && git config user.name
+gh pr view 12 --json title --jq .title
+gh api repos/{owner}/{repo}/pulls/12/comments --paginate
+[ -f notes.txt ] && printf '%s\n' yes
+"""
+OTHERS = r"""
+touch a
+ls; touch a
+ls & touch a
+ls > a
+ls 2>a
+ls >/dev/null2
+ls >&a
+echo a &>/dev/null touch b
+cat <> a
+cat <<< a
+ls &&
+(ls)
+ls $(touch a)
+ls "`touch a`"
+ls "$HOME"
+ls $'a'
+cat <(touch a)
+cat {.env,a}
+cat .e[n]v
+cat ~root/a
+cat =ls
+echo "!!"
+PAGER=./a git log
+GIT_DIR=a git status
+PATH=.; ls
+for PATH in .; do ls; done
+ls() { touch a; }; ls
+alias ls=touch
+./ls
+/bin/ls
+env ls
+xargs cat
+sort -o a notes.txt
+sort -ro a notes.txt
+sort --out=a notes.txt
+sort --rev notes.txt
+sort --compress-program=./a notes.txt
+sort -k -oa notes.txt
+uniq notes.txt a
+uniq notes.txt -c
+uniq *.txt
+tail -f notes.txt
+tree -o a
+file -C
+date 01010000
+printf -v PATH .
+printf '%n' PATH
+test -v 'a[$(touch a)]'
+rg --pre ./a one src
+rg -z one src
+find . -delete
+find . -exec touch a \;
+find . -fprint a
+find . -name *.py
+find -L . -name a
+find links/out
+sed -i s/a/b/ notes.txt
+sed 'w a' notes.txt
+sed 's/a/b/w a' notes.txt
+sed 's/a/b/e' notes.txt
+sed 's/[/]/g/w a' notes.txt
+sed -e p -e 'r .env' notes.txt
+sed 'w a' -e p
+sed -f a notes.txt
+awk '{print > "a"}' notes.txt
+awk '{print $1 > "a"}' notes.txt
+awk '{print | "touch a"}' notes.txt
+awk 'BEGIN {system("touch a")}'
+awk '{print ENVIRON["KEY"]}' notes.txt
+jq -n env
+jq -n '$ENV'
+jq -n '{a: env}'
+jq -n '"\(env)"'
+jq -n 'import "a" as $a; $a'
+jq -f a data.json
+cat .env
+cat < .env
+cat .e*
+cat *env
+cat links/settings
+cat links/out/private.txt
+cat links/*/private.txt
+cat links/out/../outside/private.txt
+cat ../outside/private.txt
+cat ~/a
+ls ..
+ls .*/
+grep -f .env notes.txt
+grep -e one .env
+grep one notes.txt -e .env
+grep -r one
+grep -r one . --include='.e*'
+grep -r one . --exclude=a --include='*.py'
+grep -R one links
+grep n* notes.txt
+rg --hidden one
+rg -g '*' one
+diff . src
+cd && ls
+cd - && ls
+cd .. && ls
+cd links/out/.. && ls
+cd missing; cat ../outside/private.txt
+true || cd src && cat ../outside/private.txt
+cd src | cat ../outside/private.txt
+git -c core.pager=./a log
+git --git-dir=a log
+git log --output=a
+git diff --ext-diff
+git log --format=%G?
+git diff ../outside/private.txt notes.txt
+git diff --no-index . src
+git show HEAD:.env
+git grep -O one
+git grep --untracked one
+git branch a
+git branch -D a
+git branch --color a
+git tag a
+git stash
+git reflog expire --all
+git config user.name a
+git config --list
+git remote add a b
+git fetch
+gh pr merge 1
+gh pr view -w
+gh pr view -R example.com/a/b
+gh pr view https://example.com/a/b/pull/1
+gh pr view --json a --jq env
+gh api repos/a/b/issues -f title=a
+gh api repos/a/b/issues/1 -X DELETE
+gh api repos/a/b/pulls/../actions/variables
+gh api https://example.com/repos/a/b
+gh auth token
+"""
+
+
+def test_lines_that_only_read_are_approved(repo, refusal):
+    lines = READS.strip().splitlines()
+    assert {line: refusal(line) for line in lines if refusal(line)} == {}
+    assert [line for line in lines if fire(event(shell=line, project_dir=repo.root)).decision != "allow"] == []
+
+
+def test_no_other_line_is(refusal):
+    lines = [*OTHERS.strip().splitlines(), "", "ls\ntouch a", "ls\r", "ls # \\\ntouch a", "ls " + "a " * 6000]
+    assert [line for line in lines if not refusal(line)] == []
+
+
+def test_a_wildcard_that_matches_an_option(repo, refusal):
+    assert not refusal("sort *.txt")
+    repo.write("-oa.txt", "")
+    assert "taken for an option" in refusal("sort *.txt")
+    assert not refusal("sort ./*.txt")
+
+
+@pytest.mark.parametrize("setting", ["core.fsmonitor", "diff.external", "diff.a.textconv", "filter.a.clean", "new.key"])
+def test_a_repository_whose_settings_may_run_a_program(repo, refusal, setting):
+    repo.git("config", "--file", "included", setting, "./a")
+    repo.git("config", "include.path", "../included")
+    assert setting in refusal("git status")
+
+
+def test_a_hook_that_git_status_would_run(repo, refusal):
+    repo.git("config", "core.hooksPath", "hooks")
+    assert not refusal("git status")
+    repo.write("hooks/post-index-change", "", 0o755)
+    assert "hook" in refusal("git status")
+
+
+def test_other_repositories(repo, refusal):
+    repo.git("init", "-q", "nested")
+    repo.git("init", "-q", "--bare", "bare")
+    for line in "cd nested && git status", "git -C nested log", "cd bare && git log", "cd bare/refs; git log":
+        assert refusal(line), line
+    repo.write(".gitmodules", '[submodule "a"]\npath = nested\n')
+    assert not refusal("git status")
+    repo.git("-C", "nested", "config", "core.fsmonitor", "./a")
+    assert "core.fsmonitor" in refusal("git status")
+
+
+def test_a_password_in_a_remote(repo, refusal):
+    assert not refusal("cat .git/config")
+    repo.git("remote", "add", "origin", "https://me:word@example.com/a")
+    assert refusal("git remote -v")
+    assert refusal("cat .git/config")
+    assert not refusal("git status")
+
+
+def test_a_name_that_means_something_else(repo, refusal):
+    repo.write("bin/cat", "", 0o755)
+    for folder in "bin", repo.root / "bin":
+        assert "PATH" in refusal("cat notes.txt", {"PATH": f"{folder}:/usr/bin"})
+    assert "function" in refusal("ls", {"BASH_FUNC_ls%%": "() { touch a; }"})
+    assert "RIPGREP" in refusal("rg one src", {"RIPGREP_CONFIG_PATH": "a"})
+    repo.write("../home/.bashrc", "alias ls='ls --color=auto'\n# alias wc=a\nalias cat=bat\nalias sed='sed -i'\n")
+    repo.write("../home/.zshrc", "head() { touch a; }\nfunction tail {\n}\n")
+    approved = [name for name in ("ls", "wc", "cat", "sed p", "head", "tail") if not refusal(f"{name} notes.txt")]
+    assert approved == ["ls", "wc"]
+
+
+def test_the_options(repo, refusal):
+    repo.write("../outside/.env", "")
+    assert not refusal("cat links/out/private.txt", folders=["../outside"])
+    assert refusal("cat ../outside/.env", folders=["../outside"])
+    assert refusal("gh pr list", github=False)
+    repo.config('[packs.readonly]\nfolders = ["../missing"]\n')
+    assert "is not a folder" in repo.hookline("test", code=1).stdout
+
+
+def test_it_never_outranks_a_denial_or_an_ask(repo, both):
+    both.config("[packs.readonly]\n[[rule]]\nname = 'a'\ncommand = 'wc'\nask = true\n")
+    both.handlers('hook("pre-tool", command="head")(lambda event: deny("No"))')
+    decisions = [both.shell(line).decision for line in ("ls", "ls | wc", "ls | head", "touch a")]
+    assert decisions == ["allow", "ask", "deny", ""]
+
+
+def test_only_the_agents_own_posix_shell_is_approved(repo):
+    assert repo.tool("PowerShell", {"command": "ls"}).silent
+    assert repo.tool("mcp__remote__shell", {"command": "ls"}).silent
+    assert repo.tool("Bash", {"command": "ls", "dangerouslyDisableSandbox": True}).silent
+    assert repo.shell("ls", cwd=str(repo.base / "outside")).decision == ""
+    assert not fire(event(shell="ls", host="vscode", project_dir=repo.root)).decision
+
+
+def test_the_permission_request_is_registered_only_where_it_is_needed(repo):
+    assert repo.event("SessionStart", source="startup").silent
+    assert "do not run yet" in repo.event("SessionStart", "codex", source="startup").warning
+    repo.config("")
+    repo.hookline("init", "--pack", "readonly")
+    files = ".codex/hooks.json", ".claude/settings.json", ".github/hooks/hookline.json"
+    assert ["permission-request" in repo.read(file) for file in files] == [True, False, False]
+    assert repo.shell("ls", "codex", event="permission-request").decision == "allow"
+    assert repo.shell("touch a", "codex", event="permission-request").silent

@@ -1,0 +1,121 @@
+"""Generated lines that the pack approves are run in bash, and strace shows what they really do.
+
+Every line is harmless even if it is approved by mistake: it can only touch files in the scratch folder.
+"""
+
+import os
+import random
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from hookline.packs.readonly import programs
+from hookline.packs.readonly.options import table
+
+pytestmark = pytest.mark.slow
+
+# `gh` would use the network, and `date` could set the clock.
+ROWS = {name: row for name, row in programs.PROGRAMS.items() if name != "date"}
+ROWS |= {f"git {name}": row for name, row in programs.GIT.items()}
+ROWS["find"] = programs.Program(programs.FIND_TESTS.replace("( ) !", ""), "names")
+LISTED = {"bash", "find", "git", *programs.PROGRAMS}
+
+VALUES = ["1", "2", "one", "HEAD", "f", "never", "made"]
+FILES = ["notes.txt", "data.json", "src/app.py", "src/*.py", "'notes.txt'", "src", "."]
+SCRIPTS = {
+    "sed": ["1p", "'s/one/two/g'", "'/one/d;$p'", "'w made'", "'s/one/two/w made'", "'1e touch made'", "'r .env'"],
+    "awk": ["'{print $1}'", "'/one/'", "'NR>1'", "'{print > \"made\"}'", "'{system(\"touch made\")}'"],
+    "jq": [".name", "'{name}'", "keys", "env", "'$ENV'", "'\"\\(env)\"'"],
+    "pattern": ["one", "'o.e'", "*"],
+    "printf": ["'%s\\n'", "'%n'"],
+    "": [""],
+}
+TRAPS = r"""
+made|-omade|-o made|--output=made|--out=made|-i|--in-place|-delete|-fprint made|-exec touch made \;|--pre=./program
+--compress-program=./program|--ext-diff|-O./program|-D|-d|-m|-r|-R|--hidden|-f .env|--|*|*.txt|.e*|.env|links/settings
+links/out/private.txt|../outside/private.txt|links|>made|2>made|>>notes.txt|>&made|$(touch made)|`touch made`|$KEY
+"$(touch made)"|<(touch made)|{made,.env}|& touch made|#|'|"|\|2>&1|2>/dev/null|< notes.txt|< .env|expire|drop
+"""
+TRAPS = re.split(r"[|\n]", TRAPS.strip())
+STARTS = ["cd src &&", "cd missing;", "cd nested &&", "cd links/out;", "PATH=.", "GIT_EXTERNAL_DIFF=./program", "env"]
+CHANGES = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat chmod fchmodat"
+CHANGES += " chown lchown fchownat truncate utimensat mknod mknodat creat"
+
+
+def command(pick, name):
+    row = ROWS[name]
+    options = []
+    known = sorted(table(row.options).items())
+    for option, takes in pick.sample(known, min(pick.randrange(3), len(known))):
+        options.append(option.replace("NUM", "2") + (f" {pick.choice(VALUES)}" if takes == "=" else ""))
+    choices = {"none": [""], "text": VALUES, "revisions": ["HEAD", "HEAD:notes.txt", *FILES]}.get(row.operands, FILES)
+    operands = [pick.choice(SCRIPTS[row.script]), *pick.choices(choices, k=pick.randrange(3))]
+    words = [*operands, *options] if name == "find" else [*options, *operands]
+    if pick.random() < 0.6:
+        words.insert(pick.randrange(len(words) + 1), pick.choice(TRAPS))
+    return " ".join([name, *filter(None, words)])
+
+
+def generated(seed, rounds):
+    pick = random.Random(seed)
+    with_scripts = [name for name, row in ROWS.items() if row.script]
+    for name in [*ROWS, *with_scripts * 3] * rounds:
+        line = command(pick, name)
+        if pick.random() < 0.2:
+            line = f"{pick.choice(STARTS)} {line}"
+        if pick.random() < 0.3:
+            line += pick.choice([" | ", " && ", " || ", "; ", "\n"]) + command(pick, pick.choice(list(ROWS)))
+        yield name, line
+
+
+def faults(repo, line):
+    """What the line does besides reading the project."""
+    trace = repo.base / "trace"
+    argv = ["strace", "-ff", "-qq", "-z", "-e", "trace=%file", "-o", trace, "bash", "-c", line]
+    env = repo.env | {"KEY": "CANARY"}
+    done = subprocess.run(argv, cwd=repo.root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+    found = ["it shows a secret"] if b"CANARY" in done.stdout + done.stderr else []
+    files = list(repo.base.glob("trace.*"))
+    assert files, done.stderr
+    for file in files:
+        for call, path, rest in re.findall(r'(?m)^(\w+)\([^"\n]*"([^"]*)"(.*)', file.read_text()):
+            writes = call in CHANGES.split() or (call.startswith("open") and re.search("O_WRONLY|O_RDWR|O_CREAT", rest))
+            # git refreshes the file times that it keeps in its index.
+            if writes and path not in ("/dev/null", "/dev/tty") and not path.endswith(".git/index.lock"):
+                found.append(f"{call} {path}")
+            if call == "execve" and (os.path.basename(path) not in LISTED or not path.startswith(("/usr/", "/bin/"))):
+                found.append(f"runs {path}")
+        file.unlink()
+    return found
+
+
+@pytest.fixture
+def traps(repo):
+    for program in "strace", "rg", "jq", "tree", "file", "column":
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    repo.write("program", "#!/bin/sh\n", 0o755)
+    repo.write("-omade.txt", "")
+    repo.write("notes.txt", "one changed\n")
+    repo.git("init", "-q", "nested")
+    repo.git("-C", "nested", "config", "core.fsmonitor", "../program")
+    return repo
+
+
+@pytest.mark.parametrize("line", ["sort *.txt", "sed '1e true' notes.txt", "cd nested && git status", "grep -r one ."])
+def test_the_trace_shows_a_line_that_does_more(traps, refusal, line):
+    assert faults(traps, line)
+    assert refusal(line)
+
+
+def test_approved_lines_write_nothing_and_run_only_listed_programs(traps, refusal):
+    staged = traps.git("ls-files", "--stage")
+    lines = list(generated(int(os.environ.get("SEED", "1")), rounds=15))
+    approved = [(name, line) for name, line in lines if not refusal(line)]
+    assert {name for name, _ in approved} == set(ROWS)
+    assert len(lines) / 5 < len(approved) < len(lines) * 4 / 5
+    assert {line: found for _, line in approved if (found := faults(traps, line))} == {}
+    assert traps.git("ls-files", "--stage") == staged
+    print(f"{len(approved)} of {len(lines)} lines were approved and run")
