@@ -155,6 +155,8 @@ def _check_rule_at(rule: Table, event: str) -> Mistakes:
     yield from _check_redact(rule, event)
     yield from _check_rewrite(rule, event)
     yield from _check_per_package(rule)
+    if "budget" in rule and rule.get("allow", False) is not False:
+        yield "budget", "it would allow only the calls past the budget. Put the budget on a rule that asks or denies."
     if "max_denials" in rule and event in EVENTS and EVENTS[event].denial != "resumes work":
         yield "max_denials", f"it limits denied stops, so it does nothing at {event}. Remove it."
 

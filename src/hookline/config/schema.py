@@ -24,6 +24,7 @@ def _doc(text: str, **more: Any) -> Meta:
 
 Seconds = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT), _doc("Seconds")]
 OneEvent = Annotated[str, _doc("The event", enum=list(EVENTS))]
+Budget = Annotated[int, Meta(ge=1)]
 MaxDenials = Annotated[int, Meta(ge=1), _doc("How many stops in a row it may deny")]
 
 
@@ -59,6 +60,7 @@ class _Rule(_HookOptions, kw_only=True, forbid_unknown_fields=True):
     per_package: Annotated[Choices | bool, _doc("Do `run` in each package with a match; true, or its manifests")] = (
         UNSET
     )
+    budget: Annotated[Budget | UnsetType, _doc("It acts only after so many matches in a session")] = UNSET
     matches: Annotated[str | list[str], _doc("Examples that `hookline test` expects to match")] = []
     ignores: Annotated[str | list[str], _doc("Examples that `hookline test` expects not to match")] = []
 

@@ -68,6 +68,7 @@ class Rule(HookSettings):
         self.event: EventName = table.get("on", DEFAULT_EVENT)
         self.run: str | None = table.get("run")
         self.per_package: str | list[str] | bool = table.get("per_package", False)
+        self.budget: int | None = table.get("budget")
         self.rewrite: str | None = table.get("rewrite")
         self.redact: tuple[str, ...] = tuple(match_keys.as_list(table.get("redact", ())))
         self.matches: tuple[str, ...] = tuple(match_keys.as_list(table.get("matches", ())))

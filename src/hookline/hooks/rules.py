@@ -10,7 +10,8 @@ from hookline.engine.hook import Hook
 from hookline.model.event import HookEvent
 from hookline.model.verdict import SILENCE, Verdict
 
-# Only a rule that has `run`, `redact` or `rewrite` pays for importing these.
+# Only a rule that has `budget`, `run`, `redact` or `rewrite` pays for importing these.
+_is_within_budget: Callable[..., bool] = lazy("hookline.hooks.budgets", "is_within_budget")
 _run_check: Callable[..., Verdict] = lazy("hookline.hooks.rule_checks", "run_check")
 _redact: Callable[..., Verdict] = lazy("hookline.hooks.redaction", "redact")
 _rewrite_line: Callable[..., Verdict] = lazy("hookline.hooks.rewriting", "rewrite_line")
@@ -25,7 +26,7 @@ def load(rule: Rule, config_file: str) -> Hook:
         config_file,
         build_matcher(rule.match_keys),
         on_failure="warn" if rule.is_advisory else "deny",
-        pure=rule.run is None and not rule.background,
+        pure=rule.run is None and not rule.budget and not rule.background,
         matches=rule.matches,
         ignores=rule.ignores,
         redacts=rule.redact,
@@ -34,6 +35,8 @@ def load(rule: Rule, config_file: str) -> Hook:
 
 
 def verdict_of(rule: Rule, event: HookEvent) -> Verdict:
+    if rule.budget and _is_within_budget(rule, event):
+        return SILENCE
     found = SILENCE
     if rule.redact:
         found = _redact(rule.redact, event)
