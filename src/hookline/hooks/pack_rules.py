@@ -63,7 +63,7 @@ def _as_hooks(table: Table) -> list[Hook]:
             lambda hook_event: _verdict(table, hook_event),
             "",  # whoever collects it knows the file
             cast(Matcher, _LazyMatcher(settings.match_keys)),
-            pure=not settings.background,
+            pure=not settings.background and "budget" not in table,
             matches=tuple(as_list(table.get("matches", ()))),
             ignores=tuple(as_list(table.get("ignores", ()))),
             redacts=tuple(as_list(table.get("redact", ()))),
