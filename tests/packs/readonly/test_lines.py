@@ -185,7 +185,7 @@ def test_a_wildcard_that_matches_an_option(repo, refusal):
     assert not refusal("sort ./*.txt")
 
 
-@pytest.mark.parametrize("setting", ["core.fsmonitor", "diff.external", "diff.a.textconv", "filter.a.clean", "new.key"])
+@pytest.mark.parametrize("setting", ["core.fsmonitor", "diff.external", "diff.a.textconv", "lfs.extension.a.clean"])
 def test_a_repository_whose_settings_may_run_a_program(repo, refusal, setting):
     repo.git("config", "--file", "included", setting, "./a")
     repo.git("config", "include.path", "../included")

@@ -20,7 +20,8 @@ _HARMLESS_SETTING = re.compile(
     |submodule\.(.+\.)?(url|active|branch)
     |diff\.(algorithm|renames|colormoved)
     |gpg\.format
-    |(user|branch|alias|color|commit|tag|pull|push|fetch|rebase|rerere|init|gc|maintenance|lfs|gui|credential|http
+    |lfs\.(repositoryformatversion|url|.+\.access|.+\.locksverify)
+    |(user|branch|alias|color|commit|tag|pull|push|fetch|rebase|rerere|init|gc|maintenance|gui|credential|http
         |advice|index|pack|feature|include|includeif)\..+""",
     re.VERBOSE,
 )
