@@ -21,6 +21,8 @@ PROGRAMS = {
     "gemini": "node_modules/.bin/gemini",
     "copilot": "node_modules/@github/copilot-linux-*64/copilot",
     "qwen": "node_modules/.bin/qwen",
+    "codebuddy": "node_modules/.bin/codebuddy",
+    "droid": "node_modules/@factory/cli-linux-*64/bin/droid",
     "opencode": "node_modules/opencode-linux-*64/bin/opencode",
     "pi": "node_modules/.bin/pi",
     "cline": "node_modules/@cline/cli-linux-*64/bin/cline",
@@ -86,6 +88,8 @@ class Agent:
         path = str(self.sandbox.root / name)
         return {
             "claude": ("Read", {"file_path": path}),
+            "codebuddy": ("Read", {"file_path": path}),
+            "droid": ("Read", {"file_path": path}),
             "codex": self.shell(f"head {name}"),
             "copilot": ("view", {"path": path}),
             "opencode": ("read", {"filePath": path}),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from hookline import hosts
 from tests.agents.model import MAIN
 from tests.agents.rig import HOSTS, Agent
 
@@ -32,6 +33,8 @@ def test_a_halt_ends_the_run_or_denies_every_later_call(agent, project, event):
     assert made(project) == ({"a"} if event == "post-tool" else set())
     if natives(agent, event)[0] in agent.can.halts_at:
         assert len(run.main) == 1
+    elif natives(agent, "pre-tool")[0] in agent.can.halts_at:  # the next call ends it
+        assert len(run.main) == 2
     else:
         assert len(run.main) == 4
         assert "Out of budget" in run.seen
@@ -50,6 +53,10 @@ def test_the_model_sees_only_the_changed_result(agent, project):
     read = agent.read("notes.txt")
     arguments = ["--allowedTools", "mcp__db"] if agent.host == "claude" else []
     run = agent.run(f"cat notes.txt; {LINGER}", read, agent.mcp("db", "query", sql="x"), arguments=arguments)
+    if agent.host == "droid":  # it cannot change a result, so the user has to be told
+        assert run.seen.count("The model has seen the original") == 3
+        assert "A-NOTE" in run.seen
+        return
     assert run.seen.count("before [redacted] after") == 2
     assert "MCP-HIDDEN-query" in run.seen
     assert "A-NOTE" in run.seen
@@ -57,6 +64,7 @@ def test_the_model_sees_only_the_changed_result(agent, project):
     assert "MCP-RAN" not in run.seen
 
 
+@pytest.mark.parametrize("agent", [host for host in HOSTS if "on-error" not in hosts.load(host).lacks], indirect=True)
 def test_the_result_of_a_failed_command_is_changed_or_the_user_is_told(agent, project):
     project.config(REDACT)
     project.write("notes.txt", "KEY-123\n")
@@ -92,7 +100,9 @@ def test_turn_end_comes_once_and_on_deny_after_each_block(agent, project):
     assert (end["event"], end["last_assistant_message"].splitlines()[-1]) == ("turn-end", "Done.")
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])  # Qwen Code asks only in its interactive mode
+@pytest.mark.parametrize(
+    "host", ["claude", "codex", "copilot", "codebuddy"]
+)  # Qwen Code asks only in its interactive mode
 def test_a_permission_request_is_answered(project, host):
     agent = Agent(host, project)
     project.config("""

@@ -30,14 +30,14 @@ def test_a_tool_call_stays_denied(project, host):
         assert "Not that" in run.seen
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "qwen", "opencode", "pi", "cline"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "qwen", "codebuddy", "droid", "opencode", "pi", "cline"])
 def test_a_prompt_stays_denied(project, host):
     greet_before_each_hook(project, host)
     project.config('[[rule]]\nname = "r"\non = "pre-prompt"\ndeny = "Not now"')
     assert Agent(host, project).run("touch made").main == []
 
 
-@pytest.mark.parametrize("host", ["codex", "gemini", "copilot", "qwen"])
+@pytest.mark.parametrize("host", ["codex", "gemini", "copilot", "qwen", "codebuddy"])
 @pytest.mark.parametrize("verdict", ["ask('Sure?')", "rewrite(command='touch other')"])
 def test_an_ask_or_a_rewrite_is_not_lost_to_a_start_up_file(project, host, verdict):
     greeting = project.write("../greeting.sh", "echo Welcome")

@@ -26,6 +26,15 @@ def ran(project, name):
     return (project.root / name).exists()
 
 
+def exit_code_with_events(agent):
+    """That of a failure, unless the agent sends no event after one."""
+    return 0 if "on-error" in agent.can.lacks else 3
+
+
+def tokens(agent, responses):
+    return None if agent.host == "droid" else responses * TOKENS_OUT  # its transcript has no counts
+
+
 def once_warm(project, line):
     """A line that first waits for the worker, so that the calls after it are the worker's to answer."""
     folder = shlex.quote(str(project.worker_folder))
@@ -39,22 +48,22 @@ def test_each_seed_event_fires_once_with_the_right_values(agent, project):
     project.script("session-end/01-last.sh", "touch ended")
     wait = f'"$@" && timeout 20 sh -c \'until [ -e "$0" ]; do sleep 0.1; done\' "{project.root}/ended"'
     through = () if "session-end" in agent.can.headless_gaps else ("sh", "-c", wait, "sh")
-    agent.run(line := f"echo out; {LINGER}; exit 3", through=through)
+    code = exit_code_with_events(agent)
+    agent.run(line := f"echo out; {LINGER}; exit {code}", through=through)
     rows = project.recorded()
-    assert sorted(row["event"] for row in rows) == sorted(
-        event for event in SEED_EVENTS if event != "session-end" or event not in agent.can.headless_gaps
-    )
+    missing = {*agent.can.lacks} | ({"session-end"} & {*agent.can.headless_gaps})
+    assert sorted(row["event"] for row in rows) == sorted({*SEED_EVENTS} - missing)
     assert {(row["host"], row["project_dir"]) for row in rows} == {(agent.host, str(project.root))}
     assert len({row["session_id"] for row in rows} - {""}) == 1
     told = {row["event"]: row for row in rows}
     assert told["session-start"]["source"] == "startup"
     assert told["pre-prompt"]["prompt"].strip('"') == f"{MAIN} go"  # `opencode run` quotes its argument
-    for event in "pre-tool", "post-tool", "on-error":
+    for event in {"pre-tool", "post-tool", "on-error"} - missing:
         assert (told[event]["tool_name"], told[event]["tool_input"]["command"]) == ("Bash", line)
-    assert told["post-tool"]["exit_code"] == told["on-error"]["exit_code"] == 3
+        assert event == "pre-tool" or told[event]["exit_code"] == code
     assert told["post-tool"]["tool_response"]["stdout"].strip() == "out"
     assert told["post-response"]["last_assistant_message"] == "Done."
-    assert told["post-response"]["response_tokens"] == 2 * TOKENS_OUT
+    assert told["post-response"].get("response_tokens") == tokens(agent, 2)
     assert 0 < told["post-response"]["duration_ms"] < 150_000
 
 
@@ -91,8 +100,8 @@ def test_each_kind_of_hook_really_blocks_and_the_worker_serves(agent, project):
 def test_context_from_every_event_reaches_the_model(agent, project):
     events = ["session-start", "pre-prompt", "pre-tool", "post-tool", "on-error"]
     project.handlers(f"for name in {events}: hook(name)(lambda event: [context(f'From {{event.name}}'), warn('Hi')])")
-    run = agent.run(f"echo RESULT-$((6 * 7)); {LINGER}; exit 1")
-    assert [event for event in events if f"From {event}" not in run.seen] == []
+    run = agent.run(f"echo RESULT-$((6 * 7)); {LINGER}; exit {exit_code_with_events(agent)}")
+    assert [event for event in events if f"From {event}" not in run.seen and event not in agent.can.lacks] == []
     assert "RESULT-42" in run.seen
 
 
@@ -103,7 +112,9 @@ def test_a_denial_after_a_tool_does_not_hide_its_result(agent, project):
     assert "RESULT-42" in run.seen
 
 
-@pytest.mark.parametrize("host", ["claude", "gemini", "copilot", "qwen", "opencode", "pi", "cline", "kilo"])
+@pytest.mark.parametrize(
+    "host", ["claude", "gemini", "copilot", "qwen", "codebuddy", "opencode", "pi", "cline", "kilo"]
+)
 def test_context_arrives_when_a_tool_itself_fails(host, project):
     project.handlers('hook("on-error")(lambda event: context(f"Try again with {event.tool_name}"))')
     agent = Agent(host, project)
@@ -133,7 +144,7 @@ def test_an_ask_never_passes_and_approval_lets_it_through_once(agent, project):
     project.handlers('hook("pre-tool", command="tee")(lambda event: ask("Are you sure"))')
     run = agent.run("echo x | tee -a count")
     assert not ran(project, "count")
-    assert "Are you sure" in run.seen or agent.host == "copilot"
+    assert "Are you sure" in run.seen or agent.host in ("copilot", "codebuddy")  # headless, these drop the reason
     if not agent.can.asks:
         project.hookline("approve", re.search(r"hookline approve (\w+)", run.seen)[1])
         agent.run("echo x | tee -a count", "echo x | tee -a count")
@@ -163,7 +174,8 @@ def test_a_denied_stop_keeps_it_working_three_times_and_is_not_a_prompt(agent, p
         return
     assert "The tests still fail" in run.seen
     assert [row["event"] for row in project.recorded()] == ["pre-prompt", *["post-response"] * 4]
-    assert [row["response_tokens"] / TOKENS_OUT for row in project.recorded("post-response")] == [1, 3, 5, 6]
+    counts = [row.get("response_tokens") for row in project.recorded("post-response")]
+    assert counts == [tokens(agent, responses) for responses in (1, 3, 5, 6)]
 
 
 @pytest.mark.parametrize("agent", HOSTS_WITH_SUBAGENTS, indirect=True)
@@ -184,9 +196,10 @@ def test_a_sub_agent_gets_its_context_whole_and_is_guarded(agent, project):
     assert ("word Middle word" in json.dumps(run.sub[0])) == agent.can.rewrites
     assert "Brief: word" in run.sub_seen  # with its first tool result, where it cannot go into the prompt
     assert "Not on my watch" in run.sub_seen
-    assert "Check your work" in (run.seen if agent.host == "cline" else run.sub_seen)  # there, it cannot be resumed
+    resumes = agent.can.resumes_subagents and agent.host != "cline"
+    assert "Check your work" in (run.sub_seen if resumes else run.seen)
     fired = [row["event"] for row in project.recorded()]
-    second_stop = [] if agent.host == "cline" else ["subagent-stop"]  # the denial ended the chain of the first
+    second_stop = ["subagent-stop"] if resumes else []  # the denial ended the chain of the first
     assert fired == ["pre-prompt", "subagent-start", *second_stop, "post-response"]
     assert project.recorded("subagent-start")[0]["prompt"] == f"{SUB} go"
 
@@ -223,7 +236,7 @@ def test_under_an_awkward_path(host, bare):
     assert (ran(project, "fine"), ran(project, "forbidden")) == (True, False)
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "opencode", "cline", "kilo"])
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "droid", "opencode", "cline", "kilo"])
 def test_started_in_a_subfolder(host, project):
     project.record("pre-tool")
     project.script("pre-tool/no.sh", BLOCK_FORBIDDEN)
@@ -306,7 +319,9 @@ def test_with_both_installs_each_event_is_handled_once(agent, project):
     mine = 'from hookline import *\nhook("subagent-start")(lambda event: context("From the user"))'
     project.write(project.home / ".config/hookline/mine.py", mine)
     project.hookline("trust", "--yes")
-    run = agent.run("touch forbidden", "exit 1", *agent.delegate(), sub=["true", agent.sub_done])
+    run = agent.run(
+        "touch forbidden", f"exit {exit_code_with_events(agent)}", *agent.delegate(), sub=["true", agent.sub_done]
+    )
     assert not ran(project, "forbidden")
     fired = [(row["event"], row.get("tool_input", {}).get("command")) for row in project.recorded()]
     assert len(fired) == len(set(fired))

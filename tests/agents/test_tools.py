@@ -34,6 +34,12 @@ def all_tools(agent, run):
             names |= set(listed.split(r"\n")[1:])
     if agent.host == "qwen":
         names |= set(re.findall(r'\\n- \\"(\w+)\\": ', run.seen))
+    if agent.host == "codebuddy":
+        (listed,) = re.findall(r"<available_deferred_tools>(\\n.*?)</available_deferred_tools>", run.seen)
+        names |= set(re.findall(r"\\n(\w+): ", listed))
+    if agent.host == "droid":
+        (listed,) = re.findall(r"Deferred tools:((?:\\n\w+)+)", run.seen) or [""]
+        names |= set(listed.split(r"\n")[1:])
     if agent.host == "codex":
         for listed in re.findall(r"ALL-TOOLS: ([\w ]+)", run.seen):
             names |= set(listed.replace("__", ".").split())
@@ -52,7 +58,9 @@ def test_each_tool_of_an_agent_and_its_sub_agent_is_classified(bare, host):
     run = agent.run(*agent.delegate())
     names = all_tools(agent, run)
     assert bool(run.sub) == (host in HOSTS_WITH_SUBAGENTS)
-    assert {"claude": "NotebookEdit", "qwen": "monitor"}.get(host, agent.shell("")[0]) in names
+    assert {"claude": "NotebookEdit", "qwen": "monitor", "codebuddy": "Monitor", "droid": "Loop"}.get(
+        host, agent.shell("")[0]
+    ) in names
     assert unclassified(agent, names) == []
 
 
@@ -143,6 +151,8 @@ def test_claudes_powershell_is_a_shell(project):
         ("qwen", "grep_search", "glob"),
         ("opencode", "grep", "include"),
         ("copilot", "grep", "glob"),
+        ("codebuddy", "Grep", "glob"),
+        ("droid", "Grep", "glob_pattern"),
         ("pi", "grep", "glob"),
     ],
 )
@@ -151,6 +161,8 @@ def test_a_search_filter_names_a_file(project, host, tool, key):
     project.write(".env", "KEY=SECRET-VALUE")
     project.write("private/plan.txt", "KEY=SECRET-VALUE")
     steps = [(tool, {"pattern": "KEY", key: name}) for name in (".env", "plan.txt")]
+    if host in ("codebuddy", "droid"):  # or they list only the names of the files
+        steps = [(tool, given | {"output_mode": "content"}) for tool, given in steps]
     run = Agent(host, project).run(*steps, arguments=["--tools", "grep"] if host == "pi" else [])
     assert "SECRET-VALUE" not in run.seen
     assert "safety.secrets" in run.seen

@@ -7,7 +7,7 @@ from tests.agents.rig import Agent
 pytestmark = pytest.mark.real
 
 
-@pytest.mark.parametrize("host", ["claude", "gemini", "qwen", "opencode", "pi", "cline"])
+@pytest.mark.parametrize("host", ["claude", "gemini", "qwen", "codebuddy", "opencode", "pi", "cline"])
 def test_a_file_in_a_prompt_is_guarded(project, host):
     project.config('[[rule]]\nname = "r"\non = "pre-prompt"\npath = "private/**"\ndeny = "Not that file"')
     project.write("private/plan.txt", "PRIVATE-TEXT")
@@ -19,6 +19,8 @@ def test_a_file_in_a_prompt_is_guarded(project, host):
             return agent.run(arguments=[f"--file={name}", "--"])
         if host == "pi":
             return agent.run(arguments=[f"@{name}"])
+        if host == "codebuddy":  # it takes a comma for a part of the name
+            return agent.run(prompt=f"read @{name} please")
         if host == "cline":  # it takes only a path that starts with / or ./
             return agent.run(prompt=f"read @./{name} please")
         return agent.run(prompt=f"read @{name}, please")

@@ -59,6 +59,8 @@ class Delivery:
             verdict = self._adapt_permission_verdict(verdict, event)
         elif event.event_type.subject == "tool result":
             verdict = self._adapt_result_verdict(verdict, event)
+        elif event.name == "subagent-stop" and not self.host.resumes_subagents:
+            verdict = _denial_as_feedback(verdict)
         elif event.event_type.denial == "resumes work":
             verdict = self._limit_stop_denials(verdict, event)
         elif event.name == "pre-prompt":

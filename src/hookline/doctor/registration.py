@@ -9,7 +9,7 @@ from hookline.doctor import foreign_hooks
 from hookline.doctor.findings import Finding, Repair, could_not_check, edit_file
 from hookline.hosts.base import Host
 from hookline.hosts.registration import is_ours, launcher_text, mentions_us
-from hookline.install import entries, foreign
+from hookline.install import entries, foreign, overriding
 from hookline.install.foreign import Place
 from hookline.install.setup import Setup
 
@@ -41,6 +41,7 @@ def check_settings(setup: Setup, host: Host) -> tuple[bool, list[Finding]]:
             registered = registered or mentions_us(text)
             if registered:
                 findings += _check_entries(setup, host, file.name, text)
+                findings += _check_overriding_files(setup, host, file.name)
             findings += _check_file(setup, host, file.name, text)
         except HooklineError as error:
             all_readable = False
@@ -69,6 +70,17 @@ def _check_entries(setup: Setup, host: Host, name: str, text: str) -> Iterator[F
     else:
         message = f"some of Hookline's entries are missing, changed or duplicated. {advice}"
         yield Finding("fault", where, message, repair)
+
+
+def _check_overriding_files(setup: Setup, host: Host, settings_file: str) -> Iterator[Finding]:
+    for name in overriding.files(host, settings_file):
+        text = setup.plan.read(name)
+        if text and overriding.add(text, name, host, setup.user) != text:
+            message = (
+                f"the events in this file take the place of Hookline's entries in {setup.shown(settings_file)}, so its "
+                f"hooks do not run there. Run `{_init_command(setup)} --host {host.name}`."
+            )
+            yield Finding("fault", setup.shown(name), message, _reinstall(setup, [host]))
 
 
 def _is_as_first_release_wrote_it(text: str, host: Host) -> bool:

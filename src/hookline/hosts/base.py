@@ -179,6 +179,7 @@ class Host(NamedTuple):
     replaces_output: Callable[[str, Event], bool] = lambda native, event: False  # at this event of its own
     exports: bool = False  # variables from session start reach the agent's shell
     names_subagents: bool = True  # a sub-agent's tool calls carry its id
+    resumes_subagents: bool = True  # a denied stop keeps a sub-agent working; if not, the main agent gets the reason
     warns: bool = True  # it can show the user a message
     lacks: tuple[str, ...] = ()  # events and kinds of tool that it does not have
     headless_gaps: tuple[EventName, ...] = ()  # these do not fire; for "post-response", a denial does not hold

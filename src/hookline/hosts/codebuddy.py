@@ -6,6 +6,7 @@ from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
+_FEEDBACK = "Stop hook feedback:\n"
 TOOLS = Tools(
     {
         "Bash": Tool("Bash", shell="posix"),
@@ -39,7 +40,7 @@ def decode(incoming: Incoming) -> Decoded:
             return tool_calls.decode(incoming, TOOLS, "permission-request")
         case "PostToolUse" | "PostToolUseFailure":
             return tool_calls.after(incoming, TOOLS, **_result(incoming))
-        case "UserPromptSubmit" if incoming.payload.get("is_internal_continuation"):
+        case "UserPromptSubmit" if _is_its_own_prompt(incoming):
             return Decoded()
         case "UserPromptSubmit":
             memory.forget_spawns(incoming)
@@ -49,6 +50,11 @@ def decode(incoming: Incoming) -> Decoded:
         case "Stop":
             return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
     return dialect.decode(incoming)
+
+
+def _is_its_own_prompt(incoming: Incoming) -> bool:
+    """It sends the reason for a denied stop through its prompt event, and does not mark that one as its own."""
+    return bool(incoming.payload.get("is_internal_continuation")) or incoming.text("prompt").startswith(_FEEDBACK)
 
 
 def _result(incoming: Incoming) -> Json:
@@ -66,7 +72,6 @@ def _result(incoming: Incoming) -> Json:
 def _turn(incoming: Incoming) -> Turn:
     from datetime import UTC, datetime  # slow to import
 
-    turn_id = incoming.text("generation_id")
     tokens: dict[str, int] = {}  # the calls of one message each have a row, with the same usage
     complete = None
     for row in transcript.backwards(incoming.text("transcript_path"), '"conversationRequestId"'):
@@ -77,7 +82,7 @@ def _turn(incoming: Incoming) -> Turn:
             tokens[dig(details, "messageId")] = dig(details, "usage", "outputTokens") or 0
         if row.get("role") == "user" and not dig(details, "isMeta"):
             started = datetime.fromtimestamp(row.get("timestamp", 0) / 1000, UTC).isoformat()
-            return Turn(sum(tokens.values()), started, complete and dig(details, "conversationRequestId") == turn_id)
+            return Turn(sum(tokens.values()), started, complete)
     return Turn(complete=False)
 
 
@@ -104,7 +109,8 @@ HOST = Host(
     replaces_output=lambda native, event: True,
     lacks=("pre-response",),
     headless_gaps=("session-end",),
-    denies_by_status=("pre-tool", "pre-prompt", "post-response", "subagent-stop"),
+    denies_by_status=("pre-tool", "pre-prompt"),  # at a stop, it would show the whole registered command too
+    resumes_subagents=False,
     hook_shell="$SHELL",
     session_variable="CODEBUDDY_SESSION_ID",
 )

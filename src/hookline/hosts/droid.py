@@ -1,12 +1,10 @@
 """Factory's Droid. Its events and replies are Claude Code's, and each of its sub-agents is a session of its own."""
 
 import re
-import time
 from collections.abc import Mapping
 
 from hookline.hosts import dialect, memory, tool_calls, transcript
 from hookline.hosts.base import READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless, if_given
-from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.verdict import Verdict
 
@@ -20,7 +18,7 @@ def _mcp_names(incoming: Incoming) -> list[str]:
 
 TOOLS = Tools(
     {
-        "Execute": Tool("Bash", shell="posix"),
+        "Execute": Tool("Bash", shell="posix", windows_shell="powershell"),
         "Read": Tool("Read"),
         "Create": Tool("Write"),
         "Edit": Tool("Edit", {"old_str": "old_string", "new_str": "new_string", "change_all": "replace_all"}),
@@ -61,14 +59,14 @@ def decode(incoming: Incoming) -> Decoded:
             return memory.subagent_start_unless_spawned(incoming)
         case "UserPromptSubmit" | "SessionEnd" if is_subagent:
             return Decoded()
-        case "Stop" if is_subagent:  # its own SubagentStop comes too late to keep the sub-agent working
-            lazy = {"response": lambda event: _response(incoming)}
-            return dialect.decode(incoming._replace(native="SubagentStop"), lazy=lazy)
         case "UserPromptSubmit":
             memory.forget_spawns(incoming)
             return dialect.decode(incoming, named_files=incoming.mentioned_files(incoming.text("prompt")))
         case "Stop":
-            return dialect.decode(incoming, lazy=transcript.turn_fields(_turn, incoming))
+            if is_subagent:  # its own SubagentStop comes too late to keep the sub-agent working
+                incoming = incoming._replace(native="SubagentStop")
+            lazy = {"response": lambda event: _response(incoming)}
+            return dialect.decode(incoming, duration_ms=incoming.payload.get("elapsed_time"), lazy=lazy)
     return dialect.decode(incoming)
 
 
@@ -90,24 +88,6 @@ def _response(incoming: Incoming) -> str:
     return ""
 
 
-def _tokens_so_far(incoming: Incoming) -> int:
-    from hookline.hosts import settings_file  # most one-shot calls do not need it
-
-    totals = settings_file.read(incoming.text("transcript_path").removesuffix(".jsonl") + ".settings.json")
-    return dig(totals, "tokenUsage", "outputTokens") or 0
-
-
-def _turn(incoming: Incoming) -> Turn:
-    """It counts tokens only for the whole session, so the turn's are those since `before_reply` noted the count."""
-    from datetime import UTC, datetime  # slow to import
-
-    start = incoming.memory.read().get("turn_start")
-    if not start:
-        return Turn(response=_response(incoming))
-    started = datetime.fromtimestamp(start["time"], UTC).isoformat()
-    return Turn(_tokens_so_far(incoming) - start["tokens"], started, response=_response(incoming))
-
-
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
     if event.name == "pre-prompt":
         return dialect.with_specific(
@@ -118,8 +98,6 @@ def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
 
 def before_reply(incoming: Incoming, event: Event, verdict: Verdict) -> None:
     memory.note_spawn(incoming, event, verdict)
-    if event.name in ("session-start", "pre-prompt"):  # `droid exec` sends no event for its prompt
-        memory.save(incoming.memory, "turn_start", {"time": time.time(), "tokens": _tokens_so_far(incoming)})
     if verdict.env and incoming.text("CLAUDE_ENV_FILE"):
         _export(verdict.env, incoming.text("CLAUDE_ENV_FILE"))
 

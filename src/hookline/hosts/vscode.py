@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping
 
-from hookline.base.system import administration
 from hookline.hosts import dialect, memory, tool_calls, transcript
 from hookline.hosts.base import BY_ARGUMENTS, READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
 from hookline.hosts.transcript import Turn
@@ -77,9 +76,7 @@ def _mcp_names(incoming: Incoming) -> list[str]:
     return names or mcp.every_split(name, "_")
 
 
-_TERMINAL = Tool("Bash", shell="posix")
-if administration.system_name() == "Windows":
-    _TERMINAL = Tool("PowerShell", shell="powershell")
+_TERMINAL = Tool("Bash", shell="posix", windows_shell="powershell")
 _LISTS = {  # each item is judged as a call of its own
     "multi_replace_string_in_file": Tool("Edit", only_with="replacements", resolve=_each_replacement),
     "fetch_webpage": Tool("WebFetch", only_with="urls", resolve=_each_url),

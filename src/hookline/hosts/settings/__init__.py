@@ -28,6 +28,8 @@ class Settings(NamedTuple):
     grouped: bool = True  # handlers sit in {"hooks": [...]} groups
     finds_root: bool = True  # started in a subfolder, it still loads the project's entries
     local_file: str = ""  # a second file that is not committed
+    # Files beside its settings file. An event in the first that exists takes the place of that event in the settings.
+    overridden_by: tuple[str, ...] = ()
     managed: Managed = NOT_MANAGED  # its system settings, if they can hold hooks
     # Each variable that moves the user's files, with the path in the home folder that its value takes the place of.
     moved_by: Mapping[str, str] = {}

@@ -23,6 +23,7 @@ def switches() -> list[Switch]:
 SETTINGS = Settings(
     file=".codebuddy/settings.json",
     user_file=".codebuddy/settings.json",
+    finds_root=False,
     moved_by={"CODEBUDDY_CONFIG_DIR": ".codebuddy"},
     layers=layers,
     switches=switches,

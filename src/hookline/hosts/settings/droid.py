@@ -45,6 +45,8 @@ def trusted(project_dir: str | None, file: str) -> bool | None:
 SETTINGS = Settings(
     file=".factory/settings.json",
     user_file=".factory/settings.json",
+    overridden_by=HOOKS_FILES,
+    may_use_cmd=True,
     moved_by={"FACTORY_HOME_OVERRIDE": ""},
     layers=layers,
     switches=switches,
