@@ -8,6 +8,7 @@ import random
 import re
 import shutil
 import subprocess
+from itertools import islice
 
 import pytest
 
@@ -58,16 +59,14 @@ def command(pick, name):
     return " ".join([name, *filter(None, words)])
 
 
-def generated(seed, rounds):
-    pick = random.Random(seed)
-    with_scripts = [name for name, row in ROWS.items() if row.script]
-    for name in [*ROWS, *with_scripts * 3] * rounds:
+def generated(pick, name):
+    for _ in range(1000):
         line = command(pick, name)
         if pick.random() < 0.2:
             line = f"{pick.choice(STARTS)} {line}"
         if pick.random() < 0.3:
             line += pick.choice([" | ", " && ", " || ", "; ", "\n"]) + command(pick, pick.choice(list(ROWS)))
-        yield name, line
+        yield line
 
 
 def faults(repo, line):
@@ -112,10 +111,10 @@ def test_the_trace_shows_a_line_that_does_more(traps, refusal, line):
 
 def test_approved_lines_write_nothing_and_run_only_listed_programs(traps, refusal):
     staged = traps.git("ls-files", "--stage")
-    lines = list(generated(int(os.environ.get("SEED", "1")), rounds=15))
-    approved = [(name, line) for name, line in lines if not refusal(line)]
-    assert {name for name, _ in approved} == set(ROWS)
-    assert len(lines) / 5 < len(approved) < len(lines) * 4 / 5
-    assert {line: found for _, line in approved if (found := faults(traps, line))} == {}
+    pick = random.Random(int(os.environ.get("SEED", "1")))
+    for name, row in ROWS.items():
+        wanted = 15 if row.script else 5
+        approved = list(islice((line for line in generated(pick, name) if not refusal(line)), wanted))
+        assert len(approved) == wanted, name
+        assert {line: found for line in approved if (found := faults(traps, line))} == {}
     assert traps.git("ls-files", "--stage") == staged
-    print(f"{len(approved)} of {len(lines)} lines were approved and run")
