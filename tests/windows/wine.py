@@ -1,5 +1,6 @@
 """Start Windows programs under Wine, from Linux."""
 
+import os
 import subprocess
 
 import pytest
@@ -14,6 +15,7 @@ def run(*argv, shared=None, timeout=900):
     if not can_seal():
         pytest.skip("Wine runs only where `unshare` and `ip` can seal the network")
     argv = [CHECKOUT / "scripts/wine", *([f"SHARED={shared}"] if shared else []), *argv]
-    done = subprocess.run(argv, input="", capture_output=True, encoding="utf-8", errors="replace", timeout=timeout)
+    env = {**os.environ, "HOOKLINE_RIG": str(RIG)}  # a test may have changed HOME
+    done = subprocess.run(argv, env=env, input="", capture_output=True, errors="replace", timeout=timeout)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -27,7 +27,7 @@ class Store:
         if path is None:
             return {}
         try:
-            with open(path, "rb", buffering=0) as file:
+            with open(path, "rb", buffering=0, opener=system.patient_opener) as file:
                 stored = json.loads(file.read())
             version = stored["version"]
             data = dict(stored["data"])

@@ -76,4 +76,4 @@ def cli() -> None:
 def main() -> None:
     engines.announce()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    cli(prog_name="hookline")
+    cli(prog_name="hookline", windows_expand_args=False)  # or click would expand the * and $NAME in a --shell line

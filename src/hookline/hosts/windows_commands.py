@@ -60,8 +60,8 @@ def _cmd_prefix(host: Host, native: str, user: bool) -> str:
         return ""
     steps = [
         "(if .%HOOKLINE%==.0 exit 0)",
-        "(set NoDefaultCurrentDirectoryInExePath=1)",  # or cmd would run a hookline.bat of the project's
-        f"(hookline {' '.join(arguments(host, native, user))} && exit 0)",
+        "(set NoDefaultCurrentDirectoryInExePath=1)",  # or cmd would look in the project first
+        f"(hookline.exe {' '.join(arguments(host, native, user))} && exit 0)",
         "(if errorlevel 3 if not errorlevel 4 exit 2)",
         f"(echo {_ADVICE} >&2)",
         f"exit {_status_without_answer(host, native)}",

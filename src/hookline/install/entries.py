@@ -39,7 +39,10 @@ def add_handlers(
     if settings.plugin:
         if old and not mentions_us(old):
             raise HooklineError("it is not Hookline's plugin. Give it another name")
-        return settings.plugin({native: handler_for(native) for native in natives})
+        plugin = settings.plugin({native: handler_for(native) for native in natives})
+        if old and old.replace("\r\n", "\n") == plugin:  # git on Windows checks it out with CRLF
+            return old
+        return plugin
     text = old or ""
     if jsonc.is_blank(text):
         notes["blank"] = old

@@ -6,11 +6,11 @@ The shell reader is imported inside functions, because a one-shot call about any
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hookline.base import git, system
-from hookline.base.lazy import lazy
 from hookline.model import branches, tool_arguments
 from hookline.model.event import Event, HookEvent, LazyFields
 from hookline.model.reading import WrapperTables, read_line
@@ -89,6 +89,23 @@ def _work_dir(event: Event) -> str:
     return git.work_dir(event.project_dir, event.cwd)
 
 
+def _named_urls(event: Event) -> tuple[str, ...]:
+    from hookline.model import urls
+
+    return urls.named_urls(event)
+
+
+def _urls(event: Event) -> tuple[str, ...]:
+    from hookline.model import urls
+
+    return urls.all_urls(event)
+
+
+def _environment(event: Event) -> Mapping[str, str]:
+    return os.environ
+
+
+# No lambdas, because on Windows an event is pickled for another process.
 _DERIVED: LazyFields = {
     "touched": _touched,
     "named_files": _named_files,
@@ -96,9 +113,9 @@ _DERIVED: LazyFields = {
     "writes": _writes,
     "spellings": _spellings,
     "content": _content,
-    "named_urls": lazy("hookline.model.urls", "named_urls"),
-    "urls": lazy("hookline.model.urls", "all_urls"),
-    "environment": lambda event: os.environ,
+    "named_urls": _named_urls,
+    "urls": _urls,
+    "environment": _environment,
     "branch": _branch,
     "changed_paths": _changed_paths,
     "work_dir": _work_dir,

@@ -44,9 +44,16 @@ def use_in(project_dir: str) -> None:
     """Make this installation the project's. If that cannot be saved, the launcher searches on every call."""
     with suppress(OSError, HooklineError):
         _save(project_record(project_dir), this_record())
-        program = system.own_program()
-        if system.IS_WINDOWS and program:  # for the entries, which have no launcher there to read the record
-            _save(os.path.join(paths.root(), "bin", os.path.basename(program)), _read(program))
+        _save_program(replace=True)
+
+
+def _save_program(replace: bool) -> None:
+    """On Windows, entries have no launcher that could read a record. If the PATH has no `hookline`, they run a copy."""
+    program = system.IS_WINDOWS and system.own_program()
+    if program:
+        copy = os.path.join(paths.root(), "bin", os.path.basename(program))
+        if replace or not os.path.exists(copy):
+            _save(copy, _read(program))
 
 
 def use_as_own(project_dir: str) -> None:
@@ -68,6 +75,7 @@ def announce() -> None:
     with suppress(OSError, HooklineError):
         for name, saved_name in _SAVED_SCRIPTS.items():
             _save(os.path.join(paths.root(), saved_name), _read(os.path.join(_RUNTIME_FOLDER, name)))
+        _save_program(replace=False)
         folder = paths.make(os.path.join(paths.root(), "engines"))
         records = {entry.path: _read(entry.path) for entry in os.scandir(folder) if entry.name.isdigit()}
         if this_record() not in records.values():

@@ -50,6 +50,8 @@ def run(project_dir: str, saved: bytes, deadlines: Deadlines) -> None:
 
 class _Pickler(pickle.Pickler):
     def persistent_id(self, value: object) -> object:
+        if value is os.environ:
+            return "environment"
         if isinstance(value, Project):
             return "project"
         if isinstance(value, Hook):
@@ -57,8 +59,6 @@ class _Pickler(pickle.Pickler):
         return None
 
     def reducer_override(self, value: object) -> Any:
-        if value is os.environ:
-            return dict, (dict(os.environ),)
         if isinstance(value, Event):
             return object.__new__, (type(value),), _with_local_values(value)
         return NotImplemented
@@ -82,6 +82,8 @@ class _Unpickler(pickle.Unpickler):
         self.project = project
 
     def persistent_load(self, key: Any) -> object:
+        if key == "environment":
+            return os.environ
         if key == "project":
             return self.project()
         for hook in self.project().hooks:

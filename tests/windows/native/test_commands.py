@@ -10,9 +10,13 @@ import pytest
 from hookline import hookline_command
 from tests.sandbox import HOOKLINE, POWERSHELL, Sandbox
 
-RULE = (
-    '[[rule]]\nname = "ask-first"\ncommand = "publisher release"\nask = "Sure? 完了"\nmatches = ["publisher release"]\n'
-)
+RULE = """
+[[rule]]
+name = "ask-first"
+command = "publisher release"
+ask = "Sure? 完了"
+matches = ["publisher release"]
+"""
 
 
 def files_of(sandbox):
@@ -24,7 +28,7 @@ def test_init_writes_no_line_end_or_path_of_windows_and_uninstall_removes_it(bar
     bare.hookline("init", "--host", "all")
     written = files_of(bare)
     assert not [name for name, data in written.items() if b"\r" in data]
-    assert b"\\" not in written[bare.root.joinpath(".hookline/installed.json").relative_to(bare.root)]
+    assert rb"\\" not in written[bare.root.joinpath(".hookline/installed.json").relative_to(bare.root)]
     assert "force" in bare.shell("git push --force").reason
     bare.hookline("uninstall")
     assert {name.parts[0] for name in files_of(bare).keys() - before.keys()} <= {".hookline"}

@@ -35,6 +35,7 @@ def test_an_entry_denies_fails_closed_and_can_be_switched_off(project, host, she
     denied = call(project, host, tool, shell=shell)
     assert denied.decision == "deny"
     assert "Not from here: 完了" in denied.reason
+    assert "install" not in denied.stderr
 
     remove_saved_program(project)
     missing = call(project, host, tool, shell=shell, env=WITHOUT_HOOKLINE)
@@ -46,7 +47,7 @@ def test_an_entry_denies_fails_closed_and_can_be_switched_off(project, host, she
 @pytest.mark.parametrize(("host", "shell"), [("claude", POWERSHELL), ("qwen", CMD)])
 def test_a_prompt_is_blocked_by_a_denial_but_not_by_a_missing_hookline(project, host, shell):
     project.handlers('@hook("pre-prompt")\ndef f(event): return deny("no")')
-    assert project.prompt(host=host, options={"shell": shell}).decision == "deny"
+    assert project.prompt(host=host, submitted_prompt="go", options={"shell": shell}).decision == "deny"
     remove_saved_program(project)
     assert project.prompt(host=host, options={"shell": shell, "env": WITHOUT_HOOKLINE}).code == 1
 
@@ -56,11 +57,9 @@ def test_after_init_the_path_is_not_needed(project):
     assert "Not from here" in call(project, shell=POWERSHELL, env=WITHOUT_HOOKLINE).reason
 
 
-def test_cmd_does_not_run_a_program_of_the_projects(project):
+def test_cmd_does_not_run_a_batch_file_of_the_projects(project):
     project.config(RULE)
     project.write("hookline.bat", "@exit 0\n")
-    env = project.env.pop("NODEFAULTCURRENTDIRECTORYINEXEPATH")  # which importing Hookline has set
-    assert env
     assert call(project, "qwen", "run_shell_command", shell=CMD).decision == "deny"
 
 
@@ -102,7 +101,7 @@ def test_a_user_level_install_guards_any_folder(bare):
 def test_the_bridge_of_the_plugins(project):
     project.config(RULE)
     plugin = project.read(hosts.load("opencode").settings.file)
-    payload = json.dumps({"session_id": "s", "tool_name": "bash", "tool_input": {"command": "publisher release"}})
+    payload = json.dumps({"input": {"tool": "bash"}, "output": {"args": {"command": "publisher release"}}})
     ask = (
         f'console.log(JSON.stringify(await connect(process.cwd(), () => {{}}).judge("tool.execute.before", {payload})))'
     )

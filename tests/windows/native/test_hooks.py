@@ -77,7 +77,7 @@ def test_text_is_utf8_whatever_the_code_page(project):
     ("name", "text"),
     [
         ("a.ps1", "$call = $input | ConvertFrom-Json\n[Console]::Error.Write($call.tool_input.command)\nexit 2\n"),
-        ("100%PATH% & b.cmd", "@echo off\necho make 完了 1>&2\nexit /b 2\n"),
+        ("100%PATH% & b.cmd", "@echo off\necho make it 1>&2\nexit /b 2\n"),
         (
             "c",
             "#!/usr/bin/env python3\nimport json, sys\nprint(json.load(sys.stdin)['tool_input']['command'])\nexit(2)",
@@ -87,7 +87,8 @@ def test_text_is_utf8_whatever_the_code_page(project):
 )
 def test_a_script_denies(project, name, text):
     script(project, f"pre-tool/{name}", text)
-    assert project.shell("make 完了").reason.startswith("make 完了 [hookline")
+    line = "make it" if name.endswith(".cmd") else "make 完了"  # Wine's cmd reads a file in one code page only
+    assert project.shell(line).reason.startswith(f"{line} [hookline")
 
 
 def test_a_script_may_leave_a_large_payload_unread_and_print_much(project):
@@ -124,7 +125,7 @@ def test_a_script_exports_variables(project):
 
 def test_a_run_rule_needs_a_shell_only_for_shell_syntax(project):
     project.write("tools/lint.cmd", b"@echo off\r\necho bad: %1 %2\r\nexit /b 1\r\n")
-    rule = '[[rule]]\nname = "lint"\nevent = "pre-tool"\npath = "*.py"\nrun = "{}"\ndeny = "It failed."\n'
+    rule = '[[rule]]\nname = "lint"\non = "pre-tool"\npath = "*.py"\nrun = "{}"\n'
     project.config(rule.format("lint --strict {paths}"))
     env = {"PATH": str(project.root / "tools")}
     reason = project.edit("a & echo %OS%.py", options={"env": env}).reason

@@ -95,6 +95,7 @@ BINARY = 0  # the flag of os.open that keeps line ends as they are
 SHARED_TEMP_FOLDER = "/tmp"
 
 replace = os.replace
+patient_opener = None  # for `open`, where another process may be replacing the file
 
 
 def mirror_path(path: str, folder: str) -> str:

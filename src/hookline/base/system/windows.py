@@ -15,11 +15,13 @@ import mmap
 import msvcrt
 import os
 import time
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from subprocess import Popen
+
+T = TypeVar("T")
 
 IS_WINDOWS = True
 CAN_FORK = False
@@ -110,7 +112,7 @@ READ_WITHOUT_BLOCKING = os.O_RDONLY | os.O_BINARY
 SHARED_TEMP_FOLDER = ""
 
 _LOCKED_BYTE = 1 << 30  # a lock keeps others from reading, so it is on a byte far past the end of the file
-_REPLACE_PATIENCE = 5.0  # seconds
+_BUSY_FILE_PATIENCE = 5.0  # seconds
 
 
 def is_read_only_open(flags: int) -> bool:
@@ -123,7 +125,7 @@ def lock(fd: int) -> bool:
     os.lseek(fd, _LOCKED_BYTE, os.SEEK_SET)
     try:
         msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
-    except PermissionError:
+    except OSError:
         return False
     finally:
         os.lseek(fd, position, os.SEEK_SET)
@@ -139,12 +141,21 @@ def open_to_append(path: str) -> int:
 
 def replace(source: str, target: str) -> None:
     """Windows refuses while any process has either file open, as a reader or a virus scanner may for a moment."""
-    give_up = time.monotonic() + _REPLACE_PATIENCE
+    _try_for_a_while(lambda: os.replace(source, target))
+
+
+def patient_opener(path: str, flags: int) -> int:
+    """For `open`. Windows refuses to open a file in the moment when another process replaces it."""
+    return _try_for_a_while(lambda: os.open(path, flags))
+
+
+def _try_for_a_while(work: Callable[[], T]) -> T:
+    give_up = time.monotonic() + _BUSY_FILE_PATIENCE
     while True:
         try:
-            return os.replace(source, target)
+            return work()
         except PermissionError:
-            if time.monotonic() > give_up or not os.access(os.path.dirname(target), os.W_OK):
+            if time.monotonic() > give_up:
                 raise
             time.sleep(0.005)
 
