@@ -76,7 +76,7 @@ def _line(item: Json) -> str:
 
 def _with_whole_commands(items: list[Any]) -> list[Any]:
     """If a here-document spans several strings in a row, Cline runs them as one command."""
-    joined = []
+    joined: list[Any] = []
     for are_strings, group in groupby(items, lambda item: isinstance(item, str)):
         in_a_row = list(group)
         joined += _join_here_documents(in_a_row) if are_strings else in_a_row
