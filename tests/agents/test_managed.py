@@ -10,7 +10,7 @@ from tests.install.machine import Machine
 pytestmark = pytest.mark.real
 
 RULE = '[[rule]]\nname = "no"\ncommand = "touch forbidden"\ndeny = "The company says no."\n'
-MANAGED_ENTRIES = ["claude", "codex", "gemini", "copilot", "qwen", "opencode"]
+MANAGED_ENTRIES = ["claude", "codex", "gemini", "copilot", "qwen", "opencode", "droid", "kilo"]
 # What a user or a project can write to switch all hooks off.
 SWITCHES = {
     "claude": (".claude/settings.json", json.dumps({"disableAllHooks": True})),
@@ -18,6 +18,8 @@ SWITCHES = {
     "gemini": (".gemini/settings.json", json.dumps({"hooksConfig": {"enabled": False, "disabled": ["hookline"]}})),
     "copilot": (".github/copilot/settings.json", json.dumps({"disableAllHooks": True})),
     "qwen": (".qwen/settings.json", json.dumps({"disableAllHooks": True})),
+    "droid": (".factory/settings.json", json.dumps({"hooksDisabled": True})),
+    "kilo": ("kilo.json", json.dumps({"plugin": []})),
     "opencode": ("opencode.json", json.dumps({"plugin": []})),
 }
 

@@ -3,11 +3,13 @@
 from hookline.hosts import settings_file
 from hookline.hosts.base import dig
 from hookline.hosts.settings import Settings, dialect
+from hookline.hosts.settings.managed import Managed
 from hookline.hosts.settings.switches import Switch, is_true
 
 # Beside settings.json. An event that is in the first of these that exists takes the place of the same event there.
 HOOKS_FILES = ("hooks.json", "hooks/hooks.json")
-MANAGED = ("/etc/factory/settings.json", "/Library/Application Support/Factory/settings.json")
+SYSTEM_FOLDERS = {"Linux": "/etc/factory", "macOS": "/Library/Application Support/Factory"}
+MANAGED = tuple(f"{folder}/settings.json" for folder in SYSTEM_FOLDERS.values())
 
 
 def _folders() -> list[str]:
@@ -45,6 +47,7 @@ def trusted(project_dir: str | None, file: str) -> bool | None:
 SETTINGS = Settings(
     file=".factory/settings.json",
     user_file=".factory/settings.json",
+    managed=Managed(SYSTEM_FOLDERS, "settings.json"),
     overridden_by=HOOKS_FILES,
     may_use_cmd=True,
     moved_by={"FACTORY_HOME_OVERRIDE": ""},

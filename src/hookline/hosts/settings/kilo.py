@@ -4,6 +4,7 @@ from functools import partial
 
 from hookline.hosts import plugins
 from hookline.hosts.settings import Settings
+from hookline.hosts.settings.managed import Managed, Pin
 from hookline.hosts.settings.switches import ALL_INSTALLS, ENVIRONMENT, Switch, is_set
 
 
@@ -17,6 +18,11 @@ def switches() -> list[Switch]:
 SETTINGS = Settings(
     file=".kilo/plugins/hookline.js",
     user_file=".config/kilo/plugins/hookline-user.js",
+    managed=Managed(
+        {"Linux": "/etc/kilo", "macOS": "/Library/Application Support/kilo"},
+        "hookline.js",
+        [Pin("kilo.json", "plugin", ["{folder}/hookline.js"])],
+    ),
     moved_by={"XDG_CONFIG_HOME": ".config"},
     plugin=partial(plugins.text, "opencode.js", TITLE="Kilo", SESSION_VARIABLE="KILO_SESSION_ID"),
     switches=switches,
