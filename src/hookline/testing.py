@@ -1,5 +1,6 @@
 """Build events and run a project's hooks on them, with no agent: for pytest, and for `hookline fire`.
 
+from hookline.base import system
 from hookline.testing import event, fire
 
 def test_force_push_is_denied():
@@ -11,6 +12,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from hookline import hosts
+from hookline.base import system
 from hookline.base.errors import HooklineError, suggest
 from hookline.base.store import Store
 from hookline.config.match_keys import check_event_name
@@ -54,16 +56,16 @@ def event(
     """
     _check_names(name, fields)
     root = os.path.realpath(project_dir or find_project(".") or ".")
-    cwd = os.path.join(root, fields.pop("cwd", root))
+    cwd = _joined(root, fields.pop("cwd", root))
     values: dict[str, Any] = {"host": "claude", "session_id": f"test-{os.urandom(4).hex()}"}
     if shell is not None:
         is_powershell = fields.get("shell_language") == "powershell"
         tool_name = "PowerShell" if is_powershell and fields.get("host", "claude") == "claude" else "Bash"
         values.update(tool_name=tool_name, tool_input={"command": shell}, exit_code=_EXIT_CODES.get(name))
     elif file is not None:
-        values.update(tool_name="Write", tool_input={"file_path": os.path.join(cwd, file), "content": content})
+        values.update(tool_name="Write", tool_input={"file_path": _joined(cwd, file), "content": content})
     elif read is not None:
-        values.update(tool_name="Read", tool_input={"file_path": os.path.join(cwd, read)})
+        values.update(tool_name="Read", tool_input={"file_path": _joined(cwd, read)})
     elif tool is not None:
         values.update(_tool_call(tool, input or {}, fields.get("host", "claude"), root, cwd))
         cwd = values.pop("cwd")
@@ -76,6 +78,10 @@ def event(
     if "tool_name" in values and name not in TOOL_EVENTS:
         raise HooklineError(f"{name} is not about a tool. A command or a file goes with {', '.join(TOOL_EVENTS)}.")
     return derived.complete(HookEvent(cast(EventName, name), project_dir=root, cwd=cwd, **(values | fields)))
+
+
+def _joined(folder: str, path: PathLike) -> str:
+    return os.path.join(folder, system.native_path(os.fspath(path)))
 
 
 def _tool_call(tool: str, arguments: Mapping[str, Any], host_name: str, root: str, cwd: str) -> dict[str, Any]:

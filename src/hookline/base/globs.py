@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from hookline.base.lazy import lazy
-from hookline.base.system import is_inside, relative_path
+from hookline.base.system import IS_WINDOWS, is_inside, relative_path, with_slashes
 
 # `**` as a whole part of the path, any other run of `*`, `?`, a set in brackets, or an escaped character.
 _WILDCARD = r"(?:(?<=/)|^)\*\*(?:/|$)|\*+|\?|\[!?\]?[^\]]*\]|\\."
@@ -49,8 +49,8 @@ class Unlisted(str):
 class Globs:
     """A list of globs. The last one that matches decides, and one that starts with `!` excludes.
 
-    A glob matches outside the folders that it is relative to only if it starts with `/` or `~/`. Letter case counts
-    where it does for the file system.
+    A glob matches outside the folders that it is relative to only if it starts with `/`, `~/` or, on Windows, a
+    drive. Letter case counts where it does for the file system.
     """
 
     def __init__(self, patterns: Iterable[str]) -> None:
@@ -85,6 +85,11 @@ class _Glob:
     def __init__(self, pattern: str) -> None:
         self.excludes = pattern.startswith("!")
         pattern = pattern.removeprefix("!")
+        self.drive = ""  # `C:`, `?:` for any, or `//server/share`
+        if IS_WINDOWS and not pattern.startswith("\\"):
+            self.drive, pattern = os.path.splitdrive(pattern)
+            if self.drive and pattern in ("", "/"):
+                pattern = "/**"
         self.in_home = pattern.startswith("~/")
         self.absolute = pattern.startswith("/")
         self.anchored = "/" in pattern.rstrip("/")  # a glob with no slash matches a name in any folder
@@ -117,7 +122,7 @@ class _Glob:
         return re.compile(self.regex.pattern, re.DOTALL | re.IGNORECASE)
 
     def match(self, path: str, roots: Sequence[str]) -> bool:
-        for start in self._starts(roots):
+        for start in self._starts(roots, path):
             if self.text == "**" and is_inside(path, start):
                 return True
             if self._matches_below(start, path):
@@ -125,6 +130,8 @@ class _Glob:
         return False
 
     def _matches_below(self, start: str, path: str) -> bool:
+        if IS_WINDOWS:
+            start, path = with_slashes(start), with_slashes(path)
         prefix = start.rstrip("/") + "/"
         if path[: len(prefix)].lower() != prefix.lower():
             return False
@@ -134,12 +141,12 @@ class _Glob:
                 return True
             if (name + self.text).islower():
                 return False
-        return _fits(self.regex_for_any_case, name, path) and _ignores_case(path)
+        return _fits(self.regex_for_any_case, name, path) and (IS_WINDOWS or _ignores_case(path))
 
     def reaches_into(self, folder: str, roots: Sequence[str]) -> bool:
         """Whether something in the folder could match. If in doubt, it says yes."""
         folder = folder.lower()
-        for start in map(str.lower, self._starts(roots)):
+        for start in map(str.lower, self._starts(roots, folder)):
             if is_inside(start, folder):
                 return True
             if is_inside(folder, start) and self._may_start_with(relative_path(folder, start)):
@@ -149,15 +156,20 @@ class _Glob:
     def _may_start_with(self, folders: str) -> bool:
         if not self.anchored:
             return True
-        for name, part in zip(folders.split("/"), self.text.lower().split("/"), strict=False):
+        for name, part in zip(folders.split(os.sep), self.text.lower().split("/"), strict=False):
             if part in ("**", "") or "[" in part or "\\" in part:
                 return True
             if not fnmatchcase(name, part):
                 return False
         return True
 
-    def _starts(self, roots: Sequence[str]) -> Sequence[str]:
-        """The folders that the glob may start from."""
+    def _starts(self, roots: Sequence[str], path: str) -> Sequence[str]:
+        """The folders that the glob may start from, on the way to this path."""
+        if IS_WINDOWS and self.absolute:
+            drive = with_slashes(os.path.splitdrive(path)[0])
+            if not self.drive:
+                return [*roots, drive + "/"]
+            return [drive + "/"] if fnmatchcase(drive.lower(), self.drive.lower()) else []
         if self.in_home:
             return [os.path.expanduser("~")]
         if self.absolute:  # `/build` is at the top of the project, as in .gitignore, and `/etc` at that of the system

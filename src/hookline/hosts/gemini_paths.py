@@ -3,6 +3,7 @@
 import os
 from urllib.parse import unquote
 
+from hookline.base import system
 from hookline.base.globs import Globs
 from hookline.model import file_search
 from hookline.model.event import Event
@@ -11,7 +12,7 @@ from hookline.model.event import Event
 def resolve(call: Event, path: str) -> list[str]:
     """One path, or each that an edit may have meant."""
     path = _without_at_sign(path.replace("\0", ""), call.cwd)
-    direct = os.path.normpath(os.path.join(call.cwd, unquote(path).replace("\0", "")))
+    direct = system.absolute_path(unquote(path).replace("\0", ""), call.cwd)
     is_edit = call.tool_name == "Edit" and call.tool_input.get("old_string") != ""
     if not is_edit or os.path.isabs(path) or os.path.exists(direct):
         return [direct]
@@ -19,7 +20,8 @@ def resolve(call: Event, path: str) -> list[str]:
     ending = path.replace("\\", "/")
     name = os.path.basename(ending)
     files = file_search.files_under(call.cwd)
-    return [file for file in files if file.endswith(ending) and os.path.basename(file) == name] or [direct]
+    named = [file for file in files if os.path.basename(file) == name]
+    return [file for file in named if system.with_slashes(file).endswith(ending)] or [direct]
 
 
 def _without_at_sign(path: str, cwd: str) -> str:
@@ -40,8 +42,10 @@ def expand(call: Event) -> list[Event]:
     excluded = [str(pattern).lower() for pattern in call.tool_input.get("exclude") or ()]
     if call.tool_input.get("useDefaultExcludes") is not False:
         excluded.append(".env")
-    anchored = ["/" + os.path.relpath(os.path.join(call.cwd, pattern), call.cwd).lower() for pattern in patterns]
+    full = [system.absolute_path(pattern, call.cwd) for pattern in patterns]
+    inside = [os.path.relpath(path, call.cwd) for path in full if system.is_inside(path, call.cwd)]
+    anchored = ["/" + system.with_slashes(path).lower() for path in inside]
     globs = Globs([*anchored, *(f"!{pattern}" for pattern in excluded)])
     matches = [file for file in file_search.files_under(call.cwd) if globs.match(file.lower(), call.cwd.lower())]
-    plain = [os.path.normpath(os.path.join(call.cwd, pattern)) for pattern in patterns if "*" not in pattern]
+    plain = [system.absolute_path(pattern, call.cwd) for pattern in patterns if "*" not in pattern]
     return [call.replace(named_files=dict.fromkeys(plain + matches, False))]

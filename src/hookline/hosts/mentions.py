@@ -4,16 +4,20 @@ import os
 import re
 from collections.abc import Iterator
 
+from hookline.base import system
+
 # It looks ahead, so that each @ is tried: both those of `@a,@b`, and only the first of `@node_modules/@types/x` exists.
 _MENTION = r"""(?<![\w\\])@(?="([^"\n]+)"|((?:\\.|\S){1,1000}))"""
+
+_ESCAPE = r"\\( )" if system.IS_WINDOWS else r"\\(.)"  # on Windows, any other backslash is a separator
 
 
 def files(text: str, cwd: str) -> dict[str, bool]:
     """The files that exist, in the form of `Event.named_files`."""
     found: dict[str, bool] = {}
     for quoted, bare in dict.fromkeys(re.findall(_MENTION, text)):
-        for name in _possible_names(quoted or re.sub(r"\\(.)", r"\1", bare)):
-            path = os.path.normpath(os.path.join(cwd, os.path.expanduser(name)))
+        for name in _possible_names(quoted or re.sub(_ESCAPE, r"\1", bare)):
+            path = system.absolute_path(os.path.expanduser(name), cwd)
             if os.path.isfile(path):
                 found[path] = False
                 break

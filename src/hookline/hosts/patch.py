@@ -1,8 +1,8 @@
 """Turn the text of an `apply_patch` call into one Write or Edit for each file."""
 
-import os
 import re
 
+from hookline.base import system
 from hookline.model.event import Event
 
 # As lenient as Codex, which trims each line before it looks for these.
@@ -18,7 +18,7 @@ def split(call: Event, patch: str) -> list[Event]:
 
 
 def _file_event(call: Event, action: str, name: str, body: str) -> Event:
-    path = os.path.normpath(os.path.join(call.cwd, name))
+    path = system.absolute_path(name, call.cwd)
     added = _lines_marked("+", body)
     if action == "Add File":
         if added:

@@ -98,7 +98,7 @@ def _without_kind(call: Event, tool: Tool, other_names: list[str]) -> Decoded:
 
         rewritable = lines.can_take_new_line(call.tool_name, call.tool_input)
         folder = os.path.expanduser(names.folder(call.tool_input, runs_commands=True))
-        call = call.replace(cwd=os.path.normpath(os.path.join(call.cwd, folder)))
+        call = call.replace(cwd=system.absolute_path(folder, call.cwd))
     return Decoded(call, *(call.replace(tool_name=name) for name in other_names), rewritable=rewritable)
 
 
@@ -115,10 +115,10 @@ def _arguments(incoming: Incoming) -> Json:
 
 
 def _folder(incoming: Incoming, tool: Tool, arguments: Json) -> str:
-    cwd = incoming.text("cwd") or incoming.project_dir
+    cwd = system.native_path(incoming.text("cwd")) or incoming.project_dir
     for key in tool.folder_keys:
         if arguments.get(key):
-            cwd = os.path.normpath(os.path.join(cwd, arguments[key]))
+            cwd = system.absolute_path(arguments[key], cwd)
     return cwd
 
 
@@ -127,7 +127,7 @@ def _tool_input(tool: Tool, arguments: Json, cwd: str) -> Json:
     for key in tool.path_keys:
         path = tool_input.get(key)
         if isinstance(path, str) and not os.path.isabs(path) and not path.startswith("~"):
-            tool_input[key] = os.path.normpath(os.path.join(cwd, path))
+            tool_input[key] = system.absolute_path(path, cwd)
     return tool_input
 
 

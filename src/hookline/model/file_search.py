@@ -44,6 +44,7 @@ def named_by_filter(file_filter: str, root: str) -> list[str]:
             continue
         matches = []
         if fixed == name and ("/" not in name or name != glob):  # it matches at any depth
-            matches = [path for path in files_under(root) if path.endswith(os.sep + name)]
+            ending = os.path.normcase(os.sep + name)
+            matches = [path for path in files_under(root) if os.path.normcase(path).endswith(ending)]
         found += matches or [os.path.join(root, fixed)]
     return found

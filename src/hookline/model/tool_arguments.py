@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from hookline.base import system
 from hookline.base.lazy import lazy
 from hookline.model.tools import UNKNOWN_KINDS, kind_of
 
@@ -59,7 +60,7 @@ def files(tool_name: str, tool_input: ToolInput, cwd: str) -> dict[str, bool]:
         else:
             values.append(value)
     names = [value for value in values if value and isinstance(value, str) and "\0" not in value]
-    paths = [os.path.normpath(os.path.join(cwd, os.path.expanduser(name))) for name in names]
+    paths = [system.absolute_path(os.path.expanduser(name), cwd) for name in names]
     if tool_name == "Grep":
         paths += _filtered_files(tool_input.get("glob"), paths or [cwd])
     return dict.fromkeys(paths, kind_of(tool_name) == "write")

@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from hookline.base import system
 from hookline.base.pattern_syntax import plain_name
 
 _EXPANSION_STARTS = "$`{…"
@@ -159,11 +160,23 @@ def same_kind(word: str, text: str) -> str:
 
 def absolute_path(word: str, cwd: str | None) -> str | None:
     """The normalised path that a word names, or None if that depends on a folder that is not known."""
+    if system.IS_WINDOWS:
+        from hookline.base.system.windows_paths import path_in_shell  # other systems do not load it
+
+        return path_in_shell(word, cwd)
     if not word.startswith("/"):
         if not cwd or not word:
             return None
         word = posixpath.join(cwd, word)
     return "/" + posixpath.normpath(word).lstrip("/")  # POSIX lets a path keep two leading slashes.
+
+
+def path_as_value(word: str, cwd: str | None) -> str | None:
+    """The same path as the shell holds it in a variable such as `$PWD`: with forward slashes, also on Windows."""
+    path = absolute_path(word, cwd)
+    if path and system.IS_WINDOWS:
+        return system.with_slashes(path)
+    return path
 
 
 def holds_word(text: str, word: str) -> bool:

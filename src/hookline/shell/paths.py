@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from hookline.base import system
 from hookline.base.fit import Fit
 from hookline.base.globs import UNKNOWN_FOLDER, PossiblePath, Unlisted
 from hookline.shell.downloads import saves
@@ -163,7 +164,7 @@ def _resolve(words: Iterable[str], cwd: str | None) -> list[str]:
 
 def _partly_known(word: str, cwd: str | None) -> list[str]:
     """The word's path with `…` for each unknown piece, and without its stars, unless nothing of it is known."""
-    text = re.sub(_EXPANSION, "…", word).replace("*", "")
+    text = re.sub(_EXPANSION, "…", system.with_slashes(word)).replace("*", "")
     is_masked = "…" in text and not shows_expansion(text.replace("…", ""))
     if not text.strip("…/.") or (isinstance(word, Unknown) and not is_masked):
         return []
@@ -178,14 +179,14 @@ def _partly_known(word: str, cwd: str | None) -> list[str]:
 
 def _in_folder_from_environment(word: str) -> list[str]:
     """`$CODEX_HOME/config.toml` is probably in the folder that the agent's own variable names."""
-    variable, _, rest = word.partition("/")
+    variable, _, rest = system.with_slashes(word).partition("/")
     name = variable.strip("${}")
     if not variable.startswith("$") or not name.isidentifier() or shows_expansion(rest):
         return []
     folder = os.environ.get(name, "")
     if not os.path.isabs(folder) or not os.path.isdir(folder):
         return []
-    return [PossiblePath(posixpath.normpath(posixpath.join(folder, rest.lstrip("/"))))]
+    return [PossiblePath(system.absolute_path(rest.lstrip("/"), folder))]
 
 
 def _wildcard_matches(word: str, path: str, cwd: str | None) -> list[str]:
@@ -196,7 +197,7 @@ def _wildcard_matches(word: str, path: str, cwd: str | None) -> list[str]:
         return matches or [path]
     folder = path
     while wildcards.has_wildcard(folder):
-        folder = posixpath.dirname(folder)
+        folder = os.path.dirname(folder)
     return [Unlisted.of(folder, folder, sure=False)]
 
 
@@ -351,7 +352,7 @@ def _copies_into_last(command: Command, given: Arguments, operands: Sequence[str
         for name, original in _originals(command, source):
             copy = path
             if goes_inside and name and not copies_contents:
-                copy = posixpath.join(path, name)
+                copy = os.path.join(path, name)
                 if isinstance(path, PossiblePath):
                     copy = PossiblePath(copy)
             copies.append((copy, original))
@@ -362,11 +363,11 @@ def _originals(command: Command, source: str) -> list[tuple[str, str]]:
     """The name and the local path of each file that a source stands for. What is not known is empty."""
     if _is_remote(command.program, source):
         return [(posixpath.basename(source.partition(":")[2]), "")]
-    return [(posixpath.basename(path), path) for path in _resolve([source], command.cwd)] or [("", "")]
+    return [(os.path.basename(path), path) for path in _resolve([source], command.cwd)] or [("", "")]
 
 
 def _is_remote(program: str, word: str) -> bool:
-    return program in ("scp", "rsync") and ":" in word.partition("/")[0]
+    return program in ("scp", "rsync") and ":" in word.partition("/")[0] and not os.path.isabs(word)
 
 
 def _dd(command: Command, given: Arguments) -> _FileWords:

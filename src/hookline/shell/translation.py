@@ -176,13 +176,18 @@ def _quoted_part(part: str) -> str:
 
 
 def with_slashes(word: Word) -> Word:
-    """A Windows path with forward slashes. Other systems have no drives, so there the root of any drive is `/`."""
+    """A Windows path with forward slashes. Other systems have no drives, so there the root of any drive is `/`.
+
+    On Windows a single backslash at the start is kept. It is the root of the current drive, and `/` is Git Bash's.
+    """
     parts = [part if isinstance(part, Expansion) else part.replace("\\", "/") for part in word]
     if parts and not isinstance(parts[0], Expansion):
         first = re.sub(r"(?i)^(Microsoft\.PowerShell\.Core/)?FileSystem::", "", parts[0])
         first = re.sub(r"^//[?.]/(?=[A-Za-z]:)", "", re.sub(r"(?i)^//[?.]/UNC/", "//", first))
         if not system.IS_WINDOWS:
             first = re.sub(r"^[A-Za-z]:(?=/)", "", first)
+        elif re.match(r"\\(?![\\/])", word[0]):
+            first = "\\" + first[1:]
         if first == "~" or first.startswith("~/"):
             return (Expansion('"$HOME"'), first[1:], *parts[1:])
         parts[0] = first
@@ -202,6 +207,12 @@ def program_word(word: Word) -> Word:
 
 def path(word: Word) -> str:
     """A path for a cmdlet, which expands wildcards even if they are in quotes."""
+    if system.IS_WINDOWS and word and re.match(r"/(?![\\/])", system.native_path(word[0])):
+        word = ("\\" + word[0][1:], *word[1:])
+    return _with_wildcards(word)
+
+
+def _with_wildcards(word: Word) -> str:
     parts: list[str] = []
     for part in with_slashes(word):
         if isinstance(part, Expansion):
@@ -215,7 +226,7 @@ def native(word: Word) -> str:
     """An argument for a program, or a variable's value. It is taken for a path if it has the look of one."""
     text = "".join(part for part in word if not isinstance(part, Expansion))
     if re.fullmatch(rf"[-\w.~:@*?+=\\/{_SLOT}]*", text):
-        return path(word)
+        return _with_wildcards(word)
     if re.match(r"[A-Za-z]:\\|[.~]+\\|\\\\[\w.-]{2,}\\", text):
         return quoted(with_slashes(word))
     return quoted(word)

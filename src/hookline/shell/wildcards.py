@@ -3,7 +3,9 @@
 import os
 from fnmatch import filter as matching_names
 
+from hookline.base import system
 from hookline.base.folders import Reader, TooManyEntries
+from hookline.shell.model import absolute_path
 
 
 def expand(word: str, cwd: str | None) -> tuple[list[str], bool]:
@@ -11,6 +13,9 @@ def expand(word: str, cwd: str | None) -> tuple[list[str], bool]:
     paths = ["/"]
     if cwd and not word.startswith("/"):
         paths = [cwd]
+    if system.IS_WINDOWS:
+        start, word = _start_on_windows(word, cwd)
+        paths = [start]
     reader = Reader()
     segments = word.split("/")
     try:
@@ -29,6 +34,15 @@ def expand(word: str, cwd: str | None) -> tuple[list[str], bool]:
     elif not has_wildcard(segments[-1]):
         paths = list(filter(os.path.lexists, paths))
     return sorted(map(os.path.normpath, paths)), True
+
+
+def _start_on_windows(word: str, cwd: str | None) -> tuple[str, str]:
+    """The folder before the first wildcard, and the rest of the word. A drive can be written in many ways."""
+    folder, rest = "", system.with_slashes(word)
+    while "/" in rest and not has_wildcard(rest.partition("/")[0]):
+        name, _, rest = rest.partition("/")
+        folder += name + "/"
+    return absolute_path(word[: len(folder)] or ".", cwd) or "/", rest
 
 
 def has_wildcard(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from hookline.base import system
 from hookline.model.unknown_tools import lines, names
 from hookline.model.unknown_tools.names import ToolName, word_set, words
 
@@ -45,7 +46,7 @@ def files(tool_name: str, arguments: Mapping[str, Any], cwd: str) -> dict[str, b
     name = ToolName(tool_name)
     runs_commands = bool(lines.shell_line(tool_name, arguments))
     if not runs_commands:  # or else `cwd` is already the folder of the commands
-        cwd = os.path.join(cwd, os.path.expanduser(names.folder(arguments, runs_commands)))
+        cwd = system.absolute_path(os.path.expanduser(names.folder(arguments, runs_commands)), cwd)
     named = list(_named(name, arguments, cwd, runs_commands))
     only_reads = _only_reads(name, arguments)
     # A copy leaves its source as it is.
@@ -58,7 +59,7 @@ def files(tool_name: str, arguments: Mapping[str, Any], cwd: str) -> dict[str, b
             written = not _OUTPUT_WORDS.isdisjoint(key)
         else:
             written = not keeps_source or _SOURCE_WORDS.isdisjoint(key)
-        path = os.path.normpath(os.path.join(cwd, os.path.expanduser(text)))
+        path = system.absolute_path(os.path.expanduser(text), cwd)
         found[path] = written or found.get(path, False)
     return found
 
@@ -96,7 +97,7 @@ def _named(
                     yield key_words, _from_url(text)
                 elif is_remote and "local" not in key_words and _OUTPUT_WORDS.isdisjoint(key_words):
                     continue
-                elif _is_path(key_words, text, table, cwd, name):
+                elif _is_path(key_words, system.with_slashes(system.native_path(text)), table, cwd, name):
                     yield key_words, text
             if key_words[-1] in ("patch", "diff", "input") and isinstance(value, str) and not is_remote:
                 yield from ((("patch",), path.strip()) for path in re.findall(_PATCHED_FILE, value) if "\0" not in path)

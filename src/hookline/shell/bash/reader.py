@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hookline.base import system
 from hookline.shell.bash.flow import run_traps
 from hookline.shell.bash.launch import launch, may_hide_commands, may_start_commands
 from hookline.shell.bash.parser import Parser, plain_words
@@ -26,8 +27,9 @@ def read(line: str, cwd: str | None, *, home: str, wrappers: UserWrappers | None
         return Reading((Command(words, folder),), None, (line,))
 
     line = line.replace(MARK, "")  # Bash drops NUL characters too.
-    here = scalar(folder)
-    scope = Scope({CWD: here, "PWD": here, "HOME": (home,), FOLDER_STACK: ()})
+    here = scalar(folder and system.with_slashes(folder))
+    at_home = (system.with_slashes(home),)
+    scope = Scope({CWD: here, "PWD": here, "HOME": at_home, system.HOME_VARIABLE: at_home, FOLDER_STACK: ()})
     state = State(scope, wrappers, walk_nested, launch)
     state.texts.append(line)
     try:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
+from hookline.base import system
 from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT, Placeholders, flatten_feeders, is_unresolved
 from hookline.shell.bash.scope import CWD, EXPORTED_PREFIX, Changes, Scope, scalar
 from hookline.shell.bash.syntax import Node
-from hookline.shell.model import Command, Redirect, absolute_path
+from hookline.shell.model import Command, Redirect, absolute_path, path_as_value
 from hookline.shell.wrappers import UserWrappers
 
 Status: TypeAlias = bool | None
@@ -116,12 +117,12 @@ class State:
         return not any(guess in text for guess in self.guesses)
 
     def path(self, word: str) -> str | None:
-        """The absolute path that a word names, if that is known."""
+        """The absolute path that a word names, with forward slashes, if that is known."""
         if is_unresolved(word):
             return None
         if word.startswith("/"):  # Asking for the folder would read the command once for each possible folder.
-            return absolute_path(word, None)
-        return absolute_path(word, self.scope.text(CWD))
+            return path_as_value(word, None)
+        return path_as_value(word, self.scope.text(CWD))
 
     def file_key(self, word: str) -> str | None:
         """A file's key in `written_files`: its path, or how an unknown path is written, as in `>"$tmp"; sh "$tmp"`."""
@@ -178,6 +179,8 @@ class State:
         self.scope.spend(len(words) / 20)
         silenced = context.silenced and context.stdout is None
         cwd = self.scope.text(CWD)
+        if cwd and system.IS_WINDOWS:
+            cwd = absolute_path(cwd, None)
         self.commands.append(
             Command(
                 words, cwd, context.redirects, env, context.via, feeders, silenced=silenced, elsewhere=context.elsewhere
