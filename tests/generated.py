@@ -28,14 +28,17 @@ def table(head, row):
 
 def agents_row(host):
     caps = " to ".join(f"{cap:,}" for cap in sorted(set(host.context_caps.values())))
-    gaps = {"session-end": "`session-end` when headless", "post-response": "a denied stop when headless"}
-    gaps["pre-prompt"] = "`pre-prompt` when headless"
-    lacks = [gaps[gap] for gap in host.headless_gaps] + [f"`{name}`" for name in host.lacks if name in EVENTS]
-    return [host.title, host.verified or "not run", f"`{host.settings.file}`", caps, ", ".join(lacks)]
+    lacks = [f"`{name}`" for name in host.lacks if name in EVENTS]
+    for gap in host.headless_gaps:
+        lacks.append("a denied stop when headless" if gap == "post-response" else f"`{gap}` when headless")
+    return [host.title, f"`{host.name}`", host.verified or "not run", f"`{host.settings.file}`", caps, ", ".join(lacks)]
 
 
 def abilities_row(host):
-    halts = {host.events[native] for native in host.halts_at} >= {"pre-tool", "post-tool"}
+    halts_at = {host.events[native] for native in host.halts_at}
+    halts = yes_no("pre-tool" in halts_at)
+    if "pre-tool" in halts_at and "post-tool" not in halts_at:
+        halts = "before a tool"
     results = [native for native, name in host.events.items() if name == "post-tool"]
     mcp, other = (Event("post-tool", tool_name=name) for name in ("mcp__server__tool", "Bash"))
     replaces = "yes"
@@ -44,12 +47,12 @@ def abilities_row(host):
     elif not host.replaces_output(results[-1], other):
         replaces = "unless the tool failed"
     able = (host.asks, host.allows, host.rewrites, "pre-prompt" in host.also_rewrites)
-    return [host.title, *map(yes_no, able), replaces, yes_no(halts), yes_no(host.exports)]
+    return [host.title, *map(yes_no, able), replaces, halts, yes_no(host.exports)]
 
 
 def agents_table():
     abilities = ["Native ask", "Allow", "Rewrite", "Rewrite a prompt", "Replace output", "Halt", "Exports to its shell"]
-    agents = table(["Agent", "Version", "Registered in", "Context cap", "Lacks"], agents_row)
+    agents = table(["Agent", "Name", "Version", "Registered in", "Context cap", "Lacks"], agents_row)
     return f"{agents}\n{table(['Agent', *abilities], abilities_row)}"
 
 

@@ -100,9 +100,7 @@ def test_turn_end_comes_once_and_on_deny_after_each_block(agent, project):
     assert (end["event"], end["last_assistant_message"].splitlines()[-1]) == ("turn-end", "Done.")
 
 
-@pytest.mark.parametrize(
-    "host", ["claude", "codex", "copilot", "codebuddy"]
-)  # Qwen Code asks only in its interactive mode
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])  # Qwen Code and CodeBuddy ask only when interactive
 def test_a_permission_request_is_answered(project, host):
     agent = Agent(host, project)
     project.config("""

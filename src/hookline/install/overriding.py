@@ -46,8 +46,10 @@ def _add(text: str, host: Host, user: bool) -> str:
 
 def remove(text: str) -> str:
     for event in _events(text).items:
-        for place in _our_places(event.node):
-            return remove(place.removed_from(text))  # each edit moves what follows it
+        for place in _our_places(event.node):  # each edit moves what follows it, so the text is parsed again
+            if len(event.node.items) == 1 and not place.siblings:
+                return remove(text[: event.node.start] + "[]" + text[event.node.end :])
+            return remove(place.removed_from(text))
     return text
 
 

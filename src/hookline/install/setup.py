@@ -17,7 +17,7 @@ from hookline.hooks import packs
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts.base import Host
 from hookline.hosts.registration import LAUNCHER, USER_LAUNCHER, launcher_text, mentions_us
-from hookline.install import appending, entries, foreign, on_demand, origin, receipts, toml, transaction
+from hookline.install import appending, entries, foreign, on_demand, origin, overriding, receipts, toml, transaction
 from hookline.install.agents import every_host, in_use, owners_of_entries
 from hookline.install.plan import Change, Plan
 from hookline.install.record import FileNotes, InstallRecord, Receipt
@@ -325,6 +325,10 @@ class Setup:
         events = self._on_demand | on_demand.used_by_packs((self.root / self.launcher).parent, file.host, self.config())
         new = entries.add(old, file.host, notes, self.user, events)
         self.plan.write(file.name, new)
+        for name in overriding.files(file.host, file.name):
+            text = self.plan.read(name)
+            if text:
+                self.plan.write(name, overriding.add(text, name, file.host, self.user))
         self.faults += [f"{file.name}: {problem.text}" for problem in entries.problems(new, file.host)]
         if new != old and mentions_us(old or "") and file.host not in self.updated:
             self.updated.append(file.host)
@@ -341,6 +345,10 @@ class Setup:
             self._drop_receipts_without_script(file)
         if mentions_us(text) or notes.get("taken"):
             self.plan.write(file.name, entries.remove(text, file.host, notes))
+        for name in overriding.files(file.host, file.name):
+            text = self.plan.read(name) or ""
+            if mentions_us(text):
+                self.plan.write(name, overriding.remove(text))
 
     def _add_packs(self, wanted: Sequence[str]) -> None:
         names: list[str] = []

@@ -8,8 +8,9 @@ from hookline.hosts.settings.switches import Switch, hookline_variable, is_true
 
 
 def handler(native: str, command: str) -> Json:
-    """It starts a hook with $SHELL. fish and csh could not parse the command, and the tool would then run."""
-    return dialect.handler(native, f"exec /bin/sh -c {shlex.quote(command)}")
+    """It starts a hook with $SHELL. fish could not parse the command, and the tool would then run."""
+    quoted = shlex.quote(command).replace("\\", r"'\\'")  # to fish, a backslash is special even in single quotes
+    return dialect.handler(native, f"exec /bin/sh -c {quoted}")
 
 
 def layers() -> list[str]:
@@ -17,7 +18,11 @@ def layers() -> list[str]:
 
 
 def switches() -> list[Switch]:
-    return [Switch("disableAllHooks", is_true, layers()), hookline_variable(layers())]
+    return [
+        # Its manual says that this turns hooks off. The version that the tests run does not obey it.
+        Switch("disableAllHooks", is_true, layers(), only_when="in the versions that obey this setting"),
+        hookline_variable(layers()),
+    ]
 
 
 SETTINGS = Settings(
@@ -33,6 +38,5 @@ SETTINGS = Settings(
     "In a subfolder it loads no project hooks.",
     start='"${CODEBUDDY_PROJECT_DIR:-.}"',  # the hook's own folder follows the agent's `cd`
     anchor='"$CODEBUDDY_PROJECT_DIR"',
-    chokes_on=("comment", "trailing comma", "BOM"),
-    faults=dialect.faults,
+    faults=dialect.ungrouped_entries,
 )
