@@ -32,5 +32,6 @@ HOST = opencode.HOST._replace(
     tools=TOOLS,
     decode=partial(opencode.decode, tools=TOOLS, title="Kilo"),
     encode=partial(opencode.encode, tools=TOOLS),
+    headless_gaps=(),  # `kilo run` waits for the prompt that a denied stop sends
     session_variable="KILO_SESSION_ID",
 )
