@@ -30,7 +30,8 @@ TYPICAL_OTHER_NAMES = (".gitignore", ".eslintrc", "main.py", "Makefile", "index.
 # An unknown tool with one of these words in its name does not show the file that it is given.
 NON_SHOWING_VERBS = {"write", "edit", "create", "append", "insert", "replace", "update", "delete", "remove", "save"}
 NON_SHOWING_VERBS |= {"list", "ls", "stat", "info", "exists"}
-NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor")  # their Grep tool prints lines only when it is asked to
+# Their Grep tool prints lines only when it is asked to.
+NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor", "codebuddy", "droid")
 MAX_READ = 1_000_000  # bytes of a secret file
 NON_PRINTING_PROGRAMS = ("source", ".", "wc", "cmp", "stat")  # they use a file without showing its contents
 GIT_DIFF_SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")

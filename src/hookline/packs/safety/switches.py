@@ -24,6 +24,7 @@ VARIABLES = {"INSIDE_HOOKLINE", "HOME", "XDG_CONFIG_HOME", "CODEX_HOME", "COPILO
 VARIABLES |= {"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED"}
 VARIABLES |= {"GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"}
 VARIABLES |= {"QWEN_HOME", "QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"}
+VARIABLES |= {"CODEBUDDY_CONFIG_DIR", "FACTORY_HOME_OVERRIDE"}
 VARIABLES |= {"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"}
 VARIABLES |= {"KILO_PURE", "KILO_DISABLE_PROJECT_CONFIG", "PI_CODING_AGENT_DIR", "CLINE_DIR"}
 
@@ -49,7 +50,7 @@ def _switch_in(command: Command) -> str | None:
     if agent == "pi" and "-ne" in command.argv:  # one option, and not two letters
         return "-ne"
     switch = _variable_in(list(command.env))
-    if agent == "claude":
+    if agent in ("claude", "codebuddy"):
         return switch or _claude_switch(args)
     if agent == "codex":
         return switch or _codex_switch(args)

@@ -12,17 +12,20 @@ _MARKED_TEXT = (
 # sub-agents fetch their context as Trellis expects of Gemini CLI's.
 _NAMES = {
     "claude": {"claude", "claudecode"},
+    "codebuddy": {"codebuddy"},
     "codex": {"codex"},
     "copilot": {"copilot", "githubcopilot"},
     "cursor": {"cursor"},
+    "droid": {"droid"},
     "gemini": {"gemini", "geminicli"},
     "kilo": {"kilo"},
     "opencode": {"opencode"},
     "pi": {"pi"},
     "qwen": {"qwen", "qwencode", "gemini"},
+    "vscode": {"copilot", "githubcopilot"},
 }
 _OTHER_NAMES = {
-    "antigravity", "codebuddy", "codexinline", "codexsubagent", "deepseekharness", "devin", "droid", "grok",
+    "antigravity", "codexinline", "codexsubagent", "deepseekharness", "devin", "grok",
     "kimicode", "kiro", "ohmypi", "qoder", "reasonix", "snow", "trae", "windsurf", "zcode",
 }  # fmt: skip
 
