@@ -6,7 +6,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks, teams, undo
+from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks, teams, undo, windows
 
 SECTIONS = {
     "peers": peers.compare,
@@ -16,6 +16,7 @@ SECTIONS = {
     "tasks": tasks.tasks,
     "undo": undo.undo,
     "teams": teams.teams,
+    "windows": windows.windows,
 }
 SECTIONS |= {"journal": journal.journal, "shell": lambda base: shell_reader.main()}
 

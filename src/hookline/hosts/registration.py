@@ -33,6 +33,8 @@ def handler(host: Host, native: str, user: bool = False) -> Json:
     settings, posix = host.settings, command(host, native, user)
     if settings.plugin:
         return {"sh": posix, "windows": " ".join(windows_commands.arguments(host, native, user))}
+    if not settings.windows_shells:
+        return settings.handler(native, posix)
     if settings.windows_key:
         return settings.handler(native, posix) | {settings.windows_key: windows_commands.alone(host, native, user)}
     return settings.handler(native, windows_commands.with_posix(posix, host, native, user))

@@ -56,7 +56,7 @@ def _powershell(host: Host, native: str, user: bool, may_be_piped: bool) -> str:
 
 def _cmd_prefix(host: Host, native: str, user: bool) -> str:
     """To cmd, a single quote is an ordinary character, and `rem` hides the rest. To the others, it is a `set`."""
-    if not host.settings.may_use_cmd:
+    if "cmd" not in host.settings.windows_shells:
         return ""
     steps = [
         "(if .%HOOKLINE%==.0 exit 0)",

@@ -54,7 +54,10 @@ class InstallRecord:
         return self.name, self._store.path
 
     def save(self) -> None:
-        self.plan.write(self.name, json.dumps({"version": VERSION, "files": self.committed}, indent=2) + "\n")
+        text = json.dumps({"version": VERSION, "files": self.committed}, indent=2) + "\n"
+        if "\r\n" in (self.plan.read(self.name) or ""):  # as git on Windows checks it out
+            text = text.replace("\n", "\r\n")
+        self.plan.write(self.name, text)
         local: dict[str, Any] = dict(self.local)
         if self.empty_folders:
             local["folders"] = self.empty_folders

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC3013
 # The project is the nearest folder with a .hookline/, which may be below the one that has this launcher.
 case ${4-} in
-    /*) hookline_start=$4 ;;
+    /* | ?:*) hookline_start=$4 ;;
     .) hookline_start=$OLDPWD ;;
     *) hookline_start=$PWD ;;
 esac

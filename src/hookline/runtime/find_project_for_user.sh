@@ -2,7 +2,7 @@
 # The project is the nearest folder with hooks, or else the root of the repository, or else the starting folder.
 # The project's own launcher is never run from here, since the project may not be trusted.
 case ${4-} in
-    /*) cd -P "$4" 2>/dev/null ;;
+    /* | ?:*) cd -P "$4" 2>/dev/null ;;
     *) cd -P . ;;
 esac || hookline_fail "found that the folder this session was started in is gone. Start a new session in the project."
 hookline_project=$PWD

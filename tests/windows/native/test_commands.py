@@ -1,5 +1,6 @@
 """The `hookline` command and the packs, on a Windows that has no git."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -55,7 +56,7 @@ def test_from_a_rule_to_its_approval_and_the_journal(project):
     assert "Sure? 完了" in project.hookline_json("fire", "pre-tool", "--shell", "publisher release")["reason"]
 
     request = re.search(r"hookline approve (\w+)", project.shell("publisher release", "codex").reason)[1]
-    project.hookline("approve", request)
+    project.hookline("approve", "--yes", request)
     assert not project.shell("publisher release", "codex").decision
 
     assert "publisher release" in project.hookline("log").stdout
@@ -64,6 +65,15 @@ def test_from_a_rule_to_its_approval_and_the_journal(project):
     project.hookline("disable", "ask-first")
     assert "publisher release" in project.hookline("replay").stdout
     assert "No worker" in project.hookline("worker", "status").stdout
+
+
+def test_the_way_in_that_the_launcher_takes_in_git_bash(project):
+    project.config('[[rule]]\nname = "no"\ncommand = "make"\ndeny = "Not now."\n')
+    payload = json.dumps(project.payload("claude", "PreToolUse", tool_name="Bash", tool_input={"command": "make"}))
+    argv = [HOOKLINE, "dispatch", "claude", "PreToolUse", "project"]
+    env = project.env | {"HOOKLINE_LAUNCHER": "2"}
+    done = subprocess.run(argv, cwd=project.root, env=env, input=payload.encode(), capture_output=True)
+    assert (done.returncode, done.stderr) == (3, b"Not now. [hookline: no]")
 
 
 def test_an_imported_hook_runs(bare):

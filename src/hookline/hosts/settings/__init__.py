@@ -23,7 +23,7 @@ class Settings(NamedTuple):
     handler: Callable[[str, str], Json] = lambda native, command: {}  # the entry for one of the agent's events
     plugin: Callable[[Mapping[str, Any]], str] | None = None  # or else a whole file, from each event's command
     windows_key: str = ""  # the key of an entry that holds its command for Windows; without one, one line serves both
-    may_use_cmd: bool = False  # on Windows it may start that command with cmd, and not only with PowerShell or Git Bash
+    windows_shells: tuple[str, ...] = ("powershell",)  # what it may start that command with, apart from Git Bash
     marks: tuple[str, ...] = ()  # paths that show that the agent is in use, if not the folder of `file`
     grouped: bool = True  # handlers sit in {"hooks": [...]} groups
     finds_root: bool = True  # started in a subfolder, it still loads the project's entries

@@ -33,6 +33,7 @@ SETTINGS = Settings(
     layers=layers,
     switches=switches,
     handler=handler,
+    windows_shells=(),
     programs=("codebuddy",),
     next_steps="start `codebuddy` in the project's root, and trust the folder if it asks. "
     "In a subfolder it loads no project hooks.",

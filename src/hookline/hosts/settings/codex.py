@@ -131,7 +131,7 @@ SETTINGS = Settings(
     also_reads=("/etc/codex/hooks.json",),
     handler=handler,
     windows_key="commandWindows",
-    may_use_cmd=True,
+    windows_shells=("powershell", "cmd"),
     programs=("codex",),
     next_steps="start `codex` here, trust the folder, and approve the hooks in its review. "
     "Until then it silently skips them.",

@@ -54,6 +54,7 @@ SETTINGS = Settings(
     layers=layers,
     switches=switches,
     handler=dialect.handler,
+    windows_shells=("powershell", "cmd"),
     programs=("droid",),
     next_steps="trust the folder if it asks; no hook runs before that.",
     trusted=trusted,

@@ -47,7 +47,7 @@ SETTINGS = Settings(
     trusted=trusted,
     also_reads=(f"~/{TRUST_FILE}",),
     handler=dialect.handler,
-    may_use_cmd=True,
+    windows_shells=("powershell", "cmd"),
     programs=("qwen",),
     next_steps="start `qwen` in the project's root, and trust the folder if it asks. "
     "In a subfolder it loads no project hooks.",
