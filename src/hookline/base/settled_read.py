@@ -7,6 +7,7 @@ so a call that read it in that instant would pass unguarded.
 import os
 import time
 
+from hookline.base import system
 from hookline.base.errors import HooklineError
 
 SETTLE_SECONDS = 0.5  # a file that has been empty or missing for this long is meant to be
@@ -21,7 +22,7 @@ def read_settled(path: str, limit: int = -1) -> bytes:
         try:
             with open(path, "rb") as file:
                 data = file.read(limit)
-                if data or _has_stayed_empty(os.fstat(file.fileno())):
+                if data or _has_stayed_empty(file.fileno()):
                     return data
         except FileNotFoundError:
             if not _is_recent(os.stat(os.path.dirname(path))):
@@ -30,7 +31,9 @@ def read_settled(path: str, limit: int = -1) -> bytes:
     raise HooklineError(f"{path} has been changing for {_GIVE_UP_SECONDS:g} s, and could not be read. Try again.")
 
 
-def _has_stayed_empty(status: os.stat_result) -> bool:
+def _has_stayed_empty(fd: int) -> bool:
+    system.wait_for_truncation(fd)
+    status = os.fstat(fd)
     return status.st_size == 0 and not _is_recent(status)
 
 

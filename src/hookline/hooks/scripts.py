@@ -21,11 +21,11 @@ _MOST_TRIES = 5
 def run_script(file: str, scorpiox: bool, event: HookEvent) -> Verdict:
     env = script_input.scorpiox_environment(event) if scorpiox else script_input.environment(event)
     for _ in range(_MOST_TRIES):
-        saved_at = _saved_at(file)
+        before = _time_and_size(file)
         words = interpreter(file)
         finished, exported = start([*words, file], event, script_input.payload(event), env, is_shell(words))
         # If the script was being saved as it started, the interpreter may have read it empty, and found no objection.
-        if finished.code == DENY_STATUS or finished.stdout or _saved_at(file) == saved_at:
+        if finished.code == DENY_STATUS or finished.stdout or _time_and_size(file) == before:
             break
     else:
         raise HooklineError("its file kept changing while it ran. Try again")
@@ -41,9 +41,10 @@ def run_script(file: str, scorpiox: bool, event: HookEvent) -> Verdict:
     raise failure(finished)
 
 
-def _saved_at(file: str) -> int | None:
+def _time_and_size(file: str) -> tuple[int, int] | None:
     with suppress(OSError):
-        return os.stat(file).st_mtime_ns
+        status = os.stat(file)
+        return status.st_mtime_ns, status.st_size
     return None
 
 

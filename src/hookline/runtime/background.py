@@ -88,3 +88,4 @@ def _run(job: Job, lock: int, writer: int) -> None:
         supervisor.run_once(in_child, check_slot, is_copy=True)
     except Stopped:
         job(Refusal(STOPPED))
+    os.close(writer)  # the exit would close it too, but a millisecond later

@@ -69,8 +69,10 @@ def main(*arguments: str) -> NoReturn:
 
 
 def _write(fd: int, text: str) -> None:
-    with open(fd, "wb", closefd=False) as pipe:
-        pipe.write(text.encode())
+    """Not through `open`, which would set off a search for files that a handler has left unflushed."""
+    data = text.encode()
+    while data:
+        data = data[os.write(fd, data) :]
 
 
 def _start_worker(project_dir: str, entry: str, shell_settings: str) -> None:

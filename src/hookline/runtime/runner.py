@@ -160,6 +160,7 @@ class Runner:
             if current.wait_for_claim(min(IDLE_CHECK_INTERVAL, self.idle_timeout)):
                 return True
             self._remove_old_reply_files()
+            system.reap_detached()
             self.upgraded = self.upgraded or self.installation.changed(look_at_files=True)
 
     def _is_needed(self) -> bool:
@@ -185,6 +186,7 @@ class Runner:
         system.cancel_kill_timer()
         os.chdir(os.sep)
         self._remove_old_reply_files()
+        system.reap_detached()
         worker_pool.write_status(self.kind, self.supervisor_pid, self.calls)
 
     def _remove_old_reply_files(self) -> None:

@@ -122,6 +122,12 @@ def open_to_append(path: str) -> int:
     return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 
 
+def wait_for_truncation(fd: int) -> None:
+    """Wait if another process is emptying this file. On Linux, the file's size changes before its time does."""
+    with suppress(OSError):  # there is no data to find. Only the wait for the file's lock matters
+        os.lseek(fd, 0, os.SEEK_DATA)
+
+
 def write_at_start(fd: int, data: bytes) -> None:
     """Overwrite the first bytes of an open file."""
     os.pwrite(fd, data, 0)
@@ -180,6 +186,7 @@ _DESCRIPTOR_LIMIT = 1024
 _STOP_PATIENCE = 0.3  # seconds between asking a child to stop and killing it
 
 running_programs: set[int] = set()  # those that this process has started in groups of their own, and waits for
+_detached: list[int] = []
 _private_descriptors: list[Callable[[], Iterable[int]]] = []
 
 
@@ -211,18 +218,23 @@ def _run_and_exit(work: Callable[[], None]) -> NoReturn:
 
 
 def fork_detached(job: Callable[[], object]) -> None:
-    """Run `job` in a copy of this process that has a session of its own, and that nobody has to wait for."""
+    """Run `job` in a copy of this process that has a session of its own. It may outlive this process."""
 
     def in_own_session() -> None:
+        _detached.clear()
         os.setsid()
         job()
 
-    def start_job() -> None:
-        fork(in_own_session)
+    _detached.append(fork(in_own_session))
 
-    # The process in between exits at once, so the system adopts the job and it leaves no zombie.
-    with suppress(ChildProcessError):
-        wait_for_child(fork(start_job))
+
+def reap_detached() -> None:
+    """Let the system forget each job of `fork_detached` that has ended. A process that lives long has to do this."""
+    for pid in list(_detached):
+        with suppress(ChildProcessError):
+            if poll_child(pid) is None:
+                continue
+        _detached.remove(pid)
 
 
 def exit_if_forked(pid: int, status: int) -> None:

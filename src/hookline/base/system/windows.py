@@ -160,6 +160,10 @@ def _try_for_a_while(work: Callable[[], T]) -> T:
             time.sleep(0.005)
 
 
+def wait_for_truncation(fd: int) -> None:
+    """Only Linux needs this."""
+
+
 def write_at_start(fd: int, data: bytes) -> None:
     os.lseek(fd, 0, os.SEEK_SET)
     os.write(fd, data)
