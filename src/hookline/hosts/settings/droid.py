@@ -49,7 +49,6 @@ SETTINGS = Settings(
     user_file=".factory/settings.json",
     managed=Managed(SYSTEM_FOLDERS, "settings.json"),
     overridden_by=HOOKS_FILES,
-    may_use_cmd=True,
     moved_by={"FACTORY_HOME_OVERRIDE": ""},
     layers=layers,
     switches=switches,
