@@ -466,8 +466,9 @@ def test_a_wrong_option(box, option):
     assert f"[packs.undo] {option.split()[0]}:" in box.hookline("test", code=1).stdout
 
 
+# Droid ends its turn without running the `rm -r` line, so nothing is lost there.
 @pytest.mark.real
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "droid"])
 def test_a_real_agent_loses_work_by_a_line_and_by_a_script(bare, host):
     agent = Agent(host, bare)
     bare.hookline("init", "--host", host)
