@@ -32,7 +32,7 @@ def take_back(plan: Plan, name: str, notes: FileNotes) -> None:
     blocks = notes["appended"]
     if notes.get("created"):
         blocks = blocks[1:]  # the user has built on the first, so it stays
-    for block in reversed(blocks):
+    for block in filter(None, reversed(blocks)):  # appending nothing only makes the file
         before, found, after = text.rpartition(block)
         if found and not (name.endswith(".toml") and _starts_with_a_key(after)):
             text = before + after
