@@ -1,17 +1,19 @@
 """A call under Wine, beside a PowerShell and a Python that do nothing. Wine's times are not those of real Windows."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.timing import table
 from tests.sandbox import POWERSHELL, Sandbox
 
-ROUNDS = 11
+ROUNDS = 7
 
 
 def windows(base):
@@ -40,12 +42,25 @@ def _under_wine():
         "The whole entry, in PowerShell": lambda: call(shell=POWERSHELL),
     }
     times = {name: [] for name in cases}
+    cpu_times = {name: [] for name in cases}
     for _ in range(1 + ROUNDS):  # the first round fills the caches
         for name, case in cases.items():
+            cpu_before = _cpu_time()
             started = time.perf_counter()
             case()
             times[name].append((time.perf_counter() - started) * 1000)
-    table(["Under Wine", "median ms"], [[name, round(statistics.median(each[1:]))] for name, each in times.items()])
+            cpu_times[name].append(_cpu_time() - cpu_before)
+    rows = [[name, *(round(statistics.median(each[name][1:])) for each in (times, cpu_times))] for name in cases]
+    table(["Under Wine", "median ms", "median CPU ms"], rows)
+
+
+def _cpu_time():
+    """In ms, of every process that Linux has run in the seal, Wine's server included."""
+    ticks = 0
+    for name in filter(str.isdigit, os.listdir("Z:/proc")):
+        with suppress(OSError), open(f"Z:/proc/{name}/stat", "rb", buffering=0) as file:
+            ticks += sum(map(int, file.read(4096).rpartition(b")")[2].split()[11:15]))
+    return ticks * 10
 
 
 if __name__ == "__main__":

@@ -5,10 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import hookline
 from hookline import hookline_command
+from hookline.base import system
 from tests.sandbox import HOOKLINE, POWERSHELL, Sandbox
 
 RULE = """
@@ -56,7 +59,7 @@ def test_from_a_rule_to_its_approval_and_the_journal(project):
     assert "Sure? 完了" in project.hookline_json("fire", "pre-tool", "--shell", "publisher release")["reason"]
 
     request = re.search(r"hookline approve (\w+)", project.shell("publisher release", "codex").reason)[1]
-    project.hookline("approve", "--yes", request)
+    project.hookline("approve", request)
     assert not project.shell("publisher release", "codex").decision
 
     assert "publisher release" in project.hookline("log").stdout
@@ -92,6 +95,30 @@ def test_the_tasks_pack(bare):
     reply = bare.event("SessionStart", source="startup")
     assert "hookline task" in reply.context
     assert not reply.warning
+
+
+def test_the_deploy_pack(project):
+    project.write("pull.py", "import shutil, sys\nshutil.copytree('../remote', sys.argv[1], dirs_exist_ok=True)")
+    project.config('[[deploy]]\nname = "site"\npush = "ship"\nfolder = "site"\npull = "python pull.py {dir}"\n')
+    for folder in "site", "../remote":
+        project.write(f"{folder}/pages/a.txt", "one\n")
+    assert not project.shell("ship").decision
+    project.write("../remote/pages/a.txt", "changed on the platform\n")
+    reply = project.shell("ship")
+    assert reply.decision == "deny"
+    assert "pages/a.txt" in reply.reason
+    project.hookline("deploy", "sync")
+    assert project.read("site/pages/a.txt") == "changed on the platform\n"
+
+
+def test_each_call_to_the_system_has_a_form_for_windows():
+    needs_forks = {"background", "channel", "oneshot", "runner", "supervisor", "worker", "worker_pool"}
+    missing = []
+    for file in Path(hookline.__file__).parent.rglob("*.py"):
+        if file.stem not in needs_forks:
+            names = re.findall(r"(?<![\w.])system\.(\w+)", file.read_text("utf-8"))
+            missing += [f"{file.name}: {name}" for name in names if not hasattr(system, name)]
+    assert not missing
 
 
 def test_a_project_with_a_long_path(tmp_path):

@@ -241,7 +241,12 @@ def run_in_place(argv: Sequence[str]) -> int:
     import signal
     import subprocess
 
+    from hookline.base.system import windows_api
+
     signal.signal(signal.SIGINT, lambda number, frame: None)
+    if os.isatty(0) and not windows_api.is_console(msvcrt.get_osfhandle(0)):
+        # It is NUL, which `isatty` takes for a terminal. A command would ask a question, and get no answer.
+        return subprocess.run(argv, input=b"", close_fds=False).returncode
     return subprocess.call(argv, close_fds=False)
 
 

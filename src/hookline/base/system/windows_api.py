@@ -1,4 +1,4 @@
-"""The few Windows calls that Python has no function for: job objects, and a file that several processes append to."""
+"""The few Windows calls that Python has no function for, such as those for job objects."""
 
 from __future__ import annotations
 
@@ -30,6 +30,10 @@ def open_to_append(path: str) -> int:
         error = ctypes.get_last_error()
         raise OSError(None, ctypes.FormatError(error), path, error)
     return handle
+
+
+def is_console(handle: int) -> bool:
+    return bool(_kernel.GetConsoleMode(c_void_p(handle), ctypes.byref(ctypes.c_ulong())))
 
 
 def resume_in_own_group(pid: int) -> None:
