@@ -9,6 +9,7 @@ _EXPORTS = {
     "Finished": "base.process:Finished",
     "Globs": "base.globs:Globs",
     "HooklineError": "base.errors:HooklineError",
+    "IS_WINDOWS": "base.system:IS_WINDOWS",
     "Pack": "hooks.packs:Pack",
     "Restore": "checkpoints.restore:Restore",
     "Save": "checkpoints.records:Save",
@@ -55,6 +56,7 @@ _EXPORTS = {
     "state_folders": "base.paths:state_folders",
     "warn": "model.verdict:warn",
     "warn_once": "hooks.checkpoints:warn_once",
+    "with_slashes": "base.system:with_slashes",
     "work_dir": "base.git:work_dir",
     "write_atomically": "base.system:write_atomically",
 }
@@ -90,10 +92,12 @@ if TYPE_CHECKING:
     from hookline.base.redact import find_secrets as find_secrets
     from hookline.base.session_id import clean_session_id as clean_session_id
     from hookline.base.store import Store as Store
+    from hookline.base.system import IS_WINDOWS as IS_WINDOWS
     from hookline.base.system import is_executable as is_executable
     from hookline.base.system import is_inside as is_inside
     from hookline.base.system import locked as locked
     from hookline.base.system import relative_path as relative_path
+    from hookline.base.system import with_slashes as with_slashes
     from hookline.base.system import write_atomically as write_atomically
     from hookline.base.version import __version__ as __version__
     from hookline.checkpoints.limits import Limits

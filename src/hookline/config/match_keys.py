@@ -90,10 +90,12 @@ def _check_glob(value: str) -> str | None:
     has_braces = "," in value.partition("{")[2].partition("}")[0] and "\\{" not in value
     if has_braces or "|" in value or ", " in value:
         return f'"{value}" is read as one name. Give alternatives as a list, such as ["*.ts", "*.tsx"].'
-    if "\\" in value and re.search(r"\w\\[\w*]|\*\\\w", value):
+    if "\\" in value and re.search(r"\w\\[\w*]|\*\\\w|^!?(~|\w:)\\", value):
         return f'"{value}" has a backslash. Write a path with / on every system.'
     if ".." in value.split("/"):
         return f'"{value}" leaves the project. Start it with / or ~/ for a path outside.'
+    if value.startswith(("%", "$")) and re.match(r"(?i)%\w+%(/|$)|\$env:", value):
+        return f'"{value}" has a variable, which a glob does not expand. Start it with ~/, as in "~/AppData/Local/".'
     if value.startswith(("^", "$HOME", "${")) or value.endswith("$"):
         return f'"{value}" is a glob, and not a regular expression or a variable. Write it as in .gitignore.'
     if "[" not in value:  # only a set of characters can be invalid, and compiling a glob is slow

@@ -127,7 +127,7 @@ class CwdCondition(Condition):
 
     def _fit_folder(self, folder: str, roots: tuple[str, ...]) -> Fit:
         for spelling in folder, git.real_path(folder):
-            if "." in self.values and spelling in roots:
+            if "." in self.values and os.path.normcase(spelling) in map(os.path.normcase, roots):
                 return Fit.YES
             # With the separator at its end, it counts as a folder even if the line has yet to create it.
             if self.globs.match(os.path.join(spelling, ""), *roots):

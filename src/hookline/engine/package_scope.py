@@ -45,13 +45,13 @@ def _matches_only_inside(hook: Hook) -> bool:
     """A relative glob is relative to the package, and never matches outside it."""
     for key in _KEYS_WITH_PATH_GLOBS:
         globs = hook.matcher.values(key)
-        if globs and not any(glob.startswith(("/", "~")) for glob in globs):
+        if globs and not any(glob.startswith(("/", "~")) or os.path.isabs(glob) for glob in globs):
             return True
     return False
 
 
 def _fit_command(command: Command, folders: tuple[str, ...]) -> Fit:
-    from hookline.shell import files, workdir  # a one-shot call imports the shell reader only for a shell line
+    from hookline.shell import files, join_path, workdir  # a one-shot call needs it only for a shell line
 
     if command.elsewhere:
         return Fit.NO
@@ -60,7 +60,7 @@ def _fit_command(command: Command, folders: tuple[str, ...]) -> Fit:
         return Fit.MAYBE
     touched = files(command)
     # An argument counts as a path too, as in `pytest packages/app`.
-    named = [os.path.normpath(os.path.join(cwd, word)) for word in command.argv if word]
+    named = [os.path.normpath(join_path(cwd, word)) for word in command.argv if word]
     if any(_is_in(path, folders) for path in (cwd, *named, *touched.reads, *touched.writes)):
         return Fit.YES
     if any(is_inside(folder, path) for path in touched.writes for folder in folders):

@@ -50,7 +50,7 @@ def _run_in(folder: str, line: str, paths: Sequence[str], event: HookEvent, time
     if "{paths}" in line and not paths:
         return SILENCE
     finished = process.run(
-        shell_line(f"exec 2>&1; {line}", paths=paths),
+        shell_line(f"exec 2>&1; {line}", paths=list(map(system.with_slashes, paths))),
         cwd=folder,
         env=script_input.environment(event) | {"PWD": folder},
         timeout=timeout,

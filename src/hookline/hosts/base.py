@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from hookline.base import system
 from hookline.base.lazy import import_name
 from hookline.base.store import Store
 from hookline.model.event import Event
@@ -34,13 +35,17 @@ class Incoming(NamedTuple):
             return value
         return ""
 
+    @property
+    def cwd(self) -> str:
+        return system.native_path(self.text("cwd")) or self.project_dir
+
     def event(self, name: EventName, **fields: Any) -> Event:
         """An event with these fields, and with those that every payload has."""
         common: Json = {
             "host": self.host,
             "project_dir": self.project_dir,
             "session_id": self.session_id,
-            "cwd": self.text("cwd") or self.project_dir,
+            "cwd": self.cwd,
             "transcript_path": self.text("transcript_path"),
             "agent_id": self.text("agent_id"),
             "agent_type": self.text("agent_type"),
@@ -54,7 +59,7 @@ class Incoming(NamedTuple):
             return {}
         from hookline.hosts import mentions  # most one-shot calls do not need it
 
-        return mentions.files(prompt, self.text("cwd") or self.project_dir)
+        return mentions.files(prompt, self.cwd)
 
 
 class Decoded:

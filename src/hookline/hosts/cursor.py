@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import suppress
 
+from hookline.base import system
 from hookline.hosts import dialect, memory, tool_calls
 from hookline.hosts.base import (
     BY_ARGUMENTS,
@@ -124,7 +125,7 @@ def _attached_files(incoming: Incoming) -> dict[str, bool]:
     for attachment in incoming.payload.get("attachments") or ():
         path = dig(attachment, "file_path") or dig(attachment, "filePath")
         if dig(attachment, "type") == "file" and isinstance(path, str):
-            files[os.path.normpath(os.path.join(incoming.project_dir, path))] = False
+            files[system.absolute_path(path, incoming.project_dir)] = False
     return files
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from itertools import islice
 
+from hookline.base import system
 from hookline.base.lazy import lazy
 from hookline.hosts import dialect, memory, settings_file, tool_calls, transcript
 from hookline.hosts.base import (
@@ -61,7 +62,7 @@ def _real_files(call: Event) -> list[Event]:
     path = call.tool_input.get("file_path")
     if not isinstance(path, str):
         return [call]
-    paths = [os.path.normpath(os.path.join(call.cwd, os.path.expanduser(path.replace("\0", ""))))]
+    paths = [system.absolute_path(os.path.expanduser(path.replace("\0", "")), call.cwd)]
     if "@" in path or "%" in path or (call.tool_name == "Edit" and not os.path.exists(paths[0])):
         paths = _resolve_path(call, path)
     return [call.replace(tool_input={**call.tool_input, "file_path": each}) for each in paths]

@@ -115,7 +115,7 @@ def _arguments(incoming: Incoming) -> Json:
 
 
 def _folder(incoming: Incoming, tool: Tool, arguments: Json) -> str:
-    cwd = system.native_path(incoming.text("cwd")) or incoming.project_dir
+    cwd = incoming.cwd
     for key in tool.folder_keys:
         if arguments.get(key):
             cwd = system.absolute_path(arguments[key], cwd)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
+from hookline.base import system
 from hookline.hosts import dialect, memory, tool_calls, transcript
 from hookline.hosts.base import BY_ARGUMENTS, READER, Decoded, Host, Incoming, Json, Tool, Tools, dig, harmless
 from hookline.hosts.transcript import Turn
@@ -30,7 +31,7 @@ def _path(name: object, cwd: str) -> str:
         from urllib.request import url2pathname
 
         path = url2pathname(urlsplit(path).path)
-    return os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
+    return system.absolute_path(os.path.expanduser(path), cwd)
 
 
 def _file_tool(name: str, path_key: str = "file_path", **renames: str) -> Tool:

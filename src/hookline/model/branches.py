@@ -118,7 +118,7 @@ def _without_checkout(given: Arguments, now: Branch) -> Branch:
 
 def _new_work_tree(commands: list[Command], cwd: str) -> tuple[str, Branch]:
     """The worktree or clone that the line makes and that holds `cwd`, and its branch. Both are empty if none does."""
-    from hookline.shell import Unknown, arguments, workdir
+    from hookline.shell import Unknown, arguments, join_path, workdir
 
     for command in commands:
         if command.program != "git":
@@ -135,7 +135,7 @@ def _new_work_tree(commands: list[Command], cwd: str) -> tuple[str, Branch]:
                 path = words[1]
         else:
             continue
-        folder = os.path.normpath(os.path.join(workdir(command) or cwd, path))
+        folder = os.path.normpath(join_path(workdir(command) or cwd, path))
         if is_inside(cwd, folder) and not os.path.exists(os.path.join(folder, ".git")):
             return folder, given.values("-b", "-B", "--branch") or [branch]
     return "", []

@@ -60,6 +60,8 @@ def _spellings(event: Event) -> dict[str, set[str]]:
 
 def _follow_links(path: str, project_dir: str) -> str:
     """Quicker than `realpath`, which looks at every part. The project's own path is known to have no links."""
+    if system.IS_WINDOWS:  # `islink` does not see a junction
+        return git.real_path(path)
     part = path
     while part != project_dir:
         if not system.is_inside(part, project_dir) or os.path.islink(part):

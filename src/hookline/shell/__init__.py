@@ -23,7 +23,7 @@ from hookline.base.fit import Fit
 from hookline.shell.downloads import saves
 from hookline.shell.git import Checkout, checkout, is_plain
 from hookline.shell.languages import read
-from hookline.shell.model import Command, Inside, Reading, Redirect, TooDeep, Unknown
+from hookline.shell.model import Command, Inside, Reading, Redirect, TooDeep, Unknown, absolute_path, join_path
 from hookline.shell.options import Arguments, arguments, workdir
 from hookline.shell.paths import Files, emptied, files
 from hookline.shell.pattern import Pattern
@@ -40,11 +40,13 @@ __all__ = [
     "Redirect",
     "TooDeep",
     "Unknown",
+    "absolute_path",
     "arguments",
     "checkout",
     "emptied",
     "files",
     "is_plain",
+    "join_path",
     "read",
     "saves",
     "workdir",

@@ -171,6 +171,16 @@ def absolute_path(word: str, cwd: str | None) -> str | None:
     return "/" + posixpath.normpath(word).lstrip("/")  # POSIX lets a path keep two leading slashes.
 
 
+def join_path(folder: str, word: str) -> str:
+    """Like `os.path.join`, but it also knows the ways in which a word names a path on Windows, such as /c/work."""
+    if not system.IS_WINDOWS:
+        return posixpath.join(folder, word)
+    path = absolute_path(word or ".", folder) or word
+    if word.endswith(("/", "\\")):  # `link/` is not the link, but where it leads
+        return path.rstrip("/\\") + "/"
+    return path
+
+
 def path_as_value(word: str, cwd: str | None) -> str | None:
     """The same path as the shell holds it in a variable such as `$PWD`: with forward slashes, also on Windows."""
     path = absolute_path(word, cwd)

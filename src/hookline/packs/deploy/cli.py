@@ -19,6 +19,7 @@ from hookline import (
     relative_path,
     say,
     say_json,
+    with_slashes,
     work_dir,
 )
 from hookline.packs.deploy import handlers, messages, trees
@@ -154,7 +155,7 @@ def _path_in_site(site: Site, file: str, is_only_site: bool) -> str | None:
     for start in os.getcwd(), site.project_dir:
         path = os.path.realpath(os.path.join(start, file))
         if path != site.folder and is_inside(path, site.folder):
-            return relative_path(path, site.folder)
+            return with_slashes(relative_path(path, site.folder))
     if is_only_site or os.path.exists(os.path.join(site.folder, file.lstrip("/"))):
         return file
     return None

@@ -9,9 +9,9 @@ import os
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
-from hookline import Event, Verdict, deny, git_root, is_inside, relative_path
+from hookline import Event, Verdict, deny, git_root, is_inside, relative_path, with_slashes
 from hookline.packs.deploy.record import Site
-from hookline.shell import Arguments, Command, arguments, checkout, files, workdir
+from hookline.shell import Arguments, Command, arguments, checkout, files, join_path, workdir
 
 GIT_COMMANDS_THAT_CHANGE_FILES = ("pull", "merge", "rebase", "apply", "cherry-pick", "revert", "am")
 HARMLESS_STASH_COMMANDS = ("list", "show", "drop", "clear")
@@ -113,12 +113,12 @@ def _paths_or_whole_folder(folder: str | None, paths: Sequence[str]) -> list[str
         return []
     if not paths:
         return [folder]
-    return [os.path.join(folder, path) for path in paths]
+    return [join_path(folder, path) for path in paths]
 
 
 def _overlaps_site(path: str, site: Site) -> bool:
     """Whether the path is a deployed file, the deployed folder, or a folder above it other than the root."""
     path = os.path.realpath(path)
     if is_inside(site.folder, path):
-        return path != os.sep
-    return is_inside(path, site.folder) and site.is_deployed(relative_path(path, site.folder))
+        return path != os.path.dirname(path)
+    return is_inside(path, site.folder) and site.is_deployed(with_slashes(relative_path(path, site.folder)))

@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 
-from hookline import relative_path
+from hookline import relative_path, with_slashes
 
 Tree = dict[str, bytes]  # the content of each file, by its path relative to the folder
 Content = bytes | None  # None means that the file does not exist
@@ -35,7 +35,7 @@ def read(folder: str, is_deployed: PathFilter) -> Tree:
     for current, subfolders, names in os.walk(folder, followlinks=True, onerror=_raise_unless_missing):
         prefix = ""
         if current != folder:
-            prefix = relative_path(current, folder) + "/"
+            prefix = with_slashes(relative_path(current, folder)) + "/"
         subfolders[:] = [name for name in subfolders if name not in IGNORED_NAMES and is_deployed(f"{prefix}{name}/")]
         for name in names:
             if name in IGNORED_NAMES or TEMPORARY_FILE.search(name) or not is_deployed(prefix + name):

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from hookline import Event, Verdict, ask
 from hookline.packs.safety import client_input, operations, places, sql, targets
 from hookline.packs.safety.targets import has_throwaway_name, option
-from hookline.shell import Command, Unknown, arguments
+from hookline.shell import Command, Unknown, arguments, join_path
 
 SQL_ADVICE = "Take a dump first, or limit it to the rows that you mean."
 FILE_CLIENTS = ("sqlite3", "sqlite", "litecli", "duckdb")
@@ -121,7 +121,7 @@ def _is_throwaway_file(name: str, command: Command, event: Event) -> bool:
         return places.names_temp_folder(name, command, event)
     if command.elsewhere or not command.cwd:
         return False
-    path = places.resolved(os.path.join(command.cwd, name.removeprefix("file:")))
+    path = places.resolved(join_path(command.cwd, name.removeprefix("file:")))
     return has_throwaway_name(os.path.basename(path)) or places.is_temporary(path, event)
 
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from hookline import Event, Verdict, ask, deny, is_inside
-from hookline.packs.safety import places, variables
+from hookline import Event, Verdict, ask, deny, is_inside, with_slashes
+from hookline.packs.safety import places, variables, windows_folders
 from hookline.packs.safety.variables import Expanded
-from hookline.shell import Command, Unknown, arguments, emptied, files
+from hookline.shell import Command, Unknown, absolute_path, arguments, emptied, files, join_path
 
 # These are protected, and so is each folder directly inside them.
 SYSTEM_PARENTS = {"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/var"}
@@ -65,7 +65,7 @@ def _folder_after_cd(command: Command, event: Event) -> Expanded | None:
         if folder is None or target is None or word == "-":
             folder = None
             continue
-        path = os.path.normpath(os.path.join(folder.text, target.text))
+        path = absolute_path(target.text or ".", folder.text) or folder.text
         if not target.text and f'"{word}"' not in variables.all_text(event):
             path = os.path.expanduser("~")
         folder = Expanded(path, folder.unset + target.unset)
@@ -83,11 +83,11 @@ def paths_of(words: Sequence[str], command: Command, event: Event) -> Iterator[E
         path, unset = expanded
         if not path and command.program == "find" and f'"{word}"' not in variables.all_text(event):
             path = "."  # `find $DIR -delete` then has no folder, and starts in the current one
-        if not os.path.isabs(path):
+        if not absolute_path(path, None):
             if folder is None or not path:
                 continue
-            path, unset = os.path.join(folder.text, path), folder.unset + unset
-        yield Expanded(_resolved(path), unset)
+            unset = folder.unset + unset
+        yield Expanded(_resolved(join_path(folder.text if folder else "/", path)), unset)
         if not set(word).isdisjoint("*?["):
             matches = files(Command(("rm", "--", word), cwd)).writes
             yield from (Expanded(match) for match in matches if os.path.isdir(match))
@@ -95,11 +95,11 @@ def paths_of(words: Sequence[str], command: Command, event: Event) -> Iterator[E
 
 def _resolved(path: str) -> str:
     """The last part is not resolved: `rm` removes a link itself, unless a slash or a wildcard follows it."""
-    folder, name = os.path.split(re.sub(r"\*/+$", "*", path))
+    folder, name = os.path.split(re.sub(r"\*/+$", "*", with_slashes(path)))
     folder = places.resolved(folder)
     if name not in GLOBS_FOR_EVERYTHING:
         folder = os.path.join(folder, name)
-    return os.path.normpath(folder).replace("//", "/")
+    return absolute_path(folder, None) or folder
 
 
 def _as_on_disk(path: str) -> str:
@@ -113,7 +113,7 @@ def _as_on_disk(path: str) -> str:
             names = os.listdir(folder)
             if name not in names:
                 name = next((each for each in names if each.lower() == name.lower()), name)
-    return os.path.join(folder, name)
+    return join_path(folder, name)
 
 
 def _deleted_words(command: Command) -> Sequence[str]:
@@ -149,9 +149,9 @@ def describe_if_protected(path: str, event: Event) -> str | None:
     if not _is_protected_in_some_case(path, [home, *projects]):  # this saves listing folders for most paths
         return None
     path, home, projects = _as_on_disk(path), _as_on_disk(home), list(map(_as_on_disk, projects))
-    if path != "/" and is_inside(home, path):
+    if not places.is_root(path) and is_inside(home, path):
         return "the home folder"
-    if path not in SYSTEM_ROOTS and any(is_inside(project, path) for project in projects):
+    if path not in SYSTEM_ROOTS and not places.is_root(path) and any(is_inside(project, path) for project in projects):
         return "the whole project"
     if any(path == os.path.join(project, ".git") for project in projects):
         return "the project's history"
@@ -161,13 +161,17 @@ def describe_if_protected(path: str, event: Event) -> str | None:
 
 
 def _is_protected_in_some_case(path: str, folders: Sequence[str]) -> bool:
-    path = path.lower()
+    if windows_folders.drive_of(path) and is_system_folder(path):
+        return True
+    path = with_slashes(path).lower()
     if path.endswith("/.git") or path.count("/") <= MAX_SYSTEM_DEPTH:
         return True
     return any(is_inside(folder.lower(), path) for folder in folders)
 
 
 def is_system_folder(path: str) -> bool:
+    if windows_folders.drive_of(path):
+        return windows_folders.is_system_folder(path, places.home())
     parent, name = os.path.split(path)
     if path in SYSTEM_ROOTS or parent in SYSTEM_PARENTS:
         return True
@@ -176,4 +180,4 @@ def is_system_folder(path: str) -> bool:
 
 def _belongs_to_project(path: str, project: str) -> bool:
     """A project may be in a system folder, such as /etc. A project at `/` does not own the whole system."""
-    return project not in ("/", path) and is_inside(path, project)
+    return project != path and not places.is_root(project) and is_inside(path, project)

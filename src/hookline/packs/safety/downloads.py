@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from hookline import Event, Verdict, ask, deny
 from hookline.packs.safety import DOWNLOADERS
-from hookline.shell import Command, arguments, saves
+from hookline.shell import Command, arguments, join_path, saves
 
 VIEWERS = ("cat", "less", "more", "bat", "head", "tail", "nl", "sed", "grep", "rg", "diff", "cmp", "shellcheck")
 # Their arguments may name only a list of checksums or a signature, so they count as verifying every download.
@@ -132,4 +132,4 @@ def _path(command: Command, word: str) -> str:
     """Unlike `hookline.shell.files`, this keeps a word such as `$tmp`, and takes it to be the same file each time."""
     if word.startswith("$"):
         return os.path.normpath(word)
-    return os.path.normpath(os.path.join(command.cwd or "", word))
+    return os.path.normpath(join_path(command.cwd or "", word))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -112,11 +113,11 @@ def syncs_over_files(rsync: Command, event: Event) -> bool:
     if len(args.operands) < 2:
         return False
     *sources, target = args.operands
-    if ":" in target.partition("/")[0]:
+    if ":" in target.partition("/")[0] and not os.path.isabs(target):
         folder = target.partition(":")[2]
         if not any(source.endswith(("/", ".")) for source in sources):
             return False
-        return folder.rstrip("/") in ("", "~", ".") or deletes.is_system_folder(os.path.normpath(folder))
+        return folder.rstrip("/") in ("", "~", ".") or deletes.is_system_folder(posixpath.normpath(folder))
     targets = [_synced_folder(source, target) for source in sources]
     for path in _paths(targets, rsync, event):
         if _is_protected(path, event) or is_worth_keeping(path, rsync, event):
@@ -129,7 +130,7 @@ def _synced_folder(source: str, target: str) -> str:
     name = os.path.basename(source)
     if name in ("", ".", "*"):
         return target
-    return type(target)(os.path.join(target, name))
+    return type(target)(posixpath.join(target, name))
 
 
 @any_command

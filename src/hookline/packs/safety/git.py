@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 
 from hookline import Event, HooklineError, Verdict, ask, deny, lazy
-from hookline.shell import Arguments, Checkout, Command, Unknown, arguments, checkout, workdir
+from hookline.shell import Arguments, Checkout, Command, Unknown, arguments, checkout, join_path, workdir
 
 # Most git commands are judged without a look at the repository.
 _is_throwaway = lazy("hookline.packs.safety.repository", "is_throwaway")
@@ -119,7 +119,7 @@ def _is_path_and_not_branch(word: str, command: Command) -> bool:
     if word in (".", "*", ":/") or word.endswith("/"):
         return True
     folder = workdir(command)
-    if os.path.isfile(os.path.join(folder or "/", word)):
+    if os.path.isfile(join_path(folder or "/", word)):
         return True
     if not folder or isinstance(word, Unknown) or _is_missing_file(word, folder):
         return False
@@ -134,7 +134,7 @@ def _is_missing_file(word: str, folder: str) -> bool:
     """Whether the word is a literal path, with no wildcard or pathspec magic, and nothing exists there."""
     if isinstance(word, Unknown) or word.startswith(":") or not set(word).isdisjoint("*?["):
         return False
-    return not os.path.lexists(os.path.join(folder, word))
+    return not os.path.lexists(join_path(folder, word))
 
 
 def _is_path_with_changes(word: str, folder: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hookline import Event, is_inside
+from hookline import Event, is_inside, with_slashes
 from hookline.packs.safety import places, repository
 from hookline.packs.safety.judges import any_command
 from hookline.shell import Command, arguments
@@ -65,7 +65,8 @@ def _keeps_contents(command: Command) -> bool:
 
 def _is_vital_file(path: str, event: Event) -> bool:
     """Whether the path is one that git needs, in a repository that is meant to last."""
-    root, in_git, inside = f"{path}/".partition("/.git/")
+    root, in_git, inside = f"{with_slashes(os.path.normcase(path))}/".partition("/.git/")
+    root = path[: len(root)]
     dot_git = os.path.join(root, ".git")
     if not in_git or not os.path.isdir(dot_git) or repository.is_throwaway_folder(root, event):
         return False
@@ -75,4 +76,4 @@ def _is_vital_file(path: str, event: Event) -> bool:
         return True
     if path.endswith((".lock", ".sample")) or places.is_disposable(root, event):
         return False
-    return inside.partition("/")[0] in VITAL_ENTRIES
+    return inside.partition("/")[0] in map(os.path.normcase, VITAL_ENTRIES)

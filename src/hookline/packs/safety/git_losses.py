@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 
 from hookline import Event, HooklineError, git_root
 from hookline.packs.safety import places, repository
 from hookline.packs.safety.judges import any_command
 from hookline.packs.safety.repository import changes, lines
-from hookline.shell import Command, Unknown, arguments
+from hookline.shell import Command, Unknown, arguments, join_path
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop", "production")
 MAX_NAMES = 20  # of branches in one command. Each costs a few runs of git.
@@ -187,7 +186,7 @@ def removes_changed_worktree(command: Command, event: Event, folder: str) -> boo
     for word in arguments(command).operands[2:]:
         if isinstance(word, Unknown):
             return True
-        path = places.resolved(os.path.join(folder, word))
+        path = places.resolved(join_path(folder, word))
         for worktree in worktrees:
             is_named = places.resolved(worktree) == path or worktree.endswith("/" + word.rstrip("/"))
             if is_named and git_root(worktree) == worktree and changes(worktree, untracked=True):

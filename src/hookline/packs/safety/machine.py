@@ -9,7 +9,7 @@ from itertools import pairwise
 from hookline import Event
 from hookline.packs.safety import places
 from hookline.packs.safety.judges import any_command
-from hookline.shell import Command, Unknown, arguments, files
+from hookline.shell import Command, Unknown, arguments, files, join_path
 
 # Many unrelated programs run under each of these names, often the agent itself and the user's editor among them.
 BROAD_NAMES = (
@@ -54,7 +54,7 @@ def names_device(command: Command, event: Event) -> bool:
     for word in arguments(command).operands:
         if isinstance(word, Unknown) and not word.endswith((".img", ".raw", ".iso")):
             return True
-        path = places.resolved(os.path.join(command.cwd or "/", word))
+        path = places.resolved(join_path(command.cwd or "/", word))
         if path.startswith("/dev/") and not path.startswith(("/dev/loop", "/dev/shm/", "/dev/null")):
             return True
     return False

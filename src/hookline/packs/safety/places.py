@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hookline import Event, is_inside, work_dir
-from hookline.packs.safety import variables
-from hookline.shell import Command, Unknown, arguments, workdir
+from hookline import Event, is_inside, with_slashes, work_dir
+from hookline.packs.safety import variables, windows_folders
+from hookline.shell import Command, Unknown, absolute_path, arguments, join_path, workdir
 
 TEMP_FOLDERS = {"/tmp", "/var/tmp", "/var/folders", "/dev/shm"}
 TEMP_FOLDERS |= {"/private/tmp", "/private/var/tmp", "/private/var/folders", "/Windows/Temp"}
@@ -36,8 +36,16 @@ def home() -> str:
 
 def resolved(path: str) -> str:
     with suppress(OSError, ValueError):  # a link that cannot be read, or a name that the system refuses
-        return os.path.realpath(path)
+        real = os.path.realpath(path)
+        if windows_folders.drive_of(real) and not windows_folders.drive_of(path):  # Git Bash's /usr is not C:\usr
+            return absolute_path(path, None) or real
+        return real
     return os.path.normpath(path)
+
+
+def is_root(path: str) -> bool:
+    """Whether it is `/`, or the top of a drive."""
+    return os.path.dirname(path) == path
 
 
 def is_in_project(path: str, event: Event) -> bool:
@@ -51,9 +59,9 @@ def is_in_project(path: str, event: Event) -> bool:
 def is_temporary(path: str, event: Event) -> bool:
     """Whether the path is in a temp folder. The project and the home folder never count, even if they are there."""
     kept = [home(), event.project_dir, work_dir(event.project_dir, path)]
-    named = [resolved(os.environ[name]) for name in TEMP_VARIABLES if os.path.isabs(os.environ.get(name, ""))]
-    for folder in *TEMP_FOLDERS, *named:
-        if not is_inside(path, folder) or folder in ("/", home()):
+    named = [resolved(os.environ[name]) for name in TEMP_VARIABLES if absolute_path(os.environ.get(name, ""), None)]
+    for folder in *TEMP_FOLDERS, *named, *windows_folders.temp_folders(path, home()):
+        if not is_inside(path, folder) or is_root(folder) or folder == home():
             continue
         if not any(is_inside(each, folder) and is_inside(path, each) for each in kept):
             return True
@@ -62,13 +70,15 @@ def is_temporary(path: str, event: Event) -> bool:
 
 def is_disposable(path: str, event: Event) -> bool:
     """Whether the path is in a temp folder or a cache, or is the output of a build."""
-    if is_temporary(path, event):
+    if is_temporary(path, event) or windows_folders.is_in_cache(path, home()):
         return True
     if any(is_inside(path, folder.replace("~", home())) for folder in DISPOSABLE_FOLDERS):
         return True
     # The folders that lead to the project or the home folder say nothing: both may be under /tmp.
-    shared = max((os.path.commonpath([path, each]) for each in (home(), event.project_dir)), key=len)
-    names = path.removeprefix(shared).lower().split(os.sep)
+    kept, shared = (home(), event.project_dir), path
+    while not is_root(shared) and not any(is_inside(each, shared) for each in kept):
+        shared = os.path.dirname(shared)
+    names = with_slashes(path.removeprefix(shared)).lower().split("/")
     return names[-1] in BUILD_OUTPUTS or not DISPOSABLE_NAMES.isdisjoint(names)
 
 
@@ -77,7 +87,7 @@ def is_made_by_line(path: str, command: Command, event: Event) -> bool:
     earlier, _ = event.around(command)
     for each in earlier:
         for word in _made_by(each):
-            made = resolved(os.path.join(workdir(each) or "/", word))
+            made = resolved(join_path(workdir(each) or "/", word))
             if not os.path.lexists(made) and is_inside(path, made):
                 return True
     return False
@@ -107,7 +117,7 @@ def is_in_new_temp_folder(command: Command, event: Event) -> bool:
         word = next(iter(arguments(cd).operands), "-")
         if isinstance(word, Unknown):
             return names_temp_folder(word, cd, event)
-        if word.startswith(("/", "-")) or ".." in word:
+        if absolute_path(word, None) or word.startswith("-") or ".." in word:
             return False
     return False
 
@@ -118,8 +128,9 @@ def names_temp_folder(word: str, command: Command, event: Event) -> bool:
         return False
     expanded = variables.expand(word, command, event)
     if expanded:
-        return not expanded.unset and os.path.isabs(expanded.text) and is_temporary(resolved(expanded.text), event)
-    if word.startswith("/"):
+        is_absolute = absolute_path(expanded.text, None) is not None
+        return not expanded.unset and is_absolute and is_temporary(resolved(expanded.text), event)
+    if absolute_path(word, None):
         return is_temporary(resolved(word), event)
     return word.startswith(("$", "`")) and [source.program for source in command.fed_by] == ["mktemp"]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hookline import Event, HooklineError, git_root, lazy
 from hookline.packs.safety import places
-from hookline.shell import Command, Unknown, arguments, workdir
+from hookline.shell import Command, Unknown, absolute_path, arguments, join_path, workdir
 
 if TYPE_CHECKING:
     from hookline import Finished
@@ -108,6 +108,6 @@ def _pushes_to_temp_folder(push: Command, folder: str | None, event: Event) -> b
 
 
 def _is_temp_path(url: str, folder: str | None, event: Event) -> bool:
-    if isinstance(url, Unknown) or not url.startswith(("/", "./", "../")):
+    if isinstance(url, Unknown) or not (absolute_path(url, None) or url.startswith(("./", "../"))):
         return False
-    return places.is_temporary(places.resolved(os.path.join(folder or "/", url)), event)
+    return places.is_temporary(places.resolved(join_path(folder or "/", url)), event)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from hookline import hook, lazy
+from hookline import IS_WINDOWS, hook, lazy
 
 # A glob that starts with `/**/` matches anywhere. One that starts with `!` is an exception to those above it.
 SECRET_FILES = [
@@ -38,6 +38,20 @@ SECRET_FILES = [
     *("!/**/.env*.schema", "!/**/.env*.md", "!/**/.env*.ts", "!/**/.env*.js", "!/**/.env*.tpl", "!/**/.env*.tmpl"),
     "!/**/.env.example.*",
 ]
+# Windows's own stores, and the files above that programs keep in another place there.
+WINDOWS_SECRET_FILES = [
+    *("~/AppData/*/Microsoft/Credentials/", "~/AppData/*/Microsoft/Vault/", "~/AppData/Roaming/Microsoft/Protect/"),
+    *("/Windows/System32/config/SAM", "/Windows/System32/config/SECURITY", "/ProgramData/ssh/ssh_host_*_key"),
+    *("~/AppData/**/Cookies", "~/AppData/**/logins.json", "~/AppData/Roaming/Microsoft/UserSecrets/"),
+    *("~/AppData/Roaming/gnupg/private-keys-v1.d/", "~/AppData/Roaming/sops/age/", "~/_netrc"),
+    *("~/AppData/Roaming/gcloud/*credentials*", "~/AppData/Roaming/gcloud/access_tokens.db"),
+    *("~/AppData/Roaming/terraform.d/credentials*", "~/AppData/Roaming/rclone/rclone.conf"),
+    *("~/AppData/Roaming/doctl/config.yaml", "~/AppData/Roaming/postgresql/pgpass.conf"),
+    *("~/AppData/Roaming/GitHub CLI/hosts.yml", "~/AppData/Local/github-copilot/*s.json"),
+    *("~/AppData/Roaming/Composer/auth.json", "~/AppData/Roaming/pypoetry/auth.toml"),
+]
+if IS_WINDOWS:
+    SECRET_FILES += WINDOWS_SECRET_FILES
 
 _guard = partial(hook, "pre-tool", pure=True)
 _PACK = "hookline.packs.safety"

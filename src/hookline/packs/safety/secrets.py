@@ -21,7 +21,7 @@ from hookline.packs.safety.shown import (
     prints_only_names,
     prints_only_structure,
 )
-from hookline.shell import Arguments, Command, Unknown, arguments, files, workdir
+from hookline.shell import Arguments, Command, Unknown, arguments, files, join_path, workdir
 
 SECRETS = Globs(SECRET_FILES)
 # A glob picks out secret files if it fits one of the first names, and none of the second.
@@ -79,7 +79,7 @@ def check_prompt(event: Event) -> Verdict | None:
 def holds_secrets(path: str) -> bool:
     """Whether a file that has the name of a secret is one."""
     name = os.path.basename(path).lower()
-    if name.endswith(SETTINGS_ENDINGS) and path != os.path.expanduser("~/.npmrc"):
+    if name.endswith(SETTINGS_ENDINGS) and not is_inside(path, os.path.expanduser("~/.npmrc")):
         kinds = find_secrets(text_of(path), guess=True).values()
         return any(kind != "random text" for kind in kinds)  # the ids of cloud resources are random too
     if not name.endswith(KEY_ENDINGS):
@@ -159,7 +159,7 @@ def _is_unknown_to_git(command: Command, secret: str, event: Event) -> bool:
         return False
     # Outside its work tree, `git diff` compares any two files.
     folder = workdir(command) or "/"
-    paths = [os.path.normpath(os.path.join(folder, word)) for word in args.operands]
+    paths = [os.path.normpath(join_path(folder, word)) for word in args.operands]
     if args.has("--no-index") or not all(is_inside(path, root) for path in paths):
         return False
     for question in ["ls-files"], ["rev-list", "-1", "--all"]:

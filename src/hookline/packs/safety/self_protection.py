@@ -5,15 +5,28 @@ from __future__ import annotations
 import os
 import re
 
-from hookline import Event, Globs, Verdict, agents, ask, deny, is_inside, state_folders, work_dir
+from hookline import (
+    IS_WINDOWS,
+    Event,
+    Globs,
+    Verdict,
+    agents,
+    ask,
+    deny,
+    is_inside,
+    state_folders,
+    with_slashes,
+    work_dir,
+)
 from hookline.shell import Arguments, Unknown, arguments, files
 
 USER_ONLY_COMMANDS = ("approve", "trust", "off")
 SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import", "update")
 STATE_FOLDER = "~/.local/state/hookline"  # writing here has the same effect as the user-only commands
 HOOK_FOLDERS = (".hookline", ".scorpiox/hooks", "~/.config/hookline", "/etc/hookline", STATE_FOLDER)
+MANAGED_ON_WINDOWS = "C:/Program Files/Hookline"
 ANY_HOOKS_FOLDER = Globs([".hookline"])
-TURNS_HOOKLINE_OFF = r"""\b(HOOKLINE[= ]["']?0|INSIDE_HOOKLINE[= ])"""
+TURNS_HOOKLINE_OFF = r"""\b(HOOKLINE( = |[= ])["']?0|INSIDE_HOOKLINE[= ])"""
 
 
 def check_commands(event: Event) -> Verdict | None:
@@ -58,7 +71,9 @@ def check_writes(event: Event) -> Verdict | None:
     for path in paths:
         if any(map(settings.are_changed_by, event.spellings[path])):
             return ask(f"Changing {path} can change the hooks that guard this agent.")
-        if os.path.dirname(path) == settings.home and re.search(TURNS_HOOKLINE_OFF, event.command or event.content):
+        is_in_home = os.path.normcase(os.path.dirname(path)) == os.path.normcase(settings.home)
+        is_start_up_file = is_in_home or path.lower().endswith("profile.ps1")
+        if is_start_up_file and re.search(TURNS_HOOKLINE_OFF, event.command or event.content):
             return ask(f"Setting that variable in {path} can switch off the hooks that guard an agent.")
     return None
 
@@ -87,7 +102,7 @@ class _Settings:
         if "__pycache__" in path.split(os.sep):
             return False
         if path.startswith("/…/"):  # a folder that is not known may be the project's
-            path = self.event.work_dir + path.removeprefix("/…")
+            path = os.path.normpath(self.event.work_dir + path.removeprefix("/…"))
         root = self._root_of(os.path.dirname(path))
         if root not in (self.event.project_dir, self.event.work_dir) and root in self.event.writes:
             return False  # another worktree is removed or moved as a whole
@@ -104,6 +119,8 @@ class _Settings:
         if root not in self._protected:
             starts = {root, self.event.project_dir, self.event.work_dir, self.home}
             paths = {os.path.join(start, os.path.expanduser(name)) for start in starts for name in self._names}
+            if IS_WINDOWS:
+                paths.add(MANAGED_ON_WINDOWS)
             outer = self.event.project_dir
             while outer != os.path.dirname(outer):  # the hooks of a project around this one apply here too
                 outer = os.path.dirname(outer)
@@ -124,4 +141,4 @@ def _overlap(path: str, protected: str) -> bool:
 
 def _globs_for(*paths: str) -> Globs:
     """Globs that match just these paths, and what is inside them."""
-    return Globs([re.sub(r"[*?[\\]", r"\\\g<0>", path) for path in paths])
+    return Globs([re.sub(r"[*?[\\]", r"\\\g<0>", with_slashes(path)) for path in paths])

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from hookline import HooklineError, complain, json_option, say, say_json, say_table
+from hookline import HooklineError, complain, json_option, say, say_json, say_table, with_slashes
 from hookline.packs.tasks import bundle, checks, lifecycle, manifest, reporting, tasks
 from hookline.packs.tasks.cli_helpers import (
     active_task,
@@ -203,7 +203,7 @@ def add_context(reference: str, role: str, path: str, reason: str) -> None:
     task = select_task(workspace, reference)
     path = manifest.normalize_path(path)
     if os.path.lexists(path):
-        path = os.path.relpath(path, workspace.root)
+        path = with_slashes(os.path.relpath(path, workspace.root))
     if lifecycle.add_manifest_row(task, role, path, reason):
         say(f"{task.path}/{role}.jsonl now has {path}.")
     else:

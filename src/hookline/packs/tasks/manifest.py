@@ -8,7 +8,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from hookline import HooklineError, relative_path
+from hookline import HooklineError, relative_path, with_slashes
 from hookline.packs.tasks import files, reporting
 from hookline.packs.tasks.tasks import Task
 
@@ -83,7 +83,7 @@ def _parse_row(line_number: int, line: str) -> Row | None:
 
 
 def normalize_path(path: str) -> str:
-    return os.path.normpath(path.strip().translate(_TO_FORWARD_SLASHES))
+    return with_slashes(os.path.normpath(path.strip().translate(_TO_FORWARD_SLASHES)))
 
 
 def list_files(task: Task, role: str, problems: list[str]) -> list[ContextFile]:
@@ -130,7 +130,7 @@ def expand_path(task: Task, path: str) -> list[str]:
     A file that does not exist is returned too, and is reported when it is read.
     """
     root = task.workspace.root
-    path = _follow_into_archive(task, relative_path(path, root))
+    path = _follow_into_archive(task, with_slashes(relative_path(path, root)))
     absolute_path = os.path.join(root, path)
     if os.path.isfile(absolute_path):
         return [path]
@@ -138,7 +138,7 @@ def expand_path(task: Task, path: str) -> list[str]:
         raise HooklineError(f"{path} {OUTSIDE_PROJECT}")
     if os.path.isdir(absolute_path):
         names = files.list_recursively(absolute_path, MAX_FILES + 1)
-        paths = [os.path.normpath(os.path.join(path, name)) for name in names]
+        paths = [with_slashes(os.path.normpath(os.path.join(path, name))) for name in names]
     elif any(wildcard in path for wildcard in "*?["):
         paths = _expand_glob(path, root)
     else:
@@ -152,7 +152,7 @@ def _follow_into_archive(task: Task, path: str) -> str:
     """An archived task's rows still name its own files by their old path. Return where such a file is now."""
     old_folder = f"{task.workspace.name}/tasks/{os.path.basename(task.name)}"
     if task.is_archived and (path == old_folder or path.startswith(f"{old_folder}/")):
-        return os.path.normpath(task.path + path.removeprefix(old_folder))
+        return with_slashes(os.path.normpath(task.path + path.removeprefix(old_folder)))
     return path
 
 
@@ -160,5 +160,5 @@ def _expand_glob(pattern: str, root: str) -> list[str]:
     from glob import iglob  # most manifests have no glob, so a one-shot call usually saves this import
 
     matches = iglob(pattern, root_dir=root, recursive=True)
-    file_matches = (match for match in matches if not os.path.isdir(os.path.join(root, match)))
+    file_matches = (with_slashes(match) for match in matches if not os.path.isdir(os.path.join(root, match)))
     return sorted(islice(file_matches, MAX_FILES + 1))

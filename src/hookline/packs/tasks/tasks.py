@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -131,7 +132,7 @@ def _archived_names(workspace: Workspace) -> list[str]:
 
 def name_from_reference(reference: str) -> str:
     """The folder under tasks/ that a reference means. A reference is a task's path in any form, or its name."""
-    path = os.path.normpath("/" + reference.strip().replace("\\", "/"))
+    path = posixpath.normpath("/" + reference.strip().replace("\\", "/"))
     return path.rpartition("/tasks/")[2].strip("/")
 
 

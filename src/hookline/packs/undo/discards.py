@@ -6,7 +6,7 @@ from typing import Any
 
 from hookline import Event, Verdict, is_inside, work_dir
 from hookline.packs.undo.saving import save
-from hookline.shell import Arguments, Command, Unknown, arguments, checkout, files, workdir
+from hookline.shell import Arguments, Command, Unknown, arguments, checkout, files, join_path, workdir
 
 # The git commands that discard work only with one of these options, or only with one of these subcommands.
 _DISCARDING_OPTIONS = {
@@ -28,7 +28,7 @@ def before_discards(event: Event, options: Mapping[str, Any]) -> list[Verdict | 
         folder = workdir(command) or event.cwd
         removes_worktree = command.program == "git" and given.operands[:2] == ("worktree", "remove")
         if removes_worktree:
-            folder = os.path.realpath(os.path.join(folder, given.operands[-1]))
+            folder = os.path.realpath(join_path(folder, given.operands[-1]))
         root = work_dir(event.project_dir, folder)
         if is_inside(folder, root) or is_inside(root, folder):
             takes_ignored = removes_worktree or (command.program == "git" and given.has("-x", "-X", "-a", "--all"))
@@ -67,4 +67,4 @@ def _may_discard(command: Command, given: Arguments) -> bool:
 
 def _may_be_path(word: str, folder: str | None) -> bool:
     """`git checkout NAME` switches to a branch, or restores a file."""
-    return not folder or word.startswith(":") or "*" in word or os.path.lexists(os.path.join(folder, word))
+    return not folder or word.startswith(":") or "*" in word or os.path.lexists(join_path(folder, word))

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import hookline
-from hookline import Event, HooklineError, SaveLimits, Verdict, relative_path, save_at_prompt, warn, warn_once, work_dir
+from hookline import (
+    Event,
+    HooklineError,
+    SaveLimits,
+    Verdict,
+    relative_path,
+    save_at_prompt,
+    warn,
+    warn_once,
+    with_slashes,
+    work_dir,
+)
 
 # These name a file or a folder as written, and leave all content as it is.
 _KEEP_CONTENT = ("mkdir", "touch", "rmdir")
@@ -45,7 +56,7 @@ def before_writes(event: Event, options: Mapping[str, Any]) -> list[Verdict | No
 
 def save(event: Event, options: Mapping[str, Any], root: str, paths: Iterable[str] | None = None) -> Verdict | None:
     """Without `paths`, it saves all that is not committed."""
-    named = (relative_path(path, root) for path in event.writes)
+    named = (with_slashes(relative_path(path, root)) for path in event.writes)
     before = event.command or " ".join([event.tool_name, *named])
     store = hookline.Checkpoints(event.project_dir, limits_from(options))  # a prompt does not pay for this import
     try:

@@ -15,6 +15,7 @@ from functools import partial
 
 from hookline.base import system
 from hookline.base.shells import SHELLS
+from hookline.base.system import with_slashes
 from hookline.shell.bash.flow import Action, catch_jumps, evaluate, follow_call, maybe, subshell
 from hookline.shell.bash.placeholders import MARK, PLACEHOLDER, UNKNOWN_TEXT
 from hookline.shell.bash.scope import (
@@ -41,7 +42,8 @@ _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _ALWAYS_INHERITED = (CWD, "PWD", "HOME")
 _BATCH_SUFFIXES = (".cmd", ".bat")
 _WINDOWS_SUFFIXES = (".ps1", ".psm1", *_BATCH_SUFFIXES)
-_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
+_PACKAGE_FOLDERS = ("venv/bin", "venv/Scripts", "/.bin")
+_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/", "C:/Windows/", "C:/Program Files/")
 
 
 def load_file(state: State, path: str | None) -> str | None:
@@ -219,7 +221,7 @@ def _run_wildcard_matches(
 
     def follow() -> None:
         state.scope.spend(100)
-        for path in expand_wildcard(argv[0], cwd):
+        for path in map(with_slashes, expand_wildcard(argv[0], cwd)):
             maybe(state, partial(run, state, [path, *argv[1:]], context, index))
 
     with_step_limit(state, index, follow)
@@ -344,7 +346,7 @@ def run_executable(state: State, argv: list[str], context: Context, index: int) 
 def interpreter_of(state: State, word: str) -> str | None:
     """Python or Node, if the first line of a local program names it. Programs that were installed do not count."""
     path = state.path(word)
-    if not path or path.startswith(_SYSTEM_FOLDERS) or path.rpartition("/")[0].endswith(("venv/bin", "/.bin")):
+    if not path or path.startswith(_SYSTEM_FOLDERS) or path.rpartition("/")[0].endswith(_PACKAGE_FOLDERS):
         return None
     found = re.match(r"#!.*\b(python|node)", load_file(state, path) or "")
     return found and found[1]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 from collections.abc import Sequence
 from functools import partial
 
 from hookline.base import git
 from hookline.base.shells import SHELLS
-from hookline.base.system import is_inside, relative_path
+from hookline.base.system import IS_WINDOWS, is_inside, relative_path, with_slashes
 from hookline.shell.bash.flow import launch_through, subshell
 from hookline.shell.bash.guesses import guess
 from hookline.shell.bash.scope import CWD
@@ -19,7 +21,7 @@ from hookline.shell.model import Command, Inside, program_name
 def run_from_path(state: State, argv: list[str], context: Context, index: int) -> bool:
     """Follow a program if `PATH` leads to a shell script of the line's or the project's. Return whether it does."""
     for folder in _folders_from_line(state) + _folders_in_project(state):
-        path = os.path.join(folder, argv[0])
+        path = posixpath.join(folder, argv[0])
         if path in state.written_files or os.path.isfile(path):
             from hookline.shell.bash.scripts import run_executable
 
@@ -28,7 +30,10 @@ def run_from_path(state: State, argv: list[str], context: Context, index: int) -
 
 
 def _folders_from_line(state: State) -> list[str]:
-    entries = (state.scope.text("PATH") or "").split(":")
+    text = state.scope.text("PATH") or ""
+    entries = text.split(":")
+    if IS_WINDOWS:  # `$PWD/bin` starts with a drive there, and PowerShell and cmd put `;` between the entries.
+        entries = re.findall(r"(?:[A-Za-z]:)?[^:;]+", text)
     return list(filter(None, map(state.path, entries)))
 
 
@@ -58,7 +63,7 @@ def guess_found_scripts(
 
     def follow() -> None:
         for script in scripts:
-            argv = [script if word == marker else word for word in command]
+            argv = [with_slashes(script) if word == marker else word for word in command]
             subshell(state, partial(launch_through, state, Inside(("found",)), argv, context))
 
     guess(state, index, partial(with_step_limit, state, index, follow))

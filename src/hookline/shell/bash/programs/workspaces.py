@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from hookline.base.system import with_slashes
 from hookline.shell.bash.placeholders import MARK
 from hookline.shell.bash.scope import CWD
 from hookline.shell.bash.scripts import inline_files, load_file
@@ -33,9 +34,9 @@ def folders_upward(state: State) -> Iterator[str]:
     folder = state.scope.text(CWD)
     while folder:
         yield folder
-        if folder == "/":
+        if folder == os.path.dirname(folder):
             return
-        folder = posixpath.dirname(folder)
+        folder = os.path.dirname(folder)
 
 
 def root_and_globs(state: State) -> tuple[str | None, list[str]]:
@@ -73,11 +74,11 @@ def _package_folders(root: str, globs: list[str]) -> list[str]:
     for glob in globs:
         for variant in dict.fromkeys(glob.replace("**", depth) for depth in _ANY_DEPTH):
             found += expand(posixpath.join(variant, "package.json"), root_dir=root)
-    folders = {posixpath.normpath(posixpath.dirname(path)) for path in found if "node_modules" not in path}
+    folders = {posixpath.normpath(os.path.dirname(with_slashes(path))) for path in found if "node_modules" not in path}
     for glob in globs:
         if glob.startswith("!"):
             folders = {folder for folder in folders if not fnmatchcase(folder, glob[1:])}
-    return [os.path.normpath(os.path.join(root, folder)) for folder in sorted(folders)]
+    return [with_slashes(os.path.normpath(os.path.join(root, folder))) for folder in sorted(folders)]
 
 
 def _is_simple(selector: str) -> bool:
@@ -90,7 +91,7 @@ def _selects(state: State, selector: str, root: str, folder: str) -> bool:
     name = str(_field(state, folder, "name") or "")
     if fnmatchcase(name, selector) or fnmatchcase(name.rpartition("/")[2], selector):
         return True
-    paths = (state.path(selector) or "", os.path.normpath(os.path.join(root, selector)))
+    paths = (state.path(selector) or "", with_slashes(os.path.normpath(os.path.join(root, selector))))
     return any(fnmatchcase(folder, path) or fnmatchcase(folder, path + "/*") for path in paths if path)
 
 
