@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from hookline import with_slashes
 from hookline.shell import files, read
 
 
@@ -54,5 +55,5 @@ def test_files(line, reads, writes, tmp_path):
     (tmp_path / ".env").touch()
     (tmp_path / "x.txt").touch()
     found = [files(command) for command in read(line, str(tmp_path), home="/h").commands]
-    assert [os.path.relpath(path, tmp_path) for each in found for path in each.reads] == reads.split()
-    assert [os.path.relpath(path, tmp_path) for each in found for path in each.writes] == writes.split()
+    assert [with_slashes(os.path.relpath(path, tmp_path)) for each in found for path in each.reads] == reads.split()
+    assert [with_slashes(os.path.relpath(path, tmp_path)) for each in found for path in each.writes] == writes.split()

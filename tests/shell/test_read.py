@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from hookline.shell import Fit, Pattern, Redirect, TooDeep, Unknown, read
+from tests.sandbox import WINDOWS
 
 LINES = Path(__file__).with_name("lines.txt").read_text(encoding="utf-8").splitlines()[1:]
 PROJECT = {
@@ -19,7 +20,7 @@ PROJECT = {
 }
 
 
-def commands(line, cwd="/p", **options):
+def commands(line, cwd="/app", **options):
     return read(line, str(cwd), home="/home/me", **options).commands
 
 
@@ -43,17 +44,17 @@ def test_line(row, project):
 @pytest.mark.parametrize(
     ("line", "folders"),
     [
-        ("cd a && cd ../b; x", ["/p/b"]),
-        ("(cd a); cd b | cat; x", ["/p"]),
+        ("cd a && cd ../b; x", ["/app/b"]),
+        ("(cd a); cd b | cat; x", ["/app"]),
         ("cd; x", ["/home/me"]),
         ("cd ~/a; cd /; cd -; x", ["/home/me/a"]),
-        ("pushd a; x; popd; x", ["/p/a", "/p"]),
-        ("mkdir a && cd a; x", ["/p/a"]),
-        ("cd a || exit; x", ["/p/a"]),
-        ("[ -d a ] && cd a; x", ["/p", "/p/a"]),
-        ('cd "$d"; x; cd /q; x', [None, "/q"]),
-        ("for d in a b; do cd $d; x; cd ..; done", ["/p/a", "/p/b"]),
-        ("uv --directory a run x; env -C /q x; x", ["/p/a", "/q", "/p"]),
+        ("pushd a; x; popd; x", ["/app/a", "/app"]),
+        ("mkdir a && cd a; x", ["/app/a"]),
+        ("cd a || exit; x", ["/app/a"]),
+        ("[ -d a ] && cd a; x", ["/app", "/app/a"]),
+        ('cd "$d"; x; cd /srv; x', [None, "/srv"]),
+        ("for d in a b; do cd $d; x; cd ..; done", ["/app/a", "/app/b"]),
+        ("uv --directory a run x; env -C /srv x; x", ["/app/a", "/srv", "/app"]),
     ],
 )
 def test_working_folder(line, folders):
@@ -113,7 +114,7 @@ def test_what_is_bare():
 
 @pytest.mark.parametrize("line", ["git push; echo 'a", "if true; then git push", "fi\ngit push", "git push )"])
 def test_a_mistake_is_reported_and_the_commands_are_kept(line):
-    reading = read(line, "/p", home="/h")
+    reading = read(line, "/app", home="/h")
     assert reading.error
     assert ("git", "push") in [command.argv for command in reading.commands]
     assert reading.mentions("git")
@@ -136,10 +137,13 @@ def test_too_much_work_is_refused(line):
 
 
 def test_a_script_that_cannot_be_read_is_marked(tmp_path):
-    os.mkfifo(tmp_path / "fifo")
+    names = ["large", "laborious"]
+    if not WINDOWS:
+        os.mkfifo(tmp_path / "fifo")
+        names.append("fifo")
     (tmp_path / "large").write_text("echo x\n" * 100_000)
     (tmp_path / "laborious").write_text("echo x\n" * 30_000)
-    for name in ("fifo", "large", "laborious"):
+    for name in names:
         assert commands(f"bash {name}", tmp_path)[0].runs_unknown_text
 
 
