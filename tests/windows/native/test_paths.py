@@ -92,7 +92,8 @@ def test_cwd_and_exists(says, bare):
         line: says('command = "make"\ncwd = "infra"', shell=line, shell_language="powershell") for line in lines
     } == lines
     assert says('command = "make"\ncwd = "."', shell=f"cd '{str(bare.root).upper()}'; make") == "deny"
-    assert [says('path = "*.tf"\nexists = true', file=rf"Infra\{name}") for name in ("MAIN.tf.", "b.tf")] == [
+    keys = 'path = "*.tf"\nexists = true'
+    assert [says(keys, file=rf"Infra\{name}") for name in ("MAIN.tf.", "b.tf")] == [
         "deny",
         "",
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from hookline import Event, Verdict, ask
 from hookline.shell import Arguments, Command, Unknown, arguments
@@ -41,6 +42,8 @@ def _switch_in(command: Command) -> str | None:
     args = arguments(command, VALUE_OPTIONS)
     if command.program == "export":
         return _variable_in(re.findall(r"(?m)^(\w+)=(.*)", "\n".join(args.operands)))
+    if command.program == "setx":  # it sets the variable for every later session on Windows
+        return _variable_in([(name.upper(), value) for name, value in pairwise(args.operands)])
     if args.has("--help", "--version"):
         return None
     agent = command.program.partition("-")[0]
