@@ -7,7 +7,7 @@ FORCE = "git push --force|-f"
 
 
 def last(line):
-    return read(line, "/p", home="/h").commands[-1]
+    return read(line, "/app", home="/h").commands[-1]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_arguments():
 
 
 @pytest.mark.parametrize(
-    ("line", "folder"), [("git -C a -C b push", "/p/a/b"), ("git commit -C HEAD", "/p"), ("git -C $x push", None)]
+    ("line", "folder"), [("git -C a -C b push", "/app/a/b"), ("git commit -C HEAD", "/app"), ("git -C $x push", None)]
 )
 def test_workdir(line, folder):
     assert workdir(last(line)) == folder

@@ -88,15 +88,12 @@ def says(bare):
 def test_cwd_and_exists(says, bare):
     bare.write("infra/main.tf", "")
     lines = {r"cd .\INFRA; make": "deny", "make": ""}
-    assert {
-        line: says('command = "make"\ncwd = "infra"', shell=line, shell_language="powershell") for line in lines
-    } == lines
+    keys = 'command = "make"\ncwd = "infra"'
+    assert {line: says(keys, shell=line, shell_language="powershell") for line in lines} == lines
     assert says('command = "make"\ncwd = "."', shell=f"cd '{str(bare.root).upper()}'; make") == "deny"
     keys = 'path = "*.tf"\nexists = true'
-    assert [says(keys, file=rf"Infra\{name}") for name in ("MAIN.tf.", "b.tf")] == [
-        "deny",
-        "",
-    ]
+    assert says(keys, file=r"Infra\MAIN.tf.") == "deny"
+    assert says(keys, file=r"Infra\b.tf") == ""
 
 
 def test_a_short_name_leads_to_the_file(says, bare):

@@ -78,6 +78,8 @@ def _from_disk(state: State, path: str) -> str | None:
         data = script[: script.rfind(b"\n")]
     elif len(data) < status.st_size and len(data) >= _MAX_BYTES_READ:
         data += _CUT_OFF.encode()
+    if system.IS_WINDOWS:  # Git checks scripts out with CRLF there, and they still run.
+        data = data.replace(b"\r\n", b"\n")
     return data.replace(b"\0", b"").decode("utf-8-sig", errors="replace")
 
 
