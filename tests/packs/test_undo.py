@@ -97,6 +97,8 @@ def test_it_is_on_after_init(bare):
         "git restore 'src/e*'",
         "git clean -fdx",
         "git stash -u && git stash drop",
+        'cp committed "$(echo c3JjL2VkaXRlZA== | base64 -d)"',
+        "sed -i s/two/three/ src/edited",
         'rm "$(echo c3JjL2VkaXRlZA== | base64 -d)"',
         "find src -name 'un*' -delete",
         "git ls-files -o --exclude-standard | xargs rm",
@@ -198,6 +200,45 @@ def test_a_write_through_a_link(box):
     agent_runs(box, "echo gone > link")
     undo(box)
     assert ((box.root / "link").is_symlink(), box.read("src/edited")) == (True, "two\n")
+
+
+def test_a_folder_that_is_emptied_through_a_link(box):
+    (box.root / "link").symlink_to("src")
+    before = tree(box.root)
+    agent_runs(box, "rm -r link/ || test ! -e src/edited")
+    undo(box)
+    assert tree(box.root) == before
+
+
+@pytest.mark.parametrize("line", ["git reset --hard", "git checkout HEAD -- src", "git restore --staged ."])
+def test_versions_that_are_only_staged(box, line):
+    box.write("src/also-on-disk", "same")
+    box.git("add", "-A")
+    box.write("src/edited", "three\n", 0o600)
+    os.utime(box.root / "src/also-on-disk", (1, 1))
+    (box.root / "src/untracked").unlink()
+    git_before = tree(box.root / ".git", with_git=True)
+    assert box.shell(line).silent
+    assert tree(box.root / ".git", with_git=True) == git_before
+    box.git(*line.split()[1:])
+    staged = saves(box)[-1]
+    assert (staged["before"], staged["files"]) == (f"(staged versions) {line}", ["src/edited", "src/untracked"])
+    box.hookline("undo", staged["id"], "--yes")
+    assert (box.read("src/edited"), (box.root / "src/untracked").read_bytes()) == ("two\n", bytes(range(256)))
+    assert (box.root / "src/edited").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("line", "count"), [("git stash drop 'stash@{1}'", 1), ("git stash clear", 2)])
+def test_a_stash_from_earlier_that_is_dropped(box, line, count):
+    before = tree(box.root)
+    box.git("stash", "-u")
+    box.write("committed", "other work")
+    box.git("stash")
+    agent_runs(box, line)
+    found = saves(box)
+    assert (len(found), found[-1]["before"]) == (count, f"(stash@{{1}}) {line}")
+    box.hookline("undo", found[-1]["id"], "--yes")
+    assert tree(box.root) == before
 
 
 @pytest.mark.parametrize("autocrlf", ["true", "input"])
@@ -330,6 +371,21 @@ def test_a_large_folder(box):
     assert saves(box)[0]["files"] == ["src/.env", "src/7"]
     undo(box)
     assert (tree(box.root / "src"), box.read("committed")) == (before, "later work")
+
+
+def test_ignored_files_when_a_large_project_is_cleaned(box):
+    for number in range(250):
+        box.write(f"src/{number}", "")
+    commit(box)
+    box.write("build/notes/by-hand", "work")
+    box.write("drafts/.env", "KEY=1")
+    box.write("drafts/a", "work")
+    before = tree(box.root)
+    box.write("a.db", bytes(2 << 20))
+    assert "no copy of a.db (ignored by git, and larger than 1 MB)" in box.shell("git clean -fdx").warning
+    box.git("clean", "-fdx")
+    assert "a.db is not brought back" in undo(box, code=1).stderr
+    assert tree(box.root) == before
 
 
 def test_the_agents_git_variables_do_not_count(box):

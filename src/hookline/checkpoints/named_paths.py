@@ -12,6 +12,7 @@ from hookline.checkpoints.records import FileState, Save, full_path, is_among, n
 FEW_FILES = 200
 SMALL_FILE = 1 * MB
 SMALL_FOLDER = 5 * MB
+_TOO_LARGE = f"ignored by git, and larger than {SMALL_FILE // MB} MB"
 
 _repository_at = lazy("hookline.checkpoints.repository", "repository_at")  # it imports subprocess, which is slow
 
@@ -20,16 +21,12 @@ States = dict[str, FileState]
 
 def survey(root: str, paths: Iterable[str], stand_in: str, whole_tree: Callable[[], Save]) -> Save:
     """Named files and small folders are taken as they are, committed or not. Of a large folder it is what is not
-    committed, and the small ignored files that lie among the others."""
+    committed, and the small ignored files and folders that lie among the others."""
     files, folders = _files_and_folders(root, paths)
-    left_out = {}
-    if len(files) > FEW_FILES or any(state.size > SMALL_FILE for state in files.values()):
-        are_many = len(files) > FEW_FILES
+    if len(files) > FEW_FILES:  # as in `rm build/*`
         for name in _ignored(root, files, stand_in):
-            if are_many:  # as in `rm build/*`
-                del files[name]
-            elif files[name].size > SMALL_FILE:
-                left_out[name] = f"ignored by git, and larger than {SMALL_FILE // MB} MB"
+            del files[name]
+    left_out = dict.fromkeys(_ignored(root, _large(files), stand_in), _TOO_LARGE)
 
     large_folders = []
     for folder in folders:
@@ -44,8 +41,13 @@ def survey(root: str, paths: Iterable[str], stand_in: str, whole_tree: Callable[
         return Save.unsaved(root, {}, dict(files), left_out)
 
     tree = whole_tree().within(large_folders)
-    files |= _loose_ignored_files(root, large_folders, stand_in)
-    return tree._replace(files={**files, **tree.files}, left_out=left_out | tree.left_out)
+    ignored_files = _ignored_files_in(root, large_folders, stand_in)
+    left_out |= dict.fromkeys(_large(ignored_files), _TOO_LARGE)
+    return tree._replace(files={**files, **ignored_files, **tree.files}, left_out=left_out | tree.left_out)
+
+
+def _large(files: States) -> list[str]:
+    return [name for name, state in files.items() if state.size > SMALL_FILE]
 
 
 def _files_and_folders(root: str, paths: Iterable[str]) -> tuple[States, list[str]]:
@@ -54,7 +56,7 @@ def _files_and_folders(root: str, paths: Iterable[str]) -> tuple[States, list[st
     for path in paths:
         folder, name = os.path.split(path)
         places = [os.path.join(git.real_path(folder), name)]
-        if os.path.islink(path) and os.path.isfile(path):  # `rm` takes the link, and `>` its target
+        if os.path.islink(path):  # `rm link` takes the link, while `> link` and `rm -r link/` take its target
             places.append(git.real_path(path))
         names |= {name_in(root, place) for place in places if system.is_inside(place, root)}
 
@@ -110,12 +112,17 @@ def _ignored(root: str, names: Iterable[str], stand_in: str) -> set[str]:
     }
 
 
-def _loose_ignored_files(root: str, folders: list[str], stand_in: str) -> States:
-    """Such as `.env`. If there are many, the nearest and smallest are the likeliest to have been written by hand."""
-    found = []
-    for name in _repository_at(root, stand_in).ignored_entries():
-        state = _state(root, name) if is_among(name, folders) and not name.endswith("/") else None
-        if state and state.size <= SMALL_FILE:
-            found.append((name, state))
-    found.sort(key=lambda item: (item[0].count("/"), item[1].size))
-    return dict(found[:FEW_FILES])
+def _ignored_files_in(root: str, folders: list[str], stand_in: str) -> States:
+    """Single files such as `.env` come first, and then small folders for as long as there is room for a whole one.
+    The nearest are the likeliest to have been written by hand."""
+    entries = [name for name in _repository_at(root, stand_in).ignored_entries() if is_among(name, folders)]
+    entries.sort(key=lambda name: (name.endswith("/"), name.count("/")))
+    found: States = {}
+    for name in entries[:FEW_FILES]:
+        if name.endswith("/"):
+            contents = _contents_if_small(root, name)
+            if contents and len(found | contents) <= FEW_FILES:
+                found |= contents
+        elif state := _state(root, name):
+            found[name] = state
+    return found

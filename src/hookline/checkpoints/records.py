@@ -49,6 +49,8 @@ class Base(NamedTuple):
     """It is empty before the first commit, and where there is no repository."""
     is_exact: bool = False
     """Each file that the save leaves out was seen to have the very bytes of the commit, with no conversion."""
+    unconverted: Sequence[str] = ()
+    """Where git converts too many files for that: those that have the commit's bytes all the same."""
 
 
 class Save(NamedTuple):

@@ -8,12 +8,13 @@ import os
 import re
 import stat
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from hookline.base import git, system
+from hookline.base import git, paths, system
 from hookline.base.errors import HooklineError
+from hookline.checkpoints.records import FileState
 
 TIMEOUT = 20
 _SUBMODULE_MODE = 0o160000
@@ -26,14 +27,17 @@ _UNWATCHED = rb"\0[a-zS] (\d{6}) (\w+) \d\t([^\0]*)"
 _ASSUMED_UNCHANGED = rb"\0h (\d{6}) (\w+) \d\t([^\0]*)"
 _SUBMODULE = rb"\0[A-Za-z] 160000 \w+ \d\t([^\0]*)"
 _UNTRACKED = rb"\0\? ([^\0]*)"
-_IN_TREE = rb"\0(\d{6}) blob (\w+)\t([^\0]*)"  # in the output of `ls-tree -z`
+_IN_TREE = rb"\0(\d{6}) blob (\w+) +(\w+)\t([^\0]*)"  # in the output of `ls-tree -z --long`
+_DIFF_OPTIONS = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=all")
 
 
 class Committed(NamedTuple):
-    """A file as a commit has it."""
+    """A file as a commit or the index has it."""
 
     mode: int
     blob: str
+    size: int = -1
+    """It is -1 if it is not known."""
 
 
 class Listing:
@@ -85,20 +89,45 @@ class Repository:
         return Listing(self._git("ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"))
 
     def files_of(self, commit: str) -> dict[str, Committed]:
-        return _entries(_IN_TREE, b"\0" + self._git("ls-tree", "-r", "-z", commit))
+        rows = re.findall(_IN_TREE, b"\0" + self._git("ls-tree", "-r", "-z", "--long", commit))
+        return {
+            os.fsdecode(name): Committed(int(mode, 8), blob.decode(), _size(size)) for mode, blob, size, name in rows
+        }
 
     def may_differ_from(self, commit: str) -> dict[str, Committed | None]:
         """The tracked files that differ from a commit, or have been touched since git last looked at them."""
-        words = ("diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=all")
-        fields = self._git(*self._without_filters, *words, commit, "--").split(b"\0")
-        found: dict[str, Committed | None] = {}
-        for summary, name in zip(fields[0::2], fields[1::2], strict=False):
-            old_mode, _, blob, _, _ = summary.decode().removeprefix(":").split()
-            if int(old_mode, 8) in (0, _SUBMODULE_MODE):
-                found[os.fsdecode(name)] = None
-            else:
-                found[os.fsdecode(name)] = Committed(int(old_mode, 8), blob)
-        return found
+        return self._old_side("diff-index", commit)
+
+    def staged_and_touched_since(self) -> dict[str, Committed]:
+        """What the index has of the files that differ from the last commit there, and may differ again on disk."""
+        touched = self._old_side("diff-files", "--diff-filter=MDT")
+        if touched and self.head():
+            staged = self._old_side("diff-index", "--cached", "HEAD")
+            touched = {name: entry for name, entry in touched.items() if name in staged}
+        return self._with_sizes(touched)
+
+    def stash(self) -> list[list[str]]:
+        """For each entry, newest first: its commit, then those of its base, its index and any untracked files."""
+        if not self.has_commit("refs/stash"):
+            return []
+        lines = self._git("rev-list", "--walk-reflogs", "refs/stash", "--").decode().splitlines()
+        return [self._git("rev-parse", commit, f"{commit}^@").decode().split() for commit in lines]
+
+    def stashed_files(self, commits: list[str]) -> dict[str, Committed]:
+        stashed, base, _, *untracked = commits
+        files = self._with_sizes(self._old_side("diff-tree", "-r", stashed, base))
+        for commit in untracked:
+            files |= self.files_of(commit)
+        return files
+
+    def has_attributes_elsewhere(self) -> bool:
+        """Whether git may take attributes from a file that is not under this folder."""
+        top = git.top(self.folder)
+        if top != self.folder or "core.attributesfile" in self._settings:
+            return True
+        config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.join(paths.home(), ".config")
+        folders = os.path.join(git.common_dir(top), "info"), os.path.join(config_home, "git")
+        return any(os.path.exists(os.path.join(folder, "attributes")) for folder in folders)
 
     def ignored(self, names: Iterable[str]) -> set[str]:
         # With ./ in front, a name such as :x is not taken for a pattern.
@@ -125,14 +154,15 @@ class Repository:
         path = os.path.relpath(os.path.join(self.folder, converted_for), top).replace(os.sep, "/")
         return Repository(top)._git(*self._without_filters, "cat-file", "--filters", f"--path={path}", blob)
 
-    def checked_out_mode(self, committed: Committed) -> int:
-        if stat.S_ISLNK(committed.mode) and not self.is_on("core.symlinks", default=True):
-            return stat.S_IFREG | 0o644
-        return committed.mode
+    def mode_to_restore(self, committed: Committed, now: FileState | None) -> int:
+        """A file that is there keeps the permissions that git knows nothing of."""
+        if now and self.has_mode_of(committed, now.mode):
+            return now.mode
+        return self._checked_out_mode(committed)
 
     def has_mode_of(self, committed: Committed, mode: int) -> bool:
         """Git knows only links and the executable bit, and on some file systems not even those."""
-        expected = self.checked_out_mode(committed)
+        expected = self._checked_out_mode(committed)
         if stat.S_ISLNK(expected) or stat.S_ISLNK(mode):
             return stat.S_IFMT(expected) == stat.S_IFMT(mode)
         return expected & stat.S_IXUSR == mode & stat.S_IXUSR or not self.is_on("core.filemode", default=True)
@@ -160,6 +190,31 @@ class Repository:
             for setting in "clean=", "smudge=", "process=", "required=false":
                 options += ["-c", f"filter.{name}.{setting}"]
         return options
+
+    def _checked_out_mode(self, committed: Committed) -> int:
+        if stat.S_ISLNK(committed.mode) and not self.is_on("core.symlinks", default=True):
+            return stat.S_IFREG | 0o644
+        return committed.mode
+
+    def _old_side(self, command: str, *words: str) -> dict[str, Committed | None]:
+        """The files that a comparison lists, as its first side has them. None means that it has no such file."""
+        fields = _split(self._git(*self._without_filters, command, *_DIFF_OPTIONS, *words, "--"))
+        found: dict[str, Committed | None] = {}
+        for summary, name in zip(fields[0::2], fields[1::2], strict=True):
+            old_mode, _, blob, _, _ = summary.removeprefix(":").split()
+            if int(old_mode, 8) in (0, _SUBMODULE_MODE):
+                found[name] = None
+            else:
+                found[name] = Committed(int(old_mode, 8), blob)
+        return found
+
+    def _with_sizes(self, files: Mapping[str, Committed | None]) -> dict[str, Committed]:
+        present = {name: entry for name, entry in files.items() if entry}
+        if not present:
+            return {}
+        blobs = "".join(f"{entry.blob}\n" for entry in present.values())
+        sizes = self._git("cat-file", "--batch-check=%(objectsize)", stdin=blobs.encode()).splitlines()
+        return {name: present[name]._replace(size=_size(size)) for name, size in zip(present, sizes, strict=True)}
 
     def _git(self, *words: str, stdin: bytes = b"", may_find_nothing: bool = False) -> bytes:
         system.reset_child_signal()
@@ -200,6 +255,11 @@ def repository_at(folder: str, stand_in: str) -> Repository:
 def _entries(pattern: bytes, output: bytes) -> dict[str, Committed]:
     rows = ((name, int(mode, 8), blob) for mode, blob, name in re.findall(pattern, output))
     return {os.fsdecode(name): Committed(mode, blob.decode()) for name, mode, blob in rows if mode != _SUBMODULE_MODE}
+
+
+def _size(text: bytes) -> int:
+    """Git gives a word instead for an object that it lacks, as in a partial clone."""
+    return int(text) if text.isdigit() else -1
 
 
 def _joined(names: Iterable[str]) -> bytes:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from hookline.base.errors import HooklineError
-from hookline.checkpoints.records import FileState, Save, full_path, is_among, name_in, read_content
+from hookline.checkpoints.records import Base, FileState, Save, full_path, is_among, name_in, read_content
+from hookline.checkpoints.repository import Committed, Repository
 from hookline.checkpoints.scan import Reader, Scan, differing_files, uncommitted
 from hookline.checkpoints.store import Checkpoints
 
@@ -102,25 +103,30 @@ class Restore:
                 )
 
         for folder, repository in scan.repositories.items():
-            inside = {
-                each.name.removeprefix(folder): each.committed for each in differing if each.repository is repository
+            files = {
+                candidate.name.removeprefix(folder): candidate.committed
+                for candidate in differing
+                if candidate.committed and candidate.repository is repository
             }
-            filters = repository.filters_of(inside)
-            for name, committed in inside.items():
-                assert committed
-                base = save.bases[folder]
-                if filters.get(name) == "lfs":
-                    if not self._is_as_in_lfs(folder + name, repository.blob(committed.blob)):
-                        advice = f"`git restore --source {base.commit[:12]} FILE` in {repository.folder}"
-                        self.lost[folder + name] = f"Git LFS has it. Get it with {advice}"
-                    continue
-                is_raw = base.is_exact or name in filters or stat.S_ISLNK(committed.mode)
-                content = partial(repository.blob, committed.blob, "" if is_raw else name)
-                now = self._state(folder + name)
-                mode = repository.checked_out_mode(committed)
-                if now and repository.has_mode_of(committed, now.mode):
-                    mode = now.mode
-                self.differences.append(Difference(folder + name, now, mode, content, is_from_commit=True))
+            self._add_from_commit(folder, repository, scan.bases[folder], files)
+
+    def _add_from_commit(self, folder: str, repository: Repository, base: Base, files: dict[str, Committed]) -> None:
+        """`files` has the names that they have in the repository, which lies in `folder`."""
+        filters = repository.filters_of(files)
+        unconverted = {*base.unconverted, *filters}
+        for name, committed in files.items():
+            if filters.get(name) == "lfs":
+                if not self._is_as_in_lfs(folder + name, repository.blob(committed.blob)):
+                    advice = f"`git restore --source {base.commit[:12]} FILE` in {repository.folder}"
+                    self.lost[folder + name] = f"Git LFS has it. Get it with {advice}"
+                continue
+            if base.is_exact or name in unconverted or stat.S_ISLNK(committed.mode):
+                content = partial(repository.blob, committed.blob)
+            else:
+                content = partial(repository.blob, committed.blob, converted_for=name)
+            now = self._state(folder + name)
+            mode = repository.mode_to_restore(committed, now)
+            self.differences.append(Difference(folder + name, now, mode, content, is_from_commit=True))
 
     def _is_as_in_lfs(self, name: str, pointer: bytes) -> bool:
         """What a commit has of such a file is a pointer, which holds the hash of the content."""

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from hookline.base import git, paths, system
 from hookline.base.errors import HooklineError
+from hookline.checkpoints.conversions import converted_files
 from hookline.checkpoints.records import Base, FileState, Save, blob_id, full_path, read_content
-from hookline.checkpoints.repository import Committed, Listing, Repository, repository_at
+from hookline.checkpoints.repository import Committed, Repository, repository_at
 
 MAX_FILES = 50_000  # that may differ from their commits
-MAX_EXACT_FILES = 5000  # in a repository with more, the files that git converts are not compared with the commit
 
 
 class Candidate(NamedTuple):
@@ -56,14 +56,15 @@ class Scan:
             listing = pending_listing.result()
 
         found: dict[str, Committed | None] = dict.fromkeys(listing.untracked())
-        is_exact = self._is_exact(folder, repository, listing)
+        base = Base(commit)
         if commit:
+            base, converted = converted_files(repository, listing, commit, (self._given_bases or {}).get(folder))
             found |= listing.unwatched(repository.is_on("core.sparsecheckout"))
-            found |= _converted(repository, commit, is_exact)
+            found |= converted
             found |= differing
         else:
             found |= dict.fromkeys(listing.tracked())
-        self.bases[folder] = Base(commit, is_exact)
+        self.bases[folder] = base
         self.repositories[folder] = repository
         for name, committed in found.items():
             self.candidates[folder + name] = Candidate(folder + name, committed, repository)
@@ -84,31 +85,10 @@ class Scan:
             raise HooklineError(f"the commit {commit[:12]} is no longer in the repository at {repository.folder}")
         return commit
 
-    def _is_exact(self, folder: str, repository: Repository, listing: Listing) -> bool:
-        if self._given_bases is not None:
-            return self._given_bases.get(folder, Base("")).is_exact
-        return len(listing) <= MAX_EXACT_FILES and (repository.is_on("core.autocrlf") or listing.has_attributes())
-
     def _is_other_worktree(self, path: str) -> bool:
         """Some agents keep their worktrees inside the project. Each of those has checkpoints of its own."""
         top = git.top(self.root)
         return top is not None and git.common_dir(top) == git.common_dir(path)
-
-
-def _converted(repository: Repository, commit: str, is_exact: bool) -> dict[str, Committed]:
-    """The files that git may call unchanged although the commit lacks their bytes, as with a notebook's outputs.
-
-    Git LFS keeps the bytes of its files itself.
-    """
-    if not is_exact and repository.filters <= {"lfs"}:
-        return {}
-    tracked = repository.files_of(commit)
-    filters = repository.filters_of(tracked)
-    return {
-        name: committed
-        for name, committed in tracked.items()
-        if (is_exact or name in filters) and filters.get(name) != "lfs"
-    }
 
 
 class Reader:

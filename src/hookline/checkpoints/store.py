@@ -7,7 +7,7 @@ whole. Whoever adds or removes anything holds the lock.
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from zlib import crc32
@@ -27,7 +27,10 @@ _LONGEST_LABEL = 300
 _SETTLED_NS = 2 * 10**9  # on some file systems, two changes that are closer than this give the same stamp
 _KEPT_SHARE = 0.8  # of a limit that has been reached, so that the next saves need not make room again
 
-_whole_tree = lazy("hookline.checkpoints.survey", "whole_tree")  # a save of a few files does not need it
+# A save of a few files does not need these.
+_whole_tree = lazy("hookline.checkpoints.survey", "whole_tree")
+_save_staged = lazy("hookline.checkpoints.git_only", "save_staged")
+_save_stash = lazy("hookline.checkpoints.git_only", "save_stash")
 
 
 class Checkpoints:
@@ -49,14 +52,26 @@ class Checkpoints:
             return self.add(_whole_tree(self, root), before)
         return self.add(named_paths.survey(root, paths, self.objects.git_dir, lambda: _whole_tree(self, root)), before)
 
-    def add(self, found: Save, before: str, may_prune: bool = True) -> Save:
-        """Store the content of the files that a survey has found. If there is nothing to keep, the id stays empty."""
+    def save_staged(self, root: str, before: str) -> Save:
+        """Save the staged versions that are neither committed nor on disk."""
+        save: Save = _save_staged(self, root, before)
+        return save
+
+    def save_stash(self, root: str, before: str, number: int | None = None) -> list[Save]:
+        """Save the files of this stash entry, or else of each one."""
+        return list(_save_stash(self, root, before, number))
+
+    def add(self, found: Save, before: str, may_prune: bool = True, read: Callable[[str], bytes] | None = None) -> Save:
+        """Store the content of the files that a survey has found. If there is nothing to keep, the id stays empty.
+
+        `read` gives a file's content by its name, where that is not to come from the work tree.
+        """
         if not (found.files or found.bases or found.left_out):
             return found
         paths.make(self._saves_folder)
         with system.locked(os.path.join(self.folder, "lock")):
             self.objects.added_bytes = 0
-            files, left_out = self._store_files(found)
+            files, left_out = self._store_files(found, read)
             label = redact.secrets(redact.heredocs(before), _LONGEST_LABEL)
             save = found._replace(
                 id=os.urandom(4).hex(), time=time.time(), before=label, files=files, left_out=left_out
@@ -122,7 +137,9 @@ class Checkpoints:
             names = []
         return (os.path.join(self._saves_folder, name) for name in names if name.endswith(".json"))
 
-    def _store_files(self, found: Save) -> tuple[dict[str, FileState | None], dict[str, str]]:
+    def _store_files(
+        self, found: Save, read: Callable[[str], bytes] | None
+    ) -> tuple[dict[str, FileState | None], dict[str, str]]:
         """The smallest files go first, since a limit should cost as few of them as it can."""
         files, left_out = dict(found.files), dict(found.left_out)
         room = self.limits.save_bytes
@@ -134,7 +151,7 @@ class Checkpoints:
                 left_out[name] = f"past the {self.limits.save_bytes / MB:g} MB that one save may hold"
             elif not (state.blob and self.objects.has(state.blob)):
                 try:
-                    content = read_content(full_path(found.root, name), state)
+                    content = read(name) if read else read_content(full_path(found.root, name), state)
                     files[name] = state._replace(blob=self.objects.add(content), size=len(content))
                 except OSError as error:
                     left_out[name] = error.strerror or str(error)

@@ -12,8 +12,10 @@ TIMEOUT = 60
 MAY_DISCARD = (
     "git reset|clean|checkout|restore|switch|stash|rm|checkout-index|read-tree|submodule|worktree|merge|rebase|am"
     "|cherry-pick|revert",
-    "rm|mv|unlink|shred|truncate|rimraf",
+    "rm|mv|unlink|shred|truncate|rimraf|cp|rsync",
 )
+# The same for staged versions and stash entries, and git_only.py.
+MAY_FORGET = "git reset|checkout|restore|switch|stash|rm"
 
 _check_options = lazy(f"{__name__}.saving", "limits_from")
 
@@ -28,6 +30,7 @@ def hooks(project_dir: str, options: dict[str, Any]) -> None:
             return lazy(f"{__name__}.{module}", function)(event, options)
 
     declare("prompt", "pre-prompt", "saving", "at_prompt")
+    declare("git", "pre-tool", "git_only", "before_git_forgets", command=MAY_FORGET)
     declare("files", "pre-tool", "saving", "before_writes", tool="write", path="**")
     declare("discards", "pre-tool", "discards", "before_discards", command=MAY_DISCARD)
 
