@@ -17,7 +17,7 @@ NAMES = ["a", "b", "d/a", "d/b", "d/e/a", "b/inner", "d/e", *ODD_NAMES[:7]]
 
 
 def dies_after(steps, work):
-    """Do the work in a process that is killed at its nth call of a system or file function."""
+    """Do the work in a process that is killed at its nth call of a system or file function, or never with None."""
     pid = os.fork()
     if pid == 0:
         calls = count()
@@ -28,7 +28,8 @@ def dies_after(steps, work):
                 os.kill(os.getpid(), signal.SIGKILL)
 
         try:
-            sys.setprofile(step)
+            if steps is not None:
+                sys.setprofile(step)
             work()
             os._exit(0)
         finally:
@@ -103,7 +104,7 @@ class Work:
 
     def may_die(self, work, files):
         """A save that the work leaves, killed or not, promises these files."""
-        was_killed = dies_after(self.chance.choice([-1, self.chance.randrange(40)]), work)
+        was_killed = dies_after(self.chance.choice([None, self.chance.randrange(40)]), work)
         self.kills += was_killed
         for save in self.store.saves():
             self.promised.setdefault(save.id, files)

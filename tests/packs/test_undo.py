@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hookline import Checkpoints
 from tests.agents.rig import HOSTS, Agent
 from tests.sandbox import WITHOUT_ROOTS_RIGHTS, wait_for
 
@@ -55,7 +56,9 @@ def saves(box, *arguments):
 
 
 def undo(box, *arguments, **options):
-    return box.hookline("undo", saves(box)[0]["id"], "--yes", *arguments, **options)
+    """Restore the newest save. Its id is read here, which spares each test a start of `hookline`."""
+    newest = next(Checkpoints(str(box.root)).saves())
+    return box.hookline("undo", newest.id, "--yes", *arguments, **options)
 
 
 def prompt(box, **fields):
@@ -111,8 +114,8 @@ def test_a_line_that_loses_work(box, line):
     before = tree(box.root)
     agent_runs(box, line)
     assert tree(box.root) != before
-    (save,) = saves(box)
-    assert save["before"].split()[0] == line.split()[0]
+    (save,) = Checkpoints(str(box.root)).saves()
+    assert save.before.split()[0] == line.split()[0]
     undo(box)
     assert tree(box.root) == before
 
@@ -123,6 +126,20 @@ def test_calls_that_lose_nothing_save_nothing(box, both):
         assert both.shell(line).silent
     assert both.edit("new").silent
     assert saves(both) == []
+
+
+def test_a_patch_or_an_archive_names_its_files_itself(box):
+    lines = ["git apply -R a.diff", "patch -p1 < a.diff", "tar xf a.tar", "tar -xzf a.tgz", "unzip -o a.zip"]
+    for line in *lines, "git apply --check a.diff; tar -tf a.tar; unzip -l a.zip":
+        assert box.shell(line).silent
+    assert [(save["before"], len(save["files"])) for save in reversed(saves(box))] == [(line, 2) for line in lines]
+
+
+def test_an_agent_that_restores_needs_the_users_yes(project):
+    project.config("[packs.safety]")
+    for line in "hookline undo 6940 --yes", 'hookline undo -y "$id" src', "hookline undo 6940 -y -- --diff":
+        assert project.shell(line).decision == "ask"
+    assert project.shell("hookline undo; hookline undo --json --file src; hookline undo 6940 --diff").silent
 
 
 def test_a_file_tool_and_a_script(box, both):
@@ -449,6 +466,7 @@ def test_a_disk_that_fills_up_while_a_warning_waits(box, host):
 
 def test_the_store_is_private_bounded_and_readable_by_git(box):
     box.config("[packs.undo]\nmax_store_mb = 1")
+    box.warm = True
     for _ in range(8):
         content = box.write("noise", os.urandom(200_000)).read_bytes()
         agent_runs(box, "rm noise")

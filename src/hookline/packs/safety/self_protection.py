@@ -39,7 +39,11 @@ def check_commands(event: Event) -> Verdict | None:
         subcommand = args.operands[0]
         if _is_user_only(subcommand, args):
             return deny(f"Only the user may run `hookline {subcommand}`. Ask them to run it in their own terminal.")
-        if _may_change_setup(subcommand, args):
+        if subcommand == "undo" and _restores(args):
+            verdict = ask(
+                "`hookline undo` replaces files with older ones, and the hooks of this agent may be among them."
+            )
+        elif _may_change_setup(subcommand, args):
             verdict = ask(f"`hookline {subcommand}` changes the hooks that guard this agent.")
     return verdict
 
@@ -48,6 +52,10 @@ def _is_user_only(subcommand: str, args: Arguments) -> bool:
     if subcommand == "trust":
         return not args.has("--list")
     return subcommand in USER_ONLY_COMMANDS
+
+
+def _restores(args: Arguments) -> bool:
+    return len(args.operands) > 1 and not args.has("--diff", "--file")
 
 
 def _may_change_setup(subcommand: str, args: Arguments) -> bool:

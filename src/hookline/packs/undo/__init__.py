@@ -11,8 +11,8 @@ TIMEOUT = 60
 # Commands that can lose work without naming the files. discards.py looks at each more closely.
 MAY_DISCARD = (
     "git reset|clean|checkout|restore|switch|stash|rm|checkout-index|read-tree|submodule|worktree|merge|rebase|am"
-    "|cherry-pick|revert",
-    "rm|mv|unlink|shred|truncate|rimraf|cp|rsync",
+    "|cherry-pick|revert|apply",
+    "rm|mv|unlink|shred|truncate|rimraf|cp|rsync|patch|unzip|tar",
 )
 # The same for staged versions and stash entries, and git_only.py.
 MAY_FORGET = "git reset|checkout|restore|switch|stash|rm"

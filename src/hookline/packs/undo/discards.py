@@ -41,6 +41,12 @@ def before_discards(event: Event, options: Mapping[str, Any]) -> list[Verdict | 
 
 
 def _may_discard(command: Command, given: Arguments) -> bool:
+    if command.program == "tar":
+        return given.has("-x", "--extract") or "".join(command.argv[1:2]).startswith("x")  # as in `tar xf`
+    if command.program == "unzip":
+        return given.has("-o")
+    if command.program == "patch":
+        return not given.has("--dry-run")
     if any(isinstance(word, Unknown) for word in given.operands):
         return True
     if command.program != "git":
@@ -52,6 +58,8 @@ def _may_discard(command: Command, given: Arguments) -> bool:
         return bool(operands) and operands[0] in _DISCARDING_SUBCOMMANDS[subcommand]
     if subcommand == "stash":
         return not operands or operands[0] not in _HARMLESS_STASH_SUBCOMMANDS
+    if subcommand == "apply":
+        return not given.has("--check", "--stat", "--numstat", "--cached") or given.has("--apply")
     if subcommand == "clean":
         return not given.has("-n", "--dry-run")
     named = files(command).writes
