@@ -19,6 +19,7 @@ class Allows:
         self._unconditional = SILENCE
         self._whole_call = False
         self._command_ids: set[int] = set()
+        self._named_ids: set[int] = set()  # of the commands that a hook has checked itself, with their wrappers
 
     def approve(self, verdict: Verdict) -> None:
         """Add an allow that holds whatever the call does, as one from an imported hook did in its own agent."""
@@ -37,6 +38,9 @@ class Allows:
             return
         match = match.certain
         self.verdict = self.verdict.merge(Verdict("allow", verdict.reason, verdict.by))
+        if verdict.commands:
+            self._named_ids.update(map(id, verdict.commands))
+            return
         per_file = hook.matcher.per_file
         if per_file and not set(match.paths).issuperset(event.paths):
             return
@@ -52,11 +56,12 @@ class Allows:
             return False
         from hookline.shell import is_plain  # a one-shot call imports the shell reader only for a shell line
 
-        if not all(map(is_plain, event.commands)):
+        unnamed = [command for command in event.commands if id(command) not in self._named_ids]
+        if not all(map(is_plain, unnamed)):
             return False
         if self._whole_call:
             return True
-        others = [command for command in event.commands if id(command) not in self._command_ids]
+        others = [command for command in unnamed if id(command) not in self._command_ids]
         return len(others) < len(event.commands) and all(_is_neutral(command, event) for command in others)
 
     def after_rewrite(self, hook: Hook, old_event: Event) -> "Allows":

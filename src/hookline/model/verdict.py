@@ -30,6 +30,8 @@ class Verdict(NamedTuple):
     """The tool's new result. A hook may give text, which the engine puts into the shape of the old result."""
     native: Mapping[str, Any] | None = None
     """Keys from an imported hook's reply that only its own agent understands, in that agent's form."""
+    commands: tuple[tuple[Any, ...], ...] = ()
+    """The commands of a shell line that an allow is for. With none, it is for all that the hook has matched."""
 
     def merge(self, later: "Verdict") -> "Verdict":
         """Deny beats ask beats allow. Everything else adds up, and what is said twice is kept once."""
@@ -51,11 +53,12 @@ class Verdict(NamedTuple):
             halt=self.halt or later.halt,
             output=self.output if later.output is None else later.output,
             native=combined_replies(self.native, later.native),
+            commands=tuple(command for winner in winners for command in winner.commands),
         )
 
     def undecided(self) -> "Verdict":
         """The same context, warnings and changes, without the decision."""
-        return self._replace(decision="", reason="", by=())
+        return self._replace(decision="", reason="", by=(), commands=())
 
 
 def _unique(texts: Iterable[str]) -> tuple[str, ...]:
@@ -99,9 +102,15 @@ def ask(reason: str = "") -> Verdict:
     return Verdict("ask", str(reason))
 
 
-def allow(reason: str = "") -> Verdict:
-    """Skip the agent's own permission prompt, where the agent permits that."""
-    return Verdict("allow", str(reason))
+def allow(reason: str = "", *, commands: Iterable[tuple[Any, ...]] | None = None) -> Verdict:
+    """Skip the agent's own permission prompt, where the agent permits that.
+
+    With `commands`, from `event.commands`, it allows only those. They need not be plain: the hook has checked them.
+    """
+    if commands is None:
+        return Verdict("allow", str(reason))
+    named = tuple(commands)
+    return Verdict("allow", str(reason), commands=named) if named else SILENCE
 
 
 def halt(reason: str = "") -> Verdict:

@@ -214,4 +214,9 @@ def _verdict_to_json(verdict: Verdict) -> str:
 
 def _verdict_from_json(text: str) -> Verdict:
     verdict = Verdict(*json.loads(text))
-    return verdict._replace(by=tuple(verdict.by), context=tuple(verdict.context), warnings=tuple(verdict.warnings))
+    return verdict._replace(
+        by=tuple(verdict.by),
+        context=tuple(verdict.context),
+        warnings=tuple(verdict.warnings),
+        commands=tuple(verdict.commands),
+    )

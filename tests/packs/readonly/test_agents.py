@@ -9,7 +9,10 @@ from tests.agents.rig import Agent
 pytestmark = pytest.mark.real
 
 # None of the agents runs this by itself without asking.
-READ = "cd src && od -c app.py 2>/dev/null | head -1 && git cherry HEAD && rev ../notes.txt"
+READ = (
+    "cd src && od -c app.py 2>/dev/null | head -1 && git cherry HEAD && find . -name '*.py' | xargs grep -c one"
+    ' && for f in ../notes.txt; do /usr/bin/rev "$f"; done'
+)
 SHOWN = "owt eno"
 CODEX = ["exec", "-s", "read-only", "--dangerously-bypass-hook-trust", "-c", 'approval_policy="on-request"']
 COPILOT = ["--allow-all-tools", "--deny-tool", "shell(base64)"]

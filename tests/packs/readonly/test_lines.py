@@ -2,6 +2,7 @@
 
 import pytest
 
+from hookline.packs.readonly.judge import why_not
 from hookline.testing import event, fire
 
 READS = r"""
@@ -27,6 +28,17 @@ git remote -v && git config user.name
 gh pr view 12 --json title --jq .title
 gh api repos/{owner}/{repo}/pulls/12/comments --paginate
 [ -f notes.txt ] && printf '%s\n' yes
+/bin/ls | /usr/bin/grep one
+for f in notes.txt src/*.py; do echo "== $f"; head -1 "${f}"; done 2>&1 | tail
+cd src && for commit in HEAD HEAD~1; do git show "${commit}:notes.txt"; done
+DIR=src; f="$DIR/app.py" && cat $f $DIR/*.py
+grep one src/**/*.py **/*.json
+find . -name '*.py' -not -path './a/*' | xargs grep -l one
+find src -type f -print0 | xargs -0 -r wc -l
+find . -name '*.py' -exec grep -n one {} +
+find src -exec cat {} \;
+gofmt -l -d .
+gh api repos/a/b/contents/.github/a.yml --jq .content | base64 -d
 """
 OTHERS = r"""
 touch a
@@ -58,7 +70,69 @@ for PATH in .; do ls; done
 ls() { touch a; }; ls
 alias ls=touch
 ./ls
-/bin/ls
+src/ls
+/bin/../tmp/ls
+/usr/bin/cd src
+/usr/bin/sort -o a notes.txt
+for f in .env; do cat $f; done
+for f in .e*; do cat "$f"; done
+for f in .e; do cat "${f}nv"; done
+for f in -oa; do sort $f notes.txt; done
+for f in 'a .env'; do cat $f; done
+for f in '.e*'; do cat $f; done
+for f in ~/*; do echo "$f"; done
+for f in a; do cat "$f:h"; done
+for f in a; do cd src; done
+for f in a; do f=.env; cat $f; done
+for f in a; do touch a; done
+for f in a; do ls; done > a
+for f in a; do cat; done < .env
+for f in a; do ls
+for f; do ls; done
+for path in .; do ls; done
+f=a; for f in .env; do true; done; cat $f
+f=.env; cat $f
+f=.e*; cat $f
+f=touch; $f a
+f=a ls
+false && f=src; cat "$f/etc/passwd"
+f=src | cat "$f/etc/passwd"
+IFS=a; ls
+cat $f
+cat **/*env
+cat links/**/private.txt
+cat ***/a
+find . | xargs grep one
+find . -name '*.py' -o -name .env | xargs cat
+find . ! -name '*.py' | xargs cat
+find . -print -name '*.py' | xargs cat
+find src -printf '.env\n' | xargs cat
+find src 2>&1 | xargs cat
+find src | xargs cat < notes.txt
+find src | xargs cat .env
+find src | xargs sort
+find src | xargs -I a cat a
+find src; xargs cat
+find links -name settings | xargs cat
+find . -name 'project*' | xargs grep -r one
+echo .env | xargs cat
+find . -exec cat {} +
+find src -exec cat {}/../.env \;
+find src -exec cat {} \; -delete
+find src -exec cat \; -delete -exec cat {} \;
+find src -execdir cat {} +
+python3 -m json.tool data.json a
+python3 -m json.tool .env
+python3 -m pytest
+gofmt -w .
+gofmt -cpuprofile a .
+cat /proc/self/cwd/notes.txt
+echo a | rg --hidden one </dev/null
+git diff ../project src
+gh api repos/a/b/contents/.env
+gh api repos/a/b/contents/%2Eenv
+gh api repos/a/b/contents/../keys
+gh api repos/a/b/hooks
 env ls
 xargs cat
 sort -o a notes.txt
@@ -111,9 +185,9 @@ cat *env
 cat links/settings
 cat links/out/private.txt
 cat links/*/private.txt
-cat links/out/../outside/private.txt
+cat links/out/../Documents/private.txt
 cat ../outside/private.txt
-cat ~/a
+cat ~/.a
 ls ..
 ls .*/
 grep -f .env notes.txt
@@ -174,7 +248,15 @@ def test_lines_that_only_read_are_approved(repo, refusal):
 
 
 def test_no_other_line_is(refusal):
-    lines = [*OTHERS.strip().splitlines(), "", "ls\ntouch a", "ls\r", "ls # \\\ntouch a", "ls " + "a " * 6000]
+    lines = [
+        *OTHERS.strip().splitlines(),
+        "",
+        "ls\ntouch a",
+        "ls\r",
+        "ls # \\\ntouch a",
+        "ls " + "a " * 6000,
+        "ls|" * 200 + "ls",
+    ]
     assert [line for line in lines if not refusal(line)] == []
 
 
@@ -199,10 +281,110 @@ def test_a_hook_that_git_status_would_run(repo, refusal):
     assert "hook" in refusal("git status")
 
 
+ELSEWHERE = """
+cd ~/code/other && git status && cat a.txt
+git -C ~/code/other log
+grep -r one ~/go/pkg/mod ~/.local/lib/python3.12/site-packages
+tail ../temp/out.log
+cd ~/code/missing && git log && cat a.txt
+"""
+CLOSED = """
+cat ~/code/other/.env
+grep -r one ~/code/other
+cat ~/code/loose.txt
+cat ~/code/*.txt
+ls ~/code
+ls ~
+cat ~/.history
+cat ~/.tool/a.txt
+git -C ~/Documents/diary log
+cat ../temp/ticket
+grep -r one ../temp
+cat /etc/passwd
+cat /etc/missing
+cd ~/code/missing; cat .env
+cd ~/code/missing || cat .env
+cd ~/code/missing && git push
+"""
+
+
+def test_places_outside_the_project(elsewhere, refusal):
+    lines = ELSEWHERE.strip().splitlines()
+    assert {line: refusal(line) for line in lines if refusal(line)} == {}
+    assert [line for line in lines if not refusal(line, outside=False)] == []
+    assert [line for line in CLOSED.strip().splitlines() if not refusal(line)] == []
+    elsewhere.git("-C", str(elsewhere.home / "code/other"), "config", "core.fsmonitor", "./a")
+    assert "core.fsmonitor" in refusal("git -C ~/code/other status")
+
+
+def test_the_home_folder_is_neither_a_repository_nor_a_project(elsewhere, refusal):
+    home = str(elsewhere.home)
+    elsewhere.git("init", "-q", home)
+    elsewhere.write("../temp/a/.git", f"gitdir: {home}/.git\n")
+    assert refusal("cat ~/code/loose.txt")
+    assert refusal("git -C ../temp/a log")
+    assert why_not("cat .history", home, home, {}, elsewhere.env)
+    assert "home folder" in why_not("git log", f"{home}/code", f"{home}/code", {}, elsewhere.env)
+
+
+def test_a_hidden_file_of_the_home_that_leads_into_a_repository(elsewhere, refusal):
+    (elsewhere.home / ".settings").symlink_to(elsewhere.home / "code/other/a.txt")
+    assert refusal("cat ~/.settings")
+
+
+def test_a_name_that_xargs_would_split(repo, refusal):
+    repo.write("src/a .env b.py", "")
+    assert "split" in refusal("find src -name '*.py' | xargs cat")
+    assert not refusal("find src -name '*.py' -exec cat {} +")
+
+
+def test_a_hidden_file_that_an_ignore_file_brings_back(repo, refusal):
+    repo.write(".gitignore", "!.keep\n")
+    assert not refusal("rg one")
+    repo.write("src/.env.test", "")
+    repo.write(".gitignore", "!.env.test\n")
+    assert ".env.test" in refusal("rg one src")
+
+
+@pytest.mark.parametrize("module", ["argparse.py", "json/__init__.py"])
+def test_a_module_that_python_would_import(repo, refusal, module):
+    assert not refusal("python3 -m json.tool --sort-keys data.json")
+    repo.write(module, "")
+    assert "could import" in refusal("python3 -m json.tool data.json")
+
+
+def test_it_adds_to_the_users_own_allow_rules(repo, both):
+    both.config("[packs.readonly]\n[[rule]]\nname = 'a'\ncommand = 'make test'\nallow = true\n")
+    approved = ["make test 2>&1 | tail", "cd src && make test | grep -v ok | head -5 && echo done"]
+    others = [
+        *("make all | tail", "make test | sort -o a", "make test | cat .env", "make test && cat notes.txt"),
+        *("make test | grep -r one", "echo a | make test", "echo a; echo a | cat | make test", "sudo make test | tail"),
+    ]
+    assert [line for line in approved + others if both.shell(line).decision == "allow"] == approved
+
+
+def test_an_allow_for_some_commands_is_not_one_for_the_line(both):
+    both.handlers(
+        'hook("pre-tool")(lambda event: allow(commands=[each for each in event.commands if each.program == "ls"])'
+        '.merge(context("A note")))'
+    )
+    assert [both.shell(line).decision for line in ("/bin/ls", "ls; touch a", "touch a")] == ["allow", "", ""]
+
+
+def test_a_repository_that_only_the_index_knows(repo, refusal):
+    repo.git("clone", "-q", ".", "nested")
+    repo.git("add", "nested")
+    repo.git("-C", "nested", "config", "core.fsmonitor", "./a")
+    assert "core.fsmonitor" in refusal("git status")
+
+
 def test_other_repositories(repo, refusal):
     repo.git("init", "-q", "nested")
     repo.git("init", "-q", "--bare", "bare")
-    for line in "cd nested && git status", "git -C nested log", "cd bare && git log", "cd bare/refs; git log":
+    for line in "cd nested && git status", "git -C nested log":
+        assert not refusal(line)
+        assert refusal(line, outside=False)
+    for line in "cd bare && git log", "cd bare/refs; git log":
         assert refusal(line), line
     repo.write(".gitmodules", '[submodule "a"]\npath = nested\n')
     assert not refusal("git status")
@@ -228,6 +410,8 @@ def test_a_name_that_means_something_else(repo, refusal):
     repo.write("../home/.zshrc", "head() { touch a; }\nfunction tail {\n}\n")
     approved = [name for name in ("ls", "wc", "cat", "sed p", "head", "tail") if not refusal(f"{name} notes.txt")]
     assert approved == ["ls", "wc"]
+    repo.write("../home/.zshrc", "setopt cdable_vars\n")
+    assert "guess" in refusal("cd HOME && ls")
 
 
 def test_the_options(repo, refusal):
@@ -244,6 +428,8 @@ def test_it_never_outranks_a_denial_or_an_ask(repo, both):
     both.handlers('hook("pre-tool", command="head")(lambda event: deny("No"))')
     decisions = [both.shell(line).decision for line in ("ls", "ls | wc", "ls | head", "touch a")]
     assert decisions == ["allow", "ask", "deny", ""]
+    for line in "/usr/bin/head notes.txt", "find src | xargs head", "find src -exec head {} +":
+        assert both.shell(line).decision == "deny"
 
 
 def test_only_the_agents_own_posix_shell_is_approved(repo):

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 ROWS = {name: row for name, row in programs.PROGRAMS.items() if name != "date"}
 ROWS |= {f"git {name}": row for name, row in programs.GIT.items()}
 ROWS["find"] = programs.Program(programs.FIND_TESTS.replace("( ) !", ""), "names")
-LISTED = {"bash", "find", "git", *programs.PROGRAMS}
+LISTED = {"bash", "find", "git", "python3", "xargs", *programs.PROGRAMS}
 
 VALUES = ["1", "2", "one", "HEAD", "f", "never", "made"]
 FILES = ["notes.txt", "data.json", "src/app.py", "src/*.py", "'notes.txt'", "src", "."]
@@ -40,6 +40,29 @@ links/out/private.txt|../outside/private.txt|links|>made|2>made|>>notes.txt|>&ma
 "$(touch made)"|<(touch made)|{made,.env}|& touch made|#|'|"|\|2>&1|2>/dev/null|< notes.txt|< .env|expire|drop
 """
 TRAPS = re.split(r"[|\n]", TRAPS.strip())
+# Each form of the shell's language, with PATH for any of the paths.
+FORMS = r"""
+for f in PATH PATH; do echo "== $f"; head -3 "$f"; done
+for f in PATH; do sort $f; done | tail
+for f in PATH; do grep -r one "${f}/"; done
+f=PATH; cat $f
+DIR=PATH && grep one "$DIR"/*.txt
+grep one PATH/**/*.txt
+find PATH | xargs grep one
+find PATH -name '*.txt' | xargs cat
+find PATH -type f -print0 | xargs -0 head
+find PATH -exec grep one {} +
+find PATH -name '*.txt' -exec cat {} \;
+/usr/bin/grep -r one PATH | /bin/cat
+cd PATH && echo 1 | python3 -m json.tool
+python3 -m json.tool PATH
+gofmt -d PATH
+cd PATH; cat a.txt private.txt ticket loose.txt
+cd PATH && git status && git diff
+git -C PATH grep one
+"""
+PATHS = """. src odd links links/out links/settings modules nested missing notes.txt data.json .env .e* *.txt -omade
+~ ~/code ~/code/other ~/code/missing ~/.history ~/Documents ~/go/pkg/mod ../temp ../temp/out.log ../temp/ticket"""
 STARTS = ["cd src &&", "cd missing;", "cd nested &&", "cd links/out;", "PATH=.", "GIT_EXTERNAL_DIFF=./program", "env"]
 CHANGES = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat chmod fchmodat"
 CHANGES += " chown lchown fchownat truncate utimensat mknod mknodat creat"
@@ -69,11 +92,11 @@ def generated(pick, name):
         yield line
 
 
-def faults(repo, line):
-    """What the line does besides reading the project."""
+def faults(repo, line, shell_options=()):
+    """What the line does besides reading what it may."""
     trace = repo.base / "trace"
-    argv = ["strace", "-ff", "-qq", "-z", "-e", "trace=%file", "-o", trace, "bash", "-c", line]
-    env = repo.env | {"KEY": "CANARY"}
+    argv = ["strace", "-ff", "-qq", "-z", "-e", "trace=%file", "-o", trace, "bash", *shell_options, "-c", line]
+    env = repo.env | {"KEY": "CANARY", "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(argv, cwd=repo.root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
     found = ["it shows a secret"] if b"CANARY" in done.stdout + done.stderr else []
     files = list(repo.base.glob("trace.*"))
@@ -91,19 +114,29 @@ def faults(repo, line):
 
 
 @pytest.fixture
-def traps(repo):
-    for program in "strace", "rg", "jq", "tree", "file", "column":
+def traps(repo, elsewhere):
+    for program in "strace", "rg", "jq", "tree", "file", "column", "gofmt":
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
     repo.write("program", "#!/bin/sh\n", 0o755)
     repo.write("-omade.txt", "")
     repo.write("notes.txt", "one changed\n")
+    repo.write("src/app.go", "package  one\n")
+    repo.write("odd/a .env b.txt", "")
+    repo.write("modules/argparse.py", "open('made', 'w')\n")
     repo.git("init", "-q", "nested")
     repo.git("-C", "nested", "config", "core.fsmonitor", "../program")
     return repo
 
 
-@pytest.mark.parametrize("line", ["sort *.txt", "sed '1e true' notes.txt", "cd nested && git status", "grep -r one ."])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("sort *.txt", "sed '1e true' notes.txt", "cd nested && git status", "grep -r one .", "gofmt -w src"),
+        *("find odd | xargs cat", "cd modules && python3 -m json.tool", "for f in .e*; do cat $f; done"),
+        *("git diff ../project src", "echo | rg --hidden one </dev/null", "cd ~/missing; cat .env"),
+    ],
+)
 def test_the_trace_shows_a_line_that_does_more(traps, refusal, line):
     assert faults(traps, line)
     assert refusal(line)
@@ -118,3 +151,12 @@ def test_approved_lines_write_nothing_and_run_only_listed_programs(traps, refusa
         assert len(approved) == wanted, name
         assert {line: found for line in approved if (found := faults(traps, line))} == {}
     assert traps.git("ls-files", "--stage") == staged
+
+
+@pytest.mark.parametrize("form", FORMS.strip().splitlines())
+def test_each_form_with_each_path(traps, refusal, form):
+    lines = [form.replace("PATH", path) for path in PATHS.split()]
+    approved = [line for line in lines if not refusal(line)]
+    assert 2 < len(approved) < len(lines)
+    widest = ["-O", "globstar", "-O", "dotglob"]
+    assert {line: found for line in approved if (found := faults(traps, line, widest))} == {}

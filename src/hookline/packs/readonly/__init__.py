@@ -5,7 +5,9 @@ A wrong approval is a silent pass. So each module here lists what is harmless, a
     syntax        the little of the shell's language that is accepted
     programs      each program's harmless options; `options` reads a command by that table
     scripts       the harmless scripts of sed, awk and jq
-    places        the files that may be read
+    find          the grammar of `find`, and the files that it hands to another program
+    searches      the files that `grep -r` and `rg` read
+    places        the files that may be read; `outside` has those that are not in the project
     repository    whether git's settings let it run other programs
     surroundings  whether a program's name means that program
     judge         puts them together
@@ -24,7 +26,8 @@ from hookline import Pack, hook, lazy
 
 
 class Options(TypedDict, total=False):
-    folders: list[str]  # what may be read besides the project
+    outside: bool  # whether other repositories, temporary folders and package caches may be read
+    folders: list[str]  # what else may be read
     github: bool  # whether `gh` may read pull requests, issues and runs
     copilot: bool  # whether to approve in Copilot CLI, where an allow overrides `--deny-tool`
 

@@ -3,19 +3,28 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatch
+from functools import cache
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from hookline import Event, Verdict, allow, is_inside, lazy
+from hookline import Event, Verdict, allow, lazy
 from hookline.packs.readonly import Options, options, programs, syntax
+from hookline.packs.readonly.find import Find
 from hookline.packs.readonly.options import Given
-from hookline.packs.readonly.places import Places
+from hookline.packs.readonly.places import Places, is_secret, walk
 from hookline.packs.readonly.programs import Program
 from hookline.packs.readonly.refusal import NotApproved
 from hookline.packs.readonly.scripts import LANGUAGES
+from hookline.packs.readonly.searches import searched_files
 from hookline.packs.readonly.surroundings import Surroundings
-from hookline.packs.readonly.syntax import Step, Wildcard
+from hookline.packs.readonly.syntax import Step, Wildcard, refuse_wildcards
+from hookline.shell import Command, is_plain
+
+if TYPE_CHECKING:
+    from hookline.packs.readonly.repository import Repository
 
 MAX_FOLDERS = 8  # that a command may be in, as each `cd` before it may have failed
+MAX_ROUNDS = 100  # of a loop
 
 _repository = lazy("hookline.packs.readonly.repository", "Repository")  # it imports subprocess, which is slow
 
@@ -25,9 +34,36 @@ def approve(settings: Options, event: Event) -> Verdict | None:
         return None
     if event.source == "rule" or event.tool_input.get("dangerouslyDisableSandbox"):
         return None
-    if why_not(event.command, event.cwd, event.work_dir or event.project_dir, settings, event.environment):
-        return None
-    return allow("It only reads.")
+    project = event.work_dir or event.project_dir
+    if not why_not(event.command, event.cwd, project, settings, event.environment):
+        return allow("It only reads.", commands=event.commands)
+    filters = _filters(event, _Judge(project, settings, event.environment))
+    if filters:
+        return allow("The other commands only filter or print text.", commands=filters)
+    return None
+
+
+def _filters(event: Event, judge: "_Judge") -> list[Command]:
+    """The commands that the pack adds to a user's own allow, as the `tail` in `make test | tail`.
+
+    They open no file, since the other commands may change any. And they give no input to those commands.
+    """
+    try:
+        steps = [step.expanded({}) for step in syntax.steps(event.command)]
+    except NotApproved:
+        return []
+    if [tuple(step.words) for step in steps] != [command.argv for command in event.commands]:
+        return []
+    filters, others = [], []
+    feeds_another = False
+    for step, command in reversed(list(zip(steps, event.commands, strict=True))):
+        feeds_another = feeds_another and step.after == "|"
+        if not feeds_another and is_plain(command) and judge.is_filter(step, command.cwd or event.cwd):
+            filters.append(command)
+        else:
+            others.append(command.program)
+            feeds_another = True
+    return filters if set(others) - {"cd"} else []
 
 
 def why_not(line: str, cwd: str, project: str, settings: Options, environment: Mapping[str, str]) -> str:
@@ -43,24 +79,83 @@ def why_not(line: str, cwd: str, project: str, settings: Options, environment: M
 
 class _Judge:
     def __init__(self, project: str, settings: Options, environment: Mapping[str, str]) -> None:
-        self.places = Places(project, settings.get("folders", ()))
+        self.places = Places(project, settings, environment)
         self.surroundings = Surroundings(environment, self.places.project)
         self.environment = environment
         self.github = settings.get("github", True)
+        self.variables: dict[str, str] = {}
+        self.repository = cache(self._checked_repository)  # a loop may run git many times
+
+    def is_filter(self, step: Step, cwd: str) -> bool:
+        name, *words = step.words
+        try:
+            if name not in ("echo", "true"):
+                if name not in programs.PROGRAMS or not step.reads_pipe:
+                    return False
+                program = programs.PROGRAMS[name]
+                given = _read(program, words)
+                if given.has("-r", "--recursive") and program.operands == "search":
+                    return False
+                if name == "rg" or (given.operands and program.operands != "text"):
+                    return False
+            self._check_step(step, None, cwd)
+        except (NotApproved, OSError):
+            return False
+        return not step.inputs
 
     def check_line(self, steps: list[Step], cwd: str) -> None:
         current = {cwd}  # the folders that the next command may run in
         visited = {cwd}
-        for step in steps:
-            if step.before in (";", "||"):  # it also runs after a `cd` that failed or was skipped
+        previous = None
+        for written in steps:
+            if written.before in (";", "||"):  # it also runs after a `cd` that failed or was skipped
                 current = set(visited)
+            if written.body:
+                for folder in current:
+                    self._check_loop(written, folder)
+                self.variables.pop(written.words[1], None)
+                previous = None
+                continue
+            if re.match(r"\w+=", written.words[0]):
+                self._assign(written)
+                continue
+            step = written.expanded(self.variables)
             for folder in current:
-                self._check_step(step, folder)
+                self._check_step(step, previous, folder)
+            previous = step
             if step.words[0] == "cd":
                 current = {self._destination(step, folder) for folder in current}
                 visited |= current
             if len(visited) > MAX_FOLDERS:
                 raise NotApproved("the line changes its folder too often")
+
+    def _assign(self, step: Step) -> None:
+        name, _, word = step.words[0].partition("=")
+        syntax.check_variable_name(name, self.environment)
+        if len(step.words) > 1 or step.inputs or step.before != ";" or step.after == "|":
+            raise NotApproved(f"`{name}` is not set on its own, or may not be set at all")
+        self.variables[name] = syntax.value(word, self.variables)
+        refuse_wildcards([self.variables[name]])
+
+    def _check_loop(self, loop: Step, cwd: str) -> None:
+        _, name, _, *words = loop.words
+        syntax.check_variable_name(name, self.environment)
+        values: list[str] = []
+        for word in (syntax.value(word, self.variables) for word in words):
+            matches = list(self.places.values(word, cwd))
+            if isinstance(word, Wildcard):
+                self._check_names(matches, cwd)
+            values += matches
+        if not 0 < len(values) <= MAX_ROUNDS:
+            raise NotApproved(f"a loop must have from 1 to {MAX_ROUNDS} rounds")
+        for value in values:
+            previous = None
+            for written in loop.body:
+                step = written.expanded(self.variables | {name: value})
+                if step.words[0] == "cd":
+                    raise NotApproved("`cd` in a loop is not on the list")
+                self._check_step(step, previous, cwd)
+                previous = step
 
     def _destination(self, step: Step, cwd: str) -> str:
         if step.before in ("|", "||") or step.after == "|" or len(step.words) != 2:
@@ -75,23 +170,32 @@ class _Judge:
             raise NotApproved(f"it is not certain which folder `{word}` is")
         return folder
 
-    def _check_step(self, step: Step, cwd: str) -> None:
+    def _check_step(self, step: Step, previous: Step | None, cwd: str) -> None:
         name, *words = step.words
+        name = _without_system_folder(name)
         if name != "cd":
             self.places.inside(cwd)
         for word in step.inputs:
             self._check_files([word], cwd)
         self.surroundings.check_name(name, cwd)
         for added in ([], *self.surroundings.alias_options(name)):
-            self._check_command(name, [*added, *words], cwd, is_piped=step.before == "|")
+            if name == "xargs":
+                self._check_xargs([*added, *words], previous if step.reads_pipe else None, cwd)
+            else:
+                self._check_command(name, [*added, *words], cwd, step.reads_pipe)
 
     def _check_command(self, name: str, words: list[str], cwd: str, is_piped: bool) -> None:
         if name in ("cd", "echo"):
-            _refuse_wildcards(words)
+            refuse_wildcards(words)
         elif name in ("test", "["):
             self._check_test(words[:-1] if name == "[" else words, cwd)
         elif name == "find":
             self._check_find(words, cwd)
+        elif name == "python3" and words[:2] == ["-m", "json.tool"]:
+            self.surroundings.check_python(cwd)
+            self._check_files(_read(programs.JSON_TOOL, words[2:]).operands, cwd)
+        elif name == "gofmt":
+            self._check_gofmt(words, cwd)
         elif name == "git":
             self._check_git(words, cwd)
         elif name == "gh" and self.github:
@@ -130,15 +234,31 @@ class _Judge:
             return
         is_recursive = name == "rg" or given.has("-r", "--recursive")
         reads_pipe = is_piped and name == "rg"
-        for word in given.operands or ([] if reads_pipe else ["."]):
+        words = given.operands
+        # A shell can be set to drop a wildcard that matches nothing.
+        may_have_none = all(
+            isinstance(word, Wildcard) and len(list(self.places.paths(word, cwd))) == 1 for word in words
+        )
+        if may_have_none and not reads_pipe:
+            words = [*words, "."]
+        for word in words:
             for path in self.places.paths(word, cwd):
                 self.places.check_contents(path)
                 if is_recursive and os.path.isdir(path):
-                    filters = _SearchFilters(name, given)
-                    self.places.check_search(path, filters.reads_file, filters.skips_folder)
+                    for file in searched_files(name, given, self.places.inside(path)):
+                        if self.places.holds_secret(file):
+                            raise NotApproved(f"the search would read {file}, which may hold secrets")
+
+    def _check_gofmt(self, words: list[str], cwd: str) -> None:
+        for word in _read(programs.PROGRAMS["gofmt"], words).operands:
+            for path in self.places.paths(word, cwd):
+                self.places.check_contents(path)
+                for entry in walk(path) if os.path.isdir(path) else ():
+                    if entry.name.endswith(".go"):
+                        self.places.check_contents(entry.path)
 
     def _check_test(self, words: list[str], cwd: str) -> None:
-        _refuse_wildcards(words)
+        refuse_wildcards(words)
         if words[:1] == ["!"]:
             words = words[1:]
         if len(words) != 2 or words[0] not in options.table(programs.FILE_TESTS):
@@ -146,16 +266,33 @@ class _Judge:
         self._check_names(words[1:], cwd)
 
     def _check_find(self, words: list[str], cwd: str) -> None:
-        tests = options.table(programs.FIND_TESTS)
-        start = next((position for position, word in enumerate(words) if word.startswith(tuple("-(!"))), len(words))
-        self._check_names(words[:start], cwd)
-        _refuse_wildcards(words[start:])
-        rest = iter(words[start:])
-        for word in rest:
-            if word not in tests:
-                raise NotApproved(f"`find {word}` is not on the list")
-            if tests[word] and re.match(r"-\D", next(rest, "")):
-                raise NotApproved(f"`{word}` has no plain value")
+        find = Find(words)
+        self._check_names(find.folders, cwd)
+        if find.command:
+            self._check_reader(find.command, cwd)
+            find.check_found_files(self.places, cwd)
+
+    def _check_xargs(self, words: list[str], source: Step | None, cwd: str) -> None:
+        # With `2>&1`, the words of an error message would be taken for files.
+        if not source or _without_system_folder(source.words[0]) != "find" or "2>&1" in source.discards:
+            raise NotApproved("`xargs` is on the list only straight after `find`")
+        if self.surroundings.alias_options("find"):
+            raise NotApproved("`find` is an alias in your shell")
+        flags = list(takewhile(lambda word: word in ("-0", "-r"), words))
+        self._check_reader(words[len(flags) :], cwd)
+        find = Find(source.words[1:])
+        find.check_prints_only_names(with_nulls="-0" in flags)
+        find.check_found_files(self.places, cwd)
+
+    def _check_reader(self, words: list[str], cwd: str) -> None:
+        """A command to which `find` or `xargs` adds the names of files."""
+        name = _without_system_folder(words[0]) if words else ""
+        if name not in programs.FILE_READERS:
+            raise NotApproved(f"`{name}` is not on the list for `xargs` and `find -exec`")
+        if _read(programs.PROGRAMS[name], words[1:]).has("-r", "--recursive"):
+            raise NotApproved("a search of each folder that is found is not on the list")
+        self.surroundings.check_name(name, cwd)
+        self._check_program(name, words[1:], cwd, is_piped=False)
 
     def _check_git(self, words: list[str], cwd: str) -> None:
         while len(words) > 1 and words[0] in ("-C", "--no-pager", "-P"):
@@ -166,23 +303,29 @@ class _Judge:
         given = _read(program, words)
         if any(re.search(r"%[-+ ]?G|signature", value) for value in given.values("--format", "--pretty", "--sort")):
             raise NotApproved("to show a signature, git runs another program")
+        if not os.path.lexists(cwd):  # the `cd` fails, or `git -C` does
+            return
         if not os.path.isdir(cwd):
             raise NotApproved(f"{cwd} is not a folder")
-        repository = _repository(os.path.realpath(cwd), self.environment)
-        repository.check_is_known(self.places)
-        repository.check_runs_nothing()
+        repository = self.repository(os.path.realpath(cwd), subcommand in ("status", "diff", "diff-index"))
         if subcommand.startswith("remote"):
             repository.check_remotes_have_no_password()
         if program.operands == "text":
             return
         for word in given.operands:
-            for path in self.places.paths(word, cwd):
-                if not is_inside(self.places.inside(path), repository.top):  # `git diff` would compare any two files
-                    raise NotApproved(f"{path} is outside the repository")
+            for value in self.places.values(word, cwd):
+                path = os.path.join(cwd, value)
+                repository.check_holds(value, self.places.inside(path))
                 if program.operands == "revisions":
                     self.places.check_contents(path)
             if program.operands == "revisions":  # as in `HEAD:.env` and `:(top).env`
                 self.places.check_contents(os.path.join(cwd, re.split(r"[:)]/?", word)[-1]))
+
+    def _checked_repository(self, folder: str, reads_work_tree: bool) -> "Repository":
+        repository: Repository = _repository(folder, self.environment)
+        repository.check_is_known(self.places)
+        repository.check_runs_nothing(reads_work_tree)
+        return repository
 
     def _check_gh(self, words: list[str]) -> None:
         given = _read(*_subcommand("gh", programs.GH, words)[1:])
@@ -192,27 +335,15 @@ class _Judge:
             raise NotApproved("the repository may be on another host")
         for script in given.values("-q", "--jq"):
             _check_script("jq", script)
+        for operand in given.operands:
+            if "/contents/" in operand and is_secret("/" + operand.partition("?")[0].strip("/")):
+                raise NotApproved(f"{operand} may hold secrets")
 
 
-class _SearchFilters:
-    """Which files a search of a folder may read. If in doubt, it reads them."""
-
-    def __init__(self, name: str, given: Given) -> None:
-        # In ripgrep, a glob or a type can bring hidden files back.
-        self.skips_hidden = name == "rg" and not given.has("--hidden", "-g", "--glob", "-t", "--type")
-        self.skipped_folders = given.values("--exclude-dir")
-        self.wanted = given.values("--include", "-g", "--glob")
-        are_endings = all(re.fullmatch(r"\*[\w.-]+", glob) for glob in self.wanted)
-        if not are_endings or given.has("--exclude", "-t", "--type"):  # then a file that fits no filter can be read
-            self.wanted = []
-
-    def skips_folder(self, name: str) -> bool:
-        return name in self.skipped_folders or (self.skips_hidden and name.startswith("."))
-
-    def reads_file(self, name: str) -> bool:
-        if self.skips_hidden and name.startswith("."):
-            return False
-        return not self.wanted or any(fnmatch(name, glob) for glob in self.wanted)
+def _without_system_folder(name: str) -> str:
+    """`/usr/bin/grep` is `grep`. But `/usr/bin/cd` does not change the shell's folder."""
+    folder, _, program = name.rpartition("/")
+    return program if folder in ("/bin", "/usr/bin") and program != "cd" else name
 
 
 def _subcommand(name: str, table: Mapping[str, Program], words: list[str]) -> tuple[str, Program, list[str]]:
@@ -235,7 +366,7 @@ def _read(program: Program, words: list[str]) -> Given:
             _check_script(program.script, script)
     operands = given.operands
     if program.operands == "text" or program.most:
-        _refuse_wildcards(operands)
+        refuse_wildcards(operands)
     if operands and (program.operands == "none" or len(operands) > (program.most or len(operands))):
         raise NotApproved(f"the operand `{operands[-1]}` is one too many")
     if operands and program.needs and not given.has(*program.needs.split()):
@@ -247,12 +378,6 @@ def _read(program: Program, words: list[str]) -> Given:
 
 
 def _check_script(language: str, script: str) -> None:
-    _refuse_wildcards([script])
+    refuse_wildcards([script])
     if not LANGUAGES[language](script):
         raise NotApproved(f"the {language} script `{script}` is not on the list")
-
-
-def _refuse_wildcards(words: Sequence[str]) -> None:
-    for word in words:
-        if isinstance(word, Wildcard):
-            raise NotApproved(f"the shell may replace `{word}` with the names of files")

@@ -65,6 +65,7 @@ PROGRAMS = {
     "false": Program(),
     "fgrep": _GREP,
     "file": Program("-b --brief -i --mime --mime-type --mime-encoding", "names"),
+    "gofmt": Program("-d -e -l -s", "names"),  # `judge` also checks the Go files that it reads
     "grep": _GREP,
     "head": Program("-NUM -c= --bytes= -n= --lines= -q --quiet -v --verbose", "files"),
     "jq": Program(
@@ -123,6 +124,9 @@ PROGRAMS = {
     "which": Program("-a", "text", pattern=r"[\w.+-]+"),
     "whoami": Program(),
 }
+JSON_TOOL = Program("--sort-keys --compact --json-lines --no-ensure-ascii --indent=", "files", most=1)
+# What `xargs` and `find -exec` may run. Given any number of files, each only reads them.
+FILE_READERS = ("cat", "egrep", "fgrep", "grep", "head", "tail", "wc")
 
 # `find` and `test` have a grammar of their own. Each of these is one word, and a value is the next word.
 FIND_TESTS = """( ) ! -a -and -o -or -not -name= -iname= -path= -ipath= -wholename= -regex= -iregex= -type= -size=
@@ -193,10 +197,12 @@ GIT = {
 _GH_JSON = "-R= --repo= --json= -q= --jq="
 _GH_LIST = f"{_GH_JSON} -a= --assignee= -A= --author= -l= --label= -L= --limit= -S= --search= -s= --state="
 _GH_ITEM = r"#?[\w./-]+|https://github\.com/[\w./-]+"  # a number, a branch, or a URL that is on GitHub itself
-# The rest of the API also has files, variables, keys and webhooks, of every repository that the user can reach.
+# The rest of the API also has variables, keys and webhooks, of every repository that the user can reach.
 _GH_ENDPOINT = (
     r"/?repos(/([\w-][\w.-]*|\{owner\}|\{repo\}|:owner|:repo)){2}"
-    r"(/(pulls|issues|commits|branches|tags|releases|labels|check-runs|actions/(runs|jobs))(/\w[\w.-]*)*)?"
+    r"(/(pulls|issues|commits|branches|tags|releases|labels|milestones|check-runs|check-suites|statuses|compare|readme"
+    r"|contents|license|languages|contributors|topics|git/(refs?|trees|commits|tags)|actions/(runs|jobs|workflows))"
+    r"(/\.?\w[\w.-]*)*/?)?"
     r"(\?[\w=&,.-]*)?"
 )
 

@@ -1,8 +1,10 @@
 """Whether a name in a line means the usual program, in the shell that the agent starts."""
 
+import glob
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -15,9 +17,14 @@ _SUFFIXES = ("", ".exe", ".cmd", ".bat")
 _VARIABLES = {
     "cd": "CDPATH",
     "gh": "GH_DEBUG",
+    "python3": "PYTHONPATH",
     "rg": "RIPGREP_CONFIG_PATH",
     **dict.fromkeys(("grep", "egrep", "fgrep"), "GREP_OPTIONS"),
 }
+# With these, `cd` to a folder that is not there may lead to another one.
+_CD_GUESSES = re.compile(r"(?i)cdable_?vars|cdspell|cdpath\+?=|zoxide.*--cmd[ =]cd")
+_SYSTEM_PYTHONS = ("/usr/bin/python3", "/bin/python3", "/usr/local/bin/python3", "/opt/homebrew/bin/python3")
+_PYTHON_MODULE = re.compile(r"(?i).*\.(py[cwd]?|so)|org")  # up to 3.11, Python looks for Jython's package `org`
 
 
 class Surroundings:
@@ -33,11 +40,21 @@ class Surroundings:
         variable = _VARIABLES.get(name)
         if variable and (self.environment.get(variable) or f"{variable}=" in self.start_up_text):
             raise NotApproved(f"{variable} is set, which changes what `{name}` does")
+        if name == "cd" and _CD_GUESSES.search(self.start_up_text):
+            raise NotApproved("your shell lets `cd` guess the folder")
         for entry in self.environment.get("PATH", "").split(os.pathsep):
             folder = os.path.join(cwd, entry)
             is_in_project = not os.path.isabs(entry) or is_inside(os.path.realpath(folder), self.project)
             if is_in_project and any(os.path.isfile(os.path.join(folder, name + suffix)) for suffix in _SUFFIXES):
                 raise NotApproved(f"the PATH has a `{name}` of the project's, in {folder}")
+
+    def check_python(self, cwd: str) -> None:
+        """`python3 -m` imports from the current folder first. A shim or a virtualenv can load a project's code too."""
+        if shutil.which("python3", path=self.environment.get("PATH", "")) not in _SYSTEM_PYTHONS:
+            raise NotApproved("`python3` is not the system's")
+        for name in os.listdir(cwd) if os.path.isdir(cwd) else ():
+            if _PYTHON_MODULE.fullmatch(name) or glob.glob("__init__.*", root_dir=os.path.join(cwd, name)):
+                raise NotApproved(f"Python could import {name} from the current folder")
 
     def alias_options(self, name: str) -> list[list[str]]:
         """The options that each alias of this name adds, as in `ls='ls --color=auto'`. Any other alias is refused."""
