@@ -53,10 +53,11 @@ def run(
 def _communicate(child: subprocess.Popen[bytes], stdin: bytes, timeout: float) -> tuple[bytearray, bytearray]:
     """Feed the program and collect its standard output and standard error, until it ends."""
     assert child.stdout
-    assert child.stderr
     deadline = time.monotonic() + timeout
     stdout, stderr = bytearray(), bytearray()
-    open_outputs = {child.stdout.fileno(): stdout, child.stderr.fileno(): stderr}
+    open_outputs = {child.stdout.fileno(): stdout}
+    if child.stderr:
+        open_outputs[child.stderr.fileno()] = stderr
     open_inputs = [child.stdin.fileno()] if child.stdin else []
     unsent = memoryview(stdin)
     exit_poll = _SHORTEST_POLL

@@ -124,7 +124,7 @@ def test_a_script_exports_variables(project):
 
 
 def test_a_run_rule_needs_a_shell_only_for_shell_syntax(project):
-    project.write("tools/lint.cmd", b"@echo off\r\necho bad: %1 %2\r\nexit /b 1\r\n")
+    project.write("tools/lint.cmd", b"@echo off\r\necho bad: %1 %2 1>&2\r\nexit /b 1\r\n")
     rule = '[[rule]]\nname = "lint"\non = "pre-tool"\npath = "*.py"\nrun = "{}"\n'
     project.config(rule.format("lint --strict {paths}"))
     env = {"PATH": str(project.root / "tools")}

@@ -91,7 +91,7 @@ def _as_prefix(folder: str) -> str:
     return os.path.normcase(folder).rstrip(os.sep) + os.sep
 
 
-_LONGEST_MIRRORED = 90  # a whole path may have 260 characters, and the state folder and its files need the others
+_LONGEST_MIRRORED = 50  # a whole path may have 260 characters, and the state folder and its files need the others
 
 
 def mirror_path(path: str, folder: str) -> str:
@@ -99,7 +99,7 @@ def mirror_path(path: str, folder: str) -> str:
     if len(path) > _LONGEST_MIRRORED:
         import hashlib  # slow to import, and few paths are so long
 
-        return os.path.join(folder, hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:32])
+        return os.path.join(folder, hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:20])
     drive, rest = os.path.splitdrive(path)
     return os.path.join(folder, drive.lower().replace(":", "").lstrip("\\/?."), rest.lstrip("\\/"))
 

@@ -22,6 +22,7 @@ from hookline.base.system import windows_api
 
 _EXTENSIONS = (".exe", ".com", ".cmd", ".bat")
 _POWERSHELL_OPTIONS = ("-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File")
+_MERGE_OUTPUTS = "exec 2>&1; "  # how the line of a rule's `run` starts
 _INSTALL_GIT_BASH = "Install Git for Windows, which includes Git Bash"
 # One word of a line that needs no shell: plain, or in quotes. "${1}" stands for an argument.
 _PLAIN_WORD = r"""(?:[\w./:@%+=,-]|'[^']*'|"[^"$`\\]*"|"\$\{\d+\}")+"""
@@ -29,7 +30,10 @@ _PLAIN_WORD = r"""(?:[\w./:@%+=,-]|'[^']*'|"[^"$`\\]*"|"\$\{\d+\}")+"""
 
 def start(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, stdin: bytes) -> subprocess.Popen[bytes]:
     variables = {name.upper(): value for name, value in (os.environ if env is None else env).items()}
-    command = _command_line(_resolve(list(argv), cwd, variables.get("PATH", "")), cwd, variables)
+    argv, stderr = list(argv), subprocess.PIPE
+    if argv[:2] == ["sh", "-c"] and argv[2].startswith(_MERGE_OUTPUTS):  # this much needs no shell either
+        argv[2], stderr = argv[2].removeprefix(_MERGE_OUTPUTS), subprocess.STDOUT
+    command = _command_line(_resolve(argv, cwd, variables.get("PATH", "")), cwd, variables)
     reader, writer = os.pipe()
     try:
         # A console of its own, which is hidden, so that it can neither write to the agent's nor change its code page.
@@ -39,7 +43,7 @@ def start(argv: Sequence[str], cwd: str, env: Mapping[str, str] | None, stdin: b
             bufsize=0,
             stdin=reader,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             cwd=cwd,
             env=variables,
         )
