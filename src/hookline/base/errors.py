@@ -1,5 +1,7 @@
 """The one kind of error that Hookline raises on purpose, and help with the wording of errors."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Literal
 

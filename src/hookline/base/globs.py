@@ -178,7 +178,9 @@ class _Glob:
 
 
 def _longest_literal(text: str) -> str:
-    return max(re.split(f"{_WILDCARD}|/", text), key=len).lower()
+    if "[" in text or "\\" in text:
+        text = re.sub(_WILDCARD, "/", text)  # the line below is enough for most globs, and much quicker
+    return max(text.replace("*", "/").replace("?", "/").split("/"), key=len).lower()
 
 
 def _fits(regex: re.Pattern[str], name: str, path: str) -> bool:

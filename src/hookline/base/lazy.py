@@ -1,5 +1,7 @@
 """Import code by name when it is first needed. Imports are about half of the time of a one-shot call."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any

@@ -1,5 +1,7 @@
 """The form of a `command` pattern. It is apart from the shell reader, so that loading a hook need not import that."""
 
+from __future__ import annotations
+
 from hookline.base import system
 
 _WINDOWS_SUFFIXES = (".exe", ".cmd", ".bat")

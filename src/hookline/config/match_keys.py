@@ -5,6 +5,7 @@ A key that could never match would be a guard that never fires, so it is refused
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from hookline import hosts
@@ -86,6 +87,7 @@ def _check_command(value: str) -> str | None:
     return None
 
 
+@cache  # a long list may serve several hooks, and each one-shot call checks the keys of handlers
 def _check_glob(value: str) -> str | None:
     has_braces = "," in value.partition("{")[2].partition("}")[0] and "\\{" not in value
     if has_braces or "|" in value or ", " in value:

@@ -34,6 +34,8 @@ PACK_SECTIONS = {"deploy": "hookline.packs.deploy.schema"}
 class HookSettings:
     """The options and match keys that any hook can be given. An option that is None was not given."""
 
+    OPTIONS = frozenset(("timeout", "on_failure", "background", "max_denials", "mode", "locked"))
+
     def __init__(self, table: Table) -> None:
         self.timeout: float | None = table.get("timeout")
         self.on_failure: OnFailure | None = table.get("on_failure")

@@ -1,9 +1,11 @@
 """What Hookline remembers from one call of a session to the next."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from hookline.base import paths
 from hookline.base.store import Store
@@ -13,21 +15,24 @@ from hookline.model.verdict import SILENCE, Verdict, merge_all
 
 _MOST_ASKS = 50
 
+if TYPE_CHECKING:
 
-class Held(TypedDict):
-    """Context and warnings that wait for an event that can take them."""
+    class Held(TypedDict):
+        """Context and warnings that wait for an event that can take them."""
 
-    agent: str  # the sub-agent that they are for; empty for the main agent
-    call: str  # the tool call whose result they go with; empty if any event will do
-    context: list[str]
-    warnings: list[str]
+        agent: str  # the sub-agent that they are for; empty for the main agent
+        call: str  # the tool call whose result they go with; empty if any event will do
+        context: list[str]
+        warnings: list[str]
 
+    class Halt(TypedDict):
+        """A hook has ended the run. Calls are denied until the next prompt, in case the agent goes on."""
 
-class Halt(TypedDict):
-    """A hook has ended the run. Calls are denied until the next prompt, in case the agent goes on."""
+        reason: str
+        before_prompt: bool  # the run had not begun, so it is the next prompt that is refused
 
-    reason: str
-    before_prompt: bool  # the run had not begun, so it is the next prompt that is refused
+else:  # building the classes would slow down every one-shot call
+    Held = Halt = dict
 
 
 class Session:

@@ -1,5 +1,7 @@
 """The match keys that few projects use. They are apart from conditions.py so that other calls need not import them."""
 
+from __future__ import annotations
+
 import json
 import os
 import re

@@ -17,6 +17,7 @@ from hookline.model.tools import LISTING_TOOLS, is_kind
 if TYPE_CHECKING:
     from hookline.shell import Command, Pattern
 
+_WILDCARD_CHARACTERS = frozenset("*?[")
 _HELP_FLAGS = frozenset(("--help", "-help", "-h", "help"))
 
 
@@ -88,6 +89,12 @@ def fit_globs(globs: list[str], word: str) -> Fit:
     return yes_if(bool(word) and any(fnmatchcase(word, glob) for glob in globs))
 
 
+def _matches_glob(word: str, glob: str) -> bool:
+    if _WILDCARD_CHARACTERS.isdisjoint(glob):  # `fnmatchcase` would compile a regular expression
+        return word == glob
+    return fnmatchcase(word, glob)
+
+
 class HostCondition(Condition):
     def fit(self, event: Event, target: Target) -> Fit:
         return yes_if(event.host in self.values)
@@ -112,7 +119,7 @@ class ToolCondition(Condition):
                 return Fit.YES
         for glob in self.name_globs:
             for name in event.tool_name, event.host_tool_name:
-                if name and fnmatchcase(name.lower(), glob):
+                if name and _matches_glob(name.lower(), glob):
                     return Fit.YES
         return Fit.NO
 

@@ -1,5 +1,7 @@
 """How the engine runs code that may hang or crash."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 from typing import TypeVar

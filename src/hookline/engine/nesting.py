@@ -4,6 +4,8 @@ While a hook runs, a variable names it. An agent that the hook starts inherits t
 hooks, so Hookline can skip that one hook there. Every other hook still guards the inner agent.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 

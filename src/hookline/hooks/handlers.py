@@ -1,5 +1,7 @@
 """Python handlers: the `@hook` decorator, and the loading of the files that use it."""
 
+from __future__ import annotations
+
 import json
 import os
 import re

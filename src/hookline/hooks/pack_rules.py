@@ -4,16 +4,19 @@ A pack may have hundreds, and a one-shot call loads them all. So the checked tab
 matcher and verdict are built only when a call needs them.
 """
 
-import json
+from __future__ import annotations
+
+import marshal
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 from hookline.base import paths, system
 from hookline.base.file_changes import stamp
 from hookline.base.lazy import import_name, lazy
-from hookline.config.match_keys import as_list, build_matcher
+from hookline.config.match_keys import as_list, build_matcher, keys_in
 from hookline.config.values import DEFAULT_EVENT, HookSettings, Rule, Table
 from hookline.engine.hook import Hook
 from hookline.engine.matcher import Matcher
@@ -35,17 +38,23 @@ def _checked_tables(folder: str) -> list[Table]:
     # The stamp of this module changes when Hookline is upgraded, and with it the checks.
     key = str([files, *map(stamp, files), stamp(__file__)])
     cache = system.mirror_path(folder, os.path.join(paths.root(), "pack-rules")) + ".cache"
-    with suppress(OSError, ValueError, TypeError), open(cache, "rb") as cache_file:
-        cached_key, cached_tables = json.loads(cache_file.read())
+    with suppress(OSError, ValueError, TypeError, EOFError), open(cache, "rb") as cache_file:
+        cached_key, cached_tables = marshal.loads(cache_file.read())
         if cached_key == key:
             return list(cached_tables)
 
-    tables = [table for file in files for table in _read_rules(file)]
+    tables = [_with_tuples(table) for file in files for table in _read_rules(file)]
     with suppress(Exception):  # without a cache, calls are only slower
         paths.make(os.path.dirname(cache))
-        system.write_atomically(cache, json.dumps([key, tables]).encode())
+        system.write_atomically(cache, marshal.dumps([key, tables]))
         system.remove_drafts(cache)
     return tables
+
+
+def _with_tuples(table: Table) -> Table:
+    """The table with its lists of texts in the form that a `Hook` has them, so that no call has to convert them."""
+    lists = {key: tuple(as_list(table[key])) for key in ("matches", "ignores", "redact") if key in table}
+    return {**table, **lists}
 
 
 def _is_rule_file(name: str) -> bool:
@@ -53,22 +62,25 @@ def _is_rule_file(name: str) -> bool:
 
 
 def _as_hooks(table: Table) -> list[Hook]:
-    settings = HookSettings(table)
+    run = partial(_verdict, table)
+    matcher = cast(Matcher, _LazyMatcher(keys_in(table)))
     hooks = []
     for event in as_list(table.get("on", DEFAULT_EVENT)):
         hook = Hook(
             table["name"],
-            cast(Any, event),
+            event,
             "pack",
-            lambda hook_event: _verdict(table, hook_event),
+            run,
             "",  # whoever collects it knows the file
-            cast(Matcher, _LazyMatcher(settings.match_keys)),
-            pure=not settings.background and "budget" not in table,
-            matches=tuple(as_list(table.get("matches", ()))),
-            ignores=tuple(as_list(table.get("ignores", ()))),
-            redacts=tuple(as_list(table.get("redact", ()))),
+            matcher,
+            pure=not table.get("background") and "budget" not in table,
+            matches=table.get("matches", ()),
+            ignores=table.get("ignores", ()),
+            redacts=table.get("redact", ()),
         )
-        hooks.append(settings.apply_options(hook))
+        if not HookSettings.OPTIONS.isdisjoint(table):
+            hook = HookSettings(table).apply_options(hook)
+        hooks.append(hook)
     return hooks
 
 

@@ -1,5 +1,7 @@
 """Find the scripts in a source's event folders."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from functools import partial

@@ -1,5 +1,7 @@
 """State that handlers and packs keep between calls."""
 
+from __future__ import annotations
+
 import os
 
 from hookline.base import paths, store

@@ -1,5 +1,7 @@
 """Claude Code."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Mapping

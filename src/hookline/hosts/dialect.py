@@ -1,5 +1,7 @@
 """The event names and replies that began in Claude Code, and that several other agents have copied."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from typing import Any
 

@@ -1,5 +1,7 @@
 """What adapters remember during a session, so that they can recognise a later call as the result of an earlier one."""
 
+from __future__ import annotations
+
 import os
 
 from hookline.base.store import Store

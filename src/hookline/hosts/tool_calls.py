@@ -1,5 +1,7 @@
 """Turn a tool call into events, as the agent's table of tools says, and a changed input back into the agent's terms."""
 
+from __future__ import annotations
+
 import json
 import os
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """Read an agent's transcript from its end, so that the cost does not grow with the session."""
 
+from __future__ import annotations
+
 import json
 import time
 from collections.abc import Callable, Iterator

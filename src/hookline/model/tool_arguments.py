@@ -1,5 +1,7 @@
 """What a tool's arguments show that it does: the shell line that it runs, and the files that it reads or writes."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from typing import Any

@@ -1,5 +1,7 @@
 """Find files in a source's folder that look like config or hooks, and that nothing loads."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterator

@@ -27,6 +27,7 @@ _FOLDERS["hookline"] = os.path.dirname(os.path.dirname(os.path.dirname(__file__)
 
 _BYTE_CODE_ENDING = f".{sys.implementation.cache_tag}.pyc"
 _HEADER_SIZE = 16
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)  # base/system is not imported yet
 
 
 def prepare() -> None:
@@ -48,8 +49,7 @@ class _Finder:
         source = f"{folder}{os.sep}{stem}.py"
         cached = f"{folder}{os.sep}__pycache__{os.sep}{stem}{_BYTE_CODE_ENDING}"
         try:
-            with open(cached, "rb", buffering=0) as file:
-                data = file.readall()
+            data = _read(cached)
             if not data.startswith(_header_for(source)):
                 return None
         except OSError:
@@ -60,6 +60,15 @@ class _Finder:
         if is_package:
             spec.submodule_search_locations = [folder]
         return spec
+
+
+def _read(path: str) -> bytes:
+    """This makes half as many system calls as `open` does."""
+    fd = os.open(path, _READ_BYTES)
+    try:
+        return os.read(fd, os.fstat(fd).st_size)
+    finally:
+        os.close(fd)
 
 
 def _header_for(source: str) -> bytes:

@@ -1,5 +1,7 @@
 """Where `curl` and `wget` save what they download."""
 
+from __future__ import annotations
+
 import posixpath
 
 from hookline.shell.model import Command, Unknown, shows_expansion

@@ -1,5 +1,7 @@
 """Choose the reader for a line's language."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 

@@ -3,6 +3,8 @@
 Every one-shot call imports this package. So a part of it is imported only when a quick test shows that a text needs it.
 """
 
+from __future__ import annotations
+
 import os
 import re
 from functools import lru_cache

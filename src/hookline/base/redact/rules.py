@@ -3,6 +3,8 @@
 Every one-shot call imports this module, so a pattern is compiled only when a text needs it.
 """
 
+from __future__ import annotations
+
 import re
 
 MASK = "•••"

@@ -26,7 +26,8 @@ SECRET_FILES = [
     *("~/.mozilla/**/logins.json", "~/Library/**/logins.json", "~/Library/Keychains/", "~/.local/share/keyrings/"),
     *("~/.password-store/", "~/.gnupg/private-keys-v1.d/", "~/.config/sops/age/", "~/.vault-token"),
     # Clouds and databases. The first is the file of AWS, Terraform, Cargo and RubyGems.
-    *("~/.*/credentials*", "~/.aws/sso/", "~/.aws/cli/cache/", "~/.azure/*[Tt]oken*", "~/.kube/config"),
+    *("~/.*/credentials*", "~/.aws/sso/", "~/.aws/cli/cache/", "~/.kube/config"),
+    *("~/.azure/*Token*", "~/.azure/*token*"),
     *("~/.config/gcloud/*credentials*", "~/.config/gcloud/access_tokens.db", "~/.config/doctl/config.yaml"),
     *("~/.fly/config.yml", "~/.config/rclone/rclone.conf", "~/.s3cfg", "~/.databrickscfg", "~/.pgpass", "~/.my.cnf"),
     # Git hosts and package registries.
