@@ -32,6 +32,12 @@ class Glob(str):
     __slots__ = ()
 
 
+class WindowsGlob(Glob):
+    """A wildcard of PowerShell or cmd on Windows, where `*` also matches a name that starts with a dot."""
+
+    __slots__ = ()
+
+
 class Inside(tuple[str, ...]):
     """An entry of `Command.via` that says where the command was found, such as a script or a function.
 

@@ -5,11 +5,12 @@ from fnmatch import filter as matching_names
 
 from hookline.base import system
 from hookline.base.folders import Reader, TooManyEntries
-from hookline.shell.model import absolute_path
+from hookline.shell.model import WindowsGlob, absolute_path
 
 
 def expand(word: str, cwd: str | None) -> tuple[list[str], bool]:
     """The paths that match, and whether those are all. They are not if there was too much to look at."""
+    takes_dot_names = isinstance(word, WindowsGlob)
     paths = ["/"]
     if cwd and not word.startswith("/"):
         paths = [cwd]
@@ -23,7 +24,7 @@ def expand(word: str, cwd: str | None) -> tuple[list[str], bool]:
             if segment == "**" and position < len(segments):
                 paths = _with_subfolders(paths, reader)
             elif has_wildcard(segment):
-                paths = [path for folder in paths for path in _matches_in(folder, segment, reader)]
+                paths = [path for folder in paths for path in _matches_in(folder, segment, reader, takes_dot_names)]
             elif segment:
                 paths = [os.path.join(folder, segment) for folder in paths]
     except TooManyEntries:
@@ -49,10 +50,10 @@ def has_wildcard(text: str) -> bool:
     return not set(text).isdisjoint("*?[")
 
 
-def _matches_in(folder: str, segment: str, reader: Reader) -> list[str]:
+def _matches_in(folder: str, segment: str, reader: Reader, takes_dot_names: bool) -> list[str]:
     names, _ = reader.listing(folder)
     names = matching_names(names, segment.replace("[^", "[!"))
-    if not segment.startswith("."):
+    if not takes_dot_names and not segment.startswith("."):
         names = [name for name in names if not name.startswith(".")]
     return [os.path.join(folder, name) for name in names]
 
