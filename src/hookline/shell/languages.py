@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from hookline.base import system
 from hookline.shell.bash import reader as bash
-from hookline.shell.model import Reading
+from hookline.shell.model import Command, Glob, Reading, WindowsGlob
 
 
 def read(
@@ -26,7 +27,13 @@ def read(
         return bash.read(line, cwd, home=home, wrappers=wrappers)
     errors: list[str] = []
     reading = bash.read(_translate(line, language, errors), cwd, home=home, wrappers=wrappers)
+    if system.IS_WINDOWS:
+        reading = reading._replace(commands=tuple(map(_with_windows_globs, reading.commands)))
     return reading._replace(error=next(iter(errors), reading.error), texts=(line, *reading.texts))
+
+
+def _with_windows_globs(command: Command) -> Command:
+    return command._replace(argv=tuple(WindowsGlob(word) if type(word) is Glob else word for word in command.argv))
 
 
 def _translate(line: str, language: str, errors: list[str]) -> str:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from hookline.base.folders import TooManyEntries, listing
 from hookline.base.globs import PossiblePath, Unlisted
+from hookline.base.system import with_slashes
 from hookline.shell import wildcards
 from hookline.shell.find import Find
 from hookline.shell.model import Command, Glob, Unknown, absolute_path
@@ -154,7 +155,7 @@ def _file_filter(given: Arguments) -> _Test:
 
 
 def _fits_any(text: str, globs: Sequence[str]) -> bool:
-    return any(fnmatchcase(text, glob) for glob in globs)
+    return any(fnmatchcase(with_slashes(text), with_slashes(glob)) for glob in globs)
 
 
 def _may_hold(path: str, may_match: _Test) -> bool:

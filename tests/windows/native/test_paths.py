@@ -104,6 +104,16 @@ def test_a_short_name_leads_to_the_file(says, bare):
     assert says('path = "migrations/first*"', file=short.value) == "deny"
 
 
+def test_the_readonly_pack_approves_only_what_is_in_the_project(bare):
+    bare.config("[packs.readonly]")
+    for name in "a.txt", ".env":
+        bare.write(name, "")
+    on_drive = bare.root.as_posix().removeprefix("C:")
+    approved = ["cat a.txt", f"cat /c{on_drive}/A.TXT", f"cat '{bare.root}\\a.txt'"]
+    others = ["cat .ENV.", "cat '.env::$DATA'", r"cat '..\home\a'", f"cat {on_drive}/a.txt", f"cat /c{on_drive}/.e*"]
+    assert [line for line in approved + others if fire(event(shell=line, project_dir=bare.root)).decision] == approved
+
+
 def test_the_deploy_and_tasks_packs_name_files_with_forward_slashes(bare):
     bare.write("site/a/b/c.txt", "x")
     assert trees.read(str(bare.root / "site"), lambda path: True) == {"a/b/c.txt": b"x"}

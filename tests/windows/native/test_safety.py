@@ -61,4 +61,4 @@ def test_call(says, decision, kind, text):
     else:
         verdict = says(tool=kind, input={"file_path": text})
     assert (verdict.decision or "pass") == decision, verdict.reason
-    assert "failed" not in (verdict.reason or "")
+    assert "Hookline:" not in (verdict.reason or "")  # a hook that fails denies too

@@ -18,7 +18,7 @@ from hookline.packs.readonly.scripts import LANGUAGES
 from hookline.packs.readonly.searches import searched_files
 from hookline.packs.readonly.surroundings import Surroundings
 from hookline.packs.readonly.syntax import Step, Wildcard, refuse_wildcards
-from hookline.shell import Command, is_plain
+from hookline.shell import Command, is_plain, join_path
 
 if TYPE_CHECKING:
     from hookline.packs.readonly.repository import Repository
@@ -163,9 +163,9 @@ class _Judge:
         return self._folder(step.words[1], cwd)
 
     def _folder(self, word: str, cwd: str) -> str:
-        folder = os.path.normpath(os.path.join(cwd, word))
+        folder = os.path.normpath(join_path(cwd, word))
         # After a link, `..` means one thing to the shell and another to the system.
-        is_certain = self.places.inside(folder) == os.path.realpath(os.path.join(cwd, word))
+        is_certain = self.places.inside(folder) == os.path.realpath(join_path(cwd, word))
         if not is_certain or not word or word.startswith(("-", "+")) or isinstance(word, Wildcard):
             raise NotApproved(f"it is not certain which folder `{word}` is")
         return folder
@@ -314,12 +314,12 @@ class _Judge:
             return
         for word in given.operands:
             for value in self.places.values(word, cwd):
-                path = os.path.join(cwd, value)
+                path = join_path(cwd, value)
                 repository.check_holds(value, self.places.inside(path))
                 if program.operands == "revisions":
                     self.places.check_contents(path)
             if program.operands == "revisions":  # as in `HEAD:.env` and `:(top).env`
-                self.places.check_contents(os.path.join(cwd, re.split(r"[:)]/?", word)[-1]))
+                self.places.check_contents(join_path(cwd, re.split(r"[:)]/?", word)[-1]))
 
     def _checked_repository(self, folder: str, reads_work_tree: bool) -> "Repository":
         repository: Repository = _repository(folder, self.environment)

@@ -13,6 +13,7 @@ from hookline.packs.readonly.outside import Outside
 from hookline.packs.readonly.refusal import NotApproved
 from hookline.packs.readonly.syntax import Wildcard
 from hookline.packs.safety import SECRET_FILES
+from hookline.shell import join_path
 
 MAX_FILES = 20_000  # that a wildcard or a search may reach
 
@@ -46,7 +47,8 @@ class Places:
     def inside(self, path: str) -> str:
         """Where the path really leads, if that may be looked at."""
         real, written = os.path.realpath(path), os.path.normpath(path)
-        if _PER_PROCESS.match(written) and written != real:
+        is_git_bashs = os.path.splitdrive(real)[0] and not os.path.splitdrive(path)[0]  # its /work is not C:\work
+        if is_git_bashs or (_PER_PROCESS.match(written) and written != real):
             raise NotApproved(f"it is not certain where {path} leads")
         if self.is_own(real):
             return real
@@ -72,7 +74,7 @@ class Places:
 
     def paths(self, word: str, cwd: str) -> Iterator[str]:
         """The paths that a word may stand for."""
-        return (os.path.join(cwd, value) for value in self.values(word, cwd))
+        return (join_path(cwd, value) for value in self.values(word, cwd))
 
     def values(self, word: str, cwd: str) -> Iterator[str]:
         """What the shell may make of a word. Hidden files count, as a shell can be set to match them."""
@@ -81,7 +83,9 @@ class Places:
             return
         if re.search(r"(^|/)\.\.?[*?]", word):  # in some shells, `.*` matches `..`
             raise NotApproved(f"shells differ on what `{word}` matches")
-        self.inside(os.path.join(cwd, word))
+        if os.path.splitdrive(cwd)[0] and (word.startswith("/") or "\\" in word):
+            raise NotApproved(f"Git Bash and Windows differ on what `{word}` matches")
+        self.inside(join_path(cwd, word))
         matches = list(islice(self._matches(word, cwd), MAX_FILES + 1))
         if len(matches) > MAX_FILES:
             raise NotApproved(f"`{word}` matches more than {MAX_FILES:,} files")
@@ -99,7 +103,7 @@ class Places:
         if not parts:
             raise NotApproved(f"shells differ on what `{word}` matches")
         start, rest = parts.groups()
-        top = os.path.join(cwd, start)
+        top = join_path(cwd, start)
         if not os.path.isdir(top):
             return
         self.inside(top)
