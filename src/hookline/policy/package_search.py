@@ -1,6 +1,7 @@
 """Ask git which folders of a repository have a .hookline/."""
 
 import os
+from collections.abc import Sequence
 
 from hookline.base import git, system
 from hookline.base.errors import HooklineError
@@ -13,19 +14,34 @@ DEPENDENCY_FOLDERS = {
 }
 
 _MARK = f"/{PROJECT_FOLDER}/"
+_PATTERN = f"*{_MARK}*"
 _INDEXES_WITH_WHOLE_PATHS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
 
 
-def tracked(repository: str, index: str) -> list[str]:
-    """Each folder's path in the repository, with forward slashes."""
-    if not _may_have_packages(index):
-        return []
-    return _folders_listed(repository, "--cached")
+def tracked(repository: str, index: str, last_known: Sequence[str] = ()) -> list[str]:
+    """Each folder's path in the repository, with forward slashes.
+
+    A damaged index must neither switch packages off nor block the calls that would repair it. So it counts as having
+    the packages of the last commit, and those that were last known.
+    """
+    try:
+        if not last_known and not _may_have_packages(index):
+            return []
+        return _folders_listed(repository, "ls-files", "-z", "--cached", _PATTERN)
+    except (OSError, HooklineError):
+        return sorted({*last_known, *_committed(repository)})
 
 
 def untracked(repository: str) -> list[str]:
     """The folders that have files in their .hookline/ which git neither tracks nor ignores."""
-    return _folders_listed(repository, "--others", "--exclude-standard")
+    return _folders_listed(repository, "ls-files", "-z", "--others", "--exclude-standard", _PATTERN)
+
+
+def _committed(repository: str) -> list[str]:
+    """This needs no index. It fails if git cannot work in the repository at all."""
+    if not _git(repository, "rev-parse", "--revs-only", "HEAD"):  # there is no commit yet
+        return []
+    return _folders_listed(repository, "ls-tree", "-r", "-z", "--name-only", "HEAD")
 
 
 def _may_have_packages(index: str) -> bool:
@@ -36,24 +52,27 @@ def _may_have_packages(index: str) -> bool:
     return is_split or not content.startswith(_INDEXES_WITH_WHOLE_PATHS) or _MARK.encode() in content
 
 
-def _folders_listed(repository: str, *options: str) -> list[str]:
+def _folders_listed(repository: str, *words: str) -> list[str]:
+    files = os.fsdecode(_git(repository, *words)).split("\0")
+    folders = {file.partition(_MARK)[0] for file in files if _MARK in file}
+    return sorted(filter(_is_own_code, folders))
+
+
+def _git(repository: str, *words: str) -> bytes:
     import shutil  # both are slow to import
     import subprocess
 
     program = shutil.which("git") or shutil.which("git", path=system.BARE_PATH) or "git"
     # The monitor is a program that the repository's own config names, and the project may not be trusted yet.
-    argv = [program, "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", "ls-files", "-z", *options]
+    argv = [program, "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", *words]
     failure = f"git could not list the folders that have a {PROJECT_FOLDER}/"
     try:
-        done = subprocess.run(
-            [*argv, f"*{_MARK}*"], cwd=repository, env=git.clean_environment(), input=b"", capture_output=True
-        )
+        done = subprocess.run(argv, cwd=repository, env=git.clean_environment(), input=b"", capture_output=True)
     except OSError as error:
         raise HooklineError(f"{failure}: {error.strerror}. Install git.") from None
     if done.returncode:
         raise HooklineError(f"{failure}: {done.stderr.decode(errors='replace').strip()}")
-    folders = {os.fsdecode(file).partition(_MARK)[0] for file in done.stdout.split(b"\0") if file}
-    return sorted(filter(_is_own_code, folders))
+    return done.stdout
 
 
 def _is_own_code(folder: str) -> bool:
