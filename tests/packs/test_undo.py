@@ -245,6 +245,16 @@ def test_versions_that_are_only_staged(box, line):
     assert (box.root / "src/edited").stat().st_mode & 0o777 == 0o600
 
 
+def test_a_conflict_is_no_staged_version(box):
+    box.git("stash")
+    box.write("src/edited", "three")
+    commit(box)
+    with pytest.raises(subprocess.CalledProcessError):
+        box.git("stash", "apply")
+    assert box.shell("git reset --hard").silent
+    assert [save["before"] for save in saves(box)] == ["git reset --hard"]
+
+
 @pytest.mark.parametrize(("line", "count"), [("git stash drop 'stash@{1}'", 1), ("git stash clear", 2)])
 def test_a_stash_from_earlier_that_is_dropped(box, line, count):
     before = tree(box.root)
@@ -371,6 +381,11 @@ def test_a_worktree_that_is_removed(box):
     prompt(box)
     assert saves(box)[0]["files"] == ["src/edited", "src/untracked"]
     agent_runs(box, "git worktree remove --force trees/fix")
+    (box.base / "outside").mkdir()
+    (box.root / "trees/fix").symlink_to(box.base / "outside")
+    assert "has become a link" in undo(box, code=1).stderr
+    assert tree(box.base / "outside") == {}
+    (box.root / "trees/fix").unlink()
     undo(box, "trees/fix/draft")
     assert box.read("trees/fix/draft") == "work"
 

@@ -102,7 +102,7 @@ class Repository:
         """What the index has of the files that differ from the last commit there, and may differ again on disk."""
         touched = self._old_side("diff-files", "--diff-filter=MDT")
         if touched and self.head():
-            staged = self._old_side("diff-index", "--cached", "HEAD")
+            staged = self._old_side("diff-index", "--cached", "--diff-filter=AMT", "HEAD")
             touched = {name: entry for name, entry in touched.items() if name in staged}
         return self._with_sizes(touched)
 

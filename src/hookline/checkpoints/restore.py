@@ -32,6 +32,11 @@ class Restore:
     """Bringing back these files and folders of a save, or else all of it. Nothing is written before `apply`."""
 
     def __init__(self, store: Checkpoints, save: Save, names: Sequence[str] = ()) -> None:
+        for folder in Path(save.root), *Path(save.root).parents:
+            if folder.is_symlink():
+                raise HooklineError(
+                    f"{folder} has become a link, and a restore never writes through one. Move it away."
+                )
         self.store = store
         self.save = save
         self.differences: list[Difference] = []
@@ -41,7 +46,8 @@ class Restore:
         if names:
             self.save = save.within(names)
         self._add_saved_files()
-        if save.bases and not (names and all(name in save.files for name in names)):
+        has_all_named = bool(names) and all(name in save.files for name in names)
+        if save.bases and not has_all_named:
             self._add_committed_files()
         self.differences.sort(key=lambda difference: difference.name)
 
@@ -94,14 +100,7 @@ class Restore:
         except HooklineError as error:
             self.doubts.append(f"the files that were committed at the time cannot be brought back: {error}.")
             return
-        for folder, base in save.bases.items():
-            overlaps = is_among(folder, save.folders) or any(name.startswith(folder) for name in save.folders)
-            if folder not in scan.bases and base.commit and overlaps:
-                cause = scan.failures.get(folder, "that repository is gone")
-                self.doubts.append(
-                    f"the files that {folder} had from {base.commit[:12]} are not brought back: {cause}."
-                )
-
+        self._note_lost_repositories(scan)
         for folder, repository in scan.repositories.items():
             files = {
                 candidate.name.removeprefix(folder): candidate.committed
@@ -109,6 +108,16 @@ class Restore:
                 if candidate.committed and candidate.repository is repository
             }
             self._add_from_commit(folder, repository, scan.bases[folder], files)
+
+    def _note_lost_repositories(self, scan: Scan) -> None:
+        wanted = self.save.folders
+        for folder, base in self.save.bases.items():
+            is_wanted = is_among(folder, wanted) or any(name.startswith(folder) for name in wanted)
+            if is_wanted and base.commit and folder not in scan.bases:
+                cause = scan.failures.get(folder, "that repository is gone")
+                self.doubts.append(
+                    f"the files that {folder} had from {base.commit[:12]} are not brought back: {cause}."
+                )
 
     def _add_from_commit(self, folder: str, repository: Repository, base: Base, files: dict[str, Committed]) -> None:
         """`files` has the names that they have in the repository, which lies in `folder`."""

@@ -147,6 +147,8 @@ def differing_files(save: Save, known: Mapping[str, FileState]) -> Iterator[str]
 
 
 def _is_same(old: FileState | None, new: FileState | None) -> bool:
-    if old and new and old.blob:
+    if old is None or new is None:
+        return old is new
+    if old.blob:
         return (old.blob, old.mode) == (new.blob, new.mode)
-    return old == (new and new._replace(blob=""))
+    return (old.mode, old.size, old.stamp) == (new.mode, new.size, new.stamp)  # its bytes were never read

@@ -116,7 +116,7 @@ class Checkpoints:
             system.write_atomically(self._cache_file(root), cache.to_bytes())
 
     def _same_as_newest(self, save: Save) -> Save | None:
-        """A user-level install and the project's own both see a call, and so does a hook after another's rewrite."""
+        """A call can be seen twice: by the user's install and the project's, or again after a hook has rewritten it."""
         file = next(self._save_files(), None)
         if not file or abs(save.time - os.path.getmtime(file)) > _SAME_MOMENT:
             return None
