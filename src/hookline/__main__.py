@@ -7,6 +7,9 @@ from hookline.base import system
 
 def main() -> None:
     if system.IS_WINDOWS and sys.argv[1:2] == ["launch"]:  # each hook call, which has no time to import click
+        from hookline.runtime import quick_start
+
+        quick_start.prepare()
         from hookline.runtime import launch
 
         launch.main(*sys.argv[2:])

@@ -73,13 +73,15 @@ def _why_not_allowed(judgement: Judgement, allowing: list[Hook]) -> str:
     matches = [match for match in (hook.matcher.match(event) for hook in allowing) if match]
     allows_any_command = any(not match.commands and not match.paths for match in matches)
     allowed = {id(command) for match in matches if match.sure for command in match.commands}
-    for command in event.commands:
+    named = {id(command) for step in judgement.steps for command in step.verdict.commands}
+    unnamed = [command for command in event.commands if id(command) not in named]
+    for command in unnamed:
         if not shell.is_plain(command):
             return (
                 f"{_spelt(command)} is not a plain command: it has a wrapper, a path to the program, a variable, "
                 "a git setting, a redirection into a file, or a part that is not known until it runs"
             )
-    for command in event.commands:
+    for command in unnamed:
         if id(command) not in allowed and not allows_any_command and not is_neutral(command, event):
             return f"no hook allowed {_spelt(command)}"
     return "the hooks did not allow all that the call does"

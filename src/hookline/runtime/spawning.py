@@ -13,7 +13,10 @@ from hookline.runtime import PYTHON_FLAGS
 from hookline.runtime.call_record import CallRecord
 
 _POLL_INTERVAL = 0.05  # seconds
-_CHILD = "import gc; gc.disable(); from hookline.runtime.spawning import child; child()"
+_CHILD = (
+    "from hookline.runtime import quick_start; quick_start.prepare(); "
+    "from hookline.runtime import spawning; spawning.child()"
+)
 
 
 def run(record: CallRecord, work: Callable[[CallRecord], None], heartbeat: Callable[[], None] | None) -> None:
@@ -31,9 +34,11 @@ def run(record: CallRecord, work: Callable[[CallRecord], None], heartbeat: Calla
 def _run_child(record: CallRecord, heartbeat: Callable[[], None] | None) -> int | None:
     """Returns the child's exit code, or None if it was killed for passing its deadline, or has been released."""
     child = system.start_child([sys.executable, *PYTHON_FLAGS, "-c", _CHILD, record.name])
-    exit_code: int | None
     try:
-        while (exit_code := system.wait_for_program(child, _POLL_INTERVAL)) is None:
+        while True:
+            exit_code: int | None = system.wait_for_program(child, _POLL_INTERVAL)
+            if exit_code is not None:
+                return exit_code
             if time.monotonic() > record.deadline:
                 if not record.released:
                     system.kill_group(child.pid)
@@ -44,7 +49,6 @@ def _run_child(record: CallRecord, heartbeat: Callable[[], None] | None) -> int 
     except BaseException:
         system.kill_group(child.pid)
         raise
-    return exit_code
 
 
 def child() -> None:
