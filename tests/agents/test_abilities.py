@@ -131,7 +131,7 @@ def test_a_permission_request_is_answered(project, host):
 def test_a_response_is_rewritten_once_init_has_registered_the_event(project, host):
     agent = Agent(host, project)
     project.handlers('hook("pre-response")(lambda event: rewrite(response=event.response.replace("Done", "Finished")))')
-    assert "Run `hookline init`" in project.event("SessionStart", source="startup").warning
+    assert "hookline init`" in project.event("SessionStart", source="startup").warning
     project.hookline("init")
     assert project.event("SessionStart", source="startup").silent
     run = agent.run("touch a")

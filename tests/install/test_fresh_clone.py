@@ -133,8 +133,28 @@ def test_a_failed_install_denies_with_the_cause_and_a_command_that_works(with_uv
     assert (call(box, "ls").reason, box.read("../uv-ran"), installs(box)) == (reply.reason, "venv\npip\n", [])
 
     shutil.copytree(release.root, box.base / "later")
-    assert offline(box, reply.reason.partition("yourself, run: ")[2]).returncode == 0
+    assert offline(box, reply.reason.partition("In your own terminal, run: ")[2]).returncode == 0
     assert "Not in this project." in call(box).reason
+
+
+def test_the_commands_in_messages_work_after_an_install_and_share_it_with_no_other_project(with_uv):
+    box = with_uv
+    box.config(box.read(".hookline/config.toml") + '[[rule]]\nname = "ask"\ncommand = "make"\nask = true\n')
+
+    def make():
+        payload = box.payload("codex", "PreToolUse", tool_name="Bash", tool_input={"command": "make"})
+        return Reply(offline(box, box.registered("codex", "PreToolUse"), json.dumps(payload).encode()))
+
+    def run_from(reply, subcommand):
+        done = offline(box, re.search(f"`([^`]* {subcommand}[^`]*)`", reply.reason)[1])
+        assert done.returncode == 0, done.stderr
+
+    run_from(make(), "approve")
+    assert make().silent
+    box.script("pre-tool/broken.sh", "exit 1")
+    run_from(make(), "off")
+    assert make().silent
+    assert not list(box.home.glob(".local/state/hookline/engines/*"))
 
 
 def test_an_install_that_hangs_is_a_denial_before_the_agent_gives_up(clone):

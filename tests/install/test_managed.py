@@ -155,3 +155,11 @@ def test_uninstall_keeps_the_administrators_rules(machine):
     machine.hookline("uninstall", "--managed")
     assert files_in(machine.etc) == {"hookline/config.toml": RULE.encode()}
     assert "there is no .hookline/" in machine.hookline("list", code=1)
+
+
+def test_the_variable_for_nested_agents_does_not_let_a_call_past_a_managed_hook(machine):
+    machine.write("hookline/hooks/pre-tool/check.sh", "#!/bin/sh\nexit 0\n").chmod(0o755)
+    assert machine.shell("ls").silent
+    forged = {"INSIDE_HOOKLINE": "managed:pre-tool/check.sh at pre-tool in /etc/hookline/hooks/pre-tool/check.sh"}
+    reply = machine.shell("ls", env=forged)
+    assert (reply.decision, "INSIDE_HOOKLINE" in reply.reason) == ("deny", True)

@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from tests.sandbox import HOOKLINE
+
 RULE = '[[rule]]\nname = "r"\ncommand = "make"\ndeny = "No"\n'
 HANDLER = 'from hookline import *\nhook("pre-tool", command="make")(lambda event: deny("No"))\n'
 SCRIPT = "#!/bin/sh\necho No >&2\nexit 2\n"
@@ -17,7 +19,7 @@ def test_a_missing_config_denies_with_the_fix(both):
     assert both.shell("ls").silent
     (both.root / ".hookline/config.toml").unlink()
     reply = both.shell("ls")
-    assert (reply.decision, "Restore it, or run `hookline init`" in reply.reason) == ("deny", True)
+    assert (reply.decision, f"Restore it, or run `{HOOKLINE} init`" in reply.reason) == ("deny", True)
     assert "the file is missing" in both.prompt().context
     both.hookline("init", "--host", "claude")
     assert both.shell("ls").silent

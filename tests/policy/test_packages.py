@@ -117,3 +117,39 @@ def test_trust_covers_it(monorepo):
     monorepo.git("add", "lib")
     assert monorepo.shell("ls", options={"user": True}).decision == "ask"
     assert not list(monorepo.root.rglob("ran"))
+
+
+def from_inside(project):
+    return {"cwd": str(project.root / APP), "options": {"cwd": project.root / APP}}
+
+
+@pytest.mark.parametrize(
+    "arguments", [[f"package:{APP}:no-make"], [f"package:{APP}:no-make", "--local"], ["package:packages"]]
+)
+def test_the_projects_exceptions_hold_in_a_session_that_starts_inside_it(monorepo, arguments):
+    monorepo.write(f"{APP}/.hookline/config.toml", rule("no-make", "make"))
+    inside = from_inside(monorepo)
+    assert monorepo.shell("make", **inside).decision == "deny"
+    monorepo.hookline("disable", *arguments)
+    assert monorepo.shell("make", **inside).silent
+    assert monorepo.event("SessionStart", source="startup", **inside).silent
+    assert monorepo.shell("npm publish", **inside).decision == "deny"
+    assert "parent:root" in monorepo.hookline("list", cwd=monorepo.root / APP).stdout
+    monorepo.hookline("test", cwd=monorepo.root / APP)
+
+
+def test_a_lock_holds_in_a_session_that_starts_inside_it(monorepo):
+    monorepo.write(f"{APP}/.hookline/config.toml", rule("no-make", "make", "locked = true"))
+    monorepo.config(f'disabled = ["package:{APP}:no-make"]')
+    assert monorepo.shell("make", **from_inside(monorepo)).decision == "deny"
+
+
+@pytest.mark.parametrize(("off_in", "on_in"), [(".", APP), (APP, ".")])
+def test_off_and_on_cover_the_project_with_its_packages(monorepo, off_in, on_in):
+    def decisions():
+        return [monorepo.shell("npm publish", **where).decision for where in ({}, from_inside(monorepo))]
+
+    monorepo.hookline("off", cwd=monorepo.root / off_in)
+    assert decisions() == ["", ""]
+    monorepo.hookline("on", cwd=monorepo.root / on_in)
+    assert decisions() == ["deny", "deny"]

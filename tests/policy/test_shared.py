@@ -9,7 +9,7 @@ import pytest
 
 from tests.agents.rig import Agent
 from tests.policy.teams import Policy, commit_all, files_in, rule
-from tests.sandbox import Sandbox
+from tests.sandbox import HOOKLINE, Sandbox
 
 COPY = ".hookline/shared/policy"
 V1 = {
@@ -108,7 +108,7 @@ def test_two_policies_a_subfolder_a_branch_and_a_short_commit(project, policy):
 
 def test_a_policy_that_is_named_but_missing_denies(both, policy):
     both.config(policy.extends("v1"))
-    assert "has no copy of it. Run `hookline update`" in reason(both, "ls")
+    assert f"has no copy of it. Run `{HOOKLINE} update`" in reason(both, "ls")
     both.hookline("update")
     assert both.shell("ls").silent
     both.config(policy.extends("v1", git="../other/policy"))
@@ -179,6 +179,8 @@ BAD_FILES = {
     "a broken config": ({"config.toml": "[[rule]]\nname = 'a'"}, "it does nothing"),
     "a newer config": ({"config.toml": "requires = '>=99'\nnew = 1"}, "it needs Hookline >=99"),
     "extends": ({"config.toml": "extends = [{git = 'a'}]"}, "cannot extend another"),
+    "a misspelt pack": ({"config.toml": "[packs.safty]"}, 'no pack "safty"'),
+    "a pack's option": ({"config.toml": "[packs.undo]\nbogus = 1"}, "bogus: unknown key"),
     "a syntax error": ({"guards.py": "def"}, "guards.py: invalid syntax"),
     "a misspelt event": ({"hooks/pre-tol/a.sh": "exit 2"}, "is not an event"),
     "stray rules": ({"rules.toml": rule("a", "a")}, "reads only config.toml"),
@@ -345,3 +347,52 @@ def test_requires_is_checked_before_the_other_keys(project):
     assert "it needs Hookline >=99, and this is 0." in message
     assert "pip install --upgrade" in message
     assert "from_the_future" not in message
+
+
+def test_update_gives_back_an_executable_bit_that_a_commit_has_lost(project, policy):
+    hook = '#!/bin/sh\nexec "$(dirname "$0")/../../bin/helper.sh"\n'
+    policy.release("v2", {"hooks/pre-tool/check.sh": hook, "bin/helper.sh": "#!/bin/sh\n"})
+    policy.adopt(project, "v2")
+    (project.root / COPY / "bin/helper.sh").chmod(0o644)
+    assert "Permission denied" in reason(project, "ls")
+    assert f"made executable {COPY}/bin/helper.sh" in project.hookline("update", "--check", code=1).stdout
+    project.hookline("update")
+    assert project.shell("ls").silent
+
+
+def test_an_exception_for_one_policy_leaves_anothers_hook_of_the_same_name_on(project, policy):
+    other = Policy(project.base, "other")
+    other.release("v1", {"config.toml": rule("no-make", "cmake") + rule("own", "yarn")})
+    project.config('extends = [{ git = "../policy" }, { git = "../other" }]')
+    project.hookline("update")
+    assert "there is no hook" in project.hookline("disable", "shared:no-make", code=1).stderr
+    project.hookline("disable", "shared:policy:no-make")
+    assert project.shell("make").silent
+    assert reason(project, "cmake").endswith("[hookline: shared:other:no-make]")
+    assert reason(project, "yarn").endswith("[hookline: shared:own]")
+    assert project.hookline("list").stdout.count("shared (other)") == 2
+
+
+def test_a_packs_commands_know_that_a_policy_or_the_local_file_has_turned_it_on(project, policy):
+    project.config("")
+    assert "is not on here" in project.hookline("undo").stderr
+    local = project.write(".hookline/config.local.toml", "[packs.undo]")
+    assert project.hookline("undo").stderr == ""
+    local.unlink()
+    policy.release("v2", {"config.toml": "[packs.undo]"})
+    policy.adopt(project, "v2")
+    assert project.hookline("undo").stderr == ""
+
+
+def test_a_failure_does_not_send_the_agent_to_edit_the_copy(project, policy):
+    policy.release("v2", {"hooks/pre-prompt/fails.sh": "#!/bin/sh\nexit 1\n"})
+    policy.adopt(project, "v2")
+    assert project.prompt().warning.endswith(f"Fix it in the shared policy's repository, and run `{HOOKLINE} update`.")
+
+
+def test_a_message_gives_the_bare_name_where_that_runs_this_installation(project, policy):
+    project.config(policy.extends("v1"))
+    assert "Run `hookline update`" in project.shell("ls", options={"env": {"PATH": f"{HOOKLINE.parent}:/bin"}}).reason
+    (project.home / ".local/bin").mkdir()
+    (project.home / ".local/bin/hookline").symlink_to(HOOKLINE)
+    assert "with `hookline off`" in reason(project, "ls")

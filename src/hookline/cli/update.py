@@ -75,6 +75,8 @@ def _show(change: PolicyChange) -> None:
     say(f"{change.name}: {before} -> {_version(change.new)}, from {change.new.git}", bold=True)
     for file in change.files:
         _show_file(f"{_SHARED}/{change.name}/{file.name}", file)
+    for name in change.lost_executable:
+        say(f"made executable {_SHARED}/{change.name}/{name}", bold=True)
 
 
 def _show_file(name: str, file: FileChange) -> None:

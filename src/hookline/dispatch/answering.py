@@ -27,6 +27,7 @@ SESSION_END_WAIT = 0.7
 OFF_NOTICE = "Hookline is off in this project, and {} will run. Run `hookline on` to turn it on again."
 
 write_journal = lazy("hookline.journal.record", "write")
+_with_runnable_commands = lazy("hookline.base.own_program", "with_runnable_commands")
 _follow_up = lazy("hookline.dispatch.follow_ups", "after")
 _guard_rewritten_request = lazy("hookline.dispatch.follow_ups", "guard_rewritten_request")
 _implied_verdicts = lazy("hookline.dispatch.implied", "verdicts")
@@ -42,7 +43,8 @@ def answer(incoming: Incoming, host: Host, session: Session, project: Project | 
     event = decoded.events[0]
     if project is None:
         delivery = Delivery(host, incoming.native, session, decoded.rewritable)
-        return Answer(_reply(host, incoming, event, delivery.deliver([(event, warn(_off_notice()))])))
+        notice = _with_runnable_commands(_off_notice())
+        return Answer(_reply(host, incoming, event, delivery.deliver([(event, warn(notice))])))
     if event.name == "session-end":
         return _end_session(event, host, session, project, deadlines)
 

@@ -153,6 +153,7 @@ class Delivery:
         return noisy
 
     def _deny_until_approved(self, verdict: Verdict, calls: list[Event]) -> Verdict:
+        from hookline.base.own_program import with_runnable_commands
         from hookline.dispatch import approvals
 
         if verdict.input is not None:
@@ -167,11 +168,11 @@ class Delivery:
             return verdict._replace(decision="deny", reason=reason.strip())
         if request_id is None:
             return verdict.undecided()
-        reason = (
-            f"{verdict.reason}\nThis needs the user's approval. Ask them to run `hookline approve {request_id}` in "
+        advice = with_runnable_commands(
+            f"This needs the user's approval. Ask them to run `hookline approve {request_id}` in "
             "their own terminal, which shows them the call. Then make exactly the same call again."
         )
-        return verdict._replace(decision="deny", reason=reason.strip())
+        return verdict._replace(decision="deny", reason=f"{verdict.reason}\n{advice}".strip())
 
     def _limit_stop_denials(self, verdict: Verdict, event: Event) -> Verdict:
         if verdict.decision:

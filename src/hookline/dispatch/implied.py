@@ -3,6 +3,7 @@
 They are judged like any tool call, but the reply is for the skill or the prompt, so it can only let all run or none.
 """
 
+from hookline.base.own_program import with_runnable_commands
 from hookline.dispatch import approvals
 from hookline.engine.chain import Judgement
 from hookline.model.event import Event
@@ -43,4 +44,5 @@ def _deny_until_approved(asks: list[tuple[Event, Verdict]], install: str) -> Ver
         return deny(f"{reason}\nThis needs your approval, but Hookline cannot save the request ({error.strerror}).")
     if request_id is None:
         return Verdict()
-    return deny(f"{reason}\nRun `hookline approve {request_id}` in a terminal, and then send the prompt again.")
+    command = with_runnable_commands(f"`hookline approve {request_id}`")
+    return deny(f"{reason}\nRun {command} in a terminal, and then send the prompt again.")

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hookline import hosts
 from hookline.base import paths
+from hookline.base.own_program import with_runnable_commands
 from hookline.base.store import Store, project_state
 from hookline.engine.hook import Hook
 from hookline.engine.sources import init_command
@@ -34,7 +35,8 @@ def at_session_start(event: Event, project: Project) -> Verdict:
     if store.read():
         with store.edit() as unreported:
             texts += unreported.pop("notices", ())
-    return Verdict(warnings=tuple(f"Hookline: {text.removeprefix('Hookline: ')}" for text in texts))
+    warnings = [f"Hookline: {text.removeprefix('Hookline: ')}" for text in texts]
+    return Verdict(warnings=tuple(map(with_runnable_commands, warnings)))
 
 
 def keep_for_next_session(warnings: Iterable[str], project: Project) -> None:

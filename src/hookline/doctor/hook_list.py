@@ -52,9 +52,9 @@ def load_hook_list(folder: str) -> HookList:
 
 def _hook_list(project: Project, deadlines: Deadlines) -> HookList:
     loaded = [hook for hook in project.hooks if not hook.problem]
-    policies = {layer.source: layer.policy.name for layer in project.layers if layer.policy}
+    policies = {layer.source.folder: layer.policy.name for layer in project.layers if layer.policy}
     in_order = [hook for event in EVENTS for hook in loaded if hook.event == event]
-    hooks = [_listed(hook, project.folder, policies.get(hook.source, "")) for hook in in_order]
+    hooks = [_listed(hook, project.folder, policies.get(hook.source.folder, "")) for hook in in_order]
     return HookList(hooks, project.problems(), [notice.text for notice in all_notices(project)], project.trust_status)
 
 

@@ -56,11 +56,12 @@ class ProjectSummary(NamedTuple):
 
 def summarize(project: Project, deadlines: Deadlines) -> ProjectSummary:
     """The part of the check that needs the loaded project, and so runs in the child process."""
-    run_lines = {layer.source.prefix + rule.name: rule.run for layer in project.layers for rule in layer.config.rules}
+    run_lines = {(layer.config.file, rule.name): rule.run for layer in project.layers for rule in layer.config.rules}
 
     def summary(hook: Hook) -> HookSummary:
         keys = dict(hook.matcher.keys)
-        run, root = run_lines.get(hook.name), hook.project_dir or project.folder
+        run = run_lines.get((hook.file, hook.name.removeprefix(hook.source.prefix)))
+        root = hook.project_dir or project.folder
         return HookSummary(hook.name, hook.event, hook.kind, hook.file, keys, run, hook.problem, root)
 
     return ProjectSummary(

@@ -16,7 +16,7 @@ from hookline.engine.deadlines import TIME_LIMIT, Deadlines
 from hookline.engine.hook import Hook
 from hookline.engine.index import Index
 from hookline.engine.matcher import Match
-from hookline.engine.sources import Source
+from hookline.engine.sources import MANAGED, Source
 from hookline.model.event import Event
 from hookline.model.verdict import SILENCE, Verdict, warn
 
@@ -135,17 +135,26 @@ class _Chain:
             if match and hook.source.only_in_folder:
                 match = _confine(match, hook, in_project)
         except HooklineError as error:
-            step = failed_step(hook, event, Problem("other", f"matching it, {error}"))
-            self.result.steps.append(step)
-            self._merge(step.verdict)
+            self._fail(hook, event, f"matching it, {error}")
             return None
         if not match or self._has_run(hook, event):
             return None
         if nesting.is_already_running(hook):
-            self._merge(warn(f"Hookline: {hook.name} is skipped here, because that hook started this agent."))
+            self._skip_nested(hook, event)
             return None
         timeout = min(hook.timeout, self.engine.ends_at - time.monotonic())
         return HookCall(hook, event, match, timeout, self.engine.room(event, self.result.verdict))
+
+    def _fail(self, hook: Hook, event: Event, cause: str) -> None:
+        step = failed_step(hook, event, Problem("other", cause))
+        self.result.steps.append(step)
+        self._merge(step.verdict)
+
+    def _skip_nested(self, hook: Hook, event: Event) -> None:
+        if hook.source is MANAGED:  # any user can set the variable, so it must not let a tool call through
+            self._fail(hook, event, f"it cannot run, because {nesting.VARIABLE} says that it started this agent")
+        else:
+            self._merge(warn(f"Hookline: {hook.name} is skipped here, because that hook started this agent."))
 
     def _has_run(self, hook: Hook, event: Event) -> bool:
         """Agents run a command once for an event, however many of their entries have it."""

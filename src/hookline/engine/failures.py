@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 
 from hookline.base import system
+from hookline.base.lazy import lazy
 from hookline.base.problems import Problem
 from hookline.engine.hook import Hook
 from hookline.engine.sources import MANAGED, SHARED
@@ -19,16 +20,15 @@ DIAGNOSTIC_COMMANDS = (("hookline", "doctor"), ("hookline", "list"))
 INSTALL_ADVICE = "A program that it runs is not installed, or is not on the agent's PATH. Install that program."
 HOW_TO_TURN_OFF = "The user can turn all hooks off with `hookline off`."
 
+_with_runnable_commands = lazy("hookline.base.own_program", "with_runnable_commands")  # few calls fail
+
 
 def of_hook(hook: Hook, event: Event, cause: Problem) -> Verdict:
     """The verdict of a hook that failed or could not be loaded."""
-    file = hook.file if hook.project_dir else system.relative_path(hook.file, event.project_dir)
     what_happened = "could not be loaded" if hook.problem else "failed"
-    message = f"Hookline: {hook.name} {what_happened}: {cause.text.rstrip('.')}."
+    message = _with_runnable_commands(f"Hookline: {hook.name} {what_happened}: {cause.text.rstrip('.')}.")
     if not event.event_type.fails_closed or hook.on_failure == "warn" or hook.background:
-        if cause.code == "program-missing":
-            return warn_user_and_model(f"{message} {INSTALL_ADVICE}")
-        return warn_user_and_model(f"{message} Fix {file}.")
+        return warn_user_and_model(f"{message} {_with_runnable_commands(_how_to_fix(hook, event, cause))}".strip())
 
     # The file at fault may be a module that the hook imports.
     places = (hook.file, hook.source.folder(event.project_dir), cause.file)
@@ -42,24 +42,48 @@ def of_hook(hook: Hook, event: Event, cause: Problem) -> Verdict:
     reads_a_suspect = bool(event.paths) and all(map(is_suspect, event.paths)) and _only_reads(event)
     if reads_a_suspect or _only_runs(event, lambda argv: argv in DIAGNOSTIC_COMMANDS):
         return warn_user_and_model(message)
-    advice = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it."
+    return Verdict("deny", f"{message}\n{_with_runnable_commands(_how_to_go_on(hook, event, cause))}", (hook.name,))
+
+
+def _how_to_fix(hook: Hook, event: Event, cause: Problem) -> str:
+    if cause.code == "program-missing":
+        return INSTALL_ADVICE
+    if cause.code == "shared-policy":  # its text says what to do
+        return ""
     if hook.source.name == MANAGED.name:
-        advice = f"Tool calls are denied until an administrator has fixed {hook.file}."
-        return Verdict("deny", f"{message}\n{advice}", (hook.name,))
+        return "Tell your administrator."
+    if hook.source.name == SHARED.name:  # an edit to the copy would stop the whole policy
+        return "Fix it in the shared policy's repository, and run `hookline update`."
+    return f"Fix {_file_of(hook, event)}."
+
+
+def _how_to_go_on(hook: Hook, event: Event, cause: Problem) -> str:
+    """What ends the denials."""
+    if hook.source.name == MANAGED.name:
+        return f"Tool calls are denied until an administrator has fixed {hook.file}."
     if cause.code == "shared-policy":
         advice = "Tool calls are denied until the user has done that."
-    elif hook.source.name == SHARED.name:  # an edit to the copy would be refused
+    elif hook.source.name == SHARED.name:
         advice = "Tool calls are denied until it is fixed in the shared policy, and the user runs `hookline update`."
+    else:
+        file = _file_of(hook, event)
+        advice = f"Tool calls are denied until it works. You can still read {file}, and propose an edit to it."
     if cause.code == "program-missing":
         advice = f"{INSTALL_ADVICE} {advice}"
-    return Verdict("deny", f"{message}\n{advice} {HOW_TO_TURN_OFF}", (hook.name,))
+    return f"{advice} {HOW_TO_TURN_OFF}"
+
+
+def _file_of(hook: Hook, event: Event) -> str:
+    if hook.project_dir:  # the event's project is then not the one that the agent is working in
+        return hook.file
+    return system.relative_path(hook.file, event.project_dir)
 
 
 def of_hookline(event: Event, cause: Problem) -> Verdict:
     """The verdict after a fault that is no single hook's, such as a payload that cannot be read."""
     message = f"Hookline could not check this {event.name} event: {cause.text.rstrip('.')}."
     if event.event_type.fails_closed:
-        return Verdict("deny", f"{message} {HOW_TO_TURN_OFF}")
+        return Verdict("deny", _with_runnable_commands(f"{message} {HOW_TO_TURN_OFF}"))
     return warn_user_and_model(message)
 
 

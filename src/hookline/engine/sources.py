@@ -32,6 +32,10 @@ class Source(NamedTuple):
     only_in_folder: bool = False
     """Its hooks run only for calls that touch its own project folder."""
 
+    def in_folder(self, folder: str) -> "Source":
+        """The same source, with its config and hooks in this folder."""
+        return self._replace(folder=lambda project_dir: folder)
+
 
 def enclosing_folders(project_dir: str) -> list[str]:
     """The folders above a project whose own hooks apply in it too, outermost first.

@@ -1,10 +1,11 @@
 """Packs: named sets of hooks that a project turns on with `[packs.NAME]`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
+from hookline.base import paths
 from hookline.base.errors import HooklineError, suggest
 from hookline.base.file_changes import FileChanges
 from hookline.base.lazy import import_name, lazy
@@ -12,7 +13,7 @@ from hookline.base.problems import describe
 from hookline.config.files import load_config
 from hookline.config.values import Config
 from hookline.engine.hook import Hook
-from hookline.engine.sources import PROJECT
+from hookline.engine.sources import LOCAL, MANAGED, PROJECT, SHARED, USER
 from hookline.hooks import handlers
 from hookline.hooks.pack_detection import ScrapiMarker
 
@@ -133,11 +134,24 @@ def check(config: Config, project_dir: str) -> list[str]:
 
 def pack_options(project_dir: str, name: str) -> Any:
     """For a pack's commands: its options in this project, or None if it is not on."""
-    config = load_config(PROJECT, project_dir)
-    turn_on_detected(config, project_dir, FileChanges())
-    if name not in config.packs:
-        return None
-    return _options(name, find(name), config)
+    for config in _configs(project_dir):
+        if name in config.packs:
+            return _options(name, find(name), config)
+    return None
+
+
+def _configs(project_dir: str) -> Iterator[Config]:
+    """The configs that can turn a pack on in a project. Its own comes first."""
+    own = load_config(PROJECT, project_dir)
+    turn_on_detected(own, project_dir, FileChanges())
+    yield own
+    for policy in own.extends:
+        yield load_config(SHARED.in_folder(os.path.join(SHARED.folder(project_dir), policy.name)), project_dir)
+    yield load_config(LOCAL, project_dir)
+    if os.path.exists(paths.user_launcher()):
+        yield load_config(USER, project_dir)
+    if os.path.exists(paths.managed_launcher()):
+        yield load_config(MANAGED, project_dir)
 
 
 def _options(name: str, pack: Pack, config: Config) -> Any:

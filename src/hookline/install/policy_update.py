@@ -13,8 +13,9 @@ from hookline.base.errors import HooklineError
 from hookline.base.file_changes import FileChanges
 from hookline.config.check import parse
 from hookline.config.files import FILE_NAME, load_config
-from hookline.config.values import Extends
+from hookline.config.values import Config, Extends
 from hookline.engine.sources import PROJECT, SHARED, SHARED_FOLDER
+from hookline.hooks import packs
 from hookline.hooks.script_files import ScriptFinder
 from hookline.install.policy_repository import Fetched, fetch
 from hookline.policy import shared_copy
@@ -42,6 +43,8 @@ class PolicyChange(NamedTuple):
     old: Pinned | None
     new: Pinned | None
     files: list[FileChange]
+    lost_executable: list[str]
+    """Files of the copy that are no longer executable, as after a commit from Windows."""
 
 
 class Update:
@@ -63,7 +66,7 @@ class Update:
         self._fetched = {policy.name: fetch(policy, project_dir) for policy in self.policies}
         self.new = {policy.name: self._pin(policy) for policy in self.policies}
         for policy in self.policies:
-            _check_files(policy, self._fetched[policy.name])
+            _check_files(policy, self._fetched[policy.name], project_dir)
         self.changes = self._changes()
 
     def _edits(self) -> dict[str, str]:
@@ -96,10 +99,17 @@ class Update:
     def _changes(self) -> list[PolicyChange]:
         changes = []
         for name in dict.fromkeys([*self.new, *self.old]):
-            change = PolicyChange(name, self.old.get(name), self.new.get(name), self._file_changes(name))
-            if change.old != change.new or change.files:
+            old, new = self.old.get(name), self.new.get(name)
+            change = PolicyChange(name, old, new, self._file_changes(name), self._lost_executable(name))
+            if old != new or change.files or change.lost_executable:
                 changes.append(change)
         return changes
+
+    def _lost_executable(self, policy: str) -> list[str]:
+        if policy not in self.old or system.IS_WINDOWS:
+            return []
+        files = {name: Path(self.copy.folder, policy, name) for name in self.old[policy].executable}
+        return [name for name, file in files.items() if file.is_file() and not system.is_executable(file)]
 
     def _file_changes(self, policy: str) -> list[FileChange]:
         old = {}
@@ -146,22 +156,30 @@ class Update:
         """The mistakes that would deny every call, and can be found without running the policy's code."""
         changes = FileChanges()
         problems = [each for each in find_stray_files(folder, policy, changes) if each.code == "stray-config"]
-        scripts = ScriptFinder(os.path.dirname(folder), changes).find(SHARED._replace(folder=lambda _: folder))
+        scripts = ScriptFinder(os.path.dirname(folder), changes).find(SHARED.in_folder(folder))
         problems += [script.problem for script in scripts if script.problem]
         if problems:
             raise HooklineError("\n".join(problem.text for problem in problems))
 
 
-def _check_files(policy: Extends, fetched: Fetched) -> None:
+def _check_files(policy: Extends, fetched: Fetched, project_dir: str) -> None:
     for name, file in fetched.files.items():
         label = f"{policy.git} at {policy.ref}, {name}"
-        if name == FILE_NAME and parse(file.content, label).get("extends"):
-            raise HooklineError(f"{label}: extends: a shared policy cannot extend another. Name both in the project.")
+        if name == FILE_NAME:
+            _check_config(Config(parse(file.content, label), name, label), project_dir)
         if "/" not in name and is_handler_file(name):
             try:
                 compile(file.content, name, "exec", dont_inherit=True)
             except (SyntaxError, ValueError) as error:
                 raise HooklineError(f"{label}: {error}") from None
+
+
+def _check_config(config: Config, project_dir: str) -> None:
+    if config.extends:
+        message = f"{config.label}: extends: a shared policy cannot extend another. Name both in the project."
+        raise HooklineError(message)
+    for name in config.packs:
+        packs.load(name, config, project_dir)  # raises if it is not installed, or does not take its options
 
 
 def _clean_up(shared: Path, work: Path, old_copy: Path) -> None:

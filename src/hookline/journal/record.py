@@ -73,7 +73,7 @@ def _add_reply(records: list[Record], judged: Sequence[Judgement], replied: Verd
 
 def _approval_id(replied: Verdict) -> str:
     """The id in the command that the user is asked to run, if there is one."""
-    _, command, rest = replied.reason.rpartition("`hookline approve ")
+    _, command, rest = replied.reason.rpartition(" approve ")  # the program may be named by its path
     if command and re.match(r"[\da-f]+`", rest):
         return rest.partition("`")[0]
     return ""

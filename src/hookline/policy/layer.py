@@ -53,6 +53,7 @@ class Layer:
         self.policy = policy
         self.shared: list[Layer] = []  # the policies that it extends
         self.skipped_packages: list[str] = []  # the names in `disabled` that are folders with packages in them
+        self.package_name = ""  # what the projects around it call it, if the agent was started inside it
         self.file_names: list[str] = []  # in its folder
         self.import_folders: list[str] = []  # set if it has handlers
         self._name = policy.name if policy else source.config_name  # of the hook that stands in for all of it
@@ -179,7 +180,7 @@ class Layer:
         """Apply this config to the hooks of other layers, and report the names in it that fit no hook."""
         known = {name.removeprefix(self.source.prefix): None for hook in self.hooks for name in hook.config_names}
         for other in others:
-            known |= {name: None for hook in other.hooks for name in self._names_for(hook)}
+            known |= {name: None for hook in other.hooks for name in self._names_for(hook, other)}
             configure = partial(self._configure_other, other)
             self.hooks += self._as_own(self._try_loading(self._name, "rule", self.config.file, configure))
         # A name may be that of a hook which could not be loaded.
@@ -190,7 +191,7 @@ class Layer:
         hooks = []
         ignored: dict[str, None] = {}
         for hook in other.hooks:
-            names = [name for name in self._names_for(hook) if self._mentions(name)]
+            names = [name for name in self._names_for(hook, other) if self._mentions(name)]
             if hook.locked and other is not self:
                 ignored |= dict.fromkeys(names)
             elif names:
@@ -202,11 +203,14 @@ class Layer:
             self.notices.append(Problem("locked-hook", text, self.config.file))
         return []
 
-    def _names_for(self, hook: Hook) -> list[str]:
+    def _names_for(self, hook: Hook, owner: Layer) -> list[str]:
         """What `hookline list` calls another layer's hook when it is run in this layer's project."""
         if self.source.only_in_folder:
             return [name.removeprefix(self.source.prefix) for name in hook.config_names]
-        return [name.removeprefix(PARENT.prefix) for name in hook.config_names]
+        names = [name.removeprefix(PARENT.prefix) for name in hook.config_names]
+        if owner.package_name and owner.project_dir != self.project_dir:
+            return [f"{owner.package_name}:{name}" for name in names]
+        return names
 
     def _mentions(self, name: str) -> bool:
         return name in self.config.disabled or name in self.config.hook_settings

@@ -1,5 +1,6 @@
 """What one source's config may do to the hooks of another."""
 
+from collections import Counter
 from collections.abc import Hashable
 
 from hookline.base import system
@@ -9,6 +10,8 @@ from hookline.policy.layer import Layer
 
 def apply_overrides(layers: list[Layer]) -> None:
     """`layers` are in the order in which their hooks run, so the local file has the last word."""
+    for layer in layers:
+        _rename_clashing_hooks(layer.shared)
     for layer in layers:
         if layer.config.disabled or layer.config.hook_settings:
             layer.configure_others([other for other in layers if _reaches(layer, other)])
@@ -24,10 +27,27 @@ def _reaches(layer: Layer, other: Layer) -> bool:
         return True
     if layer.source.only_in_folder:  # a package only adds hooks
         return False
-    if other.source.only_in_folder:
-        return system.is_inside(other.project_dir, layer.project_dir)
-    is_local = not layer.source.owns_folder
-    return is_local and other.project_dir == layer.project_dir
+    if other.project_dir == layer.project_dir:
+        return not layer.source.owns_folder  # it is the local file
+    is_package = other.source.only_in_folder or bool(other.package_name)
+    return is_package and system.is_inside(other.project_dir, layer.project_dir)
+
+
+def _rename_clashing_hooks(policies: list[Layer]) -> None:
+    """Put the policy's name into a name that two policies use, or an exception for one hook would switch off both.
+
+    A pack's hooks keep their names, since they are the same hooks in each policy.
+    """
+    names = [{hook.config_names[0] for hook in layer.hooks if hook.kind != "pack"} for layer in policies]
+    uses = Counter(name for of_one_policy in names for name in of_one_policy)
+    for layer in policies:
+        assert layer.policy
+        prefix = layer.source.prefix
+        source = layer.source._replace(prefix=f"{prefix}{layer.policy.name}:")
+        for position, hook in enumerate(layer.hooks):
+            if hook.kind != "pack" and uses[hook.config_names[0]] > 1:
+                name = source.prefix + hook.name.removeprefix(prefix)
+                layer.hooks[position] = hook._replace(name=name, source=source)
 
 
 def _skip_repeated_packs(layer: Layer) -> None:

@@ -9,19 +9,18 @@ from hookline.base.file_changes import FileChanges
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.sources import PACKAGE
 from hookline.policy.layer import Layer
+from hookline.policy.packages import has_own_launcher
 
 
 def package_layers(folders: list[str], others: list[Layer], changes: FileChanges, deadlines: Deadlines) -> list[Layer]:
-    """`others` are the layers of the other sources. Packages are named by their paths in the outermost project."""
+    """`others` are the layers of the other sources."""
     projects = [layer for layer in others if layer.can_extend]
     layers = []
     for folder in folders:
-        path = system.relative_path(folder, projects[0].project_dir).replace(os.sep, "/")
-        if _is_skipped(
-            PACKAGE.prefix + path, [each for each in projects if system.is_inside(folder, each.project_dir)]
-        ):
+        name = _package_name(folder, projects)
+        if _is_skipped(folder, projects):
             continue
-        source = PACKAGE._replace(prefix=f"{PACKAGE.prefix}{path}:")
+        source = PACKAGE._replace(prefix=f"{name}:")
         changes.note(source.folder(folder))
         if not os.path.lexists(source.folder(folder)):
             changes.note(folder)
@@ -31,10 +30,32 @@ def package_layers(folders: list[str], others: list[Layer], changes: FileChanges
     return layers
 
 
-def _is_skipped(name: str, projects: list[Layer]) -> bool:
-    """Whether a project's `disabled` names the package, or a folder around it. Then none of its code is loaded."""
+def name_inner_projects(layers: list[Layer]) -> list[Layer]:
+    """If the agent was started inside a package, what the projects around it say about that package still holds.
+
+    Returns the layers without those that they have turned off.
+    """
+    projects = [layer for layer in layers if layer.can_extend]
+    skipped = []
+    for layer in projects[1:]:
+        layer.package_name = _package_name(layer.project_dir, projects)
+        if _is_skipped(layer.project_dir, projects) and not has_own_launcher(layer.project_dir):
+            skipped.append(layer)
+    return [layer for layer in layers if layer not in skipped]
+
+
+def _package_name(folder: str, projects: list[Layer]) -> str:
+    """A package is named by its path in the outermost project."""
+    return PACKAGE.prefix + system.relative_path(folder, projects[0].project_dir).replace(os.sep, "/")
+
+
+def _is_skipped(folder: str, projects: list[Layer]) -> bool:
+    """Whether `disabled` in a project around the package names it, or a folder around it. Then it is not loaded."""
+    name = _package_name(folder, projects)
     is_skipped = False
     for project in projects:
+        if project.project_dir == folder or not system.is_inside(folder, project.project_dir):
+            continue
         for disabled in project.config.disabled:
             if f"{name}/".startswith(f"{disabled.rstrip('/')}/"):
                 project.skipped_packages.append(disabled)

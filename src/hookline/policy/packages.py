@@ -22,6 +22,11 @@ def outermost_project(project_dir: str) -> str:
     return project_dir
 
 
+def has_own_launcher(folder: str) -> bool:
+    """Whether `hookline init` has made the folder a project in its own right."""
+    return os.path.lexists(os.path.join(PROJECT.folder(folder), "run"))
+
+
 def find_packages(project_dir: str, changes: FileChanges) -> list[str]:
     """The packages whose hooks apply in the project. Those around it are left out, since they apply as its parents."""
     repository = git.top(project_dir) or project_dir

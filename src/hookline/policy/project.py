@@ -13,7 +13,7 @@ from hookline.engine.chain import Engine, Judgement
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook, broken_hooks
 from hookline.engine.index import Index
-from hookline.engine.sources import PACKAGE, PROJECT, SHARED_FOLDER, SOURCES, Source, position_of
+from hookline.engine.sources import PACKAGE, PARENT, PROJECT, SHARED_FOLDER, SOURCES, Source, position_of
 from hookline.model import derived
 from hookline.model.event import Event
 from hookline.model.event_types import EVENTS
@@ -24,6 +24,7 @@ from hookline.policy.packages import find_packages
 _apply_overrides = lazy("hookline.policy.overrides", "apply_overrides")
 _shared_layers = lazy("hookline.policy.shared_layers", "shared_layers")
 _layers_of_packages = lazy("hookline.policy.package_layers", "package_layers")
+_name_inner_projects = lazy("hookline.policy.package_layers", "name_inner_projects")
 
 _MOST_RELOADS = 3
 _LONGEST_CHECKOUT_SECONDS = 2.0
@@ -93,6 +94,8 @@ class Project:
     def _load_layers(self, deadlines: Deadlines) -> list[Layer]:
         """In the order in which their hooks run."""
         layers = [layer for source in SOURCES if self._loads(source) for layer in self._layers(source, deadlines)]
+        if any(layer.source is PARENT for layer in layers):
+            layers = _name_inner_projects(layers)
         if self._loads(PACKAGE):
             layers += self._package_layers(layers, deadlines)
         for layer in list(layers):

@@ -18,7 +18,8 @@ def shared_layers(owner: Layer) -> list[Layer]:
 
 
 def _layer(owner: Layer, copy: SharedCopy, policy: Extends) -> Layer:
-    folder = os.path.join(copy.folder, policy.name)
     row = owner.source if owner.source.only_in_folder else SHARED  # what a package extends is part of that package
-    source = row._replace(prefix=owner.source.prefix + SHARED.prefix, folder=lambda project_dir: folder)
-    return Layer(source, owner.project_dir, owner.changes, owner.deadlines, policy, partial(copy.verify, policy))
+    source = row.in_folder(os.path.join(copy.folder, policy.name))._replace(prefix=owner.source.prefix + SHARED.prefix)
+    layer = Layer(source, owner.project_dir, owner.changes, owner.deadlines, policy, partial(copy.verify, policy))
+    layer.package_name = owner.package_name
+    return layer

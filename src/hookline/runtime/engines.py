@@ -76,6 +76,8 @@ def announce() -> None:
         for name, saved_name in _SAVED_SCRIPTS.items():
             _save(os.path.join(paths.root(), saved_name), _read(os.path.join(_RUNTIME_FOLDER, name)))
         _save_program(replace=False)
+        if system.is_inside(sys.executable, os.path.join(paths.root(), "installed")):
+            return  # a project's `install` has chosen this code, so it must not answer for any other project
         folder = paths.make(os.path.join(paths.root(), "engines"))
         records = {entry.path: _read(entry.path) for entry in os.scandir(folder) if entry.name.isdigit()}
         if this_record() not in records.values():

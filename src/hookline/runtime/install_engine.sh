@@ -111,7 +111,7 @@ hookline_explain() {
         hookline_command="uv tool install $hookline_quoted (get uv first)"
     fi
     printf %s "is not installed, and installing it failed, so no hook can run. Cause: ${hookline_cause%.}. It tries again" \
-        " after a minute. $hookline_way_out To install it yourself, run: $hookline_command" | hookline_fit_for_message
+        " after a minute. $hookline_way_out The agent cannot install it. In your own terminal, run: $hookline_command" | hookline_fit_for_message
 }
 
 hookline_source=$(hookline_with_tools hookline_read_source 2>/dev/null)
