@@ -60,7 +60,7 @@ def _fit_command(command: Command, folders: tuple[str, ...]) -> Fit:
         return Fit.MAYBE
     touched = files(command)
     # An argument counts as a path too, as in `pytest packages/app`.
-    named = [os.path.normpath(join_path(cwd, word)) for word in command.argv if word]
+    named = [os.path.normpath(join_path(cwd, word)) for word in _possible_paths(command)]
     if any(_is_in(path, folders) for path in (cwd, *named, *touched.reads, *touched.writes)):
         return Fit.YES
     if any(is_inside(folder, path) for path in touched.writes for folder in folders):
@@ -68,6 +68,17 @@ def _fit_command(command: Command, folders: tuple[str, ...]) -> Fit:
     if any(_is_in(git.real_path(path), folders) for path in touched.writes):
         return Fit.YES
     return Fit.NO
+
+
+def _possible_paths(command: Command) -> list[str]:
+    """Its words, and the values that are joined to an option, as in `--directory=app` and `-Capp`."""
+    words = list(command.argv)
+    for word in command.argv:
+        if "=" in word:
+            words.append(word.partition("=")[2])
+        elif word.startswith("-") and not word.startswith("--"):
+            words.append(word[2:])
+    return [word for word in words if word]
 
 
 def _is_in(path: str, folders: tuple[str, ...]) -> bool:
