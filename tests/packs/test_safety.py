@@ -3,6 +3,7 @@
 import pytest
 
 from hookline.testing import event, fire
+from tests.sandbox import WINDOWS
 
 DENIED = {
     "force-push": [
@@ -138,6 +139,13 @@ PASSED = [
     *("cd nosuchdir && rm -rf *", "mkdir out; cd out; rm -rf *", "cd src; rm -rf *", "cd no || exit; rm -rf *"),
     'rm -rf "$(git rev-parse --show-toplevel)/build"',
 ]
+# Wine has no git, and makes no symlinks.
+NEED_GIT_OR_LINKS = {"git branch -D old", "git checkout -B main origin/main", "git checkout src"}
+NEED_GIT_OR_LINKS |= {"cat secret-link", "rm -rf home-link/"}
+
+
+def here(lines):
+    return [line for line in lines if not (WINDOWS and line in NEED_GIT_OR_LINKS)]
 
 
 @pytest.fixture
@@ -157,7 +165,7 @@ def says(project):
 
 
 def test_what_is_denied(says):
-    wanted = {line: ("deny", f"safety.{name}") for name, lines in DENIED.items() for line in lines}
+    wanted = {line: ("deny", f"safety.{name}") for name, lines in DENIED.items() for line in here(lines)}
     assert {line: says(shell=line) for line in wanted} == wanted
 
 
@@ -166,7 +174,7 @@ def test_what_asks_the_user(says):
 
 
 def test_what_passes(says):
-    assert {line: said for line in PASSED if (said := says(shell=line)) != ("",)} == {}
+    assert {line: said for line in here(PASSED) if (said := says(shell=line)) != ("",)} == {}
 
 
 def test_the_agents_own_tools(says):

@@ -23,7 +23,7 @@ STRIPE={chance(30)}
 def says(project, monkeypatch):
     project.config("[packs.safety]")
     project.write(".env", ENV_FILE)
-    for name in set(os.environ) - {"HOME", "PATH"}:
+    for name in set(os.environ) - {"HOME", "USERPROFILE", "PATH"}:
         if not name.startswith("XDG_"):
             monkeypatch.delenv(name)
     return lambda **given: fire(event(project_dir=project.root, **given))

@@ -110,7 +110,7 @@ def test_the_readonly_pack_approves_only_what_is_in_the_project(bare):
         bare.write(name, "")
     on_drive = bare.root.as_posix().removeprefix("C:")
     approved = ["cat a.txt", f"cat /c{on_drive}/A.TXT", f"cat '{bare.root}\\a.txt'"]
-    others = ["cat .ENV.", "cat '.env::$DATA'", r"cat '..\home\a'", f"cat {on_drive}/a.txt", f"cat /c{on_drive}/.e*"]
+    others = ["cat .ENV.", "cat '.env::$DATA'", r"cat '..\home\.a'", f"cat {on_drive}/a.txt", f"cat /c{on_drive}/.e*"]
     assert [line for line in approved + others if fire(event(shell=line, project_dir=bare.root)).decision] == approved
 
 
