@@ -77,7 +77,8 @@ VALUE_OPTIONS = {
     "tail": "-n -c -s --lines --bytes --pid",
     "grep": "-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir --context",
     "rg": "-e -f -g -t -T -m -A -B -C -j -r -M -d --regexp --file --glob --iglob --type --replace --max-count",
-    "fd": "-e -t -d -E --extension --type --max-depth --exclude --changed-within --changed-before",
+    "fd": "-e -t -d -E -S -o -c -j --extension --type --max-depth --min-depth --exact-depth --exclude --size --owner "
+    "--changed-within --changed-before --color --threads --max-results --ignore-file --search-path --base-directory",
     "sed": "-e -f -l --expression --file",
     "perl": "-e -E -I -M",
     "awk": "-F -v -f -i",

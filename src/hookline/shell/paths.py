@@ -325,6 +325,8 @@ def _copy_operands(program: str, given: Arguments) -> tuple[str, ...]:
 def _copies(command: Command, given: Arguments) -> list[tuple[str, str]]:
     """The local path that each source is copied to, with the source's own path if that is local and known."""
     program = _program(command)
+    if program == "rsync" and given.has("-n", "--dry-run"):
+        return []
     operands = _copy_operands(program, given)
     copies = _copies_into_last(command, given, operands)
     # In `rsync a b --option c`, the last word may be the value of an option that is not known here.

@@ -1,12 +1,13 @@
-"""`safety.files`: a recursive delete in the program text of `python -c`, `node -e` and the like."""
+"""Deleting a folder or emptying a database, in the program text of `python -c`, `node -e` and the like."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from hookline import Event
-from hookline.packs.safety import deletes, folders, places
+from hookline.packs.safety import databases, deletes, folders, places, sql
 from hookline.packs.safety.judges import any_command
 from hookline.shell import Command
 
@@ -25,13 +26,57 @@ KNOWN_FOLDERS = {
 # These calls only join or convert the paths that they are given.
 PATH_CALL = r"(?:[\w.]*\.)?(?:expanduser|expand_path|abspath|realpath|resolve|join|Path|str|glob)\(\s*"
 STRING = r"""r?(?P<quote>['"`])(?P<text>[^'"`{}$]*)(?P=quote)"""
+# A call that sends SQL which is written out, in a database driver or an ORM.
+SQL_CALL = (
+    r"(?s)(?:\.|->|::)\$?(?:execute\w*|exec|query|run|raw|sql|do|statement)\(\s*(?:text\()?f?"
+    r"""(?P<quote>"{3}|'{3}|['"`])(?P<text>.*?)(?P=quote)(?!\s*[+.])"""
+)
+# `exec` and `run` also start programs, and one program has the name of an SQL verb.
+SHELL_COMMAND = r"truncate\s+-|update-"
+# The calls that empty a table or a database in Django, SQLAlchemy, Rails, Laravel, Prisma, MongoDB and Redis.
+EMPTYING_CALL = (
+    r"\.objects\.all\(\)\.delete\(|\.drop_all\(|\b[A-Z]\w*(?:\.all)?\.(?:delete|destroy)_all\b|::truncate\(|"
+    r"\.(?:deleteMany|delete_many)\(\s*(?:\{\s*\}\s*)?\)|\.(?:dropDatabase|drop_database|flushall|flushdb)\("
+)
+# The argument that names the database, as in `sqlite3.connect("shop.db")`.
+CONNECT_CALL = r"""\b(?:connect|create_engine|Database|DatabaseSync)\(\s*['"]([^'"]*)['"]"""
+
+
+@any_command
+def empties_database(command: Command, event: Event) -> bool:
+    code = _program_text(command)
+    names = re.findall(CONNECT_CALL, code)
+    if "duckdb.connect()" in code:  # it is in memory
+        names.append(":memory:")
+    if names and all(_is_throwaway_database(name, command, event) for name in names):
+        return False
+    statements = [call["text"] for call in _calls(SQL_CALL, code) if not re.match(SHELL_COMMAND, call["text"])]
+    if not any(_calls(EMPTYING_CALL, code)) and not any(sql.losses(";\n".join(statements))):
+        return False
+    return not databases.is_throwaway(command, event)
+
+
+def _program_text(command: Command) -> str:
+    """A framework's console gets its code as an argument, as in `rails runner CODE`."""
+    return command.source or "\n".join(command.argv[1:])
+
+
+def _is_throwaway_database(name: str, command: Command, event: Event) -> bool:
+    """It is judged as it would be if a client's arguments named it."""
+    if "://" in name:
+        argv = (command.program, "--url", name)
+    else:
+        argv = ("sqlite3", "--", name)
+    return databases.is_throwaway(command._replace(argv=argv), event)
+
+
+def _calls(regex: str, code: str) -> Iterator[re.Match[str]]:
+    return (call for call in re.finditer(regex, code) if not _is_text(code[: call.start()]))
 
 
 @any_command
 def deletes_lasting_folder(command: Command, event: Event) -> bool:
-    for call in re.finditer(DELETE_CALL, command.source):
-        if _is_text(command.source[: call.start()]):
-            continue
+    for call in _calls(DELETE_CALL, command.source):
         word = _path_at_start(call["rest"], command.source)
         if not word:
             continue

@@ -22,11 +22,12 @@ DESTRUCTIVE_WORDS = (
     r"register|close|downgrade|stop|approve|trim|decommission|assassinate|compact|recreate|deprovision|leave|backtrack|"
     r"rebuild|reimage|suspend|unlink|untag|push|seal|transfer|deprecate|empty|overwrite|tear_down|d:[dsf]:[dl]|"
     r"format|dedupe|move|kill|install|NoExecute|database:set|protection|expiration|cancel|finalizers|sql.create|"
+    r"renew|regenerate|set-iam-policy|seek|retention|public|private|all\w*Users|--yes|"
     r"\b(rm|rmr|rb|mv|gc|si|del|down|zero|sync|rsync|run-all|0)\b|-[acdrfy]\b|--all"
 )
 DELETING_VERBS = (
     r"(batch-|bulk-)?(delete|destroy|purge|terminate)(-batch|-store|-instances|-selective|-scope|-space|-org|-service)?|"
-    r"remove|rm|del|empty-store|Delete[A-Z]\w+"
+    r"delete-(all|now|version|revision|machines)|remove|rm|del|empty-store|Delete[A-Z]\w+"
 )
 # A word after one of these is a name or a topic, and not a verb.
 OTHER_VERBS = {"help", "find", "list", "describe", "show", "get", "create", "update", "set", "ssh", "read", "search"}

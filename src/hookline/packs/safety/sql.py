@@ -10,7 +10,11 @@ from typing import NamedTuple
 from hookline import lazy
 
 MAX_TOKENIZED = 300_000  # characters; the tokenizer takes about a second for this many
-VERBS = r"(?i)(?<![a-z_])(drop|truncate|delete|update)\b"
+VERBS = r"(?i)(?<![a-z_])(drop|truncate|delete|update|or\s+replace|overwrite)\b"
+LOSS_IN_LONG_TEXT = (
+    r"(?im)(^|;)[ \t]*(drop|truncate|delete|update|create\s+or\s+replace\s+table|insert\s+overwrite)\s|"
+    r"\bdrop\s+column\b"
+)
 # Other databases than the one that the client was started on.
 SWITCHES_DATABASE = r"(?i)(\b(use|attach|connect)|\\[cru]|\.open)\s"
 OTHER_DATABASE = "?"
@@ -41,7 +45,7 @@ def losses(text: str) -> Iterator[Loss]:
     if not re.search(VERBS, text):
         return
     if len(text) > MAX_TOKENIZED:
-        if re.search(r"(?im)(^|;)[ \t]*(drop|truncate|delete|update)\s|\bdrop\s+column\b", text):
+        if re.search(LOSS_IN_LONG_TEXT, text):
             yield Loss("a long script with DROP, TRUNCATE, DELETE or UPDATE")
         return
     yield from _losses_in(_statements(text))
@@ -76,6 +80,7 @@ def _losses_in(statements: list[list[str]]) -> Iterator[Loss]:
     new_tables = set()  # the text itself made these, so they hold nothing that was there before
     rolled_back = _is_rolled_back(statements)
     for words, plain_words in zip(statements, plain, strict=True):
+        yield from _replacement(words, new_tables)
         kind, name = _created(plain_words)
         if kind == "TABLE" and "EXISTS" not in words:
             new_tables.add(name)
@@ -87,6 +92,28 @@ def _losses_in(statements: list[list[str]]) -> Iterator[Loss]:
                 continue
             if not (rolled_back and verb in ("DELETE", "UPDATE")):
                 yield from _loss(verb, rest, is_in_alter=words[0] == "ALTER", is_first=position == 0)
+
+
+def _replacement(words: list[str], new_tables: set[str]) -> Iterator[Loss]:
+    """These drop or empty what is there without saying `DROP`. A view or a function holds no data."""
+    if words[:3] == ["CREATE", "OR", "REPLACE"]:
+        rest = [word for word in words[3:] if word != "TRANSIENT"]
+        kind, name = _object(rest)
+        if kind == "DATABASE":
+            yield Loss("CREATE OR REPLACE DATABASE", name)
+        elif kind in ("TABLE", "SCHEMA") and name not in new_tables:
+            yield Loss(f"CREATE OR REPLACE {kind}", _database_of(rest))
+    elif words[:2] == ["INSERT", "OVERWRITE"]:
+        rest = [word for word in words[2:] if word != "INTO"]
+        if _object(rest)[1] not in new_tables:
+            yield Loss("INSERT OVERWRITE", _database_of(rest))
+
+
+def _database_of(words: list[str]) -> str:
+    """`OTHER_DATABASE` for `TABLE shop.orders`, and nothing for `TABLE orders`."""
+    if "." in words[1:3] and not set(OWN_SCHEMAS).intersection(words[:2]):
+        return OTHER_DATABASE
+    return ""
 
 
 def _created(words: list[str]) -> tuple[str, str]:
@@ -125,9 +152,7 @@ def _verb_positions(words: list[str]) -> Iterator[int]:
 
 def _loss(verb: str, rest: list[str], is_in_alter: bool, is_first: bool) -> Iterator[Loss]:
     kind, name = _object(rest)
-    database = ""
-    if "." in rest[1:3] and not set(OWN_SCHEMAS).intersection(rest[:2]):
-        database = OTHER_DATABASE
+    database = _database_of(rest)
     if verb == "TRUNCATE":
         yield Loss("TRUNCATE", database)
     elif verb != "DROP":

@@ -22,7 +22,7 @@ _BUILTINS_THAT_RUN_TEXT = ("eval", "trap", "source", ".")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 # The programs that `programs.spellings` knows of. Of git's commands, only `subtree` is there.
 _WITH_OTHER_SPELLINGS = {"hub", "git-push", "flyctl", "vc", "kubecolor", "docker", "docker-compose", "helm", "pulumi"}
-_WITH_OTHER_SPELLINGS |= {"gcloud", "npm", "pnpm", "yarn", "bun"}
+_WITH_OTHER_SPELLINGS |= {"gcloud", "npm", "pnpm", "yarn", "bun", "k", "tf"}
 # An alias cannot replace one of git's own commands, so git's config need not be read for these.
 _GIT_COMMANDS = frozenset(
     """add am apply archive bisect blame branch cat-file check-ignore checkout cherry cherry-pick clean clone commit
