@@ -109,3 +109,23 @@ def test_making_data_public(check):
     stopped = "aws s3api put-bucket-acl --bucket a --acl public-read\ngsutil iam ch allUsers:objectViewer gs://a"
     check("cloud.safeguards", stopped, "aws s3api put-bucket-acl --bucket a --acl private")
     check("code-hosts.visibility", "gh api -X PATCH repos/a/b -F private=false", "gh api repos/a/b -F private=true")
+
+
+def test_deleting_what_another_program_lists(check):
+    stopped = """
+    fd -e pdf . ~/Documents -x rm
+    fdfind -S +1m --search-path /srv/data --exec-batch rm -f
+    fd report ~/Documents | xargs rm
+    ls -d ~/work/* | xargs rm -rf
+    find ~/Documents -type f -exec truncate -s0 {} +
+    """
+    passed = """
+    fd -e orig -x rm
+    fd -e pyc . ~/work -x rm
+    fd -H -td node_modules ~/work -x rm -rf
+    fd . /tmp/out -X rm
+    fd . ~/Documents -x wc -l
+    ls -d build/* | xargs rm -rf
+    """
+    check("files.delete-outside", stopped, passed)
+    check("recursive-delete", "fd -tf -x rm\nfd -H . -X rm -rf", "fd -tl -x rm\nfd . build -x rm")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookline import Event, Verdict, ask, deny, is_inside, with_slashes
-from hookline.packs.safety import places, variables, windows_folders
+from hookline.packs.safety import listings, places, variables, windows_folders
 from hookline.packs.safety.variables import Expanded
 from hookline.shell import Command, Unknown, absolute_path, arguments, emptied, files, join_path
 
@@ -45,6 +45,8 @@ def deletes_folders(command: Command) -> bool:
     """`rsync` and a plain `rm` take only some of what is in a folder, so they count only if a variable is not set."""
     if command.program not in ("rm", "grm"):
         return command.program != "rsync"
+    if listings.emptied_by_fd(command):
+        return True
     args = arguments(command)
     return args.has("-r", "-R", "--recursive") or any(isinstance(name, Unknown) for name, _ in args.flags)
 
@@ -124,7 +126,7 @@ def _deleted_words(command: Command) -> Sequence[str]:
     if not deletes_folders(command):
         return [word for word in arguments(command).operands if os.path.basename(word) in GLOBS_FOR_EVERYTHING]
     whole_listing = _words_for_whole_listing(command)
-    words = []
+    words = listings.emptied_by_fd(command)
     for word in arguments(command).operands:
         if word in whole_listing:
             words.append("*")

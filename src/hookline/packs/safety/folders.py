@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hookline import Event, HooklineError, is_inside, work_dir
-from hookline.packs.safety import deletes, places, repository
+from hookline.packs.safety import deletes, listings, places, repository
 from hookline.packs.safety.judges import any_command
 from hookline.shell import Command, arguments
 
 JUNK_SUFFIXES = (".pyc", ".pyo", ".tmp", ".swp", ".o", ".class", "~")
+DESTROYING_PROGRAMS = {"rm", "shred", "unlink", "truncate"}
 FIND_NAME_TESTS = ("-name", "-iname")
 EVERYONE_MAY_WRITE = ("777", "0777", "666", "0666", "a+rwx", "a=rwx", "ugo+rwx", "a+w", "o+w")
 RSYNC_VALUE_OPTIONS = ("--exclude-from", "--include-from", "--files-from", "--chmod", "--chown", "--port", "--timeout")
@@ -33,15 +34,20 @@ def _paths(words: Sequence[str], command: Command, event: Event) -> Iterator[str
 def _deleted_trees(command: Command) -> Sequence[str]:
     if command.program in ("find", "gfind"):
         run = [os.path.basename(word) for action, word in pairwise(command.argv) if action in ("-exec", "-execdir")]
-        if "-delete" in command.argv or "rm" in run or "shred" in run:
+        if "-delete" in command.argv or not DESTROYING_PROGRAMS.isdisjoint(run):
             return _searched_folders(command)
         return ()
     operands = arguments(command).operands
-    if command.program == "rimraf":
+    if command.program in ("rimraf", "del-cli"):
         return operands
     searched = []
-    if command.fed_by and command.fed_by[0].program == "find" and command.fed_by[0].cwd == command.cwd:
-        searched = _searched_folders(command.fed_by[0])
+    source = listings.source_of(command)
+    if source and source.program == "find":
+        searched = _searched_folders(source)
+    elif source and source.program in listings.FD_PROGRAMS and not _is_search_for_junk(source):
+        searched = listings.fd_folders(source)
+    elif source and source.program == "ls":
+        operands = (*operands, *listings.ls_paths(source))
     if deletes.deletes_folders(command):
         return [*operands, *searched]
     return [*searched, *(word for word in operands if _names_many_files(word))]
@@ -52,11 +58,24 @@ def _names_many_files(word: str) -> bool:
     return os.path.basename(word).startswith("*") and not word.endswith((*JUNK_SUFFIXES, ".log", ".lock", ".pid"))
 
 
+def _is_search_for_junk(fd: Command) -> bool:
+    args = arguments(fd)
+    names = ["." + suffix.lstrip(".") for suffix in args.values("-e", "--extension")]
+    if not names:
+        names = [pattern.strip("^$").replace("\\", "") for pattern in args.operands[:1]]
+    return _are_junk(names) or not {"e", "empty"}.isdisjoint(args.values("-t", "--type"))
+
+
+def _are_junk(names: Sequence[str]) -> bool:
+    return bool(names) and all(
+        name.lower() in places.DISPOSABLE_NAMES or name.endswith(JUNK_SUFFIXES) for name in names
+    )
+
+
 def _searched_folders(find: Command) -> list[str]:
     """Where a `find` starts, unless it looks only for what is empty or for what tools leave behind."""
     names = [name for test, name in pairwise(find.argv) if test in FIND_NAME_TESTS]
-    only_junk = names and all(name.lower() in places.DISPOSABLE_NAMES or name.endswith(JUNK_SUFFIXES) for name in names)
-    if (only_junk or "-empty" in find.argv) and {"!", "-not", "-prune"}.isdisjoint(find.argv):
+    if (_are_junk(names) or "-empty" in find.argv) and {"!", "-not", "-prune"}.isdisjoint(find.argv):
         return []
     starts: list[str] = []
     for word in find.argv[1:]:
