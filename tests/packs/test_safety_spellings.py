@@ -129,3 +129,18 @@ def test_deleting_what_another_program_lists(check):
     """
     check("files.delete-outside", stopped, passed)
     check("recursive-delete", "fd -tf -x rm\nfd -H . -X rm -rf", "fd -tl -x rm\nfd . build -x rm")
+
+
+def test_printing_every_variable_in_other_languages(check, monkeypatch):
+    monkeypatch.setenv("SHOP_API_KEY", "made-up-value-123")
+    stopped = """
+    ruby -e 'puts ENV.to_h'
+    perl -e 'print "$_=$ENV{$_}" for keys %ENV'
+    jq -n env
+    """
+    passed = """
+    ruby -e 'puts ENV.keys'
+    jq -n env.HOME
+    jq .env settings.json
+    """
+    check("secrets.environment", stopped, passed)

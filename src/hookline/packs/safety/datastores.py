@@ -11,7 +11,7 @@ from hookline.shell import Command, arguments
 
 REDIS_VALUE_OPTIONS = "-h -p -a -n -u -s -r -i -t --user --pass --cacert --cacertdir --cert --key --sni"
 EMPTIES_REDIS = (
-    r"(?im)^\s*(flushall|flushdb|cluster\s+reset|shutdown\s+nosave)\b|^\s*call\s+\S+\s+flush(all|db)\b|"
+    r"(?im)^\s*(flush_?all|flushdb|cluster\s+reset|shutdown\s+nosave)\b|^\s*call\s+\S+\s+flush(all|db)\b|"
     r"""^\s*eval\s.*['"](flushall|flushdb|(del|unlink)['"].*['"]keys|keys['"].*['"](del|unlink))['"]"""
 )
 JAVASCRIPT_TEXT = r"""(?s)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//[^\n]*|/\*.*?(?:\*/|\Z)"""
@@ -43,7 +43,7 @@ def _judge_each(empties: Callable[[Command, Event], bool], event: Event) -> bool
 
 def _empties_redis(command: Command, event: Event) -> bool:
     words = arguments(command, REDIS_VALUE_OPTIONS.split()).operands
-    if command.program == "heroku":  # its arguments only choose the server
+    if command.program in ("heroku", "nc", "ncat", "netcat", "telnet"):  # its arguments only choose the server
         words = ()
     if words and words[0].lower() in ("del", "unlink"):
         return any(_lists_keys(feeder) for feeder in command.fed_by)

@@ -19,6 +19,12 @@ VALUE_EXPANSION = r"\$(\w+)|\$\{(\w+)(?::?[-=?][^}]*)?\}"
 # In Python or JavaScript that the line gives to an interpreter. `node -p` prints its one expression.
 PRINT = r"(?:^|print\(|console\.log\()(?:dict\(|JSON\.stringify\()?"
 PRINTS_ALL = rf"{PRINT}(?:os\.environ|process\.env)(?:\)|$)"
+# The same in other languages. jq's program is one of its arguments.
+PRINTS_ALL_IN = {
+    "ruby": r"\b(?:puts|pp?|print)[ (]ENV(?:\.to_h|\.to_a|\.inspect)*(?:[);]|$)|^ENV\.each\b.*\bputs\b",
+    "perl": r"^print\b.*\$ENV\{\$_\}.*\bkeys %ENV;?$|^print %ENV",
+    "jq": r" (?:env|\$ENV)$",
+}
 PRINTS_ONE = (
     rf"""{PRINT}(?:os\.environ\[|os\.environ\.get\(|os\.getenv\(|process\.env\.)["']?(\w+)["']?[])]*(?:$|[;\n])"""
 )
@@ -106,6 +112,8 @@ def _prints_all(command: Command) -> bool:
     if _may_read_variables(command):
         return bool(re.search(PRINTS_ALL, command.source))
     program, words = command.program, command.argv[1:]
+    if program in PRINTS_ALL_IN:
+        return bool(re.search(PRINTS_ALL_IN[program], command.source or " ".join(command.argv)))
     if program in ("env", "printenv"):
         return all(word in ("-0", "--null") or ("=" in word and not isinstance(word, Unknown)) for word in words)
     if program in ("export", "declare", "typeset"):

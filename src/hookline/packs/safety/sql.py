@@ -77,7 +77,7 @@ def _statements(text: str) -> list[list[str]]:
 def _losses_in(statements: list[list[str]]) -> Iterator[Loss]:
     plain = [[word for word in words if word not in FILLERS] for words in statements]
     all_created = {_created(words) for words in plain}
-    new_tables = set()  # the text itself made these, so they hold nothing that was there before
+    new_tables: set[str] = set()  # the text itself made these, so they hold nothing that was there before
     rolled_back = _is_rolled_back(statements)
     for words, plain_words in zip(statements, plain, strict=True):
         yield from _replacement(words, new_tables)
