@@ -24,3 +24,15 @@ def test_committed_packages_stay_on(project):
     project.write(".git/index", b"")
     assert project.shell(REPAIR).silent
     assert "package:lib:no-make" in project.shell("make -C lib").reason
+
+
+def test_the_last_known_packages_stay_on_through_the_repair(both):
+    add_package(both, "lib")
+    assert both.shell("make").silent
+    index = both.write(".git/index", (both.root / ".git/index").read_bytes()[:40])
+    assert both.shell(REPAIR).silent
+    assert "package:lib:no-make" in both.shell("make -C lib").reason
+    index.unlink()
+    assert "package:lib:no-make" in both.shell("make -C lib").reason
+    both.git("add", ".hookline")
+    assert both.shell("make -C lib").silent

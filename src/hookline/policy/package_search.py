@@ -27,9 +27,12 @@ def tracked(repository: str, index: str, last_known: Sequence[str] = ()) -> list
     try:
         if not last_known and not _may_have_packages(index):
             return []
-        return _folders_listed(repository, "ls-files", "-z", "--cached", _PATTERN)
+        found = _folders_listed(repository, "ls-files", "-z", "--cached", _PATTERN)
+        if set(last_known) <= set(found) or _has_right_checksum(index):
+            return found
     except (OSError, HooklineError):
-        return sorted({*last_known, *_committed(repository)})
+        pass
+    return sorted({*last_known, *_committed(repository)})
 
 
 def untracked(repository: str) -> list[str]:
@@ -42,6 +45,19 @@ def _committed(repository: str) -> list[str]:
     if not _git(repository, "rev-parse", "--revs-only", "HEAD"):  # there is no commit yet
         return []
     return _folders_listed(repository, "ls-tree", "-r", "-z", "--name-only", "HEAD")
+
+
+def _has_right_checksum(index: str) -> bool:
+    """Git does not test this, and can list an index that was cut short without an error."""
+    import hashlib  # slow to import
+
+    with open(index, "rb") as file:
+        content = file.read()
+    for algorithm, length in ("sha1", 20), ("sha256", 32):
+        checksum = hashlib.new(algorithm, content[:-length], usedforsecurity=False).digest()
+        if content[-length:] in (checksum, bytes(length)):  # with index.skipHash, git writes zeros
+            return True
+    return False
 
 
 def _may_have_packages(index: str) -> bool:

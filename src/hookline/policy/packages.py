@@ -47,14 +47,16 @@ def find_packages(project_dir: str, changes: FileChanges) -> list[str]:
 
 def _tracked(repository: str, index: str) -> list[str]:
     index_stamp = stamp(index)
-    if index_stamp is None:
-        return []
+    last_known: list[str] = []
     cache = os.path.join(paths.project(repository), "packages.cache")
     with suppress(OSError, ValueError), open(cache, "rb") as file:
         key, cached = json.loads(file.read())
+        last_known = list(cached)
         if key == str(index_stamp):
-            return list(cached)
-    found: list[str] = _tracked_packages(repository, index)
+            return last_known
+    if index_stamp is None:  # deleting the index is how it is repaired, and must not switch packages off
+        return last_known
+    found: list[str] = _tracked_packages(repository, index, last_known)
     with suppress(Exception):  # without a cache, calls are only slower
         paths.make(os.path.dirname(cache))
         system.write_atomically(cache, json.dumps([str(index_stamp), found]).encode())
