@@ -38,3 +38,12 @@ def windows_scripts(tmp_path, monkeypatch):
     (tmp_path / "mod.psm1").write_text("function Ship { git push -f }")
     ship = "@echo off\r\nsetlocal\r\ncall :push %1\r\ngoto :eof\r\n:push\r\ngit push %~1\r\nexit /b\r\n"
     (tmp_path / "ship.cmd").write_bytes(ship.encode("utf-8-sig"))
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    """Judging a line in this process stores caches under the home folder."""
+    home = tmp_path_factory.getbasetemp() / "shell-home"
+    home.mkdir(exist_ok=True)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatch
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -63,11 +64,26 @@ def _fit_command(command: Command, folders: tuple[str, ...]) -> Fit:
     named = [os.path.normpath(join_path(cwd, word)) for word in _possible_paths(command)]
     if any(_is_in(path, folders) for path in (cwd, *named, *touched.reads, *touched.writes)):
         return Fit.YES
+    if any(_wildcard_leads_into(folder, path) for path in named for folder in folders):
+        return Fit.YES
     if any(is_inside(folder, path) for path in touched.writes for folder in folders):
         return Fit.YES
     if any(_is_in(git.real_path(path), folders) for path in touched.writes):
         return Fit.YES
     return Fit.NO
+
+
+def _wildcard_leads_into(folder: str, path: str) -> bool:
+    """As `packages/*/src` leads into `packages/app`."""
+    if "*" not in path and "?" not in path and "[" not in path:
+        return False
+    names, globs = folder.split(os.sep), path.split(os.sep)
+    for name, glob in zip(names, globs, strict=False):
+        if glob == "**":
+            return True
+        if name != glob and not fnmatch(name, glob):
+            return False
+    return len(globs) >= len(names)
 
 
 def _possible_paths(command: Command) -> list[str]:
