@@ -157,7 +157,7 @@ def test_a_database_is_throwaway_only_if_it_is_local_and_named_so(check, monkeyp
 def test_the_kubernetes_context_is_read_from_the_config(project, check):
     check(asked="kubectl delete ns shop")
     (project.home / ".kube").mkdir()
-    (project.home / ".kube/config").write_text('\ufeffkind: Config\r\ncurrent-context: "kind-dev"\r\n')
+    (project.home / ".kube/config").write_bytes('\ufeffkind: Config\r\ncurrent-context: "kind-dev"\r\n'.encode())
     project.write("prod.yaml", '{"current-context": "prod"}')
     project.write("broken.yaml", "current-context: [")
     check(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookline import Event, Verdict, ask, deny, is_inside, with_slashes
-from hookline.packs.safety import listings, places, variables, windows_folders
+from hookline.packs.safety import listings, places, variables
 from hookline.packs.safety.variables import Expanded
 from hookline.shell import Command, Unknown, absolute_path, arguments, emptied, files, join_path
 
@@ -163,7 +163,7 @@ def describe_if_protected(path: str, event: Event) -> str | None:
 
 
 def _is_protected_in_some_case(path: str, folders: Sequence[str]) -> bool:
-    if windows_folders.drive_of(path) and is_system_folder(path):
+    if places.drive_of(path) and is_system_folder(path):
         return True
     path = with_slashes(path).lower()
     if path.endswith("/.git") or path.count("/") <= MAX_SYSTEM_DEPTH:
@@ -172,7 +172,9 @@ def _is_protected_in_some_case(path: str, folders: Sequence[str]) -> bool:
 
 
 def is_system_folder(path: str) -> bool:
-    if windows_folders.drive_of(path):
+    if places.drive_of(path):
+        from hookline.packs.safety import windows_folders  # other systems do not need it
+
         return windows_folders.is_system_folder(path, places.home())
     parent, name = os.path.split(path)
     if path in SYSTEM_ROOTS or parent in SYSTEM_PARENTS:

@@ -115,10 +115,16 @@ def _is_in_new_container(command: Command, event: Event) -> bool:
     for wrapper in command.via:
         if wrapper[0] in ("docker", "podman") and wrapper[1:2] == ("run",):
             args = arguments(Command(wrapper, None), ("-v", "--volume"))
-            sources = [mount.partition(":")[0] for mount in args.values("-v", "--volume")]
+            sources = map(_mounted_folder, args.values("-v", "--volume"))
             is_own = [each in (".", "$(pwd)") or places.is_in_project(each, event) for each in sources]
             return all(is_own) and not args.has("--mount", "--volumes-from")
     return False
+
+
+def _mounted_folder(mount: str) -> str:
+    """The part of `SOURCE:TARGET` that is on this machine. On Windows it has a colon of its own."""
+    drive, rest = os.path.splitdrive(mount)
+    return drive + rest.partition(":")[0]
 
 
 def _is_protected(path: str, event: Event) -> bool:

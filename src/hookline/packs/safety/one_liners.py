@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -115,4 +114,4 @@ def _path_at_start(code: str, source: str) -> str | None:
         parts.append(found["text"])
         code = code[found.end() :]
         if not found["more"] or re.match(r"\{|\w+\s*=", code):  # the call's options follow
-            return re.sub("^~(?=/|$)", lambda _: places.home(), os.sep.join(parts))
+            return re.sub("^~(?=/|$)", lambda _: places.home(), "/".join(parts))

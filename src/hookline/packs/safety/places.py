@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hookline import Event, is_inside, with_slashes, work_dir
-from hookline.packs.safety import variables, windows_folders
+from hookline import Event, is_inside, lazy, with_slashes, work_dir
+from hookline.packs.safety import variables
 from hookline.shell import Command, Unknown, absolute_path, arguments, join_path, workdir
 
 TEMP_FOLDERS = {"/tmp", "/var/tmp", "/var/folders", "/dev/shm"}
@@ -29,6 +29,9 @@ DISPOSABLE_FOLDERS |= {
     "/var/lib/apt/lists",
 }
 
+_windows_temp_folders = lazy("hookline.packs.safety.windows_folders", "temp_folders")
+_is_in_windows_cache = lazy("hookline.packs.safety.windows_folders", "is_in_cache")
+
 
 def home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
@@ -37,10 +40,15 @@ def home() -> str:
 def resolved(path: str) -> str:
     with suppress(OSError, ValueError):  # a link that cannot be read, or a name that the system refuses
         real = os.path.realpath(path)
-        if windows_folders.drive_of(real) and not windows_folders.drive_of(path):  # Git Bash's /usr is not C:\usr
+        if drive_of(real) and not drive_of(path):  # Git Bash's /usr is not C:\usr
             return absolute_path(path, None) or real
         return real
     return os.path.normpath(path)
+
+
+def drive_of(path: str) -> str:
+    """Such as `C:`, or a network share. It is empty for a path of a POSIX system, such as Git Bash's /usr."""
+    return os.path.splitdrive(path)[0]
 
 
 def is_root(path: str) -> bool:
@@ -60,7 +68,9 @@ def is_temporary(path: str, event: Event) -> bool:
     """Whether the path is in a temp folder. The project and the home folder never count, even if they are there."""
     kept = [home(), event.project_dir, work_dir(event.project_dir, path)]
     named = [resolved(os.environ[name]) for name in TEMP_VARIABLES if absolute_path(os.environ.get(name, ""), None)]
-    for folder in *TEMP_FOLDERS, *named, *windows_folders.temp_folders(path, home()):
+    if drive_of(path):
+        named += _windows_temp_folders(path, home())
+    for folder in *TEMP_FOLDERS, *named:
         if not is_inside(path, folder) or is_root(folder) or folder == home():
             continue
         if not any(is_inside(each, folder) and is_inside(path, each) for each in kept):
@@ -70,7 +80,7 @@ def is_temporary(path: str, event: Event) -> bool:
 
 def is_disposable(path: str, event: Event) -> bool:
     """Whether the path is in a temp folder or a cache, or is the output of a build."""
-    if is_temporary(path, event) or windows_folders.is_in_cache(path, home()):
+    if is_temporary(path, event) or (drive_of(path) and _is_in_windows_cache(path, home())):
         return True
     if any(is_inside(path, folder.replace("~", home())) for folder in DISPOSABLE_FOLDERS):
         return True

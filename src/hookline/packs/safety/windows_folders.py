@@ -1,4 +1,4 @@
-"""Windows's own folders. A path has a drive only on Windows, so none of this applies on another system."""
+"""Windows's own folders. This is loaded only for a path that has a drive, so other systems never load it."""
 
 from __future__ import annotations
 
@@ -21,13 +21,8 @@ CACHES_IN_PROFILE = (
 )
 
 
-def drive_of(path: str) -> str:
-    """Such as `C:`, or a network share. It is empty for a path of a POSIX system, such as Git Bash's /usr."""
-    return os.path.splitdrive(path)[0]
-
-
 def is_system_folder(path: str, home: str) -> bool:
-    on_drive = with_slashes(path.removeprefix(drive_of(path))).lower() or "/"
+    on_drive = with_slashes(os.path.splitdrive(path)[1]).lower() or "/"
     if on_drive in SYSTEM_ROOTS or on_drive.rpartition("/")[0] in SYSTEM_PARENTS:
         return True
     return with_slashes(relative_path(path, home)).lower() in SHARED_IN_PROFILE
@@ -35,11 +30,9 @@ def is_system_folder(path: str, home: str) -> bool:
 
 def temp_folders(path: str, home: str) -> list[str]:
     """Those that the path could be in."""
-    drive = drive_of(path)
-    if not drive:
-        return []
+    drive, _ = os.path.splitdrive(path)
     return [os.path.join(home, "AppData", "Local", "Temp"), *(drive + folder for folder in TEMP_ON_ANY_DRIVE)]
 
 
 def is_in_cache(path: str, home: str) -> bool:
-    return bool(drive_of(path)) and any(is_inside(path, os.path.join(home, name)) for name in CACHES_IN_PROFILE)
+    return any(is_inside(path, os.path.join(home, name)) for name in CACHES_IN_PROFILE)
