@@ -89,6 +89,6 @@ def _listed(hook: Hook, folder: str, policy: str) -> ListedHook:
         source=hook.source.name,
         policy=policy,
         locked=hook.locked,
-        disabled_by=system.relative_path(hook.disabled_by, folder),
+        disabled_by=system.with_slashes(system.relative_path(hook.disabled_by, folder)),
         replaced_by=hook.replaced_by,
     )
