@@ -23,14 +23,6 @@ if sys.platform == "win32":
 else:
     from hookline.base.system.posix import *
 
-    def native_path(path: str) -> str:
-        """The path as this system writes it. Only Windows has other ways, such as Git Bash's /c/work."""
-        return path
-
-    def absolute_path(path: str, cwd: str) -> str:
-        """The normalised path of the file that a program in `cwd` opens by this name. Links are not followed."""
-        return os.path.normpath(os.path.join(cwd, path))
-
 
 def with_slashes(path: str) -> str:
     """The path with `/` between its parts, as globs, git and POSIX shells write it on every system."""

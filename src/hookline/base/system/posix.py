@@ -77,6 +77,16 @@ def is_executable(path: str | os.PathLike[str]) -> bool:
 # Paths
 
 
+def native_path(path: str) -> str:
+    """The path as this system writes it. Only Windows has other ways, such as Git Bash's /c/work."""
+    return path
+
+
+def absolute_path(path: str, cwd: str) -> str:
+    """The normalised path of the file that a program in `cwd` opens by this name. Links are not followed."""
+    return os.path.normpath(os.path.join(cwd, path))
+
+
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies under it. Both are absolute and normalised; links are not followed."""
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
