@@ -6,6 +6,7 @@ import pytest
 from hookline import HooklineError, project_state
 
 
+@pytest.mark.slow
 def test_parallel_hooks_lose_no_update(both):
     both.handlers("""
         @hook("pre-tool")

@@ -113,6 +113,7 @@ class Work:
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HOOKLINE_TEST_SEEDS", 4))))
+@pytest.mark.slow
 def test_nothing_is_lost(bare, seed):
     bare.git("config", "core.autocrlf", ["false", "true", "input"][seed % 3])
     bare.git("config", "core.safecrlf", "false")

@@ -37,6 +37,7 @@ def test_registered_trusted_and_seen_are_told_apart_and_the_probe_runs_no_hook(h
     assert [bool(row["last_seen"]) for row in healthy.hookline_json("doctor")["agents"]] == [False, True]
 
 
+@pytest.mark.slow
 def test_the_probe_answers_for_every_agent_and_both_installs(project):
     project.hookline("init", "--user", "--host", "all")
     project.hookline("trust", "--yes")
@@ -86,6 +87,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_each_fault_is_found_and_the_safe_ones_are_fixed(healthy, fault):
     damage, text, fixable = FAULTS[fault]
     damage(healthy)

@@ -82,6 +82,7 @@ BROKEN = {
 
 
 @pytest.mark.parametrize("what", BROKEN)
+@pytest.mark.slow
 def test_what_is_broken_can_be_read_and_mended_and_nothing_else(both, what):
     name, text = BROKEN[what]
     file = both.write(name, text)

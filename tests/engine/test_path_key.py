@@ -47,6 +47,7 @@ def test_a_glob_holds_in_every_worktree_from_every_worktree(says, project):
         assert says('path = "config/**"', file=project.base / "unrelated/config/a", cwd=cwd) == ""
 
 
+@pytest.mark.slow
 def test_a_guarded_file_is_found_in_a_large_folder(says, project):
     fill(project.root / "data", 1100)
     project.write("data/a/scratch.db", "")

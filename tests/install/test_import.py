@@ -74,6 +74,7 @@ def test_a_hook_with_a_timeout_that_is_no_time_stays(bare, timeout):
 
 @pytest.mark.parametrize("indent", [None, 2, "\t"])
 @pytest.mark.parametrize("init_first", [False, True])
+@pytest.mark.slow
 def test_a_dry_run_and_a_second_run_change_nothing_and_uninstall_restores(theirs, indent, init_first):
     theirs.write(SETTINGS, json.dumps({"hooks": HOOKS}, indent=indent))
     before = snapshot(theirs)

@@ -93,6 +93,7 @@ def no_hook_is_lost(sandbox):
 
 
 @pytest.mark.parametrize("fault", ["kill", *(pytest.param(f, marks=pytest.mark.slow) for f in ("Ctrl-C", "full disk"))])
+@pytest.mark.slow
 def test_import(theirs, fault):
     original, results = files(theirs), []
     for _ in each_interruption(theirs, fault, "import"):

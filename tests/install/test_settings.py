@@ -50,6 +50,7 @@ def is_subsequence(old, new):
 
 
 @pytest.mark.parametrize("kind", SETTINGS)
+@pytest.mark.slow
 def test_init_only_inserts_and_uninstall_gives_the_bytes_back(bare, kind):
     text = SETTINGS[kind]
     for name in FILES if text is not None else ():

@@ -201,6 +201,7 @@ def test_checkout_of_a_folder_or_glob_with_uncommitted_work(project, says):
 
 
 @pytest.mark.parametrize("git", ["slow", "missing"])
+@pytest.mark.slow
 def test_checkout_of_a_folder_does_not_pass_when_git_gives_no_answer(project, says, git):
     project.git("add", "src")
     project.git("commit", "-q", "-m", "start")

@@ -124,6 +124,7 @@ def decisions_during(sandbox, change, calls):
 
 
 @pytest.mark.parametrize("name", GUARDS)
+@pytest.mark.slow
 def test_a_call_during_a_save_in_place_is_still_guarded(both, name):
     file = both.write(f".hookline/{name}", GUARDS[name])
 

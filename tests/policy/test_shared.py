@@ -199,6 +199,7 @@ BAD_ENTRIES = {
 
 
 @pytest.mark.parametrize("case", [*BAD_FILES, *BAD_ENTRIES, "no such ref"])
+@pytest.mark.slow
 def test_a_bad_release_is_refused_and_the_old_policy_stays(project, policy, case):
     policy.adopt(project, "v1")
     expected = "couldn't find remote ref v2"

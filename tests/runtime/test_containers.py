@@ -100,6 +100,7 @@ def test_without_proc_every_call_is_one_shot(warm):
     assert (who_answers(warm, hide), warm.workers()) == ("host one-shot", [])
 
 
+@pytest.mark.slow
 def test_a_launcher_that_stalls_after_its_claim_leaves_nothing_behind(warm, shell):
     """The stall is a `read` that also takes the channel away, as the worker does when it gives up waiting."""
     warm.write(".hookline/guards.py", HANDLER.format("host"))

@@ -90,6 +90,7 @@ def test_it_leaves_when_idle_and_cleans_up(warm):
 
 
 @pytest.mark.parametrize("gone", ["root", "home"])
+@pytest.mark.slow
 def test_it_leaves_when_its_project_or_its_folder_is_gone(warm, gone):
     warm.warm_up()
     shutil.rmtree(getattr(warm, gone))

@@ -24,6 +24,7 @@ SCRIPTS = {
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.slow
 def test_a_long_script(name, decide, tmp_path):
     for command, decision in [("cat .env", "deny"), ("npm publish", "deny"), ("git push origin feat; npm test", "")]:
         (tmp_path / "run").write_text("#!/bin/sh\n" + SCRIPTS[name] % command)

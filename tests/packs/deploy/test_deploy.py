@@ -228,12 +228,14 @@ def test_a_push_from_outside_the_agent_is_no_drift(site):
 KILLING = """
 import os, sys
 from hookline.cli import main
-left, replace = int(sys.argv.pop()), os.replace
-def dying(*arguments):
+left = int(sys.argv.pop())
+def die_at_a_write(event, arguments):
     global left
-    left -= 1
-    return replace(*arguments) if left else os.kill(os.getpid(), 9)
-os.replace = dying
+    if event == "os.rename" and "__pycache__" not in str(arguments[0]):
+        left -= 1
+        if not left:
+            os.kill(os.getpid(), 9)
+sys.addaudithook(die_at_a_write)
 main()
 """
 

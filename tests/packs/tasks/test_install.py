@@ -63,6 +63,7 @@ def test_a_script_stays_if_its_counterpart_is_disabled_or_its_entry_does_more(ol
 
 
 @pytest.mark.parametrize("version", ["0.4.0", "0.5.0-beta.9", "0.8.0", "nightly", None])
+@pytest.mark.slow
 def test_other_versions_keep_their_hooks_and_get_nothing_twice(old, version):
     old.write(".trellis/.current-task", LOGIN)
     old.write(".trellis/workflow.md", "# No blocks, and no index\n")
