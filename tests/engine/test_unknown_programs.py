@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from hookline.base import system
+from hookline.shell.model import program_name
 from hookline.testing import event, fire
 from tests.engine.tables import check_table
 
@@ -302,8 +303,10 @@ def test_other_spellings_of_a_program(check, monkeypatch):
         ask  some-wrapper git.exe push -f
     """)
     monkeypatch.setattr(system, "IGNORES_CASE", True)
+    program_name.cache_clear()
     check("deny Git push -f\ndeny SUDO RM -rf ~\nask NPM $verb")
     monkeypatch.setattr(system, "IGNORES_CASE", False)
+    program_name.cache_clear()
     check("pass NPM publish")
 
 

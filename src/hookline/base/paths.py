@@ -15,9 +15,15 @@ MANAGED = system.MANAGED_FOLDER
 _NO_HOME = os.path.join(os.sep, "nonexistent")
 _READ_ONLY_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR)
 
+_join = lru_cache(maxsize=64)(os.path.join)  # every call builds the same few paths
+
 
 def home() -> str:
-    folder = os.environ.get(system.HOME_VARIABLE, "").rstrip(os.sep) or os.path.expanduser("~")
+    return _checked_home(os.environ.get(system.HOME_VARIABLE, "").rstrip(os.sep) or os.path.expanduser("~"))
+
+
+@lru_cache(maxsize=16)
+def _checked_home(folder: str) -> str:
     if not os.path.isabs(folder):  # it is still "~" if the user has neither HOME nor an account
         return _NO_HOME
     return folder
@@ -98,21 +104,21 @@ def project(project_dir: str) -> str:
 
 
 def sessions(project_dir: str) -> str:
-    return os.path.join(project(project_dir), "sessions")
+    return _join(project(project_dir), "sessions")
 
 
 def session(project_dir: str, session_id: str) -> str:
-    return os.path.join(sessions(project_dir), session_id.lstrip(os.sep) or "none")
+    return _join(sessions(project_dir), session_id.lstrip(os.sep) or "none")
 
 
 def checkpoint_request(project_dir: str, session_id: str) -> str:
     """The file that exists from a prompt until its checkpoint has been taken."""
-    return os.path.join(session(project_dir, session_id), "checkpoint.request")
+    return _join(session(project_dir, session_id), "checkpoint.request")
 
 
 def off_switch(project_dir: str) -> str:
     """The file that `hookline off` creates."""
-    return os.path.join(project(project_dir), "off")
+    return _join(project(project_dir), "off")
 
 
 def is_off(project_dir: str) -> bool:

@@ -50,7 +50,11 @@ class InputCondition(TableCondition):
         return yes_if(not self.is_exception)
 
     def _matches(self, name: str, text: str) -> bool:
-        return any(re.search(regex, text, re.MULTILINE) for regex in self.table[name])
+        return any(regex.search(text) for regex in self._regexes[name])
+
+    @cached_property
+    def _regexes(self) -> dict[str, list[re.Pattern[str]]]:
+        return {name: [re.compile(value, re.MULTILINE) for value in values] for name, values in self.table.items()}
 
 
 def _texts_at(name: str, value: object) -> Iterator[str]:

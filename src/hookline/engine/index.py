@@ -33,6 +33,7 @@ class Index:
         self._by_tool: dict[tuple[str, str, str, bool], list[int]] = {}
         self._on_commands: dict[int, str] = {}  # the hook's patterns in lower case, to look for a program's name in
         self._on_paths: dict[int, PathCondition] = {}
+        self._only_on_writes: set[int] = set()  # of those on paths
         self._keywords = lru_cache(MAX_PROGRAMS_KEPT)(self._find_keywords)
         for position, hook in enumerate(hooks):
             keys = hook.matcher.keys  # its conditions are left alone, since a pack's rule builds them on first use
@@ -41,6 +42,8 @@ class Index:
                 self._on_commands[position] = patterns.lower()
             elif "path" in keys:
                 self._on_paths[position] = cast(PathCondition, hook.matcher.conditions["path"])
+                if keys.get("tool") == "write":
+                    self._only_on_writes.add(position)
             elif "tool" in keys:
                 self._on_tools[position] = ToolCondition(as_list(keys["tool"]), keys)
             else:
@@ -56,7 +59,10 @@ class Index:
         if self._on_paths and any(map(_names_files, guesses(event))):
             positions.update(self._on_paths)
         elif self._on_paths and event.paths:
-            positions.update(self._by_path.candidates(event))
+            on_paths = set(self._by_path.candidates(event))
+            if event.tool_kind == "shell" and not event.writes:
+                on_paths -= self._only_on_writes
+            positions.update(on_paths)
         return [self.hooks[position] for position in sorted(positions)]
 
     @cached_property

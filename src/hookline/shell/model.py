@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from hookline.base import system
@@ -131,6 +132,7 @@ def _holds_variable(text: str, name: str) -> bool:
     return name in text and bool(re.search(rf"\$\{{?{re.escape(name)}(_BIN|_CMD|_EXE|_PATH)?\b", text))
 
 
+@lru_cache(maxsize=64, typed=True)  # a call asks this about twenty times
 def program_name(word: str) -> str:
     """A command's first word, without its folder, `@version` or `.exe`. It stays `Unknown` if the name is not known."""
     name = word.rpartition("/")[2]

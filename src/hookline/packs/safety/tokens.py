@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hookline import Event, Verdict, ask, deny, find_secrets, git_root, lazy
+from hookline import Event, Verdict, ask, deny, git_root, lazy
 
 if TYPE_CHECKING:
     from hookline.shell import Command
@@ -24,6 +24,7 @@ HIDE_EDITED_FILE = ("claude",)
 TEXT_PROGRAMS = ("echo", "printf", "sed", "gsed", "perl", "awk", "jq", "yq")
 
 # Few calls need these.
+_find_secrets = lazy("hookline", "find_secrets")
 _run = lazy("hookline", "run")
 _sha256 = lazy("hashlib", "sha256")
 _text_of = lazy("hookline.packs.safety.secrets", "text_of")
@@ -35,7 +36,7 @@ def mask_result(event: Event) -> Verdict | None:
     # As JSON, every text in the result is searched at once, and the result keeps its shape.
     text = json.dumps(event.tool_response or event.error, ensure_ascii=False)
     # The model already knows a token that it wrote itself.
-    found = {secret: kind for secret, kind in find_secrets(text).items() if secret not in str(event.tool_input)}
+    found = {secret: kind for secret, kind in _find_secrets(text).items() if secret not in str(event.tool_input)}
     if not found:
         return None
     for secret in sorted(found, key=len, reverse=True):  # one may be a part of another
@@ -64,7 +65,9 @@ def check_call(event: Event) -> Verdict | None:
             "would destroy the real value. Make a smaller edit that leaves that text alone, or copy the file with a "
             "command. In notes, describe the secret in other words."
         )
-    for secret, kind in find_secrets(text).items():
+    if not event.writes:
+        return None
+    for secret, kind in _find_secrets(text).items():
         for path in _files_given(secret, event):
             if secret not in _text_of(path) and _could_be_committed(path, event):
                 return ask(
