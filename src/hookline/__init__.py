@@ -2,7 +2,7 @@
 
 # Where each public name is defined. It is imported when it is first used, since most calls need only a few of them.
 _EXPORTS = {
-    "Agent": "hosts:Agent",
+    "Agent": "hosts.for_packs:Agent",
     "Checkpoints": "checkpoints.store:Checkpoints",
     "Entry": "hooks.pack_setup:Entry",
     "Event": "model.event:HookEvent",
@@ -18,8 +18,8 @@ _EXPORTS = {
     "Store": "base.store:Store",
     "Verdict": "model.verdict:Verdict",
     "__version__": "base.version:__version__",
-    "agent": "hosts:agent",
-    "agents": "hosts:agents",
+    "agent": "hosts.for_packs:agent",
+    "agents": "hosts.for_packs:agents",
     "allow": "model.verdict:allow",
     "ask": "model.verdict:ask",
     "clean_session_id": "base.session_id:clean_session_id",
@@ -120,9 +120,9 @@ if TYPE_CHECKING:
     from hookline.hooks.packs import Pack as Pack
     from hookline.hooks.packs import pack_options as pack_options
     from hookline.hooks.state import project_state, session_state
-    from hookline.hosts import Agent as Agent
-    from hookline.hosts import agent as agent
-    from hookline.hosts import agents as agents
+    from hookline.hosts.for_packs import Agent as Agent
+    from hookline.hosts.for_packs import agent as agent
+    from hookline.hosts.for_packs import agents as agents
     from hookline.hosts.own_command import hookline_command as hookline_command
     from hookline.model.event import HookEvent
     from hookline.model.verdict import Verdict, allow, ask, context, deny, export, halt, replace_output, rewrite, warn

@@ -2,8 +2,9 @@
 
 import re
 
+from hookline.config.entries import Extends
 from hookline.config.match_keys import Mistakes
-from hookline.config.values import Extends, Table
+from hookline.config.values import Table
 
 _PASSWORD_IN_URL = r"\w+://[^/@]*:[^/@]*@"
 _FOLDER_NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]*"

@@ -8,8 +8,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from hookline.base.lazy import import_name
 from hookline.config.match_keys import MATCH_KEYS
-from hookline.config.values import DEFAULT_EVENT, MAX_TIMEOUT, PACK_SECTIONS
-from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, Mode, OnFailure
+from hookline.config.values import DEFAULT_EVENT, PACK_SECTIONS
+from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, MAX_TIMEOUT, Mode, OnFailure
 from hookline.model.event_types import EVENTS
 
 Text = Annotated[str, Meta(min_length=1)]

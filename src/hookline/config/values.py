@@ -1,22 +1,25 @@
-"""A checked config as typed values. This is the only place that reads its tables by key.
+"""A checked config as typed values. Only this module and entries.py read its tables by key.
 
 These are plain classes, and not the Structs of schema.py, because importing msgspec would slow every one-shot call.
 """
 
-import re
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from hookline.config import match_keys
 from hookline.engine.hook import Hook, Mode, OnFailure
 from hookline.model import verdict
 from hookline.model.event_types import EventName
 
+if TYPE_CHECKING:
+    from hookline.config.entries import Extends, Imported
+
 Table = Mapping[str, Any]
 
 VERSION = 1
 DEFAULT_EVENT: EventName = "pre-tool"
-MAX_TIMEOUT = 560
 
 # The keys of a rule that give a fixed verdict, each with the function that makes it from the key's text.
 ACTIONS = {
@@ -96,44 +99,6 @@ def rules_of(table: Table) -> list[Rule]:
     return [Rule({**table, "on": event}) for event in dict.fromkeys(table["on"])]
 
 
-class Imported(NamedTuple):
-    """One `[[imported]]`. The defaults are Claude Code's: it waits ten minutes, and runs the tool if a hook fails."""
-
-    name: str
-    on: EventName
-    command: str
-    matcher: str = ""
-    timeout: float = MAX_TIMEOUT
-    on_failure: OnFailure = "warn"
-    background: bool = False
-    max_denials: int | None = None
-    agent: str = "claude"  # that it was written for
-    event: str = ""  # that agent's name for the event; empty for Claude Code's name for `on`
-    plugin: str = ""  # the folder of its Claude Code plugin
-    instead_of: str = ""  # the name of another agent's version of the same hook
-    only_if: str = ""  # a permission rule of Claude Code, which calls this key `if`
-    cwd: str = ""
-    env: Mapping[str, str] = {}
-
-
-class Extends(NamedTuple):
-    """One shared policy in `extends`."""
-
-    name: str
-    git: str
-    ref: str
-    path: str
-
-    @classmethod
-    def of(cls, table: Table) -> "Extends":
-        folders = [part for part in table.get("path", "").replace("\\", "/").split("/") if part not in ("", ".")]
-        # By default it is named after its folder, or else after its repository.
-        parts = [*re.split(r"[/:\\]", table["git"]), *folders]
-        telling = [part.removesuffix(".git") for part in parts if part and not part.startswith(".")] or ["policy"]
-        name = table.get("name") or re.sub(r"[^A-Za-z0-9_]+", "-", telling[-1]).strip("-") or "policy"
-        return cls(name, table["git"], table.get("ref", "HEAD"), "/".join(folders))
-
-
 class Config:
     """One config.toml. `label` is what messages call the file."""
 
@@ -142,9 +107,14 @@ class Config:
         self.label = label
         self.disabled: tuple[str, ...] = tuple(tables.get("disabled", ()))
         self.install: str | None = tables.get("install")
-        self.extends = [Extends.of(table) for table in tables.get("extends", ())]
         self.rules = [rule for table in tables.get("rule", ()) for rule in rules_of(table)]
-        self.imported = [Imported(**table) for table in tables.get("imported", ())]
+        self.extends: list[Extends] = []
+        self.imported: list[Imported] = []
+        if "extends" in tables or "imported" in tables:
+            from hookline.config import entries
+
+            self.extends = [entries.Extends.of(table) for table in tables.get("extends", ())]
+            self.imported = [entries.Imported(**table) for table in tables.get("imported", ())]
         self.hook_settings = {name: HookSettings(table) for name, table in tables.get("hook", {}).items()}
         self.wrappers: Mapping[str, Table] = tables.get("wrappers", {})  # in the form that the shell reader takes
         self.program_options: Mapping[str, Table] = tables.get("options", {})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hookline.base import paths
 from hookline.base.errors import HooklineError
-from hookline.config.values import Imported
+from hookline.config.entries import Imported
 from hookline.doctor import foreign_commands
 from hookline.doctor.findings import Finding, edit_file
 from hookline.engine.sources import LOCAL, PROJECT, USER

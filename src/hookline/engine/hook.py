@@ -15,6 +15,7 @@ OnFailure = Literal["deny", "warn"]
 Mode = Literal["enforce", "audit"]
 
 DEFAULT_TIMEOUT = 30
+MAX_TIMEOUT = 560
 DEFAULT_MAX_DENIALS = 3
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, cast
 
@@ -34,7 +34,6 @@ class Index:
         self._on_commands: dict[int, str] = {}  # the hook's patterns in lower case, to look for a program's name in
         self._on_paths: dict[int, PathCondition] = {}
         self._only_on_writes: set[int] = set()  # of those on paths
-        self._keywords = lru_cache(MAX_PROGRAMS_KEPT)(self._find_keywords)
         for position, hook in enumerate(hooks):
             keys = hook.matcher.keys  # its conditions are left alone, since a pack's rule builds them on first use
             patterns = "\n".join(_patterns(hook))
@@ -64,6 +63,10 @@ class Index:
                 on_paths -= self._only_on_writes
             positions.update(on_paths)
         return [self.hooks[position] for position in sorted(positions)]
+
+    @cached_property
+    def _keywords(self) -> Callable[[str], list[Keyword]]:
+        return lru_cache(MAX_PROGRAMS_KEPT)(self._find_keywords)
 
     @cached_property
     def _by_path(self) -> PathIndex:

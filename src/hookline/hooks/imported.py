@@ -8,7 +8,8 @@ from hookline import hosts
 from hookline.base.errors import HooklineError, suggest
 from hookline.base.fit import Fit
 from hookline.base.lazy import lazy
-from hookline.config.values import Config, Imported
+from hookline.config.entries import Imported
+from hookline.config.values import Config
 from hookline.engine.conditions import Condition, Target
 from hookline.engine.hook import Hook
 from hookline.engine.matcher import Matcher

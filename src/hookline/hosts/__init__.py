@@ -1,8 +1,8 @@
 """The agents. Each is one module that defines a `HOST`, and no other part of Hookline knows their habits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from hookline.base.lazy import import_name
 
@@ -39,41 +39,6 @@ EVENTS_SINCE_FIRST_RELEASE = ("PermissionRequest", "beforeMCPExecution")
 def load(name: str) -> "Host":
     host: Host = import_name(f"{__name__}.{name}", "HOST")
     return host
-
-
-class Agent(NamedTuple):
-    """What a pack may know about an agent."""
-
-    name: str
-    title: str
-    session_variable: str  # has the session's id in the agent's shell; empty if there is none
-    context_cap: int  # at session start
-    subagent_cap: int | None  # None where a sub-agent's context goes into its prompt, which has no cap
-    names_subagents: bool  # a sub-agent's tool calls carry its id
-    exports: bool  # what a session-start hook exports reaches the agent's shell
-    # The files and folders that can add hooks or switch them off: absolute, or relative to a project or to ~.
-    settings_files: tuple[str, ...]
-    size: Callable[[str], int]  # how it measures a text against its caps
-
-
-def agent(name: str) -> Agent:
-    host = load(name)
-    caps = {host.events[native]: cap for native, cap in host.context_caps.items()}
-    return Agent(
-        name=name,
-        title=host.title,
-        session_variable=host.session_variable,
-        context_cap=caps["session-start"],
-        subagent_cap=None if host.rewrites else min(host.context_caps.values()),
-        names_subagents=host.names_subagents,
-        exports=host.exports,
-        settings_files=host.settings.all_files(),
-        size=host.size,
-    )
-
-
-def agents() -> list[Agent]:
-    return list(map(agent, NAMES))
 
 
 def owner_of_entries(host: "Host") -> "Host":

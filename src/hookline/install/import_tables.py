@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from hookline import hosts
-from hookline.config.values import MAX_TIMEOUT, Imported
+from hookline.config.entries import Imported
+from hookline.engine.hook import MAX_TIMEOUT
 from hookline.hooks.imported_run import NEEDS_PLUGIN
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts import hook_formats

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from hookline import hosts
 from hookline.base import git, jsonc, paths, system
 from hookline.base.errors import HooklineError
-from hookline.config.values import Imported
+from hookline.config.entries import Imported
 from hookline.engine.sources import LOCAL, PROJECT, USER, Source
 from hookline.hooks.pack_setup import Entry
 from hookline.hosts import hook_formats

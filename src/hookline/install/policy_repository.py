@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from hookline.base import git
 from hookline.base.errors import HooklineError
-from hookline.config.values import Extends
+from hookline.config.entries import Extends
 from hookline.engine.sources import LOCAL, PROJECT_FOLDER, SHARED_FOLDER
 from hookline.policy.shared_copy import is_litter
 

@@ -12,8 +12,9 @@ from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.base.file_changes import FileChanges
 from hookline.config.check import parse
+from hookline.config.entries import Extends
 from hookline.config.files import FILE_NAME, load_config
-from hookline.config.values import Config, Extends
+from hookline.config.values import Config
 from hookline.engine.sources import PROJECT, SHARED, SHARED_FOLDER
 from hookline.hooks import packs
 from hookline.hooks.script_files import ScriptFinder

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hookline.base import paths
 from hookline.base.errors import HooklineError, suggest
@@ -13,13 +14,16 @@ from hookline.base.lazy import lazy
 from hookline.base.problems import Problem, describe
 from hookline.config import match_keys
 from hookline.config.files import empty_config, load_config
-from hookline.config.values import Extends, HookSettings
+from hookline.config.values import HookSettings
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, HookKind, broken_hooks
 from hookline.engine.sources import PARENT, PROJECT, Source, enclosing_folders
 from hookline.hooks import handlers, packs, rules
 from hookline.hooks.script_files import ScriptFinder
 from hookline.policy.stray_files import find_stray_files
+
+if TYPE_CHECKING:
+    from hookline.config.entries import Extends
 
 _raise_mistakes = lazy("hookline.config.check", "raise_mistakes")  # it imports msgspec
 _load_imported = lazy("hookline.hooks.imported", "load")

@@ -76,7 +76,10 @@ class Project:
             self.wrappers = []  # so that each line is read only once
 
         enabled = [hook for hook in self.hooks if hook.enabled]
-        self.index = {name: Index([hook for hook in enabled if hook.event == name]) for name in EVENTS}
+        by_event: dict[str, list[Hook]] = {name: [] for name in EVENTS}
+        for hook in enabled:
+            by_event[hook.event].append(hook)
+        self.index = {name: Index(hooks) for name, hooks in by_event.items()}
         self.broken_hooks = list({hook.name: hook for hook in enabled if hook.problem}.values())
 
     @property

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from hookline.base.errors import HooklineError
 from hookline.base.file_changes import FileChanges
 from hookline.base.problems import Problem
-from hookline.config.values import Config, Extends
+from hookline.config.entries import Extends
+from hookline.config.values import Config
 from hookline.engine.sources import SHARED_FOLDER
 
 VERSION = 1

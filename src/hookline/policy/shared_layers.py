@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from hookline.config.values import Extends
+from hookline.config.entries import Extends
 from hookline.engine.sources import SHARED
 from hookline.policy.layer import Layer
 from hookline.policy.shared_copy import SharedCopy

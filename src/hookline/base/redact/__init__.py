@@ -1,6 +1,6 @@
 """Take the secrets and the file contents out of a text, so that it can be stored, and find secrets for guards.
 
-Every one-shot call imports this package. So a part of it is imported only when a quick test shows that a text needs it.
+Many one-shot calls import this package. So a part of it is imported only when a quick test shows that a text needs it.
 """
 
 from __future__ import annotations

@@ -7,7 +7,6 @@ uses `_signal`, which Python has loaded already: `signal` only adds enums to it,
 from __future__ import annotations
 
 import _signal as signal  # type: ignore[import-not-found]
-import fcntl
 import mmap
 import os
 import select
@@ -120,6 +119,8 @@ def is_read_only_open(flags: int) -> bool:
 
 def lock(fd: int) -> bool:
     """Lock a file for as long as it is open. Returns False if another process has the lock."""
+    import fcntl  # a usual call locks nothing
+
     try:
         fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
