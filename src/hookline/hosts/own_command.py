@@ -5,7 +5,18 @@ import os
 from hookline.base import own_program
 
 # Their shell has the same PATH as their hooks. Codex's does not: it is a login shell, which sets a PATH of its own.
-_HOSTS_THAT_KEEP_THE_PATH = ("claude", "copilot", "gemini", "opencode", "qwen", "pi", "cline", "kilo")
+_HOSTS_THAT_KEEP_THE_PATH = (
+    "claude",
+    "copilot",
+    "gemini",
+    "opencode",
+    "qwen",
+    "pi",
+    "cline",
+    "kilo",
+    "codebuddy",
+    "droid",
+)
 _WINDOWS_SHELLS = {"claude": "bash", "codebuddy": "bash", "pi": "bash", "qwen": "cmd"}  # the others use PowerShell
 
 
