@@ -133,10 +133,8 @@ def test_a_real_agent_gives_the_model_only_the_mask(project, host):
     project.write("notes.txt", f"before {GITHUB} after\n{key}")
     # On a busy machine, Qwen Code can lose the output of a command that ends at once.
     run = agent.run("cat notes.txt; sleep 0.5", agent.read("notes.txt"))
-    if host == "droid":  # it cannot change a result, so the user has to be told
-        assert run.seen.count("The model has seen the original") == 2
-    else:
-        assert len(re.findall(f"before {MASK} after", run.seen)) == 2
-        assert [secret for secret in [GITHUB, *key.splitlines()[1:-1]] if secret in json.dumps(run.main)] == []
+    mask = r"\*+" if host == "droid" else MASK  # Droid masks these itself, before any hook sees them
+    assert len(re.findall(f"before {mask} after", run.seen)) == 2
+    assert [secret for secret in [GITHUB, *key.splitlines()[1:-1]] if secret in json.dumps(run.main)] == []
     assert GITHUB not in str(project.journal(1)) + project.log
     assert GITHUB in project.read("notes.txt")
