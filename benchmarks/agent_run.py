@@ -15,7 +15,7 @@ from benchmarks.workload import Workload
 from tests.agents.model import MAIN
 
 CALLS = 100
-ROUNDS = 5
+ROUNDS = 9
 
 
 def _before_and_after(command):
@@ -64,7 +64,8 @@ def agent_run(base):
     for _ in range(ROUNDS):
         for name in chance.sample(list(setups), len(setups)):
             times[name].append(_seconds(project, setups[name]))
-    medians = {name: statistics.median(each) for name, each in times.items()}
-    rows = [[name, median, median - medians["no hooks"]] for name, median in medians.items()]
-    table([f"Claude Code, {CALLS} shell calls", "median s", "added s"], rows)
+    # Runs differ by as much as hooks add. Other work on the machine only ever adds time, so the fastest run is used.
+    fastest = {name: min(each) for name, each in times.items()}
+    rows = [[name, best, best - fastest["no hooks"], statistics.median(times[name])] for name, best in fastest.items()]
+    table([f"Claude Code, {CALLS} shell calls", "fastest run, s", "added, s", "median run, s"], rows)
     project.stop_workers()

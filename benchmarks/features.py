@@ -18,6 +18,7 @@ def events(base):
     names = [name for name, event_type in EVENTS.items() if event_type.sent_by_agents]
     source = f"for name in {names}: hook(name)(lambda event: (event.exit_code, event.response_tokens) and None)"
     project.handlers(source + '\nhook("pre-prompt", prompt="brief")(lambda event: context("word " * 1600))', "all")
+    project.hookline("init")  # it registers the events that only some projects use
     user = {"type": "user", "promptId": "old", "timestamp": "2027-01-01T00:00:00Z", "message": "x" * 2000}
     said = {"type": "assistant", "message": {"id": "m", "usage": {"output_tokens": 5}, "content": "x" * 2000}}
     project.transcript.write_text("".join(json.dumps(row) + "\n" for row in [user, said] * 12_000))
