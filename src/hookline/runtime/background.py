@@ -81,7 +81,7 @@ def _run(job: Job, lock: int, writer: int) -> None:
         job(deadlines)
 
     def check_slot() -> None:
-        if os.fstat(lock).st_nlink == 0:
+        if system.is_deleted(lock):
             raise Stopped
 
     try:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from hookline.base.file_changes import changed_at, stamp
-from hookline.base.system import posix_worker
 from hookline.runtime import engines
+
+if TYPE_CHECKING:
+    from hookline.base.system.linux_watch import Watch
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -29,7 +32,7 @@ class Installation:
         site_packages = os.path.dirname(_PACKAGE_FOLDER)
         self._stamps = {path: stamp(path) for path in (site_packages, *records)}
         files = _source_files()
-        self._watch = posix_worker.watch_folders(list({os.path.dirname(path) for path in files}))
+        self._watch = _watch_folders({os.path.dirname(path) for path in files})
         self._not_loaded = {path: stamp(path) for path in files}
         self._loaded_ctimes: dict[int, int] = {}  # by the descriptor of the module's file
         self._module_count = 0
@@ -47,7 +50,7 @@ class Installation:
                 self._open_loaded_modules()
             except OSError:
                 return True
-        if self._watch is None or posix_worker.saw_changes(self._watch) or look_at_files:
+        if self._watch is None or self._watch.has_events() or look_at_files:
             # Writing, replacing, moving and deleting all change a file's ctime. A descriptor saves finding the path.
             return any(os.fstat(fd).st_ctime_ns != ctime for fd, ctime in self._loaded_ctimes.items())
         return False
@@ -61,6 +64,20 @@ class Installation:
             original = self._not_loaded.pop(path, None)
             if original:
                 self._loaded_ctimes[os.open(path, os.O_RDONLY)] = changed_at(original)
+
+
+def _watch_folders(folders: set[str]) -> Watch | None:
+    """None where the system cannot watch all of them."""
+    try:
+        from hookline.base.system.linux_watch import Watch  # some builds of Python lack the ctypes that it needs
+
+        watch = Watch()
+    except (ImportError, OSError):
+        return None
+    if all(map(watch.add_files_in, folders)):
+        return watch
+    watch.close()
+    return None
 
 
 def _source_files() -> list[str]:

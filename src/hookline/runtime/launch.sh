@@ -2,13 +2,14 @@
 # Hands a call to a free worker. See __init__.py, and channel.py for the pipes and descriptors.
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 
+# The agent's PATH may be empty, or may lead to programs of the project's.
+hookline_bin=/bin/
+[ -x /bin/cat ] || hookline_bin=
+
 hookline_rare() { . "${hookline_script%/*}/launch_rare.sh"; "$@"; }
 
 # In the background, because some agents never close standard input.
 hookline_send_payload() {
-    # The agent's PATH may be empty, or may lead to programs of the project's.
-    hookline_bin=/bin/
-    [ -x /bin/cat ] || hookline_bin=
     LC_ALL=C "${hookline_bin}cat" <&3 >&5 4<&- 6<&- 7<&- &
 }
 

@@ -1,9 +1,6 @@
 # shellcheck shell=sh disable=SC2154,SC2094,SC3045
 # The parts of launch.sh that a usual warm call does not need, and so need not read.
 
-hookline_bin=/bin/
-[ -x /bin/cat ] || hookline_bin=
-
 # `read` has no timeout in sh, so this writes "lost" into the worker's pipe after 3 s. Starting it would add a fifth to
 # a call's time, so it is started only on a sign of delay: a worker that has not woken up yet, or a heartbeat.
 hookline_start_timer() {

@@ -125,7 +125,7 @@ def _may_be_unread_reply(file: os.DirEntry[str]) -> bool:
 
 def holds_slot() -> bool:
     """In a worker: whether its slot is still its own. If not, it has been told to exit."""
-    return not posix_worker.is_deleted(LOCK_FD)
+    return not system.is_deleted(LOCK_FD)
 
 
 def write_status(kind: int, supervisor_pid: int, calls: int) -> None:

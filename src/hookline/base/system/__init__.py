@@ -77,6 +77,11 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int = 0o60
         raise
 
 
+def is_deleted(fd: int) -> bool:
+    """Whether an open file has been removed from its folder."""
+    return os.fstat(fd).st_nlink == 0
+
+
 def remove_drafts(path: str) -> None:
     """Remove the temporary files that write_atomically left beside `path` when its process was killed.
 

@@ -13,6 +13,7 @@ _MASK_ADD = 0x20000000
 _GONE = _DELETE_SELF | _MOVE_SELF
 _FILE_EVENTS = _GONE | _ATTRIB | _MODIFY | _CLOSE_WRITE
 _FOLDER_EVENTS = _GONE | _ATTRIB | _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
+_WRITES_AND_MOVES = _GONE | _ATTRIB | _MODIFY | _MOVED_FROM | _MOVED_TO | _DELETE
 
 # From <linux/magic.h>. On others, such as NFS or a folder that a virtual machine shares, changes can go unreported.
 _LOCAL_FILE_SYSTEMS = {
@@ -49,9 +50,13 @@ class Watch:
                 return False
         return True
 
+    def add_files_in(self, folder: str) -> bool:
+        """Watch the files in a folder, on any file system. Returns whether the watch could be set."""
+        return self._add(folder, _WRITES_AND_MOVES)
+
     def has_events(self) -> bool:
         try:
-            os.read(self._descriptor, 4096)
+            os.read(self._descriptor, 1 << 16)
         except BlockingIOError:
             return False
         return True

@@ -51,38 +51,6 @@ def has_data(fd: int) -> bool:
     return count != bytes(4)
 
 
-# Files
-
-
-_WRITES_AND_MOVES = 0xEC6  # IN_MODIFY, IN_ATTRIB, IN_MOVED_FROM, IN_MOVED_TO, IN_DELETE, IN_DELETE_SELF, IN_MOVE_SELF
-
-
-def watch_folders(folders: Sequence[str]) -> int | None:
-    """A descriptor for `saw_changes`, or None where the system cannot watch for changes. Only Linux can."""
-    try:
-        import ctypes  # slow to import, and the one-shot path uses this module
-
-        library = ctypes.CDLL(None)
-        fd: int = library.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-    except (ImportError, OSError, AttributeError):
-        return None
-    if fd < 0:
-        return None
-    for folder in folders:
-        if library.inotify_add_watch(fd, os.fsencode(folder), _WRITES_AND_MOVES) < 0:
-            os.close(fd)
-            return None
-    return fd
-
-
-def saw_changes(watch: int) -> bool:
-    """Whether a file in the watched folders has changed since the last time that this was asked."""
-    if not has_data(watch):
-        return False
-    os.read(watch, 1 << 16)
-    return True
-
-
 # The worker's process
 
 
@@ -104,11 +72,6 @@ def is_in_session(pid: int, leader: int) -> bool:
 def parent_pid() -> int:
     """The parent's process id, which changes when the parent ends."""
     return os.getppid()
-
-
-def is_deleted(fd: int) -> bool:
-    """Whether an open file has been removed from its folder."""
-    return os.fstat(fd).st_nlink == 0
 
 
 def reload_time_zone() -> None:

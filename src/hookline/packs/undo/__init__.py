@@ -25,9 +25,11 @@ def hooks(project_dir: str, options: dict[str, Any]) -> None:
         _check_options(options)
 
     def declare(name: str, event_name: str, module: str, function: str, **match: Any) -> None:
+        run = lazy(f"{__name__}.{module}", function)
+
         @hook(event_name, name=name, timeout=TIMEOUT, on_failure="warn", **match)
         def save(event: Event) -> Any:
-            return lazy(f"{__name__}.{module}", function)(event, options)
+            return run(event, options)
 
     declare("prompt", "pre-prompt", "saving", "at_prompt")
     declare("git", "pre-tool", "git_only", "before_git_forgets", command=MAY_FORGET)
