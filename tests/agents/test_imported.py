@@ -11,9 +11,11 @@ from tests.sandbox import Sandbox
 
 pytestmark = pytest.mark.real
 
-# It records its input and its folder, and gives the reply in the file that its argument names.
+# It records its input and its folder, and gives the reply in the file that its argument names. An agent starts an
+# event's hooks at once, and may end them all at the first block, so there it waits for the others to record theirs.
 HOOK = """
-import json, os, sys
+import json, os, sys, time
+from pathlib import Path
 payload, name = json.load(sys.stdin), sys.argv[1]
 here = os.path.dirname(os.path.abspath(__file__))
 with open(f"{here}/{name}.log", "a+") as log:
@@ -22,6 +24,12 @@ with open(f"{here}/{name}.log", "a+") as log:
     runs = len(log.readlines())
 with open(f"{here}/{name}.json") as file:
     reply = json.load(file)
+others = [Path(here, f"{other}.log") for other in reply.pop("beside")]
+is_imported = "project_dir" in payload
+while reply and not is_imported:
+    if all(log.exists() and log.read_text().count("\\n") >= runs for log in others):
+        break
+    time.sleep(0.01)
 if runs > reply.pop("times", runs):
     sys.exit()
 if "status" in reply:
@@ -168,6 +176,7 @@ def register(box, host, hooks):
     for number, (event, reply, *more) in enumerate(hooks):
         options = dict(*more)
         more_keys = options.pop("entry", {})
+        options["beside"] = [f"hook{other}" for other, hook in enumerate(hooks) if hook[0] == event]
         box.write(f"../hook{number}.json", json.dumps(reply | options))
         handler = {
             **more_keys,

@@ -277,7 +277,7 @@ def test_32_callers_while_the_worker_is_killed_and_the_config_is_edited(warm):
             warm.write("draft", f'[[rule]]\nname = "r{edits}"\ncommand = "never"\nwarn = "x"').rename(
                 warm.root / ".hookline/config.toml"
             )
-            if chance.random() < 0.15 and (workers := [each for each in warm.workers() if "pid" in each]):
+            if chance.random() < 0.15 and (workers := [each for each in warm.workers() if each.get("pid")]):
                 kills += 1
                 worker = chance.choice(workers)
                 for key in chance.choice([["pid"], ["runner"], ["pid", "runner"]]):
