@@ -20,8 +20,8 @@ def errors_in_journal(project):
 
 @pytest.mark.slow
 def test_background_hooks_stop_at_the_limit_and_on_request(both):
-    both.script("pre-tool/slow.sh", "echo $$ >> pids; exec sleep 25")
-    both.config('[hook."pre-tool/slow.sh"]\nbackground = true')
+    both.script("pre-tool/slow.sh", "echo $$ >> pids; exec sleep 250")
+    both.config('[hook."pre-tool/slow.sh"]\nbackground = true\ntimeout = 300')
     both.script("session-end/last.sh", "touch ended")
     for _ in range(MAX_JOBS + 1):
         both.shell("ls")
