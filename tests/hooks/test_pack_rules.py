@@ -61,3 +61,17 @@ def test_a_mistake_names_its_file(project, text, message):
     with pytest.raises(HooklineError, match=r"npm\.toml: ") as raised:
         declared(project)
     assert message in str(raised.value)
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_an_installed_pack_has_its_cache_beside_it_or_else_in_the_state_folder(project, is_writable):
+    folder = project.write("site-packages/rules/npm.toml", RULE + 'ask = "one"').parent
+    if not is_writable:
+        (folder / "__pycache__").write_text("")
+    with handlers.collecting() as hooks:
+        declare_rules(folder)
+        [cache] = project.root.parent.rglob("rules.cache")
+        assert (cache.parent == folder / "__pycache__") == is_writable
+        cache.write_bytes(cache.read_bytes().replace(b"npm.publish", b"npm.in-here"))
+        declare_rules(folder)
+    assert [hook.name for hook in hooks] == ["npm.publish", "npm.in-here"]

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+
+from hookline.base.quick_typing import Any
 
 
 def import_name(module: str, name: str) -> Any:
     """What `from module import name` would give."""
-    return getattr(import_module(module), name)
+    __import__(module)  # `importlib` would be one more import, and brings `warnings` with it
+    return getattr(sys.modules[module], name)
 
 
 def lazy(module: str, name: str) -> Callable[..., Any]:

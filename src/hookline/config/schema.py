@@ -7,10 +7,15 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from hookline.base.lazy import import_name
+from hookline.base.quick_typing import get_args
 from hookline.config.match_keys import MATCH_KEYS
 from hookline.config.values import DEFAULT_EVENT, PACK_SECTIONS
 from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, MAX_TIMEOUT, Mode, OnFailure
 from hookline.model.event_types import EVENTS
+
+# msgspec understands only the `Literal` of `typing` itself.
+_Mode: Any = Literal[get_args(Mode)]
+_OnFailure: Any = Literal[get_args(OnFailure)]
 
 Text = Annotated[str, Meta(min_length=1)]
 Choices = Text | Annotated[list[Text], Meta(min_length=1)] | UnsetType
@@ -36,10 +41,10 @@ class _HookOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     """Options for one hook. A match key here takes the place of the same key in the hook."""
 
     timeout: Seconds = DEFAULT_TIMEOUT
-    on_failure: OnFailure = "deny"
+    on_failure: _OnFailure = "deny"
     background: Annotated[bool, _doc("Do not wait for it; it cannot block")] = False
     max_denials: MaxDenials = DEFAULT_MAX_DENIALS
-    mode: Mode = "enforce"
+    mode: _Mode = "enforce"
     locked: Annotated[bool, _doc("No other config can change it or switch it off")] = False
 
 
@@ -88,7 +93,7 @@ class Imported(Struct, forbid_unknown_fields=True):
     command: Text
     matcher: str = ""
     timeout: Seconds = MAX_TIMEOUT
-    on_failure: OnFailure = "warn"
+    on_failure: _OnFailure = "warn"
     background: bool = False
     max_denials: MaxDenials | UnsetType = UNSET
     agent: Literal["claude", "gemini", "codex", "cursor", "copilot"] = "claude"

@@ -6,8 +6,8 @@ These are plain classes, and not the Structs of schema.py, because importing msg
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, get_args
 
+from hookline.base.quick_typing import TYPE_CHECKING, Any, get_args
 from hookline.config import match_keys
 from hookline.engine.hook import Hook, Mode, OnFailure
 from hookline.model import verdict

@@ -1,9 +1,9 @@
 """A hook as the engine sees it, whichever way it was written."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, Literal, NamedTuple
 
 from hookline.base.problems import Problem
+from hookline.base.quick_typing import Any, Literal, NamedTuple
 from hookline.engine.matcher import MATCH_EVERYTHING, Matcher
 from hookline.engine.sources import PROJECT, Source
 from hookline.model.event import Event, HookEvent

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar, get_args
 
 from hookline.base import file_changes, system, user_code
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any, TypeVar, get_args
 from hookline.config import match_keys
 from hookline.engine.hook import DEFAULT_TIMEOUT, Hook, Mode, OnFailure
 from hookline.model.event import HookEvent

@@ -11,11 +11,11 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, cast
 
 from hookline.base import paths, system
-from hookline.base.file_changes import stamp
+from hookline.base.file_changes import is_installed, stamp
 from hookline.base.lazy import import_name, lazy
+from hookline.base.quick_typing import Any, cast
 from hookline.config.match_keys import as_list, build_matcher, keys_in
 from hookline.config.values import DEFAULT_EVENT, HookSettings, Rule, Table
 from hookline.engine.hook import Hook
@@ -37,18 +37,36 @@ def _checked_tables(folder: str) -> list[Table]:
     files = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if _is_rule_file(name)]
     # The stamp of this module changes when Hookline is upgraded, and with it the checks.
     key = str([files, *map(stamp, files), stamp(__file__)])
-    cache = system.mirror_path(folder, os.path.join(paths.root(), "pack-rules")) + ".cache"
-    with suppress(OSError, ValueError, TypeError, EOFError), open(cache, "rb") as cache_file:
-        cached_key, cached_tables = marshal.loads(cache_file.read())
-        if cached_key == key:
-            return list(cached_tables)
+    caches = _cache_files(folder)
+    for cache in caches:
+        with suppress(OSError, ValueError, TypeError, EOFError), open(cache, "rb") as cache_file:
+            cached_key, cached_tables = marshal.loads(cache_file.read())
+            if cached_key == key:
+                return list(cached_tables)
 
     tables = [_with_tuples(table) for file in files for table in _read_rules(file)]
-    with suppress(Exception):  # without a cache, calls are only slower
-        paths.make(os.path.dirname(cache))
-        system.write_atomically(cache, marshal.dumps([key, tables]))
-        system.remove_drafts(cache)
+    for cache in caches:
+        with suppress(Exception):  # without a cache, calls are only slower
+            _write_cache(cache, marshal.dumps([key, tables]))
+            break
     return tables
+
+
+def _cache_files(folder: str) -> list[str]:
+    """An installed pack's cache lies beside its byte code, for every home folder, unless that is read-only."""
+    in_state_folder = system.mirror_path(folder, os.path.join(paths.root(), "pack-rules")) + ".cache"
+    if is_installed(folder):
+        return [os.path.join(folder, "__pycache__", "rules.cache"), in_state_folder]
+    return [in_state_folder]
+
+
+def _write_cache(cache: str, data: bytes) -> None:
+    if system.is_inside(cache, paths.root()):
+        paths.make(os.path.dirname(cache))
+    else:
+        os.makedirs(os.path.dirname(cache), exist_ok=True)
+    system.write_atomically(cache, data, 0o644)
+    system.remove_drafts(cache)
 
 
 def _with_tuples(table: Table) -> Table:

@@ -7,10 +7,10 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
 
 from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import NoReturn
 from hookline.runtime import DENIED_STATUS, log, supervisor
 from hookline.runtime.call_record import CallRecord
 from hookline.runtime.payload import read_payload
