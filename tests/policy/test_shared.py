@@ -66,6 +66,34 @@ def test_rules_scripts_and_handlers_run_with_no_repository_at_hand(both, policy)
     assert not (both.root / COPY / ".github").exists()
 
 
+LATE_IMPORTS = """
+import importlib, os, sys
+from hookline import *
+sys.path.insert(0, os.path.dirname(__file__))
+@hook("pre-tool", command="helm", together=TOGETHER)
+def late(event):
+    import _words
+    from lib import more
+    return context(f"OWNER got {_words.OWNER_NAME} {more.OWNER_NAME} {importlib.import_module('_words').OWNER_NAME}.")
+"""
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_late_import_gets_the_module_of_the_handlers_own_source(both, policy, together):
+    def files(owner):
+        handlers = LATE_IMPORTS.replace("OWNER got", f"{owner} got").replace("TOGETHER", str(together))
+        return {"guards.py": handlers, **dict.fromkeys(("_words.py", "lib/more.py"), f"OWNER_NAME = {owner!r}")}
+
+    policy.release("v2", files("policy"))
+    policy.adopt(both, "v2")
+    for name, text in files("project").items():
+        both.write(f".hookline/{name}", text)
+    for _ in range(2):
+        told = both.shell("helm").context
+        assert "policy got policy policy policy." in told
+        assert "project got project project project." in told
+
+
 def test_update_shows_what_changes_and_records_the_commit(both, policy):
     policy.adopt(both, "v1")
     assert both.shell("yarn").silent

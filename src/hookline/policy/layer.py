@@ -24,6 +24,7 @@ from hookline.policy.stray_files import find_stray_files
 
 if TYPE_CHECKING:
     from hookline.config.entries import Extends
+    from hookline.hooks.modules import Modules
 
 _raise_mistakes = lazy("hookline.config.check", "raise_mistakes")  # it imports msgspec
 _load_imported = lazy("hookline.hooks.imported", "load")
@@ -59,7 +60,7 @@ class Layer:
         self.skipped_packages: list[str] = []  # the names in `disabled` that are folders with packages in them
         self.package_name = ""  # what the projects around it call it, if the agent was started inside it
         self.file_names: list[str] = []  # in its folder
-        self.import_folders: list[str] = []  # set if it has handlers
+        self.modules: Modules | None = None  # set if it has handlers
         self._name = policy.name if policy else source.config_name  # of the hook that stands in for all of it
         self.hooks = self._try_loading(self._name, "rule", self.config.file, partial(self._read_config, verify))
 
@@ -80,22 +81,26 @@ class Layer:
             self.file_names = self.changes.listdir(self.folder)
         return []
 
-    def load_hooks(self, imported_earlier: list[str]) -> None:
-        """`imported_earlier` are the folders that the handlers of the layers before this one import from."""
+    def load_hooks(self) -> None:
         if not self.hooks:  # otherwise the config is broken
-            load = partial(self._load_all, imported_earlier)
-            self.hooks = self._try_loading(self._name, "rule", self.config.file, load)
+            self.hooks = self._try_loading(self._name, "rule", self.config.file, self._load_all)
         if self.source is not PROJECT:
             self.hooks = self._as_own(self.hooks)
+
+    def keep_modules_apart(self) -> None:
+        """Needed only where another layer has handlers too."""
+        for position, hook in enumerate(self.hooks):
+            if self.modules and hook.kind == "handler":
+                self.hooks[position] = hook._replace(run=partial(self.modules.call, hook.run))
 
     def _as_own(self, hooks: list[Hook]) -> list[Hook]:
         return [hook._replace(name=self.source.prefix + hook.name, source=self.source) for hook in hooks]
 
-    def _load_all(self, imported_earlier: list[str]) -> list[Hook]:
+    def _load_all(self) -> list[Hook]:
         hooks = [rules.load(rule, self.config.file) for rule in self.config.rules]
         hooks += self._load_packs()
         if self.source.owns_folder:
-            hooks += self._load_handlers(imported_earlier)
+            hooks += self._load_handlers()
             hooks += self._load_scripts()
             hooks += self._check_stray_files()
         if self.config.imported:
@@ -116,18 +121,17 @@ class Layer:
             hooks += self._try_loading(name, "pack", self.config.file, load)
         return hooks
 
-    def _load_handlers(self, imported_earlier: list[str]) -> list[Hook]:
+    def _load_handlers(self) -> list[Hook]:
         names = list(filter(is_handler_file, self.file_names))
         if not names:
             return []
         from hookline.hooks.modules import Modules  # a one-shot call in a project with no handlers does not need it
 
-        self.import_folders = self._import_folders(imported_earlier)
-        modules = Modules(self.import_folders, self.changes)
+        self.modules = Modules(self._import_folders(), self.changes)
         hooks = []
         for name in names:
             file = os.path.join(self.folder, name)
-            load = partial(handlers.load, file, modules.execute)
+            load = partial(handlers.load, file, self.modules.execute)
             with self.changes.recording():
                 found = self._try_loading(name.removesuffix(".py"), "handler", file, load)
             if not found:
@@ -136,11 +140,10 @@ class Layer:
             hooks += found
         return hooks
 
-    def _import_folders(self, earlier: list[str]) -> list[str]:
+    def _import_folders(self) -> list[str]:
         if self.source.in_repository:
-            # The last layer's folders are the ones that stay importable, so they include those of the earlier ones.
             around = [PROJECT.folder(folder) for folder in reversed(enclosing_folders(self.project_dir))]
-            return list(dict.fromkeys([self.folder, self.project_dir, *around, paths.user(), *earlier]))
+            return list(dict.fromkeys([self.folder, self.project_dir, *around, paths.user()]))
         return [self.folder]  # these handlers run in projects that are not trusted, so they import nothing from there
 
     def _load_scripts(self) -> list[Hook]:

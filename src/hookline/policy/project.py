@@ -107,14 +107,15 @@ class Project:
                 layers += layer.shared
         layers.sort(key=lambda layer: position_of(layer.source))
 
-        # Modules that a handler imports during a call are looked for in the last layer's folders first. So packages
-        # are loaded before the project's own layers, whose modules they must not hide.
-        import_folders: list[str] = []
+        # The last layer's modules stay importable between calls, so the project's own layers are loaded last.
         for layer in sorted(layers, key=lambda layer: (layer.source.in_repository, not layer.source.only_in_folder)):
-            layer.load_hooks(import_folders)
-            import_folders = layer.import_folders or import_folders
+            layer.load_hooks()
             if layer.project_dir != self.folder:
                 layer.hooks = [hook._replace(project_dir=layer.project_dir) for hook in layer.hooks]
+        with_handlers = [layer for layer in layers if layer.modules]
+        if len(with_handlers) > 1:
+            for layer in with_handlers:
+                layer.keep_modules_apart()
         if any(layer.config.disabled or layer.config.hook_settings or layer.shared for layer in layers):
             _apply_overrides(layers)
         return layers
