@@ -88,6 +88,29 @@ def test_a_dependency_or_a_nested_clone_is_never_loaded(project, folder):
     assert not list(project.root.rglob("ran"))
 
 
+@pytest.mark.parametrize("folder", ["node_modules/left-pad", "go/Vendor/a"])
+def test_a_dependency_is_not_loaded_in_a_session_that_starts_inside_it(project, folder):
+    project.config(rule("root", "npm publish"))
+    project.write(f"{folder}/.hookline/guards.py", f"open({str(project.root / 'ran')!r}, 'w')")
+    project.write(f"{folder}/.hookline/config.toml", rule("no-make", "make"))
+    project.write(f"{folder}/.hookline/config.local.toml", rule("no-go", "go"))
+    inside = from_inside(project, folder)
+    assert [project.shell(line, **inside).decision for line in ("make", "go", "npm publish")] == ["", "", "deny"]
+    assert f"{folder}/.hookline/ is not loaded" in project.event("SessionStart", source="startup", **inside).warning
+    assert not (project.root / "ran").exists()
+
+
+def test_a_session_starts_with_a_notice_until_git_tracks_it(both):
+    assert both.event("SessionStart", source="startup").silent
+    for folder in "lib", "node_modules/a", "samples/a":
+        both.write(f"{folder}/.hookline/config.toml", rule("no-make", "make"))
+    both.write(".gitignore", "samples/\n")
+    warning = both.event("SessionStart", source="startup").warning
+    assert warning == "Hookline: lib/.hookline/ does not apply here until git tracks it. Add it with `git add`."
+    both.git("add", "lib")
+    assert both.event("SessionStart", source="startup").silent
+
+
 def test_the_project_can_switch_off_a_hook_or_a_whole_folder(monorepo):
     monorepo.hookline("disable", f"package:{APP}:no-make")
     assert monorepo.shell(f"make -C {APP}").silent
@@ -125,8 +148,8 @@ def test_trust_covers_it(monorepo):
     assert not list(monorepo.root.rglob("ran"))
 
 
-def from_inside(project):
-    return {"cwd": str(project.root / APP), "options": {"cwd": project.root / APP}}
+def from_inside(project, folder=APP):
+    return {"cwd": str(project.root / folder), "options": {"cwd": project.root / folder}}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hookline import hosts
 from hookline.base import paths
+from hookline.base.lazy import lazy
 from hookline.base.own_program import with_runnable_commands
 from hookline.base.store import Store, project_state
 from hookline.engine.hook import Hook
@@ -17,9 +18,13 @@ from hookline.model.event_types import ON_DEMAND_EVENTS, EventName
 from hookline.model.verdict import Verdict
 from hookline.policy.project import Project
 
+_untracked_packages = lazy("hookline.policy.package_layers", "untracked_packages")  # only a session's start needs it
+_LONGEST_SEARCH_SECONDS = 2.0  # in a larger work tree, only `hookline list`, `test` and `doctor` report them
+
 
 def at_session_start(event: Event, project: Project) -> Verdict:
     texts = [notice.text for notice in project.notices]
+    texts += [notice.text for notice in _untracked_packages(project.folder, project.layers, _LONGEST_SEARCH_SECONDS)]
     if _has_hooks_folder(project.folder) and not _has_hooks_folder(event.work_dir):
         texts.append(f"this worktree has no .hookline/, so the hooks of {project.folder} apply.")
     init = init_command(project.entry or "project")

@@ -1,13 +1,16 @@
 """A layer for each package of a project."""
 
 import os
+from contextlib import suppress
 from functools import partial
 
-from hookline.base import system
+from hookline.base import git, system
 from hookline.base.errors import HooklineError
 from hookline.base.file_changes import FileChanges
+from hookline.base.problems import Problem
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.sources import PACKAGE
+from hookline.policy import package_search
 from hookline.policy.layer import Layer
 from hookline.policy.packages import has_own_launcher
 
@@ -33,8 +36,9 @@ def package_layers(folders: list[str], others: list[Layer], changes: FileChanges
 def name_inner_projects(layers: list[Layer]) -> list[Layer]:
     """If the agent was started inside a package, what the projects around it say about that package still holds.
 
-    Returns the layers without those that they have turned off.
+    Returns the layers without those that they have turned off, and without those of a dependency.
     """
+    layers = _without_dependencies(layers)
     projects = [layer for layer in layers if layer.can_extend]
     skipped = []
     for layer in projects[1:]:
@@ -42,6 +46,36 @@ def name_inner_projects(layers: list[Layer]) -> list[Layer]:
         if _is_skipped(layer.project_dir, projects) and not has_own_launcher(layer.project_dir):
             skipped.append(layer)
     return [layer for layer in layers if layer not in skipped]
+
+
+def untracked_packages(project_dir: str, layers: list[Layer], timeout: float | None = None) -> list[Problem]:
+    """A notice for each .hookline/ that waits for `git add`. Git has to search the whole work tree for them."""
+    repository = git.top(project_dir)
+    if not repository or not any(layer.can_extend for layer in layers):
+        return []
+    projects = [layer for layer in layers if layer.can_extend and not layer.source.only_in_folder]
+    loaded = [layer.project_dir for layer in layers]
+    notices = []
+    with suppress(HooklineError):  # such as when git is not installed
+        for name in package_search.untracked(repository, timeout):
+            folder = os.path.normpath(os.path.join(repository, name))
+            if folder not in loaded and system.is_inside(folder, project_dir) and not _is_skipped(folder, projects):
+                text = f"{name}/.hookline/ does not apply here until git tracks it. Add it with `git add`."
+                notices.append(Problem("other", text, folder))
+    return notices
+
+
+def _without_dependencies(layers: list[Layer]) -> list[Layer]:
+    outermost = next(layer for layer in layers if layer.can_extend)
+    kept = []
+    for layer in layers:
+        name = system.with_slashes(system.relative_path(layer.project_dir, outermost.project_dir))
+        if not layer.source.in_repository or package_search.is_own_code(name):
+            kept.append(layer)
+        elif layer.source.owns_folder:
+            text = f"{name}/.hookline/ is not loaded, because it is in a folder of dependencies."
+            outermost.notices.append(Problem("other", text, layer.folder))
+    return kept
 
 
 def _package_name(folder: str, projects: list[Layer]) -> str:

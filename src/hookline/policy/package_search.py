@@ -35,9 +35,9 @@ def tracked(repository: str, index: str, last_known: Sequence[str] = ()) -> list
     return sorted({*last_known, *_committed(repository)})
 
 
-def untracked(repository: str) -> list[str]:
+def untracked(repository: str, timeout: float | None = None) -> list[str]:
     """The folders that have files in their .hookline/ which git neither tracks nor ignores."""
-    return _folders_listed(repository, "ls-files", "-z", "--others", "--exclude-standard", _PATTERN)
+    return _folders_listed(repository, "ls-files", "-z", "--others", "--exclude-standard", _PATTERN, timeout=timeout)
 
 
 def _committed(repository: str) -> list[str]:
@@ -68,13 +68,13 @@ def _may_have_packages(index: str) -> bool:
     return is_split or not content.startswith(_INDEXES_WITH_WHOLE_PATHS) or _MARK.encode() in content
 
 
-def _folders_listed(repository: str, *words: str) -> list[str]:
-    files = os.fsdecode(_git(repository, *words)).split("\0")
+def _folders_listed(repository: str, *words: str, timeout: float | None = None) -> list[str]:
+    files = os.fsdecode(_git(repository, *words, timeout=timeout)).split("\0")
     folders = {file.partition(_MARK)[0] for file in files if _MARK in file}
-    return sorted(filter(_is_own_code, folders))
+    return sorted(filter(is_own_code, folders))
 
 
-def _git(repository: str, *words: str) -> bytes:
+def _git(repository: str, *words: str, timeout: float | None = None) -> bytes:
     import shutil  # both are slow to import
     import subprocess
 
@@ -83,7 +83,11 @@ def _git(repository: str, *words: str) -> bytes:
     argv = [program, "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", *words]
     failure = f"git could not list the folders that have a {PROJECT_FOLDER}/"
     try:
-        done = subprocess.run(argv, cwd=repository, env=git.clean_environment(), input=b"", capture_output=True)
+        done = subprocess.run(
+            argv, cwd=repository, env=git.clean_environment(), input=b"", capture_output=True, timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
+        raise HooklineError(f"{failure} in {timeout} s.") from None
     except OSError as error:
         raise HooklineError(f"{failure}: {error.strerror}. Install git.") from None
     if done.returncode:
@@ -91,6 +95,7 @@ def _git(repository: str, *words: str) -> bytes:
     return done.stdout
 
 
-def _is_own_code(folder: str) -> bool:
+def is_own_code(folder: str) -> bool:
+    """`folder` is a relative path with forward slashes."""
     parts = folder.lower().split("/")
     return DEPENDENCY_FOLDERS.isdisjoint(parts) and PROJECT_FOLDER not in parts
