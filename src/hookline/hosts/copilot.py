@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
+from hookline.base.lazy import lazy
 from hookline.hosts import dialect, memory, tool_calls, transcript
 from hookline.hosts.base import (
     Decoded,
@@ -22,6 +23,8 @@ from hookline.hosts.transcript import Turn
 from hookline.model.event import Event
 from hookline.model.tools import MCP_PREFIX
 from hookline.model.verdict import Verdict
+
+_may_deny = lazy("hookline.hosts.copilot_denials", "may_deny")  # only an allow needs it
 
 _FILE = {"path": "file_path"}
 
@@ -98,8 +101,8 @@ def decode(incoming: Incoming) -> Decoded:
             return memory.prompt_unless_feedback(incoming, prompt, incoming.mentioned_files(prompt))
         case "Stop":
             repeated = bool(incoming.payload.get("stop_hook_active"))
-            lazy = transcript.turn_fields(_turn, incoming)
-            return Decoded(incoming.event("post-response", repeated=repeated, lazy=lazy))
+            of_turn = transcript.turn_fields(_turn, incoming)
+            return Decoded(incoming.event("post-response", repeated=repeated, lazy=of_turn))
         case "SubagentStart":
             return memory.subagent_start_unless_spawned(incoming)
         case "SessionStart" if incoming.text("source") == "new":
@@ -145,6 +148,8 @@ def _turn(incoming: Incoming) -> Turn:
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict) -> Json:
+    if verdict.decision == "allow" and _may_deny(event):
+        verdict = verdict.undecided()
     if event.event_type.subject == "tool call":
         return present(
             additionalContext=joined(verdict.context),

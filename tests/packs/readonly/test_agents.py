@@ -53,3 +53,14 @@ def test_the_users_own_rules_in_the_agent_still_hold(repo, host):
     else:
         seen = run(repo, host, *lines).seen
     assert (SHOWN in seen, "b25lIHR3" in seen, "ONE TWO" in seen) == (False, False, True)
+
+
+@pytest.mark.parametrize("event", ["pre-tool", "permission-request"])
+def test_an_allow_does_not_override_copilots_deny_tool(repo, event):
+    repo.config("")
+    repo.handlers(f'hook("{event}", tool="shell")(lambda event: allow())')
+    repo.hookline("init")
+    denied = ["--deny-tool=shell(git push)", "--deny-tool", "shell(tac)", "shell(base64:*)"]
+    seen = Agent("copilot", repo).run("base64 notes.txt", "touch made", cautious=True, arguments=denied).seen
+    assert "b25lIHR3" not in seen
+    assert (repo.root / "made").exists()
