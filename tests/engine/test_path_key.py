@@ -105,6 +105,11 @@ def test_what_find_picks_out(says, project):
         "find . -path ./data -prune -o -name '*.db' -exec rm {} +": "",
         "find . -maxdepth 1 -name '*.db' -delete": "",
         "find . -empty -delete": "",
+        "find . -type l -delete": "",
+        "find . -mindepth 3 -name '*.db' -delete": "",
+        "find data/ -path 'data/p*' -delete": "deny",
+        "find data -path './data/*' -delete": "",
+        r"find . -regex '\./data/.*\.db' -delete": "deny",
         "find . -name '*.db' -exec ls {} +": "",
     }
     assert {line: says('tool = "write"\npath = "*.db"', shell=line) for line in decisions} == decisions

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from contextlib import suppress
+from typing import Protocol, TypeAlias
 
-from hookline.base.globs import Globs, Unlisted
+from hookline.base.globs import Globs, Reach, Unlisted
 
 MAX_ENTRIES = 500_000  # looked at for one folder, wildcard or `find`
 
@@ -18,48 +19,73 @@ class TooManyEntries(Exception):
     """A search would have to look at more than `MAX_ENTRIES` entries."""
 
 
+class Entry(Protocol):
+    """What is used of `os.DirEntry`."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def path(self) -> str: ...
+    def is_dir(self, *, follow_symlinks: bool = True) -> bool: ...
+    def is_symlink(self) -> bool: ...
+
+
+def _entries(folder: str) -> list[Entry]:
+    entries: list[Entry] = []
+    with suppress(OSError, ValueError), os.scandir(folder) as found:
+        entries.extend(found)
+    return entries
+
+
 def listing(folder: str) -> Listing:
-    names, subfolders = [], []
-    try:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                names.append(entry.name)
-                if _is_subfolder(entry):
-                    subfolders.append(entry.name)
-    except (OSError, ValueError):
-        pass
-    return names, subfolders
+    return _names_of(_entries(folder))
 
 
-def _is_subfolder(entry: os.DirEntry[str]) -> bool:
+def _names_of(entries: list[Entry]) -> Listing:
+    return [entry.name for entry in entries], [entry.name for entry in entries if is_subfolder(entry)]
+
+
+def is_subfolder(entry: Entry) -> bool:
     try:
         return entry.is_dir(follow_symlinks=False)
     except OSError:
         return False
 
 
+def is_link(entry: Entry) -> bool:
+    try:
+        return entry.is_symlink()
+    except OSError:
+        return False
+
+
 class Reader:
-    """Lists each folder once, and raises `TooManyEntries` when it has seen too much."""
+    """Raises `TooManyEntries` when it has seen too much."""
 
     def __init__(self) -> None:
         self._listings: dict[str, Listing] = {}
         self._count = 0
 
+    def entries(self, folder: str) -> list[Entry]:
+        if self._count > MAX_ENTRIES:
+            raise TooManyEntries
+        entries = _entries(folder)
+        self._count += len(entries)
+        return entries
+
     def listing(self, folder: str) -> Listing:
+        """It reads each folder only once."""
         if folder not in self._listings:
-            if self._count > MAX_ENTRIES:
-                raise TooManyEntries
-            names, subfolders = listing(folder)
-            self._listings[folder] = names, subfolders
-            self._count += len(names)
+            self._listings[folder] = _names_of(self.entries(folder))
         return self._listings[folder]
 
 
 def search(top: Unlisted, globs: Globs, roots: Sequence[str], reader: Reader) -> Iterator[str]:
     """What matches at any depth in a folder, nearest first. It looks only where the globs could match."""
-    folders = [(str(top), top.source)]
-    for folder, source in folders:  # The list grows as it is walked.
-        clues = globs.clues_inside(folder, *roots)
+    folders = [(str(top), top.source, Reach.of(globs, roots))]
+    for folder, source, above in folders:  # The list grows as it is walked.
+        reach = above.into(folder)
+        clues = reach.clues(folder)
         if not clues:
             continue
         names, subfolders = reader.listing(source)
@@ -68,7 +94,7 @@ def search(top: Unlisted, globs: Globs, roots: Sequence[str], reader: Reader) ->
             if clue in all_names:
                 paths = (os.path.join(folder, name) for name in names if clue in name.lower())
                 yield from (path for path in paths if globs.match(path, *roots))
-        folders += [(os.path.join(folder, name), os.path.join(source, name)) for name in subfolders]
+        folders += [(os.path.join(folder, name), os.path.join(source, name), reach) for name in subfolders]
 
 
 def ignores_case(path: str) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from hookline.base.fit import Fit
 from hookline.base.lazy import lazy
 from hookline.base.system import IS_WINDOWS, is_inside, relative_path, with_slashes
 
@@ -68,15 +69,41 @@ class Globs:
         """Lower-case pieces of text. Every path that matches contains one of them, so they make a quick first test."""
         return [glob.clue for glob in self._globs if not glob.excludes]
 
-    def clues_inside(self, folder: str, *roots: str) -> list[str]:
-        """The same for the names of what could match at any depth in a folder. It is empty if nothing there can."""
+
+class Reach:
+    """The globs that could match something in a folder. Going down a tree, fewer and fewer have to be asked."""
+
+    def __init__(self, fits: dict[_Glob, Fit], roots: Sequence[str]) -> None:
+        self._fits = fits  # the last glob first. YES means that it could match in each subfolder too
+        self._roots = roots
+        self._is_settled = Fit.MAYBE not in fits.values()
+
+    @classmethod
+    def of(cls, globs: Globs, roots: Sequence[str]) -> Reach:
+        return cls(dict.fromkeys(reversed(globs._globs), Fit.MAYBE), roots)
+
+    def into(self, folder: str) -> Reach:
+        """The same for a folder further down."""
+        if self._is_settled:
+            return self
+        fits = {}
+        for glob, fit in self._fits.items():
+            if fit is Fit.MAYBE:
+                fit = glob.reaches_into(folder, self._roots)
+            if fit:
+                fits[glob] = fit
+        return Reach(fits, self._roots)
+
+    def clues(self, folder: str) -> list[str]:
+        """Like `Globs.clues`, for the names of what could match at any depth. It is empty if nothing there can."""
         clues = []
-        for glob in reversed(self._globs):
-            if glob.clue in folder.lower() and glob.match(folder, roots):  # then the globs before it do not count here
+        lower_folder = folder.lower()
+        for glob in self._fits:
+            if glob.clue in lower_folder and glob.match(folder, self._roots):  # the globs before it do not count here
                 if not glob.excludes:
                     clues.append("")
                 break
-            if not glob.excludes and glob.reaches_into(folder, roots):
+            if not glob.excludes:
                 clues.append(glob.name_clue)
         return clues
 
@@ -143,25 +170,26 @@ class _Glob:
                 return False
         return _fits(self.regex_for_any_case, name, path) and (IS_WINDOWS or _ignores_case(path))
 
-    def reaches_into(self, folder: str, roots: Sequence[str]) -> bool:
-        """Whether something in the folder could match. If in doubt, it says yes."""
+    def reaches_into(self, folder: str, roots: Sequence[str]) -> Fit:
+        """NO if nothing in the folder can match. YES if the answer would never be NO for a folder in it."""
         folder = folder.lower()
+        fit = Fit.NO
         for start in map(str.lower, self._starts(roots, folder)):
             if is_inside(start, folder):
-                return True
-            if is_inside(folder, start) and self._may_start_with(relative_path(folder, start)):
-                return True
-        return False
+                fit = max(fit, Fit.MAYBE)
+            elif is_inside(folder, start):
+                fit = max(fit, self._fit_of_start(relative_path(folder, start)))
+        return fit
 
-    def _may_start_with(self, folders: str) -> bool:
+    def _fit_of_start(self, folders: str) -> Fit:
         if not self.anchored:
-            return True
+            return Fit.YES
         for name, part in zip(folders.split(os.sep), self.text.lower().split("/"), strict=False):
             if part in ("**", "") or "[" in part or "\\" in part:
-                return True
+                return Fit.YES
             if not fnmatchcase(name, part):
-                return False
-        return True
+                return Fit.NO
+        return Fit.MAYBE
 
     def _starts(self, roots: Sequence[str], path: str) -> Sequence[str]:
         """The folders that the glob may start from, on the way to this path."""

@@ -55,7 +55,17 @@ class _Spellings(dict[str, set[str]]):
 
 
 def _spellings(event: Event) -> dict[str, set[str]]:
-    return _Spellings({path: {path, _follow_links(path, event.project_dir)} for path in event.paths})
+    spellings = _Spellings()
+    real_folders: dict[str, str] = {}  # a line can touch many thousands of files, which are in far fewer folders
+    for path in event.paths:
+        folder, name = os.path.split(path)
+        if system.IS_WINDOWS or name in ("", os.curdir, os.pardir) or os.path.islink(path):
+            spellings[path] = {path, git.real_path(path)}
+            continue
+        if folder not in real_folders:
+            real_folders[folder] = _follow_links(folder, event.project_dir)
+        spellings[path] = {path, os.path.join(real_folders[folder], name)}
+    return spellings
 
 
 def _follow_links(path: str, project_dir: str) -> str:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
-import re
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from hookline.base.fit import Fit
-from hookline.base.folders import Reader, listing
-from hookline.shell.model import Unknown
+from hookline.base.folders import Entry, Reader, is_subfolder
+from hookline.shell.find_predicates import FileTest, Start, prepare
 
 _LEADING_LETTERS = "HLPEXdsxO0123456789"  # of the options that GNU and BSD take before the folders
 _EXEC_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -69,19 +68,25 @@ class Find:
         Raises `TooManyEntries`.
         """
         reader = Reader()
+        first = Start(top, start)
+        trials = _Trials(self.terms, actions, first)
         min_depth, max_depth = self.depth_limit("-mindepth", 0), self.depth_limit("-maxdepth", 1000)
-        entries = [(top, start, os.path.isdir(top), 0)]
-        for path, shown, is_folder, depth in entries:  # The list grows as it is walked.
-            trial = _Trial(self.terms, actions, path, shown, is_folder)
+        waiting: deque[tuple[str, int]] = deque()  # folders, each with the depth of what is in it
+        entries: Sequence[Entry] = [first]
+        depth = 0
+        while True:
+            results = [_NOT_TRIED] * len(entries)
             if depth >= min_depth:
-                trial.run()
-            if trial.reaches_action:
-                yield path, trial.reaches_action
-            if is_folder and depth < max_depth and not trial.is_pruned:
-                names, subfolders = reader.listing(path)
-                folders = set(subfolders)
-                for name in names:
-                    entries.append((os.path.join(path, name), posixpath.join(shown, name), name in folders, depth + 1))
+                results = trials.run_on(entries)
+            for entry, trial in zip(entries, results, strict=True):
+                if trial.reaches_action:
+                    yield entry.path, trial.reaches_action
+                if depth < max_depth and not trial.is_pruned and is_subfolder(entry):
+                    waiting.append((entry.path, depth + 1))
+            if not waiting:
+                return
+            folder, depth = waiting.popleft()
+            entries = reader.entries(folder)
 
 
 def deletes(term: Term) -> bool:
@@ -124,12 +129,15 @@ def _terms(words: Iterator[str]) -> Iterator[Term]:
 
 
 class _Trial:
-    """Runs an expression on one file. Each step is given `reached`, which says whether `find` would get that far."""
+    """Runs an expression on one file. Each step is given `reached`, which says whether `find` would get that far.
 
-    def __init__(self, terms: list[Term], actions: Sequence[Term], path: str, shown: str, is_folder: bool) -> None:
+    `answers` says which tests hold for the file. A test that is not among them, such as `-mtime`, may hold.
+    """
+
+    def __init__(self, terms: list[Term], actions: Sequence[Term], answers: Mapping[Term, bool]) -> None:
         self._left = terms[::-1]
         self._actions = actions
-        self._path, self._shown, self._is_folder = path, shown, is_folder
+        self._answers = answers
         self.reaches_action = Fit.NO
         self.is_pruned = False
 
@@ -166,68 +174,43 @@ class _Trial:
         elif term == ("-prune",):
             self.is_pruned = reached is Fit.YES
         elif term[0] not in _ALWAYS_TRUE and term != ("-a",):
-            return self._test(term[0], term[-1])
+            return self._test(term)
         return Fit.YES
 
-    def _test(self, name: str, value: str) -> Fit:
-        """A test that is not worked out here, such as `-mtime`, may hold."""
-        if name in ("-regex", "-iregex"):
-            return self._fit_regex(value, ignores_case=name == "-iregex")
-        if name not in _TESTS or isinstance(value, Unknown):
+    def _test(self, term: Term) -> Fit:
+        if term not in self._answers:
             return Fit.MAYBE
-        if _TESTS[name](self, value):
+        if self._answers[term]:
             return Fit.YES
         return Fit.NO
 
-    def _fit_regex(self, regex: str, ignores_case: bool) -> Fit:
-        """Only what the dialects share is worked out, and nothing that could take long to try."""
-        if (
-            isinstance(regex, Unknown)
-            or re.search(r"\[:|\{|\)[*+]|\\[<>]", regex)
-            or len(re.findall("[*+]", regex)) > 3
-        ):
-            return Fit.MAYBE
-        try:
-            found = re.fullmatch(re.sub(r"\\([()|])", r"\1", regex), self._shown, re.IGNORECASE if ignores_case else 0)
-        except re.error:
-            return Fit.MAYBE
-        if found:
-            return Fit.YES
-        return Fit.NO
 
-    def _has_name(self, glob: str) -> bool:
-        return fnmatchcase(posixpath.basename(self._shown), glob)
-
-    def _has_name_in_any_case(self, glob: str) -> bool:
-        return fnmatchcase(posixpath.basename(self._shown).lower(), glob.lower())
-
-    def _has_path(self, glob: str) -> bool:
-        return fnmatchcase(self._shown, glob)
-
-    def _has_type(self, letters: str) -> bool:
-        if self._is_folder:
-            return "d" in letters
-        if "f" not in letters and "l" not in letters:
-            return False
-        return ("l" if os.path.islink(self._path) else "f") in letters
-
-    def _is_empty(self, _: str) -> bool:
-        if self._is_folder:
-            return listing(self._path) == ([], [])
-        try:
-            return os.lstat(self._path).st_size == 0
-        except (OSError, ValueError):
-            return False
+_NOT_TRIED = _Trial([], [], {})
 
 
-_TESTS: dict[str, Callable[[_Trial, str], bool]] = {
-    "-name": _Trial._has_name,
-    "-iname": _Trial._has_name_in_any_case,
-    "-path": _Trial._has_path,
-    "-wholename": _Trial._has_path,
-    "-type": _Trial._has_type,
-    "-empty": _Trial._is_empty,
-}
+class _Trials:
+    """Most files give the same answers to the tests, so the expression is run only once for each set of answers."""
+
+    def __init__(self, terms: list[Term], actions: Sequence[Term], start: Start) -> None:
+        self._terms = terms
+        self._actions = actions
+        self._tests: dict[Term, FileTest] = {}
+        for term in terms:
+            test = prepare(term[0], term[-1], start)
+            if test:
+                self._tests[term] = test
+        self._with_answers = lru_cache(1000)(self._run)
+
+    def run_on(self, entries: Sequence[Entry]) -> list[_Trial]:
+        if not self._tests:
+            return [self._with_answers()] * len(entries)
+        answers_by_test = [map(test, entries) for test in self._tests.values()]
+        return list(map(self._with_answers, *answers_by_test))
+
+    def _run(self, *answers: bool) -> _Trial:
+        trial = _Trial(self._terms, self._actions, dict(zip(self._tests, answers, strict=True)))
+        trial.run()
+        return trial
 
 
 def _opposite(fit: Fit) -> Fit:
