@@ -1,8 +1,12 @@
 """The tasks pack, in a small project and in a large one."""
 
+import time
+
 from benchmarks.timing import against_floor
 from benchmarks.workload import HARMLESS, Workload
+from hookline.checkpoints.turns import Turn
 from tests.packs.tasks.trellis import LOGIN, MARKER, WORKFLOW, Trellis, row
+from tests.sandbox import wait_for
 
 PROSE = "One line of a document, of about the length that such lines have.\n"
 
@@ -39,9 +43,22 @@ def _project(base, name, task_count, spec_count):
     return project
 
 
+def _finish(project, native):
+    """Do what comes before the next call in a real session, so that no case pays for the one before it."""
+    if native == "UserPromptSubmit":  # the undo pack's checkpoint is taken while the model thinks
+        with project._at_home():
+            turn = Turn(str(project.root), "s1")
+            wait_for(lambda: not turn.is_checkpoint_due())
+        time.sleep(0.01)  # for its processes to end
+    if native == "PreToolUse":
+        start = project.claude("SubagentStart", agent_type="trellis-implement")
+        project.run("claude", "SubagentStart", start, env={"HOOKLINE_WORKER": "1"})
+
+
 def _cases(project, label):
     def case(name, expected, native, **fields):
         def check(code, output):
+            _finish(project, native)
             if not expected:
                 return code == 0 and not output
             return code == 0 and expected in output

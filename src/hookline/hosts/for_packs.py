@@ -14,9 +14,12 @@ class Agent(NamedTuple):
     subagent_cap: int | None  # None where a sub-agent's context goes into its prompt, which has no cap
     names_subagents: bool  # a sub-agent's tool calls carry its id
     exports: bool  # what a session-start hook exports reaches the agent's shell
-    # The files and folders that can add hooks or switch them off: absolute, or relative to a project or to ~.
-    settings_files: tuple[str, ...]
     size: Callable[[str], int]  # how it measures a text against its caps
+
+    @property
+    def settings_files(self) -> tuple[str, ...]:
+        """The files and folders that can add hooks or switch them off: absolute, or relative to a project or to ~."""
+        return load(self.name).settings.all_files()
 
 
 def agent(name: str) -> Agent:
@@ -30,7 +33,6 @@ def agent(name: str) -> Agent:
         subagent_cap=None if host.rewrites else min(host.context_caps.values()),
         names_subagents=host.names_subagents,
         exports=host.exports,
-        settings_files=host.settings.all_files(),
         size=host.size,
     )
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
+from hookline.base import paths
 from hookline.base.store import Store
 from hookline.hosts import tool_calls
 from hookline.hosts.base import Decoded, Incoming
@@ -36,24 +38,46 @@ def take(store: Store, key: str, item: str) -> bool:
 
 
 # A tool call that spawns a sub-agent already counts as its start. Some agents then send their own event for it too.
+# Each such call leaves an empty file, which is several times as quick as an edit of the store.
 
 
 def note_spawn(incoming: Incoming, event: Event, verdict: Verdict) -> None:
     if event.event_type.subject == "tool call" and verdict.decision != "deny" and tool_calls.starts_subagent(event):
-        append(incoming.memory, "spawned", "sub-agent")
+        paths.make(os.path.dirname(incoming.memory.path))
+        marker = _marker_prefix(incoming) + os.urandom(8).hex()
+        os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
 
 
 def subagent_start_unless_spawned(incoming: Incoming) -> Decoded:
     """The agent's own event counts only for a sub-agent that was started in some other way, such as by a skill."""
-    if take(incoming.memory, "spawned", "sub-agent"):
+    if _take_spawn(incoming):
         return Decoded(incoming.event("subagent-start", only_for_imported=True))
     return Decoded(incoming.event("subagent-start"))
 
 
 def forget_spawns(incoming: Incoming) -> None:
     """Call it at a new prompt. A spawn call that the user refused must not hide the start of the next sub-agent."""
-    while take(incoming.memory, "spawned", "sub-agent"):
+    while _take_spawn(incoming):
         pass
+
+
+def _marker_prefix(incoming: Incoming) -> str:
+    return f"{incoming.memory.path}.spawned-"
+
+
+def _take_spawn(incoming: Incoming) -> bool:
+    """Remove one marker, and say whether there was one. Of two processes that try the same one, only one succeeds."""
+    folder, prefix = os.path.split(_marker_prefix(incoming))
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    for name in names:
+        if name.startswith(prefix):
+            with suppress(FileNotFoundError):
+                os.unlink(os.path.join(folder, name))
+                return True
+    return False
 
 
 # Some agents send the reason for a denied stop through their prompt event, as if the user had typed it.

@@ -63,7 +63,9 @@ def locked(path: str, patience: float = 20) -> Iterator[int]:
 
 def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int = 0o600) -> None:
     """Replace a file's content in one step. A symlink stays one; a file that exists keeps its mode and owner."""
-    target = os.path.realpath(path)
+    target = os.fspath(path)
+    if os.path.islink(target):
+        target = os.path.realpath(target)
     draft = f"{target}.{os.getpid()}-{_thread.get_ident()}.tmp"
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

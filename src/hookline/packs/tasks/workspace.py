@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookline import Event, HooklineError, is_inside, relative_path, run
+from hookline import IS_WINDOWS, Event, HooklineError, is_inside, relative_path, run
 from hookline.packs.tasks import files
 
 TRELLIS_FOLDER = ".trellis"
@@ -28,7 +28,14 @@ class Workspace(NamedTuple):
 
     def resolve(self, path: str) -> str:
         """The real path of a file that is given relative to the root."""
-        return os.path.realpath(os.path.join(self.root, path))
+        if IS_WINDOWS or os.path.isabs(path):  # on Windows, `islink` does not see a junction
+            return os.path.realpath(os.path.join(self.root, path))
+        real_path = self.root.rstrip("/")  # it has no links, and `realpath` would look at each of its parts again
+        for name in path.split("/"):
+            real_path += f"/{name}"
+            if name in ("", ".", "..") or os.path.islink(real_path):
+                return os.path.realpath(os.path.join(self.root, path))
+        return real_path
 
     def contains(self, real_path: str) -> bool:
         """Whether a path is part of the project.
