@@ -37,8 +37,8 @@ def replay(as_json: bool, **filters: Any) -> None:
 def _replay_journal(wanted: Query, project: Project, deadlines: Deadlines) -> Replay:
     if project.broken_hooks:
         raise HooklineError("\n".join(project.problems()))
-    records = with_progress(store.read(project.folder), "Replaying")
-    return replay_calls(wanted.among(records), project, deadlines)
+    lines = with_progress(store.lines(project.folder), "Replaying")
+    return replay_calls(lines, wanted, project, deadlines)
 
 
 def _replay_json(result: Replay) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Literal, NamedTuple
@@ -15,12 +15,13 @@ from hookline.engine.chain import Engine
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook
 from hookline.engine.index import Index
-from hookline.journal import recorded_call
+from hookline.journal import recorded_call, store
+from hookline.journal.query import Query
 from hookline.journal.store import Record
 from hookline.model.verdict import SILENCE, Verdict, deny, merge_all
 from hookline.policy.project import Project
 
-BATCH_SIZE = 250
+BATCH_SIZE = 500  # lines of the journal
 BATCH_TIMEOUT = 60
 MAX_PROCESSES = 8
 
@@ -126,13 +127,13 @@ class _Replayer:
 _replayer: _Replayer  # hooks cannot be pickled, so the forked processes inherit them through this variable
 
 
-def replay_calls(records: Iterable[Record], project: Project, deadlines: Deadlines) -> Replay:
+def replay_calls(lines: Iterator[bytes], wanted: Query, project: Project, deadlines: Deadlines) -> Replay:
+    """`lines` are the journal's. Each process parses its own share, which costs less than being sent the records."""
     global _replayer
     _replayer = _Replayer(project)
-    calls = (record for record in records if record["event"] == "pre-tool" and "tool" in record)
     count = 0
     found: dict[str, list[Change]] = {"changes": [], "inexact": [], "audited": []}
-    for batch in _start_batches(calls):
+    for batch in _start_batches(lines, wanted):
         results = deadlines.guard("replaying", BATCH_TIMEOUT, batch.result)
         count += len(results)
         for finding in chain.from_iterable(results):
@@ -140,25 +141,32 @@ def replay_calls(records: Iterable[Record], project: Project, deadlines: Deadlin
     return Replay(count, **found, not_replayed=sorted(_replayer.with_arguments.not_replayed))
 
 
-def _start_batches(calls: Iterator[Record]) -> Iterator[Future[list[list[_Finding]]]]:
+def _start_batches(lines: Iterator[bytes], wanted: Query) -> Iterator[Future[list[list[_Finding]]]]:
     """Yields the batches in order, and keeps enough of them running to use each core."""
     processes = min(os.cpu_count() or 1, MAX_PROCESSES)
     pool: Executor
     if system.CAN_FORK:
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), initializer=gc.freeze)
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), initializer=_collect_garbage_seldom)
     else:
         pool = ThreadPoolExecutor(1)
     with pool:
         running: deque[Future[list[list[_Finding]]]] = deque()
-        while batch := list(islice(calls, BATCH_SIZE)):
-            running.append(pool.submit(_replay_batch, batch))
+        while batch := list(islice(lines, BATCH_SIZE)):
+            running.append(pool.submit(_replay_batch, batch, wanted))
             if len(running) > 2 * processes:
                 yield running.popleft()
         yield from running
 
 
-def _replay_batch(batch: list[Record]) -> list[list[_Finding]]:
-    return [_replayer.findings(record) for record in batch]
+def _collect_garbage_seldom() -> None:
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def _replay_batch(lines: list[bytes], wanted: Query) -> list[list[_Finding]]:
+    """The findings for each tool call among the lines."""
+    records = wanted.among(filter(None, map(store.parse, lines)))
+    return [_replayer.findings(record) for record in records if record["event"] == "pre-tool" and "tool" in record]
 
 
 def _can_replay(hook: Hook, has_arguments: bool) -> bool:

@@ -116,13 +116,20 @@ def read(project_dir: str, cursor: Cursor | None = None) -> Iterator[Record]:
                 if not line.endswith(b"\n"):  # it is still being written
                     break
                 cursor[key] = cursor.get(key, 0) + len(line)
-                record = _parse(line)
+                record = parse(line)
                 if record:
                     yield record
     # A file that is renamed during a read seems to be missing. So the cursor forgets files only when it has grown.
     if len(cursor) > 4 * SEGMENTS:
         for key in cursor.keys() - existing:
             del cursor[key]
+
+
+def lines(project_dir: str) -> Iterator[bytes]:
+    """The lines that are not blank, oldest first, for a caller that has other processes `parse` them."""
+    for path in _files(project_dir):
+        with suppress(FileNotFoundError), open(path, "rb") as file:
+            yield from (line for line in file if line != b"\n")
 
 
 def has_lost_place(project_dir: str, cursor: Cursor) -> bool:
@@ -142,7 +149,7 @@ def newest_first(project_dir: str) -> Iterator[Record]:
     for path in reversed(_files(project_dir)):
         with suppress(FileNotFoundError), open(path, "rb") as file:
             for line in reversed(file.readlines()):
-                record = _parse(line)
+                record = parse(line)
                 if record:
                     yield record
 
@@ -155,7 +162,7 @@ def _files(project_dir: str) -> list[str]:
         return []
 
 
-def _parse(line: bytes) -> Record | None:
+def parse(line: bytes) -> Record | None:
     """None for a blank or damaged line."""
     if not line.startswith(b'{"v":'):
         return None
