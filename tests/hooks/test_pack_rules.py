@@ -70,7 +70,7 @@ def test_an_installed_pack_has_its_cache_beside_it_or_else_in_the_state_folder(p
         (folder / "__pycache__").write_text("")
     with handlers.collecting() as hooks:
         declare_rules(folder)
-        [cache] = project.root.parent.rglob("rules.cache")
+        [cache] = project.root.parent.rglob("*.cache")
         assert (cache.parent == folder / "__pycache__") == is_writable
         cache.write_bytes(cache.read_bytes().replace(b"npm.publish", b"npm.in-here"))
         declare_rules(folder)

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import NoReturn
 
 from hookline.base import git, paths
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import NoReturn
 from hookline.runtime import PYTHON_FLAGS, engines, spawned_call
 
 _HANDED_OVER = "HOOKLINE_HANDED_OVER"

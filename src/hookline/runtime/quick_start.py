@@ -25,13 +25,17 @@ if TYPE_CHECKING:
     Stamp = tuple[int, int]  # when a file was modified, in nanoseconds, and its size
     Compiled = tuple[str, Stamp, CodeType]  # a module's source file, that file's stamp, and its code
 
+# A bundle is loaded whole. So list only a module that brings in much the same others in every process that imports it.
 _MODULES_WITH_BUNDLES = (
-    *("hookline.runtime.oneshot", "hookline.runtime.launch", "hookline.runtime.spawning"),  # where a process starts
-    *("hookline.dispatch.call", "hookline.shell"),
+    *("hookline.runtime.oneshot", "hookline.runtime.launch", "hookline.runtime.spawned_child"),  # a process's first
+    *("hookline.dispatch.call", "hookline.shell", "hookline.shell.powershell.statements"),
+    *("hookline.base.system.windows_api", "hookline.base.system.windows_programs"),
 )
 _STANDARD_MODULES = (
     *("__future__", "collections", "contextlib", "copyreg", "enum", "fnmatch", "functools", "importlib", "json"),
-    *("keyword", "operator", "re", "reprlib", "types", "typing", "warnings"),
+    *("keyword", "operator", "re", "reprlib", "shlex", "types", "typing", "warnings"),
+    # A usual call needs these only on Windows.
+    *("_compat_pickle", "_weakrefset", "base64", "ctypes", "locale", "signal", "struct", "subprocess", "threading"),
 )
 # The folder that holds each top-level module or package.
 _FOLDERS = dict.fromkeys(_STANDARD_MODULES, os.path.dirname(os.__file__))

@@ -6,9 +6,9 @@ import json
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import NoReturn
 
 from hookline.base import user_code
+from hookline.base.quick_typing import NoReturn
 from hookline.runtime import DENIED_STATUS, log, supervisor
 from hookline.runtime.call_record import CallRecord
 from hookline.runtime.payload import Payload, read_payload

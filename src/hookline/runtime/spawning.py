@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _pickle  # what `pickle` uses, without the rest of that module
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from hookline.runtime.call_record import CallRecord
 _POLL_INTERVAL = 0.05  # seconds
 _CHILD = (
     "from hookline.runtime import quick_start; quick_start.prepare(); "
-    "from hookline.runtime import spawning; spawning.child()"
+    "from hookline.runtime import spawned_child; spawned_child.main()"
 )
 
 
@@ -49,11 +48,3 @@ def _run_child(record: CallRecord, heartbeat: Callable[[], None] | None) -> int 
     except BaseException:
         system.kill_group(child.pid)
         raise
-
-
-def child() -> None:
-    record = CallRecord(name=sys.argv.pop())
-    record.recall()
-    _pickle.loads(record.load("work"))(record)
-    sys.stdout.flush()
-    os._exit(0)

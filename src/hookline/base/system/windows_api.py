@@ -9,7 +9,8 @@ assert sys.platform == "win32"
 import _winapi
 import ctypes
 from ctypes import c_void_p
-from typing import Any
+
+from hookline.base.quick_typing import Any
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateFileW.restype = _kernel.CreateJobObjectW.restype = c_void_p

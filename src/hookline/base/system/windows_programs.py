@@ -15,9 +15,9 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any
 from hookline.base.system import windows_api
 
 _EXTENSIONS = (".exe", ".com", ".cmd", ".bat")
