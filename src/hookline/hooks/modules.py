@@ -1,6 +1,6 @@
-"""Import a project's own Python from source.
+"""Import a project's own Python, without Python's byte-code cache.
 
-Python's byte-code cache goes by whole seconds, so it would miss a quick edit; it would also litter the work tree.
+That goes by whole seconds, so it would miss a quick edit; it would also litter the work tree.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 
 from hookline.base.file_changes import FileChanges, is_installed
 from hookline.base.settled_read import read_settled
+from hookline.hooks.compiling import compile_source
 from hookline.model.event import HookEvent
 from hookline.model.verdict import Verdict
 
@@ -127,4 +128,4 @@ class _FromSource(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         self.changes.note(os.path.abspath(self.path))
-        return compile(read_settled(self.path), self.path, "exec", dont_inherit=True)
+        return compile_source(read_settled(self.path), self.path)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hookline.base import paths
 from hookline.base.errors import HooklineError, suggest
 from hookline.base.file_changes import FileChanges
 from hookline.base.lazy import lazy
 from hookline.base.problems import Problem, describe
+from hookline.base.quick_typing import TYPE_CHECKING
 from hookline.config import match_keys
 from hookline.config.files import empty_config, load_config
 from hookline.config.values import HookSettings

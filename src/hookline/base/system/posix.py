@@ -14,7 +14,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+
+from hookline.base.quick_typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
     from subprocess import Popen

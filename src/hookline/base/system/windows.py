@@ -16,7 +16,8 @@ import msvcrt
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+
+from hookline.base.quick_typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from subprocess import Popen
