@@ -6,7 +6,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks import agent_run, deploy, features, journal, peers, shell_reader, tasks, teams, undo, windows
+from benchmarks import agent_run, deploy, features, journal, peers, safety, shell_reader, tasks, teams, undo, windows
 
 SECTIONS = {
     "peers": peers.compare,
@@ -14,6 +14,7 @@ SECTIONS = {
     **features.SECTIONS,
     "deploy": deploy.deploy,
     "tasks": tasks.tasks,
+    "safety": safety.safety,
     "undo": undo.undo,
     "teams": teams.teams,
     "windows": windows.windows,
