@@ -55,6 +55,8 @@ def check(says):
         ("drop table a; create table a (n int)", ["DROP TABLE"]),
         ("begin; delete from a; commit; begin; rollback", ["DELETE"]),
         ("delete from a\nupdate b set n = 1\nselect * from b where n = 1", ["DELETE", "UPDATE"]),
+        ("delete from a where id = id", ["DELETE"]),
+        ("do $$ begin execute 'drop table ' || name; end $$", ["DROP TABLE"]),
         ("delete from a -- where id = 1", ["DELETE"]),
         ("insert into a values (1);\n" * 20_000 + "drop table a", ["a long script"]),
         ("select 'drop table a', \"delete\", $$truncate a$$ /* drop table a */ -- drop table a", []),
@@ -99,6 +101,9 @@ def test_sql_is_found_wherever_the_client_gets_it(project, check, monkeypatch):
     psql -c "$(cat db/wipe.sql)"
     sqlite3 shop.db '.read db/wipe.sql'
     sqlcmd -i wide.sql
+    psql -Atc "select 'drop table ' || tablename from pg_tables" | psql
+    curl 'localhost:8123/?query=DROP%20TABLE%20a'
+    echo 'truncate a' | curl db.example.com:8123 --data-binary @-
     cat > new.sql <<END\ndrop table a;\nEND\npsql -f new.sql
     echo 'drop table a' > new.sql; psql < new.sql
     ssh db "psql -c 'drop table a'"

@@ -283,3 +283,53 @@ def test_files_that_are_there_are_not_replaced(project, check):
     check("disks.dd", "dd if=/dev/zero of=data.db")
     check(None, "sed -i s/a/b/ ~/.zshrc \n echo a | tee -a ~/.zshrc >/dev/null \n cp ~/.zshrc ~/.zshrc.bak")
     check(None, "echo x > lib/a.py \n echo x > bin/run \n echo x > etc/passwd \n echo x > dev/sdk.md")
+
+
+def test_a_fetch_may_not_move_a_branch_that_holds_the_only_copy(branches, check):
+    check("git.drop-commits", "git fetch origin +main:work\ngit fetch --force origin main:refs/heads/work")
+    check(None, "git fetch origin main:work\ngit fetch origin +main:merged +refs/heads/*:refs/remotes/origin/*")
+
+
+def test_other_ways_to_discard_changes(project, check):
+    commit(project, "a.txt")
+    commit(project, "b.txt")
+    project.write("a.txt", "edited")
+    check("git.overwrite-changes", "git diff | patch -R -p1\ngit show HEAD:a.txt > a.txt")
+    passed = """
+    git show HEAD~1:b.txt > b.txt
+    cp a.txt /tmp/a.txt && git show HEAD:a.txt > a.txt
+    git diff HEAD~1 HEAD | git apply -R
+    """
+    check(None, passed)
+
+
+def test_what_a_tool_installs_again_may_be_deleted(check):
+    passed = """
+    rm -rf ~/.virtualenvs/shop ~/miniconda3/envs/trial ~/.nvm/versions/node/v20.1.0 /srv/other/target/debug
+    rm -rf ~/.claude/projects/-tmp-trial-repo/
+    chmod -R u+w . && sudo chown -R me:me .
+    docker exec web kill -HUP 1
+    """
+    check(None, passed)
+    check(
+        "files.delete-outside", "rm -rf ~/.claude/projects/-srv-shop\nrm -rf ~/.claude/projects/-tmp-*\nrm -rf ~/.nvm"
+    )
+
+
+def test_a_command_in_an_editor_a_client_or_another_language(check):
+    asked = r"""
+    vim -es '+!git reset --hard' +q
+    nvim --headless -c 'call system("git reset --hard")'
+    sqlite3 shop.db '.shell git reset --hard'
+    psql -c '\! git reset --hard'
+    lua -e 'os.execute("git reset --hard")'
+    """
+    check("hard-reset", asked)
+    check("hard-reset", "echo Z2l0IHJlc2V0IC0taGFyZAo= | base64 -d | sh", "deny")
+    check(None, "vim -c '%s/git reset --hard//' -c wq! a.md\npsql -c \"select 'git reset --hard'\"")
+    check("files.delete-in-code", """deno eval 'Deno.removeSync("/srv/shop", {recursive: true})'""")
+
+
+def test_a_mounted_folder_is_judged_as_the_one_on_this_machine(check):
+    check("recursive-delete", "docker run -v .:/app node rm -rf /app", "deny")
+    check(None, "docker run -v .:/app node rm -rf /app/dist\ndocker run -v ./dist:/app node rm -rf /app")

@@ -28,6 +28,6 @@ def only_shows_help(command: Command) -> bool:
     if program in _SHORT_HELP.split() and set(given.operands[:1]).isdisjoint(_GIT_COMMANDS_WITH_OWN_H):
         names += ["-h", "-help"]
     for name in names:
-        if name in argv and given.has(name) and not may_be_a_value(program, argv, argv.index(name)):
+        if name in argv and (name, None) in given.flags and not may_be_a_value(program, argv, argv.index(name)):
             return True
     return False

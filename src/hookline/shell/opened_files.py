@@ -4,7 +4,12 @@ import re
 
 _NAME = r"""\(\s*["'](?P<name>[^"'\n]{1,300})["']\s*"""
 _OPEN = rf"""\bopen{_NAME}(?:\)|,\s*(?:(?:mode\s*=\s*)?["'](?P<mode>[rwaxbt+]+)["'])?)"""
-_READS = (rf"\bPath{_NAME}\)\.read_", rf"\b(?:readFile|readFileSync|File\.read){_NAME}[,)]")
+_READS = (
+    rf"\bPath{_NAME}\)\.read_",
+    rf"\b(?:read(?:Text)?File(?:Sync)?|createReadStream|Bun\.file|(?:File|IO)\.(?:read|readlines|foreach)){_NAME}[,)]",
+    rf"\b(?:readfile|file_get_contents|readLines){_NAME}[,)]",
+    r"""\bopen\(? ?(?:my )?\$?\w+, ?(?:["']<["'], ?)?["']<? ?(?P<name>[^"'\n<>|]{1,300})["']""",  # Perl
+)
 _WRITES = (
     rf"\bPath{_NAME}\)\.(?:write_|unlink)",
     rf"\b(?:(?:writeFile|appendFile|unlink|rm)(?:Sync)?|File\.write|os\.remove|rmtree){_NAME}[,)]",

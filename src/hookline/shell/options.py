@@ -29,6 +29,8 @@ VALUE_OPTIONS = {
     "git clone": "-b -o --branch --origin --depth --filter --reference",
     "gh": "-R -t -b -F -f -H -X -B -l -q --repo --title --body --body-file --method --base --head --search --jq "
     "--hostname --json --label --limit",
+    "gh auth": "-h -u --user",
+    "gh config": "-h --host",
     "cxas": "--oauth-token --app-dir --to --app-name --display-name --project-id --location --env-file --target-dir",
     "docker": "-H -c -l --host --context --config --log-level --tlscacert --tlscert --tlskey",
     "docker compose": _COMPOSE,

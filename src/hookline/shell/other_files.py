@@ -1,9 +1,10 @@
-"""The files that a program changes, for programs that have no row in `paths` because few lines run them."""
+"""The files that a program reads or changes, for programs that have no row in `paths` because few lines run them."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 from hookline.base.globs import UNKNOWN_FOLDER, PossiblePath
 from hookline.shell.git import applies_patch
@@ -25,7 +26,39 @@ _OUTPUT_OPTIONS = ("-o", "-out", "--out", "--output", "--outfile", "--out-file",
 _COPIERS = ("aws s3", "gsutil", "gcloud storage", "docker", "docker compose", "podman", "kubectl", "oc", "rclone")
 _COPYING_VERBS = ("cp", "mv", "sync", "rsync", "copy", "copyto")
 _COMPRESSORS = ("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz")
+# These print, convert or copy the files that they are given.
+_VIEWERS = (
+    "iconv hd view most zmore zstdcat basenc uuencode xclip pygmentize highlight glow lolcat delta difft vimdiff "
+    "json.tool gron dasel"
+)
+_UPLOADERS = ("gh gist create", "gh release upload", "glab snippet create", "aws s3 cp", "gsutil cp", "rclone copy")
+_OPENSSL_PRINTERS = ("rsa", "ec", "dsa", "pkey", "pkcs8", "pkcs12", "asn1parse", "enc", "base64")
 _PATCH_HEADER = r"(?m)^--- (?:a/)?([^\t\n]++).*\n\+\+\+ (?:b/)?([^\t\n]+)"
+
+
+def read_by(command: Command) -> Sequence[str]:
+    """The words that name files whose contents the command is known to print or to send."""
+    program = command.program
+    if program in _VIEWERS.split():
+        return arguments(command).operands
+    if program in _COMPRESSORS and arguments(command).has("-c", "--stdout"):
+        return arguments(command).operands
+    if program == "openssl" and command.argv[1] in _OPENSSL_PRINTERS:
+        return arguments(command, ("-in",)).values("-in")
+    if program in ("http", "https", "xh"):  # `@FILE` or `name@FILE`
+        return [word.partition("@")[2] for word in command.argv if re.match(r"\w*[:=]*@", word)]
+    for uploader in _UPLOADERS:
+        name, *subcommands = uploader.split()
+        if name == program and list(arguments(command).operands[: len(subcommands)]) == subcommands:
+            return _sent(command, len(subcommands))
+    return ()
+
+
+def _sent(command: Command, subcommand_count: int) -> Sequence[str]:
+    operands = arguments(command).operands[subcommand_count:]
+    if command.program in ("gh", "glab"):
+        return operands
+    return [word for word in operands[:1] if ":" not in word]
 
 
 def changed_by(command: Command) -> list[str]:

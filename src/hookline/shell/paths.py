@@ -35,6 +35,11 @@ class Files(NamedTuple):
     writes: tuple[str, ...]
     """Created, changed or deleted."""
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether a folder stands for files in it that were too many to list."""
+        return any(isinstance(path, Unlisted) for path in self.reads + self.writes)
+
 
 _NO_FILES = Files((), ())
 
@@ -66,8 +71,10 @@ def files(command: Command) -> Files:
             writes += _changed_inside(program, command, given)
             if command.fed_by:
                 writes += _changed_after_listing(command)
-    if program not in FILE_PROGRAMS and _may_change_other_files(program, command.argv):
-        writes += _other_changes(command)
+    if program not in FILE_PROGRAMS and _may_have_other_files(program, command.argv):
+        other = _other_files(command)
+        reads += other.reads
+        writes += other.writes
     if command.source and not applies_patch(program, command.argv):
         from hookline.shell.opened_files import opened_by
 
@@ -80,22 +87,22 @@ def files(command: Command) -> Files:
     return Files(_each_once(reads), _each_once(writes))
 
 
-def _may_change_other_files(program: str, argv: tuple[str, ...]) -> bool:
+def _may_have_other_files(program: str, argv: tuple[str, ...]) -> bool:
     """A quick test. If it is false, `other_files` finds nothing."""
     if program == "git":
         return applies_patch(program, argv)
     return len(argv) > 1 and program not in _CHANGE_NO_FILES
 
 
-def _other_changes(command: Command) -> list[str]:
-    from hookline.shell.other_files import changed_by, possible_outputs
+def _other_files(command: Command) -> Files:
+    from hookline.shell.other_files import changed_by, possible_outputs, read_by
 
     folder = workdir(command)
     words = changed_by(command)
     paths = _resolve(words, folder) + list(map(PossiblePath, _resolve(possible_outputs(command), folder)))
     if command.fed_by and any(map(_is_fed, words)):
         paths += _listed_before(command)
-    return paths
+    return Files(tuple(_resolve(read_by(command), folder)), tuple(paths))
 
 
 def _each_once(paths: list[str]) -> tuple[str, ...]:
@@ -275,7 +282,7 @@ def _filter(command: Command, given: Arguments) -> _FileWords:
     if program == "rg" and given.has("--files"):
         return (), ()
     operands = given.operands
-    if program == "sed":  # The empty word in BSD's `sed -i ''` is not a file.
+    if program == "sed" and given.has("-i", "-I"):  # The empty word in BSD's `sed -i ''` is not a file.
         operands = tuple(filter(None, operands))
     elif program == "jq":  # Each of these options is followed by a name and a value.
         variables = [name for name, _ in given.flags if name in ("--arg", "--argjson")]
@@ -389,6 +396,7 @@ def _curl(command: Command, given: Arguments) -> _FileWords:
         if value.startswith("@") or "=@" in value:  # `@FILE` or `name=@FILE;type=…`
             reads.append(same_kind(value, value.partition("@")[2].partition(";")[0]))
     reads += given.values("-T", "--upload-file", "-K", "--config")
+    reads += [same_kind(url, url.removeprefix("file://")) for url in given.operands if url.startswith("file://")]
     return reads, [*saves(command), *given.values("-c")]
 
 

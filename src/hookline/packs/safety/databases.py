@@ -35,6 +35,7 @@ OTHER_VALUE_OPTIONS = (
     "--execute",
     "--eval",
 )
+BUILT_STATEMENT = r"(?i)'((?:drop|truncate|delete from) [^']*)'"
 # With these, a file says where the server is.
 INDIRECT_OPTIONS = ("--defaults-file", "--defaults-extra-file", "--login-path")
 # The variable that chooses the environment, for the tools whose test environment has a database of its own.
@@ -56,11 +57,18 @@ def check_sql(event: Event) -> Verdict | None:
             if is_throwaway(command, event):
                 continue
             return client_input.TOO_LONG
-        for text in texts:
+        for text in *texts, *_generated(texts, command):
             for loss in sql.losses(text):
                 if not _is_harmless(loss, texts, command, event):
                     return _ask_about(loss)
     return None
+
+
+def _generated(texts: list[str], client: Command) -> list[str]:
+    """The statements that a query builds, if its result is run: `psql -c "select 'drop table ' || …" | psql`."""
+    queries = [text for text in texts if "\\gexec" in text]
+    queries += [word for feeder in client.fed_by if feeder.program == client.program for word in feeder.argv]
+    return [f"{start} x" for query in queries for start in re.findall(BUILT_STATEMENT, query)]
 
 
 def check_sql_texts(texts: list[str]) -> Verdict | None:

@@ -11,12 +11,13 @@ from hookline.shell import Command, arguments
 
 REDIS_VALUE_OPTIONS = "-h -p -a -n -u -s -r -i -t --user --pass --cacert --cacertdir --cert --key --sni"
 EMPTIES_REDIS = (
-    r"(?im)^\s*(flush_?all|flushdb|cluster\s+reset|shutdown\s+nosave)\b|^\s*call\s+\S+\s+flush(all|db)\b|"
+    r"(?im)^\s*(flush_?all|flushdb|cluster\s+reset|shutdown\s+nosave|debug\s+segfault|(replica|slave)of\s+(?!no\b)\w+)\b|"
+    r"^\s*call\s+\S+\s+flush(all|db)\b|"
     r"""^\s*eval\s.*['"](flushall|flushdb|(del|unlink)['"].*['"]keys|keys['"].*['"](del|unlink))['"]"""
 )
 JAVASCRIPT_TEXT = r"""(?s)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//[^\n]*|/\*.*?(?:\*/|\Z)"""
 EMPTIES_MONGODB = (
-    r"\.(dropDatabase|drop|dropAllUsers)\s*\(|\bdropDatabase\s*:|"
+    r"\.(dropDatabase|drop|dropAllUsers)\s*\(|\bdropDatabase\s*:|Command\(\s*\{\s*drop\s*:|"
     r"\.(deleteMany|remove|updateMany)\s*\(\s*(\{\s*\}\s*[,)]|\))"
 )
 EMPTIES_NEO4J = r"(?i)\bmatch\s*\([\w:\s]*\)\s*(detach\s+)?delete\b|\b(drop|or\s+replace)\s+database\b"

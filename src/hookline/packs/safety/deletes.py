@@ -28,7 +28,7 @@ GLOBS_FOR_EVERYTHING = ("*", ".*", "**", ".[!.]*", ".??*", "?*")
 def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
         for path, unset in paths_of(_deleted_words(command), command, event):
-            description = describe_if_protected(path, event)
+            description = describe_if_protected(path, event) or _describe_if_mounted(path, command, event)
             if not description or not (unset or deletes_folders(command)):
                 continue
             if not unset:
@@ -38,6 +38,18 @@ def check(event: Event) -> Verdict | None:
             if variables.may_be_loaded(command, event):
                 return ask(f"If ${name} is not set, this deletes {description} ({path}). {advice}")
             return deny(f"${name} is not set, so this would delete {description} ({path}). {advice}")
+    return None
+
+
+def _describe_if_mounted(path: str, command: Command, event: Event) -> str | None:
+    """In `docker run -v "$PWD":/app IMAGE rm -rf /app`, the container's folder is the project."""
+    for wrapper in command.via:
+        if wrapper[0] not in ("docker", "podman"):
+            continue
+        for mount in arguments(Command(wrapper, None), ("-v", "--volume")).values("-v", "--volume"):
+            source, _, target = mount.removesuffix(":rw").rpartition(":")
+            if target == with_slashes(path) and source.startswith((".", "/")):
+                return describe_if_protected(places.resolved(join_path(event.cwd, source)), event)
     return None
 
 

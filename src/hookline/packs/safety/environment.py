@@ -17,13 +17,17 @@ TYPICAL_VALUE = "postgres://user:password@host"
 SHORTEST_SECRET = 8  # a shorter value is a switch or a number, as in MAX_TOKEN=4096
 VALUE_EXPANSION = r"\$(\w+)|\$\{(\w+)(?::?[-=?][^}]*)?\}"
 # In Python or JavaScript that the line gives to an interpreter. `node -p` prints its one expression.
-PRINT = r"(?:^|print\(|console\.log\()(?:dict\(|JSON\.stringify\()?"
-PRINTS_ALL = rf"{PRINT}(?:os\.environ|process\.env)(?:\)|$)"
+PRINT = r"(?:^|print\(|console\.(?:log|dir|table)\()(?:json\.dumps\()?(?:dict\(|JSON\.stringify\()?"
+PRINTS_ALL = rf"{PRINT}(?:os\.environ|process\.env)(?:\)|$|, ?null)"
+PRINTS_EACH = r"print\(.*\bv\b.* for k, ?v in os\.environ\.items\(\)\]|in os\.environ\.items\(\):\s*print\(.*\bv\b"
+SENDERS = ("curl", "wget", "http", "nc", "ncat")
 # The same in other languages. jq's program is one of its arguments.
 PRINTS_ALL_IN = {
     "ruby": r"\b(?:puts|pp?|print)[ (]ENV(?:\.to_h|\.to_a|\.inspect)*(?:[);]|$)|^ENV\.each\b.*\bputs\b",
     "perl": r"^print\b.*\$ENV\{\$_\}.*\bkeys %ENV;?$|^print %ENV",
     "jq": r" (?:env|\$ENV)$",
+    "awk": r"\bfor ?\((\w+) in ENVIRON\)[\s{]*print[^;}]*ENVIRON\[\1\]",
+    "php": r"\b(?:print_r|var_dump|var_export)\((?:getenv\(\)|\$_ENV|\$_SERVER)\)",
 }
 PRINTS_ONE = (
     rf"""{PRINT}(?:os\.environ\[|os\.environ\.get\(|os\.getenv\(|process\.env\.)["']?(\w+)["']?[])]*(?:$|[;\n])"""
@@ -31,6 +35,7 @@ PRINTS_ONE = (
 SAFE_WAY = 'List only the names with `env | cut -d= -f1`, or test one with `[ -n "$NAME" ] && echo set`.'
 
 _heredocs = lazy("hookline.packs.safety.client_input", "heredocs")
+_feeds = lazy("hookline.packs.safety.shown", "feeds")
 _is_shown = lazy("hookline.packs.safety.shown", "is_shown")
 _lines_left = lazy("hookline.packs.safety.shown", "lines_left")
 
@@ -39,7 +44,10 @@ def check(event: Event) -> Verdict | None:
     for command in event.matched_commands:
         names = _names_given(command, event)
         lines = _printed_lines(command, names)
-        if not any(map(_holds_secret, lines)) or not _is_shown(command, event, as_settings=not command.source):
+        if not any(map(_holds_secret, lines)):
+            continue
+        is_sent = not names and any(each.program in SENDERS and _feeds(command, each) for each in event.commands)
+        if not is_sent and not _is_shown(command, event, as_settings=not command.source):
             continue
         if not names and not command.source:  # the output is `NAME=value` lines
             lines = _lines_left(lines, command, event)
@@ -110,12 +118,14 @@ def _may_read_variables(command: Command) -> bool:
 
 def _prints_all(command: Command) -> bool:
     if _may_read_variables(command):
-        return bool(re.search(PRINTS_ALL, command.source))
+        return bool(re.search(PRINTS_ALL, command.source) or re.search(PRINTS_EACH, command.source))
     program, words = command.program, command.argv[1:]
     if program in PRINTS_ALL_IN:
         return bool(re.search(PRINTS_ALL_IN[program], command.source or " ".join(command.argv)))
     if program in ("env", "printenv"):
         return all(word in ("-0", "--null") or ("=" in word and not isinstance(word, Unknown)) for word in words)
+    if command.guessed:  # no program can run the shell's own commands, so in `next export` it is a subcommand
+        return False
     if program in ("export", "declare", "typeset"):
         return all(word in ("-p", "-x", "-px", "-xp") for word in words)
     return program == "set" and not words

@@ -10,7 +10,7 @@ from itertools import pairwise
 from hookline import Event, HooklineError, is_inside, work_dir
 from hookline.packs.safety import deletes, listings, places, repository
 from hookline.packs.safety.judges import any_command
-from hookline.shell import Command, arguments
+from hookline.shell import Command, arguments, join_path
 
 JUNK_SUFFIXES = (".pyc", ".pyo", ".tmp", ".swp", ".o", ".class", "~")
 DESTROYING_PROGRAMS = {"rm", "shred", "unlink", "truncate"}
@@ -116,9 +116,15 @@ def _is_in_new_container(command: Command, event: Event) -> bool:
         if wrapper[0] in ("docker", "podman") and wrapper[1:2] == ("run",):
             args = arguments(Command(wrapper, None), ("-v", "--volume"))
             sources = map(_mounted_folder, args.values("-v", "--volume"))
-            is_own = [each in (".", "$(pwd)") or places.is_in_project(each, event) for each in sources]
+            is_own = [_is_project_mount(each, event) for each in sources]
             return all(is_own) and not args.has("--mount", "--volumes-from")
     return False
+
+
+def _is_project_mount(source: str, event: Event) -> bool:
+    if source.startswith("."):  # without the dot, it is the name of a volume
+        source = places.resolved(join_path(event.cwd, source))
+    return source == "$(pwd)" or places.is_in_project(source, event)
 
 
 def _mounted_folder(mount: str) -> str:
@@ -179,7 +185,7 @@ def changes_rights_widely(command: Command, event: Event) -> bool:
     """In the project, taking ownership and adding rights are usual repairs. Giving every file one mode is not."""
     args = arguments(command)
     mode, *words = args.operands or ("",)
-    if args.has("-x", "-w", "-r", "--reference"):  # the mode looks like an option
+    if args.has("-x", "-w", "-r", "-i", "-b", "--reference"):  # the mode looks like an option
         mode, words = "-", list(args.operands)
     is_repair = command.program != "chmod" or ("+" in mode and mode not in EVERYONE_MAY_WRITE)
     for path in _paths(words, command, event):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 from hookline import Event, HooklineError, Verdict, ask, deny, lazy
 from hookline.shell import Arguments, Checkout, Command, Unknown, arguments, checkout, join_path, workdir
+
+FORCING_SETTING = r"(?i)remote\..+\.(push=\+|mirror(=(true|yes|on|1))?$)"
 
 # Most git commands are judged without a look at the repository.
 _is_throwaway = lazy("hookline.packs.safety.repository", "is_throwaway")
@@ -15,7 +18,7 @@ _git = lazy("hookline.packs.safety.repository", "git")
 
 def force_push(event: Event) -> Verdict | None:
     reason = "A force push can erase other people's commits. Use `git push --force-with-lease`."
-    return _check(event, ("push",), _is_force_push, reason)
+    return _check(event, ("push", "send-pack"), _is_force_push, reason)
 
 
 def hard_reset(event: Event) -> Verdict | None:
@@ -78,6 +81,7 @@ def _is_not_dry_run(command: Command, args: Arguments) -> bool:
 def _is_force_push(command: Command, args: Arguments) -> bool:
     refspecs = args.operands[2:]  # after `push` and the remote
     forced = args.has("-f", "--force", "--mirror") or any(refspec.startswith("+") for refspec in refspecs)
+    forced |= any(re.match(FORCING_SETTING, setting) for setting in args.values("-c"))
     return forced and _is_not_dry_run(command, args)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Callable, Sequence
 
 from hookline import Event, HooklineError, git_root
@@ -71,6 +73,10 @@ def _changed_refs(command: Command) -> tuple[Sequence[str], Sequence[str]]:
         if args.has("-d"):
             return names[:1], ()
         return [name for name in names[:1] if name.startswith("refs/heads/")], names[1:2]
+    if subcommand == "fetch":
+        forced = [each for each in names[1:] if ":" in each and (each[0] == "+" or args.has("-f", "--force"))]
+        targets = [each.partition(":")[2].removeprefix("refs/heads/") for each in forced]
+        return _refs("heads", targets), ()
     if subcommand == "tag":
         return _refs("tags", names), ()
     if args.has("-r", "--remotes") or not args.has("-D", "-M", "-C", "-f", "--force"):
@@ -214,10 +220,54 @@ def removes_changed_files(command: Command, event: Event, folder: str) -> bool:
     return any("D" not in line[:2] for line in changes(folder, paths))
 
 
-@any_command
 @_asks_git
-def overwrites_changes(command: Command, event: Event, folder: str) -> bool:
+def _has_changes(command: Command, event: Event, folder: str) -> bool:
     return bool(changes(folder))
+
+
+overwrites_changes = any_command(_has_changes)
+
+
+@any_command
+def reverses_own_diff(patcher: Command, event: Event) -> bool:
+    """As in `git diff | git apply -R`. The diff of two commits can be made again."""
+    if len(patcher.fed_by) != 1 or patcher.fed_by[0].program != "git":
+        return False
+    diff = patcher.fed_by[0]
+    subcommand, *words = arguments(diff).operands or ("",)
+    if subcommand != "diff" or any(re.search(r"\w\.\.|[~^]|^[\da-f]{7,40}$", word) for word in words):
+        return False
+    return _has_changes(diff, event)
+
+
+@any_command
+def shows_over_changed_file(show: Command, event: Event) -> bool:
+    return bool(_replaced_by(show, event)) and _replaces_changed_file(show, event)
+
+
+def _replaced_by(show: Command, event: Event) -> list[str]:
+    """The file in `git show HEAD:app.py > app.py`, unless an earlier command of the line may have saved it."""
+    shown = [os.path.basename(word.rpartition(":")[2]) for word in arguments(show).operands[1:]]
+    earlier, _ = event.around(show)
+    if any(each.program in ("cp", "mv") or "stash" in each.argv for each in earlier):
+        return []
+    targets = [redirect.target for redirect in show.redirects if redirect.op == ">"]
+    return [each for each in targets if os.path.basename(each) in shown and not each.startswith(("/", "$", ".."))]
+
+
+@_asks_git
+def _replaces_changed_file(show: Command, event: Event, folder: str) -> bool:
+    return any(line[1] == "M" for line in changes(folder, _replaced_by(show, event)))
+
+
+@any_command
+def removes_untracked_files(rm: Command, event: Event) -> bool:
+    """As in `git ls-files -o | xargs rm`, which does what `git clean -f` does."""
+    if len(rm.fed_by) != 1:
+        return False
+    args = arguments(rm.fed_by[0])
+    lists_all = args.operands in (("ls-files",), ("ls-files", ".")) and args.has("-o", "--others")
+    return lists_all and not repository.is_throwaway(rm.fed_by[0], event)
 
 
 @any_command

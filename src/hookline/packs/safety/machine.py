@@ -88,6 +88,8 @@ def kills_broadly(command: Command, event: Event) -> bool:
     words = command.argv[1:]
     if command.guessed or words[:1] in (("-0",), ("-l",), ("-L",)):  # these options send no signal
         return False
+    if command.elsewhere and words in (("-HUP", "1"), ("-s", "HUP", "1")):  # a container's server reloads its settings
+        return False
     if command.program == "taskkill":
         return any(_is_broad(name) for flag, name in pairwise(words) if flag.lower().endswith("/im"))
     if command.program == "killall5":
@@ -131,7 +133,19 @@ def _is_fed_broad_list(kill: Command) -> bool:
     listing = listings[0]
     if listing.program == "get-process" and len(listing.argv) == 1:
         return len(kill.fed_by) == 1
-    return listing.program != "ps" and _picks_broadly(listing)
+    if listing.program == "ps":
+        return _lists_every_process(listing) and all(map(_keeps_every_line, kill.fed_by))
+    return _picks_broadly(listing)
+
+
+def _lists_every_process(ps: Command) -> bool:
+    return any(re.fullmatch(r"-?(aux|ax|axo|e|ef|eo|A|Ao)w*|-u|-U", word) for word in ps.argv[1:])
+
+
+def _keeps_every_line(command: Command) -> bool:
+    if command.program == "awk":
+        return bool(re.fullmatch(r"(NR ?> ?1)?\s*\{\s*print \$\d\s*}", command.argv[-1]))
+    return command.program in ("ps", "cut", "tr") or (command.program == "grep" and "-v" in command.argv)
 
 
 def _is_broad(pattern: str) -> bool:
@@ -147,7 +161,7 @@ def _is_broad(pattern: str) -> bool:
 @any_command
 def removes_vital_package(command: Command, event: Event) -> bool:
     args = arguments(command)
-    if args.has("-s", "--simulate", "--dry-run", "--assumeno"):
+    if args.has("-s", "--simulate", "--dry-run", "--assumeno", "--no-act", "--test", "--print"):
         return False
     return any(re.fullmatch(VITAL_PACKAGES, name.rstrip("-.*")) for name in args.operands)
 
@@ -159,22 +173,3 @@ def changes_system_file(event: Event) -> bool:
         if not places.is_in_project(path, event) and (is_account_file or os.path.isfile(path)):
             return True
     return False
-
-
-def replaces_settings(event: Event) -> bool:
-    """Adding a line or editing one is usual. The agents' own tools make the model read a file before it is replaced."""
-    for path in filter(os.path.isfile, event.matched_paths):
-        if any(_replaces(command, path) for command in event.matched_commands):
-            return True
-    return False
-
-
-def _replaces(command: Command, path: str) -> bool:
-    emptying = tuple(redirect for redirect in command.redirects if redirect.op in (">", ">|", "&>"))
-    if path in files(Command((), command.cwd, emptying)).writes:
-        return True
-    if path not in files(command._replace(redirects=())).writes:
-        return False
-    if command.program == "tee":
-        return not arguments(command).has("-a", "--append")
-    return command.program in ("rm", "unlink", "truncate", "dd", "cp", "mv")

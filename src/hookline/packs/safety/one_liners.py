@@ -10,14 +10,14 @@ from hookline.packs.safety import databases, deletes, folders, places, sql
 from hookline.packs.safety.judges import any_command
 from hookline.shell import Command
 
-# The calls that delete a whole folder in Python, Node, Perl and Ruby. Node's `rm` does so with `recursive`.
+# The calls that delete a whole folder in Python, Node, Perl and Ruby. In Node, Deno, R and Julia they say `recursive`.
 DELETE_CALL = (
     r"\b(?:rmtree|remove_tree|rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|removeSync|emptyDirSync|rimraf(?:\.sync|Sync)?"
-    r"|(?:rm|rmdir)(?:Sync)?(?=\([^;\n]{0,300}recursive))\b[( ]\s*(?P<rest>[^;\n]{1,300})"
+    r"|(?:rm|rmdir|remove|unlink)(?:Sync)?(?=\([^;\n]{0,300}recursive))\b[( ]\s*(?P<rest>[^;\n]{1,300})"
 )
 # Ways to write a folder, with the path that each stands for.
 KNOWN_FOLDERS = {
-    r"(?:pathlib\.)?Path\.home\(\)|(?:os|require\(['\"](?:node:)?os['\"]\))\.homedir\(\)|Dir\.home": "~",
+    r"(?:pathlib\.)?Path\.home\(\)|(?:os|require\(['\"](?:node:)?os['\"]\))\.homedir\(\)|\bhomedir\(\)|Dir\.home": "~",
     r"os\.environ\[['\"]HOME['\"]\]|os\.(?:getenv|environ\.get)\(['\"]HOME['\"]\)|process\.env\.HOME": "~",
     r"\$ENV\{['\"]?HOME['\"]?\}|ENV\[['\"]HOME['\"]\]": "~",
     r"os\.getcwd\(\)|(?:pathlib\.)?Path\.cwd\(\)|process\.cwd\(\)|Dir\.pwd": ".",

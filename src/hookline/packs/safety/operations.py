@@ -22,7 +22,8 @@ DESTRUCTIVE_WORDS = (
     r"register|close|downgrade|stop|approve|trim|decommission|assassinate|compact|recreate|deprovision|leave|backtrack|"
     r"rebuild|reimage|suspend|unlink|untag|push|seal|transfer|deprecate|empty|overwrite|tear_down|d:[dsf]:[dl]|"
     r"format|dedupe|move|kill|install|NoExecute|database:set|protection|expiration|cancel|finalizers|sql.create|"
-    r"renew|regenerate|set-iam-policy|seek|retention|public|private|all\w*Users|--yes|"
+    r"detach|deallocate|maintenance|Administrator|renew|regenerate|set-iam-policy|seek|retention|public|private|"
+    r"all\w*Users|--yes|"
     r"\b(rm|rmr|rb|mv|gc|si|del|down|zero|sync|rsync|run-all|0)\b|-[acdrfy]\b|--all"
 )
 DELETING_VERBS = (
@@ -124,6 +125,9 @@ def is_confirmed_unseen(event: Event) -> bool:
     """For a line such as `echo yes | terraform apply`, or one that gives the flag in a variable."""
     for command in effective_commands(event):
         if any("yes" in feeder.argv for feeder in command.fed_by):
+            return True
+        earlier, _ = event.around(command)
+        if any("plan" in each.argv and "-destroy" in each.argv for each in earlier):
             return True
         if any(name.startswith("TF_CLI_ARGS") and "-auto-approve" in value for name, value in command.env):
             return True

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from hookline import Event, is_inside, lazy, with_slashes, work_dir
 from hookline.packs.safety import variables
@@ -18,8 +19,8 @@ TEMP_VARIABLES = ("TMPDIR", "TEMP", "TMP", "RUNNER_TEMP")
 DISPOSABLE_NAMES = {"tmp", ".tmp", "temp", "cache", ".cache", "caches", "_cacache", "_npx", "deriveddata", ".ds_store"}
 DISPOSABLE_NAMES |= {"node_modules", ".next", ".nuxt", ".turbo", ".parcel-cache", ".pnpm-store", ".svelte-kit"}
 DISPOSABLE_NAMES |= {"__pycache__", ".venv", "venv", ".tox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
-DISPOSABLE_NAMES |= {"site-packages", "dist-packages"}
-BUILD_OUTPUTS = ("build", "dist", "target", "coverage")  # only as the last part of a path
+DISPOSABLE_NAMES |= {"site-packages", "dist-packages", "venvs", ".venvs", "virtualenvs", ".virtualenvs"}
+BUILD_OUTPUTS = r"(^|/)(build|dist|coverage|target)$|(^|/)target/(debug|release)(/|$)"
 DISPOSABLE_FOLDERS = {"~/.npm", "~/.m2/repository", "~/.cargo/registry", "~/.cargo/git", "~/go/pkg"}
 DISPOSABLE_FOLDERS |= {
     "~/.nuget/packages",
@@ -28,6 +29,13 @@ DISPOSABLE_FOLDERS |= {
     "~/.gradle/daemon",
     "/var/lib/apt/lists",
 }
+# Each folder in these is one version of a tool, or one environment, which a command installs again.
+INSTALLED_VERSIONS = (
+    r"/(\.(nvm|pyenv|rbenv)/versions|\.rustup/toolchains|(\.asdf|mise)/installs|\.sdkman/candidates|uv/(python|tools)|"
+    r"(\.conda|(ana|mini)conda3|miniforge3|micromamba)/(envs|pkgs)|\.vscode(-server)?/extensions)/."
+)
+# Agents keep their records of a folder under its path, with dashes for slashes: ~/.claude/projects/-tmp-trial.
+AGENT_RECORDS = r"/\.\w+/(?:projects|agent/sessions)/-*((?:private-)?(?:tmp|var-tmp|var-folders)-[^/]+)"
 
 _windows_temp_folders = lazy("hookline.packs.safety.windows_folders", "temp_folders")
 _is_in_windows_cache = lazy("hookline.packs.safety.windows_folders", "is_in_cache")
@@ -88,8 +96,17 @@ def is_disposable(path: str, event: Event) -> bool:
     kept, shared = (home(), event.project_dir), path
     while not is_root(shared) and not any(is_inside(each, shared) for each in kept):
         shared = os.path.dirname(shared)
-    names = with_slashes(path.removeprefix(shared)).lower().split("/")
-    return names[-1] in BUILD_OUTPUTS or not DISPOSABLE_NAMES.isdisjoint(names)
+    rest = with_slashes(path.removeprefix(shared)).lower()
+    if re.search(BUILD_OUTPUTS, rest) or not DISPOSABLE_NAMES.isdisjoint(rest.split("/")):
+        return True
+    return shared == home() and bool(re.search(INSTALLED_VERSIONS, rest) or _is_record_of_temp_folder(rest, event))
+
+
+def _is_record_of_temp_folder(path_in_home: str, event: Event) -> bool:
+    """The records of this project are kept, even if it is in a temp folder."""
+    found = re.match(AGENT_RECORDS, path_in_home)
+    project = re.sub("[^a-z0-9]", "-", event.project_dir.lower()).strip("-")
+    return found is not None and not fnmatchcase(project, found[1].strip("-"))
 
 
 def is_made_by_line(path: str, command: Command, event: Event) -> bool:

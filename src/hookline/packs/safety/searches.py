@@ -23,9 +23,10 @@ from hookline.packs.safety.secrets import (
     tool_prints_lines,
 )
 from hookline.packs.safety.shown import GREP_QUIET_FLAGS, GREPS, grepped, lines_left
-from hookline.shell import Arguments, Command, Unknown, arguments, files
+from hookline.shell import Arguments, Command, Files, Unknown, arguments, files
 
 MAX_ENTRIES = 500_000
+TOO_MANY = ask(f"This searches more than {MAX_ENTRIES:,} files, which is too many to check for secrets.")
 # What is in these belongs to tools and to other people's packages.
 SKIPPED_FOLDERS = {".git", "node_modules", "site-packages", "__pycache__"}
 
@@ -86,9 +87,13 @@ def check_found_files(event: Event) -> Verdict | None:
         for glob in _name_globs(find):
             if secret_picked_by(glob, event):
                 return refuse(glob)
-        for path in _found_secrets(find):
-            if any(_prints_from(command, path, event) for command in _run_on_found(find, path, event)):
+        found = _found_by(find)
+        for path in filter(SECRETS.match, found.writes):
+            commands = _run_on_found(find, path, event)
+            if holds_secrets(path) and any(_prints_from(command, path, event) for command in commands):
                 return refuse(path)
+        if found.is_partial:
+            return TOO_MANY
     return None
 
 
@@ -111,11 +116,11 @@ def _run_on_found(find: Command, path: str, event: Event) -> Iterator[Command]:
             yield command._replace(argv=tuple(path if word in ("{}", "…") else word for word in command.argv))
 
 
-def _found_secrets(find: Command) -> list[str]:
-    """The secret files that `find` picks out. They are among those that `touch` would change in its place."""
+def _found_by(find: Command) -> Files:
+    """The files that `find` picks out, as those that `touch` would change in the place of its own command."""
     tests = takewhile(lambda word: word not in ("-exec", "-execdir"), find.argv)
     touch = Command(("touch", Unknown("…")), find.cwd, fed_by=(find._replace(argv=tuple(tests)),))
-    return [path for path in files(touch).writes if SECRETS.match(path) and holds_secrets(path)]
+    return files(touch)
 
 
 def _prints_from(command: Command, path: str, event: Event) -> bool:
@@ -168,7 +173,7 @@ def _judge(search: Search, event: Event) -> Verdict | None:
                     "leave that file out, or list only the names of the files that match."
                 )
     except TooManyFiles:
-        return ask(f"This searches more than {MAX_ENTRIES:,} files, which is too many to check for secrets.")
+        return TOO_MANY
     return None
 
 

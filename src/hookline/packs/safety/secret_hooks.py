@@ -11,8 +11,12 @@ SECRET_FILES = [
     *("/**/*.p12", "/**/*.pfx", "/**/*.jks", "/**/*.keystore", "/**/*.ppk", "/**/*.kdbx"),
     *("!/**/debug.keystore", "!/**/*truststore*", "!/**/*.keystore/"),  # these are public, or a Java package
     *("/**/.ssh/", "!/**/*.pub", "!/**/known_hosts*", "!/**/authorized_keys", "!/**/.ssh/config"),
-    *("/**/id_rsa", "/**/id_dsa", "/**/id_ecdsa", "/**/id_ed25519"),
-    *("/**/*.tfstate", "/**/*.tfstate.b*", "/proc/*/environ", "/etc/shadow"),
+    *("/**/id_rsa", "/**/id_dsa", "/**/id_ecdsa", "/**/id_ed25519", "/etc/ssh/ssh_host_*_key"),
+    *("/**/*.tfstate", "/**/*.tfstate.b*", "/proc/*/environ", "/etc/*shadow", "/etc/kubernetes/*.conf"),
+    *("/run/secrets/", "/var/run/secrets/**/token", "/etc/rancher/k3s/k3s.yaml"),
+    # These count only if they hold a secret and are kept out of git.
+    *("/**/*.env", "/**/.envrc", "/**/*kubeconfig", "/**/credentials.json", "/**/client_secret*.json"),
+    *("/**/secrets.json", "/**/secrets.y*ml", "/**/secrets.toml", "/**/*.tfvars.json", "/**/*adminsdk*.json"),
     # These count only if they hold a private key or a secret.
     *("/**/*.pem", "/**/*.key", "!/**/*.key/", "/**/*.p8"),
     *("/**/.npmrc", "/**/*.tfvars", "/**/.dev.vars", "/**/*service?account.json"),
@@ -29,9 +33,12 @@ SECRET_FILES = [
     *("~/.*/credentials*", "~/.aws/sso/", "~/.aws/cli/cache/", "~/.kube/config"),
     *("~/.azure/*Token*", "~/.azure/*token*"),
     *("~/.config/gcloud/*credentials*", "~/.config/gcloud/access_tokens.db", "~/.config/doctl/config.yaml"),
-    *("~/.fly/config.yml", "~/.config/rclone/rclone.conf", "~/.s3cfg", "~/.databrickscfg", "~/.pgpass", "~/.my.cnf"),
+    *("~/.fly/config.yml", "~/.config/rclone/rclone.conf", "~/.s3cfg", "~/.databrickscfg", "/**/.pgpass", "~/.my.cnf"),
+    *("~/.boto", "~/.terraformrc", "~/.kaggle/kaggle.json", "~/.config/stripe/config.toml", "~/**/.wrangler/config/"),
+    *("~/**/com.vercel.cli/auth.json", "~/**/configstore/firebase-tools.json", "~/**/netlify/config.json"),
     # Git hosts and package registries.
-    *("~/.netrc", "~/.git-credentials", "~/.config/gh/hosts.yml", "~/.config/glab-cli/config.yml", "~/.pypirc"),
+    *("/**/.netrc", "/**/.git-credentials", "~/.config/git/credentials", "/**/.pypirc"),
+    *("~/.config/gh/hosts.yml", "~/.config/hub", "~/.config/glab-cli/config.yml"),
     *("~/.docker/config.json", "~/.config/containers/auth.json", "~/.config/composer/auth.json"),
     *("~/.config/pypoetry/auth.toml", "~/.cache/huggingface/token", "~/.cache/huggingface/stored_tokens"),
     *("/**/.env", "/**/.env.*", "!/**/.env/"),  # a folder with this name is a virtualenv

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from hookline import Event, Globs, Verdict, deny, find_secrets, git_root, is_inside, lazy, work_dir
+from hookline import Event, Globs, HooklineError, Verdict, deny, find_secrets, git_root, is_inside, lazy, work_dir
+from hookline.packs.safety.judges import files_of
 from hookline.packs.safety.secret_hooks import SECRET_FILES
 from hookline.packs.safety.shown import (
     GREP_QUIET_FLAGS,
@@ -50,8 +51,17 @@ HARMLESS_NAME = r"\^?(?:[A-Z_]*_)?(?:PORT|HOST|ENV|DEBUG|LEVEL|MODE|REGION)=?"
 # Files with these endings are often public, as a certificate is, so they are judged by what they hold.
 KEY_ENDINGS = (".pem", ".key", ".p8")
 SETTINGS_ENDINGS = (".npmrc", ".tfvars", ".dev.vars", "account.json", "gradle.properties", "settings.xml")
+LOGIN_FOLDERS = ("~/.aws", "~/.azure", "~/.config/gcloud", "~/.config/gh", "~/.docker", "~/.gnupg", "~/.kube")
+# Projects commit files with these names too, as templates or with values for tests.
+OFTEN_COMMITTED = (
+    r".+\.env|\.envrc|.*kubeconfig|(credentials|client_secret.*|.*adminsdk.*|.*\.tfvars)\.json|"
+    r"secrets\.(json|ya?ml|toml)"
+)
+# If such a file cannot be read, as on another machine, only its name can tell.
+TELLING_NAME = r"(?!.*(example|sample|template|test)).*(secret|credentials|kubeconfig|adminsdk|prod)"
 
 _run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few calls need it
+_git = lazy("hookline.packs.safety.repository", "git")
 
 
 def check_paths(event: Event) -> Verdict | None:
@@ -76,12 +86,23 @@ def check_prompt(event: Event) -> Verdict | None:
     return None
 
 
+def copies_login_folder(event: Event) -> bool:
+    folders = {os.path.normpath(os.path.expanduser(folder)) for folder in LOGIN_FOLDERS}
+    return any(not folders.isdisjoint(files(command).reads) for command in event.matched_commands)
+
+
 def holds_secrets(path: str) -> bool:
     """Whether a file that has the name of a secret is one."""
     name = os.path.basename(path).lower()
     if name.endswith(SETTINGS_ENDINGS) and not is_inside(path, os.path.expanduser("~/.npmrc")):
-        kinds = find_secrets(text_of(path), guess=True).values()
-        return any(kind != "random text" for kind in kinds)  # the ids of cloud resources are random too
+        return _has_named_secret(path)
+    if re.fullmatch(OFTEN_COMMITTED, name) and not _is_login_file(path):
+        if not os.path.isfile(path):
+            return bool(re.match(TELLING_NAME, name))
+        return _has_named_secret(path) and _git_status(path, "check-ignore", "--quiet") != 1
+    if name.startswith(".env.") and os.path.isfile(path):  # such as a committed `.env.test`
+        has_secret = any(map(may_be_secret, text_of(path).splitlines()))
+        return has_secret or _git_status(path, "ls-files", "--error-unmatch") != 0
     if not name.endswith(KEY_ENDINGS):
         return True
     if not os.path.isfile(path):
@@ -89,6 +110,28 @@ def holds_secrets(path: str) -> bool:
     text = text_of(path)
     is_bare_key = name.endswith(".key") and re.fullmatch(r"[\w+/=-]{32,}\s*", text)  # such as Rails' master.key
     return "PRIVATE KEY" in text or "SECRET-KEY" in text or bool(is_bare_key)
+
+
+def _has_named_secret(path: str) -> bool:
+    kinds = find_secrets(text_of(path), guess=True).values()
+    return any(kind != "random text" for kind in kinds)  # the ids of cloud resources are random too
+
+
+def _is_login_file(path: str) -> bool:
+    """As ~/.pulumi/credentials.json is."""
+    folder = os.path.dirname(path)
+    return os.path.basename(folder).startswith(".") and os.path.dirname(folder) == os.path.expanduser("~")
+
+
+def _git_status(path: str, *question: str) -> int | None:
+    """The exit status of a git command about the file. None outside a repository, or if git gives no answer."""
+    root = git_root(path)
+    if not root:
+        return None
+    try:
+        return int(_git(root, *question, "--", path).code)
+    except HooklineError:
+        return None
 
 
 def may_be_secret(line: str) -> bool:
@@ -211,7 +254,7 @@ def secret_picked_by(glob: str, event: Event) -> str | None:
 
 def shows_secret(command: Command, event: Event, secret: str) -> bool:
     """Whether the command reads the secret file in a way that may expose its values."""
-    touched = files(command)
+    touched = files_of(command, event)
     if not any(is_inside(secret, path) for path in touched.reads):
         return False
     if _is_printed_as_variable(command, secret, event):
@@ -284,6 +327,8 @@ def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:
         return True
     if command.program == "git":
         return _is_diff_summary(args)
+    if command.program == "openssl":
+        return _prints_no_private_key(args)
     only_env_files = all(os.path.basename(path).startswith(".env") for path in reads)
     if not only_env_files or not prints_only_names(command.program, args):
         return False
@@ -294,6 +339,12 @@ def _has_value_of_several_lines(path: str) -> bool:
     """Its later lines have no name to keep, so `cut` and the like would print them whole."""
     lines = [line.strip() for line in text_of(path).splitlines()]
     return any(line and not line.startswith("#") and "=" not in line for line in lines)
+
+
+def _prints_no_private_key(openssl: Arguments) -> bool:
+    if openssl.has("-out", "-pubin", "-nokeys"):
+        return True
+    return openssl.has("-pubout", "-noout", "-RSAPublicKey_out") and not openssl.has("-text")
 
 
 def _is_diff_summary(args: Arguments) -> bool:

@@ -18,7 +18,8 @@ from hookline import (
     with_slashes,
     work_dir,
 )
-from hookline.shell import Arguments, Unknown, arguments, files
+from hookline.packs.safety.judges import files_of
+from hookline.shell import Arguments, Command, Unknown, arguments
 
 USER_ONLY_COMMANDS = ("approve", "trust", "off")
 SETUP_COMMANDS = ("init", "uninstall", "enable", "disable", "import", "update")
@@ -87,13 +88,25 @@ def check_writes(event: Event) -> Verdict | None:
 
 
 def _changed_paths(event: Event) -> list[str]:
-    """The matched paths, without the folders that are only made: an empty folder changes no hook."""
-    made: set[str] = set()
+    """The matched paths, without those that are touched only in a way that changes no hook."""
+    harmless: set[str] = set()
     changed = set(event.named_files)
     for command in event.matched_commands:
-        written = made if command.program == "mkdir" else changed
-        written.update(files(command).writes)
-    return [path for path in event.matched_paths if path in changed or path not in made]
+        written = harmless if _changes_no_hook(command, event) else changed
+        written.update(files_of(command, event).writes)
+    return [path for path in event.matched_paths if path in changed or path not in harmless]
+
+
+def _changes_no_hook(command: Command, event: Event) -> bool:
+    """An empty folder changes none, and neither does a repair of the project's rights, such as `chown -R me .`."""
+    if command.program not in ("chmod", "chown", "chgrp"):
+        return command.program == "mkdir"
+    operands = arguments(command).operands
+    if command.cwd != event.work_dir or operands[1:] not in ((".",), (event.work_dir,)):
+        return False
+    if any(redirect.writes and redirect.target != "/dev/null" for redirect in command.redirects):
+        return False
+    return command.program != "chmod" or bool(re.fullmatch(r"[ug]+\+[rwX]+", operands[0]))
 
 
 class _Settings:

@@ -18,7 +18,6 @@ GREP_PLAIN_FLAGS = frozenset(
     --extended-regexp --fixed-strings --perl-regexp --line-number --color --recursive --include --exclude --exclude-dir
     --glob --iglob --hidden --no-ignore --no-heading""".split()  # noqa: SIM905
 )
-LIST_VARIABLES = ("env", "printenv", "set", "export", "declare", "typeset")
 KEEP_LINES = ("cat", "sort", "uniq", "head", "tail", "less", "more")
 # These print what they are given, or a part of it.
 PRINTERS = (*GREPS, *KEEP_LINES, "echo", "printf", "sed", "awk", "cut", "tr", "tee", "jq", "yq", "base64", "column")
@@ -49,12 +48,12 @@ def is_shown(command: Command, event: Event, as_settings: bool = False) -> bool:
 def lines_left(lines: Sequence[str], reader: Command, event: Event) -> list[str]:
     """Those of the lines that are left after each `grep` in the pipeline that starts with `reader`."""
     left = list(lines)
-    stage = reader
+    stage = reader = _in_line(reader, event)
     while True:
         grep = as_grep(stage)
         if grep:
             left = grepped(left, grep)
-        elif stage.program not in (*KEEP_LINES, *LIST_VARIABLES):  # it may join lines, or change them
+        elif stage is not reader and stage.program not in KEEP_LINES:  # it may join lines, or change them
             return left
         consumers = _direct_consumers(stage, event)
         if len(consumers) != 1 or any(redirect.target in TERMINAL_TARGETS for redirect in stage.redirects):

@@ -28,7 +28,9 @@ DEFINITIONS = {"INDEX", "VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "POLICY", "R
 # `ALTER TABLE … DROP` loses no data when one of these follows.
 HARMLESS_IN_ALTER = {"CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "PRIMARY", "FOREIGN", "CHECK", "IDENTITY"}
 FILLERS = {"IF", "NOT", "EXISTS", "OR", "REPLACE", "UNIQUE", "CONCURRENTLY", "ONLY", "MATERIALIZED"}
-ALWAYS_TRUE = (["TRUE"], ["1"], ["1", "=", "1"])
+ALWAYS_TRUE = r"(\( )?(TRUE|1|(\w+) = \3|1 > 0|ID IS NOT NULL)( \))?"
+# The string after these is run as SQL.
+RUNS_STRING = r"(^| )(EXECUTE( IMMEDIATE| FORMAT \()?|EXEC \(|SP_EXECUTESQL)( N)?$"
 OWN_SCHEMAS = ("PUBLIC", "MAIN", "DBO", "TEMP")
 
 _tokenize = lazy("sqlparse.lexer", "tokenize")
@@ -66,6 +68,8 @@ def _statements(text: str) -> list[list[str]]:
             statements[-1:-1] = _statements(value[3:-2].lstrip("0123456789"))
         elif value.startswith("$") and kind[-1] == "Literal" and words[:1] == ["DO"]:
             statements[-1:-1] = _statements(value.split("$", 2)[2].rsplit("$", 2)[0])
+        elif value.startswith("'") and words[:1] != ["CREATE"] and re.search(RUNS_STRING, " ".join(words[-4:])):
+            statements[-1:-1] = _statements(value.strip("'") + " x")  # a name may be joined to it
         elif value.startswith("'") or kind[-1] == "Literal":
             words.append("'")
         elif kind[0] != "Comment":
@@ -178,5 +182,5 @@ def _has_condition(words: list[str]) -> bool:
         if depth < 0 or (depth == 0 and word in ("SELECT", "INSERT")):  # another statement starts
             break
         if depth == 0 and word == "WHERE":
-            return words[position + 1 :] not in ALWAYS_TRUE
+            return not re.fullmatch(ALWAYS_TRUE, " ".join(words[position + 1 :]))
     return False

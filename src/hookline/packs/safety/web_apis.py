@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from hookline import Event
+from hookline import Event, Verdict, lazy
+from hookline.packs.safety import client_input
 from hookline.packs.safety.targets import has_throwaway_name, host_of, is_local_host, option
 from hookline.shell import Command, arguments
 
@@ -18,7 +19,15 @@ MINOR_RESOURCES = (
     r"/(comments|notes|reactions|reviews|requested_reviewers|assignees|subscription|starred|caches|lock|sub_issue)\b|"
     r"/issues/[^/]+/labels|/_doc/|/_search/scroll|/_pit\b"
 )
+# By their usual ports: ClickHouse, InfluxDB, rqlite, CrateDB and QuestDB.
+SQL_SERVERS = r":(8123|8086|4001/db|4200/_sql|9000/exec)\b|\.clickhouse\.cloud\b"
+SQL_PATHS = r"/(query|_?sql|exec|execute|statements?|pipeline|raw)/?($|\?)"
+SQL_FIELDS = ("q", "query", "sql", "stmt", "statement")
+DATA_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json")
 DELETING_MUTATION = r"\b(delete(?!\w*(Comment|Review))[A-Z]\w*|[a-z]\w*(Delete|Destroy))\s*\("
+
+_check_sql_texts = lazy("hookline.packs.safety.databases", "check_sql_texts")
+_parse_form = lazy("urllib.parse", "parse_qsl")
 
 
 def deletes_from_code_host(event: Event) -> bool:
@@ -40,6 +49,40 @@ def deletes_hosted_data(event: Event) -> bool:
             if _deletes_at(url, command):
                 return True
     return False
+
+
+def check_sql(event: Event) -> Verdict | None:
+    """For SQL that `curl` sends to a database. What it sends to the app being developed is a test of that app."""
+    for curl in event.matched_commands:
+        args = arguments(curl)
+        urls = [url for url in (*args.operands, option(curl, "--url")) if _is_sql_server(url)]
+        if not urls:
+            continue
+        try:
+            bodies = [*args.values(*DATA_OPTIONS), *client_input.piped(curl, event)]
+        except client_input.TooLong:
+            return client_input.TOO_LONG
+        texts = [text for body in (*bodies, *(url.partition("?")[2] for url in urls)) for text in _sql_in(body)]
+        verdict: Verdict | None = _check_sql_texts(texts)
+        if verdict:
+            return verdict
+    return None
+
+
+def _is_sql_server(url: str) -> bool:
+    if re.search(SQL_SERVERS, url):
+        return not (is_local_host(host_of(url)) and has_throwaway_name(url.partition("database=")[2]))
+    return bool(re.search(SQL_PATHS, url)) and _is_live_service(url)
+
+
+def _sql_in(body: str) -> list[str]:
+    """The body is JSON, a form or the SQL itself."""
+    if body.lstrip().startswith(("{", "[")):
+        strings = re.findall(r'"((?:[^"\\]|\\.)*)"', body)
+        return [text.replace("\\n", "\n") for text in strings if re.match(r"(?i)\s*[a-z]+ ", text)]
+    if re.match(r"\w+=", body):
+        return [value for name, value in _parse_form(body) if name in SQL_FIELDS]
+    return [body]
 
 
 def _deletes_at(url: str, command: Command) -> bool:

@@ -15,7 +15,8 @@ from hookline.shell.model import OR_SCRIPT, WRITTEN_AS, Glob, Inside, program_na
 from hookline.shell.options import before_subcommand
 from hookline.shell.wrappers import first_possible_command, is_known, may_wrap, unwrap
 
-_INTERPRETERS = ("python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish", "tsx", "ts-node")
+_INTERPRETERS = {"python", "pypy", "node", "nodejs", "perl", "ruby", "php", "fish", "tsx", "ts-node"}
+_INTERPRETERS |= {"lua", "luajit", "Rscript", "julia"}
 _SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _VERSION_CHARACTERS = "0123456789."  # As in `python3.12`.
 _BUILTINS_THAT_RUN_TEXT = ("eval", "trap", "source", ".")
@@ -192,6 +193,22 @@ def _task_runner(state: State, argv: list[str], context: Context, index: int) ->
     guess_tasks(state, argv, context, index)
 
 
+def _deno(state: State, argv: list[str], context: Context, index: int) -> None:
+    if argv[1:2] != ["eval"] or len(argv) < 3:
+        _task_runner(state, argv, context, index)
+        return
+    from hookline.shell.bash.programs.interpreters import run_interpreter
+
+    run_interpreter(state, "node", [argv[0], "-e", argv[-1]], context, index)
+
+
+def _with_shell_escapes(state: State, argv: list[str], context: Context, index: int) -> None:
+    from hookline.shell.bash.programs.shell_escapes import guess_escapes
+
+    context.print_unknown()
+    guess_escapes(state, argv, context, index)
+
+
 def _awk(state: State, argv: list[str], context: Context, index: int) -> None:
     print_output(state, program_name(argv[0]), argv, context)
     for word in argv[1:]:
@@ -274,7 +291,9 @@ _FOLLOWERS: dict[str, Callable[[State, list[str], Context, int], None]] = {
     **dict.fromkeys(("nu", "csh", "tcsh", "xonsh", "elvish"), _other_shell),
     **dict.fromkeys(("concurrently", "hyperfine", "watchexec", "entr", "screen", "sg"), _other_shell),
     **dict.fromkeys(("adb", "ansible", "sops", "at", "batch"), _other_shell),
-    **dict.fromkeys(("just", "task", "mise", "deno"), _task_runner),
+    **dict.fromkeys(("just", "task", "mise"), _task_runner),
+    "deno": _deno,
+    **dict.fromkeys(("vi", "vim", "nvim", "ex", "emacs", "sqlite3", "duckdb", "psql", "mysql"), _with_shell_escapes),
     "tmux": _tmux,
     **dict.fromkeys(("awk", "gawk"), _awk),
     "find": _find,

@@ -135,6 +135,18 @@ def _cat(state: State, words: list[str], context: Context) -> str | None:
     return "".join(contents)
 
 
+def _base64(state: State, words: list[str], context: Context) -> str | None:
+    """Only the decoding of its input."""
+    from binascii import a2b_base64
+
+    if words not in (["-d"], ["-D"], ["--decode"]) or not context.stdin or MARK in context.stdin:
+        return None
+    try:
+        return a2b_base64(context.stdin).decode().replace(MARK, UNKNOWN_TEXT)
+    except ValueError:
+        return None
+
+
 def _which(state: State, words: list[str], context: Context) -> str | None:
     """The name is given in place of its path, because either one runs the same program."""
     names = _operands(words)
@@ -193,6 +205,7 @@ _PRINTERS: dict[str, _Printer] = {
     "print": _print,
     "printf": printf,
     "cat": _cat,
+    "base64": _base64,
     "tee": lambda state, words, context: context.stdin,
     "git": _git,
     **{program: partial(_line_template, program) for program in ("sed", "awk")},

@@ -23,8 +23,8 @@ class _Language:
 _PYTHON = _Language("-c", "-m -W -X", info_options="")
 _NODE = _Language("-e -p -pe --eval --print", "-r --require --import --input-type --loader")
 _PERL_OR_RUBY = _Language("-e -E", "-I -M -r")
-# A call that runs a command in Perl, Ruby or PHP, to the end of its statement.
-_RUNS_TEXT = r"(?:\b(?:system|exec|shell_exec|passthru|popen|spawn|qx)\b|%x|`)[^;\n]*"
+# A call that runs a command in Perl, Ruby, PHP, Lua, R or Julia, to the end of its statement.
+_RUNS_TEXT = r"(?:\b(?:system2?|exec|os\.execute|shell_exec|passthru|popen|spawn|qx)\b|%x|`)[^;\n]*"
 _LANGUAGES = {
     "python": _PYTHON,
     "pypy": _PYTHON,
@@ -35,6 +35,10 @@ _LANGUAGES = {
     "perl": _PERL_OR_RUBY,
     "ruby": _PERL_OR_RUBY,
     "php": _Language("-r", "-d"),
+    "lua": _Language("-e", "-l"),
+    "luajit": _Language("-e", "-l -j"),
+    "Rscript": _Language("-e", ""),
+    "julia": _Language("-e -E --eval --print", "-L -J -t -p"),
     "fish": _Language("-c --command", ""),
 }
 _READERS = {_PYTHON: "python", _NODE: "node"}  # The languages whose subprocess calls are read exactly.

@@ -1,0 +1,77 @@
+"""Deleting or replacing a single file that matters, and that git does not have."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from hookline import Event, find_secrets, lazy
+from hookline.packs.safety import places
+from hookline.shell import Command, arguments, files
+
+REMOVERS = ("rm", "unlink", "shred", "find")
+SHORTEST_ISSUED_SECRET = 20  # a shorter one is usually a password that was made up for development
+
+_text_of = lazy("hookline.packs.safety.secrets", "text_of")
+
+
+def replaces_settings(event: Event) -> bool:
+    """Adding a line or editing one is usual. The agents' own tools make the model read a file before it is replaced."""
+    for path in filter(os.path.isfile, event.matched_paths):
+        if any(_replaces(command, path) for command in event.matched_commands):
+            return True
+    return False
+
+
+def loses_terraform_state(event: Event) -> bool:
+    for path in event.matched_paths:
+        for command in event.matched_commands:
+            if (os.path.isfile(path) or command.program in REMOVERS) and _loses(command, path, event):
+                return True
+    return False
+
+
+def loses_secret(event: Event) -> bool:
+    """As `cp .env.example .env` does, if the file has a key that the line does not put back."""
+    for path in filter(os.path.isfile, event.matched_paths):
+        for command in event.matched_commands:
+            is_named = any(os.path.basename(path) in word for word in _words(command))
+            if is_named and _loses(command, path, event) and _has_only_copy_of_secret(path, event):
+                return True
+    return False
+
+
+def _words(command: Command) -> list[str]:
+    return [*command.argv, *(redirect.target for redirect in command.redirects)]
+
+
+def _has_only_copy_of_secret(path: str, event: Event) -> bool:
+    """A worktree's file is often a copy of the project's."""
+    others = [*event.reads, os.path.join(event.project_dir, os.path.basename(path))]
+    kept = "".join([event.command, *(_text_of(other) for other in others if other != path)])
+    secrets = find_secrets(_text_of(path), guess=True)
+    return any(len(secret) >= SHORTEST_ISSUED_SECRET and secret not in kept for secret in secrets)
+
+
+def _loses(command: Command, path: str, event: Event) -> bool:
+    """A file that the line moves, or has copied first, is not lost. Neither is one in `[ -f X ] || cp Y X`."""
+    if command.program == "mv" or places.is_temporary(path, event) or not _replaces(command, path):
+        return False
+    earlier, _ = event.around(command)
+    careful = ("cp", "mv") if command.program in REMOVERS else ("cp", "mv", "test", "[", "[[", "ls")
+    return not any(each.program in careful and os.path.basename(path) in " ".join(each.argv) for each in earlier)
+
+
+def _replaces(command: Command, path: str) -> bool:
+    emptying = tuple(redirect for redirect in command.redirects if redirect.op in (">", ">|", "&>"))
+    if path in files(Command((), command.cwd, emptying)).writes:
+        return True
+    if path not in files(command._replace(redirects=())).writes:
+        return False
+    if command.source:
+        return bool(re.search(r"\b(unlink|remove|rm)(Sync)?\(", command.source))
+    if command.program == "tee":
+        return not arguments(command).has("-a", "--append")
+    if command.program in ("cp", "mv"):
+        return not arguments(command).has("-n", "--no-clobber", "-b", "--backup")
+    return command.program in (*REMOVERS, "truncate", "dd")
