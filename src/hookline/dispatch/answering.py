@@ -176,9 +176,10 @@ def _end_session(event: Event, host: Host, session: Session, project: Project, d
     from hookline.dispatch import jobs
 
     job = partial(jobs.end_session, event, session, project)
+    tidy_up = partial(jobs.forget_what_is_old, project.folder)
     if project.index[event.name].hooks:
-        return Answer(Reply(host.silence), (job,), SESSION_END_WAIT)
-    return Answer(Reply(host.silence), after=(partial(job, deadlines),))  # too little work to start a process for
+        return Answer(Reply(host.silence), (job,), SESSION_END_WAIT, after=(tidy_up,))
+    return Answer(Reply(host.silence), after=(partial(job, deadlines), tidy_up))  # too little to start a process for
 
 
 def _background_jobs(judgements: list[Judgement], session: Session) -> tuple[Callable[[Deadlines], None], ...]:

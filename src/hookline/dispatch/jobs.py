@@ -37,8 +37,11 @@ def end_session(event: Event, session: Session, project: Project, deadlines: Dea
     record.write([judgement])
     if judgement.verdict.warnings:
         notices.keep_for_next_session(judgement.verdict.warnings, project)
-    store.forget_old_sessions(project.folder)
-    approvals.forget_expired(project.folder)
+
+
+def forget_what_is_old(project_dir: str) -> None:
+    store.forget_old_sessions(project_dir)
+    approvals.forget_expired(project_dir)
 
 
 def _call_with_variables(call: HookCall, session: Session, deadlines: Deadlines) -> Step:
