@@ -87,7 +87,8 @@ class CallRecord(Deadlines):
 
     def save(self, name: str, value: Any) -> None:
         """Keep a value for the other processes of this call. It must be made of built-in types only."""
-        self._append(_encode(_SAVED, name, value))
+        data = marshal.dumps((_SAVED, name, value))
+        self._append(len(data).to_bytes(_LENGTH_SIZE), data)  # not joined first, since it may be a large payload
 
     def load(self, name: str) -> Any:
         """The first value that was saved under `name` in this call, or None."""
@@ -183,10 +184,11 @@ class CallRecord(Deadlines):
         else:
             self._append(_encode(_LEAVE, key, verdict_json))
 
-    def _append(self, entry: bytes) -> None:
-        start = int(self._header[_LOG_END])
-        end = start + len(entry)
-        self._memory[start:end] = entry
+    def _append(self, *parts: bytes) -> None:
+        end = int(self._header[_LOG_END])
+        for part in parts:
+            start, end = end, end + len(part)
+            self._memory[start:end] = part
         self._header[_LOG_END] = end  # last, so that an entry that is half written is never read
 
     def _entries(self) -> Iterator[tuple[str, str, Any]]:

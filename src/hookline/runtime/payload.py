@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import json
 import os
 import time
@@ -60,22 +61,21 @@ def _from_json(data: bytes) -> object:
 
 def read_payload(fd: int, already_read: bytes = b"") -> Payload:
     """Read until there is a whole JSON object, or the input ends."""
-    chunks: list[bytes] = []
+    received = io.BytesIO()  # joining a list of chunks would take twice the memory, and new memory is slow
     size = 0
     ends_with_brace = False
     tried_to_parse = False
     while True:
-        if already_read and not chunks:
+        if already_read and not size:
             chunk = already_read
         elif system.wait_readable(fd, SILENCE_TIMEOUT):
-            chunk = os.read(fd, _READ_SIZE if chunks else _FIRST_READ_SIZE)
+            chunk = os.read(fd, _READ_SIZE if size else _FIRST_READ_SIZE)
         else:
             return Payload(error=f"the agent's payload is incomplete: it sent nothing for {SILENCE_TIMEOUT:g} s")
         if not chunk:
-            return Payload(b"".join(chunks))
+            return Payload(received.getvalue())
 
-        chunks.append(chunk)
-        size += len(chunk)
+        size += received.write(chunk)
         if size > SIZE_LIMIT:
             _discard_rest(fd)
             return Payload(error=f"the agent's payload is over the limit of {SIZE_LIMIT >> 20} MiB")
@@ -90,7 +90,7 @@ def read_payload(fd: int, already_read: bytes = b"") -> Payload:
         if tried_to_parse and system.wait_readable(fd, _PAUSE):
             continue
         tried_to_parse = True
-        payload = Payload(b"".join(chunks))
+        payload = Payload(received.getvalue())
         if payload.is_valid():
             return payload
 

@@ -160,7 +160,7 @@ def _long_words(text: str) -> str:
     words = []
     for block_start in range(0, len(text), _BLOCK_SIZE):  # copies of a block stay in the processor's cache
         block = text[block_start : block_start + _BLOCK_SIZE + _BLOCK_OVERLAP]
-        marks = block.encode("ascii", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
+        marks = block.encode("latin-1", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
         start = marks.find(_SHORTEST_TOKEN)
         while start >= 0:
             end = marks.find(b" ", start)
