@@ -75,7 +75,10 @@ class FileChanges:
             raise HooklineError(f"{folder} cannot be read. Give this user the right to read it.") from None
 
     def changed(self) -> bool:
-        return self.files_changed() or any(os.environ.get(name) != value for name, value in self._variables.items())
+        return self.stamps_changed() or self.changed_apart_from_stamps()
+
+    def changed_apart_from_stamps(self) -> bool:
+        return self._contents_changed() or any(os.environ.get(name) != old for name, old in self._variables.items())
 
     def has_recent_files(self) -> bool:
         return bool(self._recent_contents)
@@ -98,6 +101,10 @@ class FileChanges:
             self._unwatched = {path: old for path, old in self._stamps.items() if path not in watched}
 
     def files_changed(self) -> bool:
+        return self.stamps_changed() or self._contents_changed()
+
+    def stamps_changed(self) -> bool:
+        """The part of `changed` that is always quick, and does not depend on this process's variables."""
         if self._watch and self._watch.has_events():
             self._unwatched = dict(self._stamps)
             if _any_differs(self._unwatched):
@@ -105,8 +112,9 @@ class FileChanges:
             self._watch.close()  # the event may have been about a folder on the way, which is now another one
             self._watch = None
             self.watch()
-        if _any_differs(self._unwatched):
-            return True
+        return _any_differs(self._unwatched)
+
+    def _contents_changed(self) -> bool:
         for path, old_content in list(self._recent_contents.items()):
             # The age is taken before the content, so that no edit can fall between the two.
             still_recent = _is_recent(stamp(path))

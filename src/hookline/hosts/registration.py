@@ -120,7 +120,7 @@ def _launcher(entry: str, **parts: str) -> str:
         return files("hookline.runtime").joinpath(name).read_text("utf-8")
 
     text = read("run.sh").replace("hookline_entry=project", f"hookline_entry={entry}")
-    for part, name in parts.items():
+    for part, name in {"ANSWER_WITH": "answer_with.sh", **parts}.items():
         _shellcheck_line, _, body = read(name).partition("\n")
         text = text.replace(f"# @{part}@\n", body)
     return "".join(line for line in text.splitlines(keepends=True) if not line.startswith("# @"))

@@ -1,7 +1,8 @@
 """The processes that a call passes through, between the agent and `dispatch`.
 
-The agent sources the project's launcher, which `hookline init` puts together from run.sh, find_project.sh and
-find_engine.sh. That sources the launch.sh of the project's installation (engines.py). From there:
+The agent sources the project's launcher, which `hookline init` puts together from run.sh, find_project.sh,
+answer_with.sh and find_engine.sh. That rings the workers' bell (bell.py), and sources the launch.sh of the project's
+installation (engines.py). From there:
 
 - Warm: launch.sh hands the call to a free worker through named pipes (channel.py). worker.py and runner.py are the
   worker's two processes, and worker_pool.py starts and stops them.

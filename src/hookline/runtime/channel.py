@@ -33,7 +33,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hookline.base import system
-from hookline.base.system import posix_worker
+from hookline.base.system import posix_state, posix_worker
 
 if TYPE_CHECKING:
     from hookline.base.system.posix_input import Reach
@@ -43,7 +43,7 @@ LAUNCHER_TIMEOUT = 5.0  # seconds after which a launcher that sends nothing coun
 _MAX_REPLY_IN_PIPE = 100  # characters; a longer reply goes into the file
 _HEADER_FIELDS = 6
 LAUNCHER_INPUT_FD = 3  # the agent's payload. Descriptor 0 is something else while the launcher waits for the answer
-LAUNCHER_OUTPUT_FD = 6  # under which the launcher has NAME.out open
+_LAUNCHER_OUTPUT_FD = 6  # under which the launcher has NAME.out open
 
 
 class NoCaller(Exception):
@@ -108,6 +108,13 @@ class Channel:
         if not header.host:  # see `wake`
             raise NoCaller
         return header
+
+    def is_held_by(self, pid: int) -> bool:
+        """Whether the launcher is the process that has this id here. In another container, it is not."""
+        try:
+            return posix_state.has_open(pid, _LAUNCHER_OUTPUT_FD, f"{self.name}.out")
+        except OSError:
+            return False
 
     def request_payload(self) -> None:
         """Have the launcher send the payload, although it has left that to the worker."""

@@ -19,8 +19,8 @@ from hookline.base.errors import HooklineError
 
 FORMAT = "1"
 _RUNTIME_FOLDER = os.path.dirname(os.path.abspath(__file__))
-# The scripts that are saved in the state folder. The first release's launchers source launch.sh from there.
-_SAVED_SCRIPTS = {"no_launcher.sh": "run", "find_engine.sh": "launch.sh"}
+# The scripts that are saved in the state folder, and their parts. The first release's launchers source this launch.sh.
+_SAVED_SCRIPTS = {"run": ["no_launcher.sh"], "launch.sh": ["answer_with.sh", "find_engine.sh"]}
 
 
 def project_record(project_dir: str) -> str:
@@ -63,7 +63,7 @@ def use_as_own(project_dir: str) -> None:
         # Written even if it is the same, because the launcher wants it to be newer than the config.
         system.write_atomically(own_engine_record(project_dir), this_record())
         if not os.path.exists(os.path.join(paths.root(), "run")):  # or a branch that has no hooks would be denied
-            _save(os.path.join(paths.root(), "run"), _read(os.path.join(_RUNTIME_FOLDER, "no_launcher.sh")))
+            _save_script("run")
 
 
 def is_own_engine(project_dir: str) -> bool:
@@ -73,8 +73,8 @@ def is_own_engine(project_dir: str) -> bool:
 def announce() -> None:
     """Add this installation to those that a launcher may choose from, and forget those that are gone."""
     with suppress(OSError, HooklineError):
-        for name, saved_name in _SAVED_SCRIPTS.items():
-            _save(os.path.join(paths.root(), saved_name), _read(os.path.join(_RUNTIME_FOLDER, name)))
+        for name in _SAVED_SCRIPTS:
+            _save_script(name)
         _save_program(replace=False)
         if system.is_inside(sys.executable, os.path.join(paths.root(), "installed")):
             return  # a project's `install` has chosen this code, so it must not answer for any other project
@@ -85,6 +85,11 @@ def announce() -> None:
         for path, record in records.items():
             if not _python_if_installed(record):
                 os.unlink(path)
+
+
+def _save_script(name: str) -> None:
+    parts = [_read(os.path.join(_RUNTIME_FOLDER, part)) for part in _SAVED_SCRIPTS[name]]
+    _save(os.path.join(paths.root(), name), b"".join(parts))
 
 
 def this_record() -> bytes:

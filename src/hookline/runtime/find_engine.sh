@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC1090,SC2154,SC3067
+# shellcheck shell=sh disable=SC1090,SC2034,SC2154,SC3067
 # Each project keeps to one installation of Hookline, which is recorded in the state folder.
 hookline_state=${HOME-}/.local/state/hookline
 
@@ -8,17 +8,8 @@ hookline_read_record() {
         [ "$hookline_format" = 1 ] && [ -x "$hookline_python" ] && [ -f "$hookline_script" ]
 }
 
-# Runs a command that answers the call. Its status 3 is a denial, which the agent must get as status 2.
-hookline_answer_with() {
-    HOOKLINE_LAUNCHER=2 "$@"
-    case $? in
-        0) exit 0 ;;
-        3) trap - EXIT; exit 2 ;;
-    esac
-    hookline_fail "failed, so the hooks did not run. Retry. If it fails again, reinstall Hookline. $hookline_way_out"
-}
-
 hookline_way_out="To work without hooks, start the agent with HOOKLINE=0 set."
+hookline_after_crash="failed, so the hooks did not run. Retry. If it fails again, reinstall Hookline. $hookline_way_out"
 hookline_read_record "$hookline_state/projects$PWD/@/engine" && . "$hookline_script"
 
 # @FIND_OWN_ENGINE@

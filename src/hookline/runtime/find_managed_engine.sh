@@ -1,15 +1,7 @@
 # shellcheck shell=sh disable=SC1090,SC2034,SC2154
 # Only the administrator's installation answers. The PATH and the records in the state folder are the user's to change.
 hookline_state=${HOME-}/.local/state/hookline
-
-hookline_answer_with() {
-    HOOKLINE_LAUNCHER=2 "$@"
-    case $? in
-        0) exit 0 ;;
-        3) trap - EXIT; exit 2 ;;
-    esac
-    hookline_fail "failed, so the managed hooks did not run. Retry. If it fails again, tell your administrator."
-}
+hookline_after_crash="failed, so the managed hooks did not run. Retry. If it fails again, tell your administrator."
 
 if [ -r /etc/hookline/engine ] &&
     { IFS= read -r hookline_python && read -r hookline_format hookline_script; } </etc/hookline/engine &&

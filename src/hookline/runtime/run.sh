@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034,SC3067
 # Hookline's launcher, format 2, written by `hookline init`. Do not edit it.
 #
 # The agents' settings source this file. $1 is the agent, $2 the event, $3 the agent's name for the event,
@@ -26,5 +26,13 @@ hookline_fail() {
 }
 
 # @FIND_PROJECT@
+
+# Tells an idle worker that a call is on its way, so that it can check the caller in the meantime.
+hookline_workers=${HOME-}/.local/state/hookline/projects$PWD/@/$hookline_entry-workers
+if [ "${HOOKLINE_WORKER-}" != 0 ] && [ -p "$hookline_workers/bell" ] && [ -O "$hookline_workers" ]; then
+    echo "$$" 2>/dev/null 1<>"$hookline_workers/bell"
+fi
+
+# @ANSWER_WITH@
 
 # @FIND_ENGINE@

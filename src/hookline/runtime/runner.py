@@ -11,7 +11,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from hookline.dispatch.call import Answer, Call, dispatch
 from hookline.dispatch.reply import Reply
 from hookline.policy.project import Project
 from hookline.runtime import background, channel, environment, log, supervisor, worker_pool
+from hookline.runtime.bell import Bell
 from hookline.runtime.call_record import ENGINE_TIMEOUT, CallRecord
 from hookline.runtime.channel import Channel, Header
 from hookline.runtime.installation import Installation
@@ -39,6 +40,7 @@ EXTRA_WORKER_IDLE_TIMEOUT = 10.0  # for the workers that were started because th
 IDLE_CHECK_INTERVAL = 2.0  # how often an idle worker checks whether it should exit
 PAUSE_AFTER_REPLY = 0.0008  # the launcher wakes up on the same core, and should finish before the clean-up starts
 REPLY_FILE_LIFETIME = 5.0
+EARLY_CHECK_LIFETIME = 0.02  # a launcher that takes longer from its ring to its call is checked again
 LARGE_PAYLOAD = 4 << 20  # bytes; after such a payload the worker exits as soon as it is idle, to give the memory back
 
 LEAK_NOTICE = (
@@ -95,6 +97,7 @@ class Runner:
         self.last_answer: Answer | None = None  # until the work that follows its reply is done
         self.reply_files: deque[ReplyFile] = deque()
         self.upgraded = False  # whether Hookline's own files have changed since the worker started
+        self.checked_caller: int | None = None  # the process that has passed `_check_early` for the current call
         self.is_spent = False  # whether this process is no longer like a new one
         self.calls = worker_pool.count_calls(self.pool_folder, self.slot)
 
@@ -152,16 +155,36 @@ class Runner:
     def _wait_for_call(self, current: Channel) -> bool:
         """Returns True when a launcher has claimed the channel, and False when the worker should exit."""
         idle_until = self.idle_since + self.idle_timeout
+        interval = min(IDLE_CHECK_INTERVAL, self.idle_timeout)
+        with closing(Bell(self.pool_folder)) as bell:
+            while True:
+                should_exit = self.upgraded or not self._is_needed() or time.monotonic() > idle_until
+                if should_exit and current.withdraw():
+                    return False
+                self.record.set_timeout(IDLE_CHECK_INTERVAL + ENGINE_TIMEOUT)
+                if self._wait_for_claim(current, bell, time.monotonic() + interval):
+                    return True
+                self._remove_old_reply_files()
+                system.reap_detached()
+                self.upgraded = self.upgraded or self.installation.changed(look_at_files=True)
+
+    def _wait_for_claim(self, current: Channel, bell: Bell, deadline: float) -> bool:
+        self.checked_caller = None
         while True:
-            should_exit = self.upgraded or not self._is_needed() or time.monotonic() > idle_until
-            if should_exit and current.withdraw():
-                return False
-            self.record.set_timeout(IDLE_CHECK_INTERVAL + ENGINE_TIMEOUT)
-            if current.wait_for_claim(min(IDLE_CHECK_INTERVAL, self.idle_timeout)):
+            caller = bell.wait(current.input_fd, max(0, deadline - time.monotonic()))
+            if caller and self._check_early(caller) and current.wait_for_claim(EARLY_CHECK_LIFETIME):
+                self.checked_caller = caller
                 return True
-            self._remove_old_reply_files()
-            system.reap_detached()
-            self.upgraded = self.upgraded or self.installation.changed(look_at_files=True)
+            if current.wait_for_claim(0):
+                return True
+            if time.monotonic() >= deadline:
+                return False
+
+    def _check_early(self, pid: int) -> bool:
+        """Make the checks that need only the id of a launcher that is on its way. Returns whether all have passed."""
+        if not self.project or self.project.broken_hooks or self.project.changes.stamps_changed():
+            return False
+        return self._can_answer(pid, shell_settings="")
 
     def _is_needed(self) -> bool:
         """False once the supervisor, the slot, the project, its hooks or Hookline itself is gone."""
@@ -208,9 +231,11 @@ class Runner:
 
     def _read_and_answer(self, current: Channel) -> None:
         header = current.read_header()
-        if not self.upgraded:
-            self.upgraded = self.installation.changed()
-        can_answer = not self.upgraded and self._fits(header, current)
+        if header.pid != self.checked_caller:
+            self.checked_caller = None
+        can_answer = current.is_held_by(header.pid)
+        if can_answer and not self.checked_caller:
+            can_answer = self._can_answer(header.pid, header.shell_settings)
         variables = self.environments.find(header.exports)
         if can_answer and variables:
             self._prepare_process(variables)
@@ -250,13 +275,15 @@ class Runner:
         finally:
             os.close(fd)
 
-    def _fits(self, header: Header, current: Channel) -> bool:
-        """Whether the caller sees the same project, and would run the hooks under the same conditions."""
+    def _can_answer(self, pid: int, shell_settings: str) -> bool:
+        """Whether Hookline is unchanged, and the caller sees the same project and has the same conditions."""
+        self.upgraded = self.upgraded or self.installation.changed()
+        if self.upgraded:
+            return False
         try:
             return (
-                posix_state.has_open(header.pid, channel.LAUNCHER_OUTPUT_FD, f"{current.name}.out")
-                and posix_state.is_working_in(header.pid, self.project_dir)
-                and posix_state.describe(header.pid, header.shell_settings) == self.conditions
+                posix_state.is_working_in(pid, self.project_dir)
+                and posix_state.describe(pid, shell_settings) == self.conditions
             )
         except OSError:
             return False
@@ -286,8 +313,15 @@ class Runner:
             self.environments.apply(variables)
             if self.leftovers:
                 self.leftovers.accept()
-        if self.project and (self.project.outdated() or posix_state.identity(os.curdir) != self.project_identity):
+        if self.project and self._is_outdated(self.project):
             self.is_spent = True
+
+    def _is_outdated(self, project: Project) -> bool:
+        if posix_state.identity(os.curdir) != self.project_identity:
+            return True
+        if self.checked_caller:
+            return project.changes.changed_apart_from_stamps()
+        return project.outdated()
 
     def _answer(self, host: str, native: str, payload: Payload, send_reply: Callable[[Reply], None]) -> None:
         call = Call(self.project_dir, host, native, self.entry, payload.parse)

@@ -21,7 +21,7 @@ from typing import Any
 
 from hookline.base import paths, system
 from hookline.base.system import posix_state, posix_worker
-from hookline.runtime import PYTHON_FLAGS, background, channel
+from hookline.runtime import PYTHON_FLAGS, background, bell, channel
 
 MAX_WORKERS = 12
 MAX_ALIKE = 8  # for callers with the same conditions, so that there is room for the others
@@ -48,6 +48,7 @@ def kind_of(conditions: list[object]) -> int:
 
 def start(project_dir: str, entry: str, shell_settings: str) -> None:
     """Start one more worker without waiting for it, unless one that fits this caller is free or already starting."""
+    bell.empty(os.path.join(paths.root_in_home(), system.relative_path(folder(project_dir, entry), paths.root())))
     if not posix_state.can_see_own_process():  # then a worker could not tell who is calling
         return
     if paths.is_spare():  # launchers look for workers only in the home folder
@@ -104,6 +105,7 @@ def show_presence(pool_folder: str, slot: int) -> None:
 
 def leave_slot(pool_folder: str, slot: int) -> None:
     clean_slot(pool_folder, slot)
+    bell.remove(pool_folder)
     with suppress(FileNotFoundError):
         os.unlink(_proof_path(pool_folder, slot))
 

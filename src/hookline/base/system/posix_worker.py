@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import stat
 import termios
 import time
 from collections.abc import Sequence
@@ -28,6 +29,19 @@ def open_writer(path: str) -> int:
 
 def open_both_ends(path: str) -> int:
     return os.open(path, os.O_RDWR | os.O_NONBLOCK)
+
+
+def open_shared_pipe(path: str) -> int:
+    """Open both ends of a pipe that any of several processes may create. Another file of that name is replaced."""
+    with suppress(FileNotFoundError):
+        fd = open_both_ends(path)
+        if stat.S_ISFIFO(os.fstat(fd).st_mode):
+            return fd
+        os.close(fd)
+        os.unlink(path)
+    with suppress(FileExistsError):
+        make_pipe(path)
+    return open_both_ends(path)
 
 
 def set_blocking(fd: int) -> None:
