@@ -45,7 +45,8 @@ else:
         """Turns `class Point(NamedTuple)` into a `collections.namedtuple` with the same fields and methods."""
 
         def __new__(cls, name, bases, body):
-            fields = type(name, (), body).__annotations__  # since Python 3.14 they are not in the body itself
+            # Since Python 3.14, only a finished class has the annotations.
+            fields = body.get("__annotations__") or type(name, (), body).__annotations__
             defaults = [body[field] for field in fields if field in body]
             made = namedtuple(name, fields, defaults=defaults)
             for key, value in body.items():

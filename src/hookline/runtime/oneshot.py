@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from hookline.base import system, user_code
-from hookline.base.errors import HooklineError
 from hookline.base.quick_typing import NoReturn
 from hookline.runtime import DENIED_STATUS, log, supervisor
 from hookline.runtime.call_record import CallRecord
@@ -78,5 +77,5 @@ def _write(fd: int, text: str) -> None:
 def _start_worker(project_dir: str, entry: str, shell_settings: str) -> None:
     from hookline.runtime import worker_pool  # not imported at all when workers are switched off
 
-    with suppress(OSError, HooklineError):  # the worker is only a cache
+    with suppress(Exception):  # the worker is only a cache, and the call has been answered
         worker_pool.start(project_dir, entry, shell_settings)
