@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal
+
+from hookline.base.quick_typing import Literal
 
 # Code that has to treat one kind of problem differently tests the code, and never the English text.
 Code = Literal[

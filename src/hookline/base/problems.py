@@ -1,9 +1,8 @@
 """Errors and notices as values, which can be kept and reported later."""
 
-from typing import NamedTuple
-
 from hookline.base import system
 from hookline.base.errors import Code, HooklineError
+from hookline.base.quick_typing import NamedTuple
 
 
 class Problem(NamedTuple):

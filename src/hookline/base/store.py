@@ -7,10 +7,10 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any
 
 VERSION = 1
 SESSION_LIFETIME = 30 * 24 * 3600  # seconds

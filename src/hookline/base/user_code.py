@@ -11,7 +11,8 @@ import gc
 import io
 import sys
 from contextlib import suppress
-from typing import Any
+
+from hookline.base.quick_typing import Any
 
 loaded = False  # whether this process has loaded a handler file, or a pack that does not come with Hookline
 called = False  # whether such a handler has run since the worker last looked

@@ -6,13 +6,13 @@ A key that could never match would be a guard that never fires, so it is refused
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import Any, Literal, NamedTuple
 
 from hookline import hosts
 from hookline.base.errors import closest, suggest
 from hookline.base.globs import Globs
 from hookline.base.lazy import lazy
 from hookline.base.pattern_syntax import split_pattern
+from hookline.base.quick_typing import Any, Literal, NamedTuple
 from hookline.engine import conditions
 from hookline.engine.conditions import as_list as as_list
 from hookline.engine.conditions import exceptions_in

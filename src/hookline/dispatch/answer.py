@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
+from hookline.base.quick_typing import NamedTuple
 from hookline.dispatch.reply import Reply
 from hookline.engine.deadlines import Deadlines
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from hookline.base.fit import Fit
+from hookline.base.quick_typing import TYPE_CHECKING, Any
 from hookline.model import branches
 from hookline.model.event import Event
 from hookline.model.tools import LISTING_TOOLS, is_kind

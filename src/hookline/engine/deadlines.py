@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
+from hookline.base.quick_typing import TypeVar
 from hookline.model.verdict import Verdict
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from hookline.base import git, paths, system
+from hookline.base.quick_typing import NamedTuple
 
 PROJECT_FOLDER = ".hookline"
 SHARED_FOLDER = "shared"  # in PROJECT_FOLDER

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from hookline.base import paths
 from hookline.base.errors import HooklineError, suggest
 from hookline.base.file_changes import FileChanges
 from hookline.base.lazy import import_name, lazy
 from hookline.base.problems import describe
+from hookline.base.quick_typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 from hookline.config.files import load_config
 from hookline.config.values import Config
 from hookline.engine.hook import Hook

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
 from hookline.base.lazy import import_name
+from hookline.base.quick_typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hookline.hosts.base import Host

@@ -1,10 +1,10 @@
 """What an adapter is: a `Host`, which decodes an `Incoming` call into events and encodes a verdict into a reply."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from hookline.base import system
 from hookline.base.lazy import import_name
+from hookline.base.quick_typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from hookline.base.store import Store
 from hookline.model.event import Event
 from hookline.model.event_types import ON_DEMAND_EVENTS, EventName

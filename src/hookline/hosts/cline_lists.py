@@ -6,9 +6,9 @@ Cline accepts many shapes besides the one that it shows the model: a bare string
 import re
 import shlex
 from itertools import groupby
-from typing import Any, NamedTuple
 
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any, NamedTuple
 from hookline.hosts.base import Incoming, Json
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
-from typing import Any
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any
 from hookline.hosts.base import Decoded, Incoming, Json, Tool, Tools
 from hookline.model import tool_arguments
 from hookline.model.event import Event

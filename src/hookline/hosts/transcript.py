@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
 
+from hookline.base.quick_typing import Any, TypeVar
 from hookline.hosts import memory
 from hookline.hosts.base import Incoming
 from hookline.model.event import Event, LazyFields

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hookline.base import git
+from hookline.base.quick_typing import TYPE_CHECKING
 from hookline.base.system import is_inside
 from hookline.model.event import Event
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from hookline.base import git
 from hookline.base.lazy import lazy
+from hookline.base.quick_typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 from hookline.model import tool_arguments
 from hookline.model.event_types import EVENTS, EventName, EventType
 from hookline.model.tools import ToolKind, kind_of

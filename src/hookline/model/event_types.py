@@ -1,7 +1,6 @@
 """The events that a hook can be for, and what a hook may do at each. A new event is a name and a row here."""
 
-from typing import Literal, NamedTuple
-
+from hookline.base.quick_typing import Literal, NamedTuple
 from hookline.model.verdict import Decision
 
 EventName = Literal[

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
 
 from hookline.base import paths
+from hookline.base.quick_typing import TYPE_CHECKING, Any
 from hookline.model.event import Event
 
 if TYPE_CHECKING:

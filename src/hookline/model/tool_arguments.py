@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import Any
 
 from hookline.base import system
 from hookline.base.lazy import lazy
+from hookline.base.quick_typing import Any
 from hookline.model.tools import UNKNOWN_KINDS, kind_of
 
 PATH_KEYS = ("file_path", "notebook_path", "path", "paths")

@@ -1,6 +1,6 @@
 """The kinds of tool. Tools have Claude Code's names on every agent, because most existing hooks expect those."""
 
-from typing import Literal
+from hookline.base.quick_typing import Literal
 
 ToolKind = Literal["shell", "read", "write", "search", "web", "agent", "mcp", "other"]
 

@@ -1,7 +1,8 @@
 """What a hook says about an event, and how two answers become one."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+
+from hookline.base.quick_typing import Any, Literal, NamedTuple
 
 Decision = Literal["", "allow", "ask", "deny"]
 

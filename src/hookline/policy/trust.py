@@ -4,11 +4,11 @@ import hashlib
 import os
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal
 
 from hookline.base import paths
 from hookline.base.file_changes import FileChanges
 from hookline.base.problems import describe
+from hookline.base.quick_typing import Literal
 from hookline.base.store import Store
 from hookline.engine.hook import Hook, broken_hooks
 from hookline.engine.sources import PROJECT_FOLDER, enclosing_folders

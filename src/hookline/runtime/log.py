@@ -9,10 +9,10 @@ import io
 import os
 import sys
 from contextlib import suppress
-from typing import Any
 
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any
 
 SIZE_LIMIT = 1 << 20  # a larger log is renamed to hooks.log.1
 _STDIN, _STDOUT, _STDERR = 0, 1, 2

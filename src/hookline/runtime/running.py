@@ -1,8 +1,7 @@
 """What runs for a project between calls: its workers, on a system that has them, and its background hooks."""
 
-from typing import Any
-
 from hookline.base import system
+from hookline.base.quick_typing import Any
 
 if system.CAN_FORK:
     from hookline.runtime import worker_pool

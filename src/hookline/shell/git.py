@@ -1,8 +1,8 @@
 """What git commands do, as far as their words say. Nothing here looks at a repository."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from hookline.base.quick_typing import NamedTuple
 from hookline.shell.model import Command, Unknown
 from hookline.shell.options import arguments, split_arguments
 

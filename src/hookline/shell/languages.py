@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from hookline.base import system
+from hookline.base.quick_typing import Any
 from hookline.shell.bash import reader as bash
 from hookline.shell.model import Command, Glob, Reading, WindowsGlob
 

@@ -3,10 +3,10 @@
 import posixpath
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from hookline.base import system
 from hookline.base.pattern_syntax import plain_name
+from hookline.base.quick_typing import NamedTuple
 
 _EXPANSION_STARTS = "$`{…"
 # A translation from PowerShell or cmd has notes that look like commands with these names. See `bash.notes`.

@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable
 from itertools import count
-from typing import TypeAlias
 
 from hookline.base import system
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.model import OR_SCRIPT, WRITTEN_AS, TooDeep
 
 _MAX_DEPTH = 50

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
 
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.bash.parser import Parser
 from hookline.shell.bash.placeholders import UNKNOWN_TEXT
 from hookline.shell.bash.scope import Changes, either

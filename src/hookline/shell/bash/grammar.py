@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NoReturn
 
+from hookline.base.quick_typing import NoReturn
 from hookline.shell.bash.lexer import WORD_ENDS, Lexer, simplify
 from hookline.shell.bash.syntax import (
     Assignment,

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NoReturn, TypeVar
 
+from hookline.base.quick_typing import NoReturn, TypeVar
 from hookline.shell.bash.syntax import (
     Arithmetic,
     Node,

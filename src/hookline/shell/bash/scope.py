@@ -6,8 +6,7 @@ be the name of a variable. That way they are undone and merged like variables.
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.bash.syntax import Function
 from hookline.shell.model import TooDeep
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TypeAlias
 
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.bash.builtins import BUILTINS, assign
 from hookline.shell.bash.expand import expand_text, expand_words, small_number
 from hookline.shell.bash.flow import catch_jumps, follow_call

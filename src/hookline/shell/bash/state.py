@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
 
 from hookline.base import system
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT, Placeholders, flatten_feeders, is_unresolved
 from hookline.shell.bash.scope import CWD, EXPORTED_PREFIX, Changes, Scope, scalar
 from hookline.shell.bash.syntax import Node

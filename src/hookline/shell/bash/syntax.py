@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from typing import TypeAlias
 
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.model import TooDeep
 
 MAX_DEPTH = 100

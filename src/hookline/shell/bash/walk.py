@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
+from hookline.base.quick_typing import Any
 from hookline.shell.bash.expand import expand_parts, expand_text, expand_words
 from hookline.shell.bash.flow import catch_jumps, join_paths, maybe, one_of, rejoin, repeat, subshell
 from hookline.shell.bash.placeholders import UNKNOWN_TEXT, flatten_feeders, is_unresolved

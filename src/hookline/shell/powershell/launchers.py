@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
+from hookline.base.quick_typing import NamedTuple
 from hookline.shell.powershell.parameters import Parameters, forget_arguments, pass_arguments
 from hookline.shell.powershell.signatures import SIGNATURES
 from hookline.shell.powershell.values import Argument, program_words

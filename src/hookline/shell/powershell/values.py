@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
+from hookline.base.quick_typing import NamedTuple
 from hookline.shell.translation import Word, command, environment_name, output_of, quoted
 
 

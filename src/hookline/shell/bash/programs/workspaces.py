@@ -8,8 +8,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import Any
 
+from hookline.base.quick_typing import Any
 from hookline.base.system import with_slashes
 from hookline.shell.bash.placeholders import MARK
 from hookline.shell.bash.scope import CWD
