@@ -86,3 +86,12 @@ def test_a_worker_of_the_first_release_does_not_keep_a_new_one_from_starting(pro
         free.write(b"\n")
         project.shell("ls", options={"env": {"HOOKLINE_WORKER": "1"}})
         wait_for(lambda: [worker["slot"] for worker in project.workers()] == [0, 1])
+
+
+@pytest.mark.parametrize(("folder", "is_tried"), [("packages/x", True), ("node_modules/x", False)])
+def test_the_virtualenv_of_a_dependency_is_never_run(project, folder, is_tried):
+    project.write(f"{folder}/.hookline/config.toml", "")
+    for name in "python", "hookline":
+        project.write(f"{folder}/.venv/bin/{name}", f"#!/bin/sh\ntouch {project.base}/ran\nexit 1\n", 0o755)
+    project.shell("ls", options={"cwd": project.root / folder})
+    assert (project.base / "ran").exists() == is_tried

@@ -11,11 +11,21 @@ hookline_try_virtualenv() {
     hookline_answer_with "$1/bin/python" -E -P -X utf8 -m hookline.runtime.own_engine "$hookline_host" "$hookline_native"
 }
 
+# A package that was downloaded may bring a virtualenv, which the user has not chosen to run.
+hookline_is_dependency() {
+    case $1 in
+        */node_modules/*) [ ! -e "$1/.hookline/run" ] ;;
+        *) return 1 ;;
+    esac
+}
+
 # The project may be in a subfolder of the one that has this launcher.
 hookline_root=$PWD
 while :; do
-    hookline_try_virtualenv "$hookline_root/.venv"
-    hookline_try_virtualenv "$hookline_root/venv"
+    if ! hookline_is_dependency "$hookline_root"; then
+        hookline_try_virtualenv "$hookline_root/.venv"
+        hookline_try_virtualenv "$hookline_root/venv"
+    fi
     if [ -e "$hookline_root/.hookline/run" ] || [ -e "$hookline_root/.git" ] || [ -z "$hookline_root" ]; then break; fi
     hookline_root=${hookline_root%/*}
 done
