@@ -7,10 +7,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
 
 from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from hookline.base.system.linux_watch import Watch

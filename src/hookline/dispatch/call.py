@@ -8,11 +8,11 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from hookline import hosts
 from hookline.base import paths
 from hookline.base.problems import Problem, describe
+from hookline.base.quick_typing import NamedTuple
 from hookline.base.session_id import clean_session_id
 from hookline.base.store import Store
 from hookline.dispatch import answering

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypedDict
 
 from hookline.base import paths
+from hookline.base.quick_typing import TYPE_CHECKING
 from hookline.base.store import Store
 from hookline.engine.sources import PROJECT, Source, reached_by_exports
 from hookline.model.event import Event
@@ -16,6 +16,7 @@ from hookline.model.verdict import SILENCE, Verdict, merge_all
 _MOST_ASKS = 50
 
 if TYPE_CHECKING:
+    from typing import TypedDict
 
     class Held(TypedDict):
         """Context and warnings that wait for an event that can take them."""

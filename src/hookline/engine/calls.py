@@ -1,11 +1,11 @@
 """Call a hook within its deadline, and check that its verdict is one that the event permits."""
 
 import time
-from typing import NamedTuple
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.base.problems import Problem, describe
+from hookline.base.quick_typing import NamedTuple
 from hookline.engine import failures, nesting
 from hookline.engine.deadlines import TIME_LIMIT, Deadlines
 from hookline.engine.hook import Hook

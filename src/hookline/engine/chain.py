@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import groupby
-from typing import Any
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.base.lazy import lazy
 from hookline.base.problems import Problem
+from hookline.base.quick_typing import Any
 from hookline.engine import nesting
 from hookline.engine.allows import Allows
 from hookline.engine.calls import HookCall, Step, call_hook, call_in_parallel, failed_step

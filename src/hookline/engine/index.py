@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, cast
 
 from hookline.base.pattern_syntax import is_windows_pattern, plain_name
+from hookline.base.quick_typing import TYPE_CHECKING, cast
 from hookline.engine.conditions import Condition, Target, ToolCondition, as_list
 from hookline.engine.hook import Hook
 from hookline.engine.path_condition import PathCondition, PathIndex

@@ -7,11 +7,11 @@ for one and the same of these, and so does `unless`: an exception for one comman
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
 
 from hookline.base.fit import Fit
 from hookline.base.globs import PossiblePath
 from hookline.base.lazy import lazy
+from hookline.base.quick_typing import TYPE_CHECKING, Any
 from hookline.engine.conditions import CommandCondition, Condition, Target
 from hookline.model import branches
 from hookline.model.event import Event

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
+from hookline.base.quick_typing import Any
 from hookline.hosts.base import Decoded, Incoming, Json, if_given, joined, present
 from hookline.model import event_types
 from hookline.model.event import Event
 from hookline.model.event_types import EventName
-from hookline.model.verdict import Verdict
+from hookline.model.verdict import SILENCE, Verdict
 
 EVENTS: dict[str, EventName] = {row.script_name: name for name, row in event_types.EVENTS.items() if row.sent_by_agents}
 EVENTS["PostToolUseFailure"] = "post-tool"  # a failed call is a post-tool event first, and an on-error event after it
@@ -50,6 +50,8 @@ def compaction(incoming: Incoming, only_if: Callable[[Event], bool] | None = Non
 
 
 def encode(incoming: Incoming, event: Event, verdict: Verdict, new_input: Mapping[str, Any] | None = None) -> Json:
+    if verdict is SILENCE and new_input is None:  # by far the most common
+        return {}
     reply = present(systemMessage=joined(verdict.warnings))
     if event.event_type.subject == "permission":
         return reply | specific_output(incoming, present(decision=permission_answer(verdict, new_input)))

@@ -11,10 +11,10 @@ import marshal
 import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any, TypeVar
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any, TypeVar
 from hookline.engine.deadlines import Deadlines
 from hookline.model.verdict import SILENCE, Verdict
 

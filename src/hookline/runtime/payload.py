@@ -7,10 +7,10 @@ import io
 import json
 import os
 import time
-from typing import Any
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any
 
 SIZE_LIMIT = 64 << 20
 SILENCE_TIMEOUT = 20.0  # seconds; on a machine that is swapping, an agent can stall for a long time

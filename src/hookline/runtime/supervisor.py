@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from hookline.base import system, user_code
 from hookline.base.errors import HooklineError
+from hookline.base.quick_typing import Any
 from hookline.engine.deadlines import Deadlines
 from hookline.runtime.call_record import CallRecord
 
