@@ -71,8 +71,18 @@ def has_data(fd: int) -> bool:
 def spawn_in_new_session(argv: Sequence[str], fd: int, fd_in_child: int) -> None:
     """Start a program that outlives this process and its terminal. It gets the open file `fd` as `fd_in_child`."""
     # The copy matters when the two numbers are equal: some systems would then close the file at the exec.
-    pass_file = (os.POSIX_SPAWN_DUP2, os.dup(fd), fd_in_child)
-    os.posix_spawn(argv[0], list(argv), os.environ, file_actions=[pass_file], setsid=True)
+    copy = os.dup(fd)
+    pass_file = (os.POSIX_SPAWN_DUP2, copy, fd_in_child)
+    try:
+        os.posix_spawn(argv[0], list(argv), os.environ, file_actions=[pass_file], setsid=True)
+    except NotImplementedError:  # this Python was built for an old C library, as conda's is
+        if os.fork() == 0:
+            try:
+                os.setsid()
+                os.dup2(copy, fd_in_child)
+                os.execv(argv[0], list(argv))
+            finally:
+                os._exit(1)
 
 
 def is_in_session(pid: int, leader: int) -> bool:
