@@ -29,9 +29,11 @@ hookline_call_worker() {
     } >&4
     [ -z "$hookline_sends" ] || hookline_send_payload
     exec 4<&- 5>&- 7<&-
-    # A worker that is awake marks NAME.free. Looking for up to a millisecond is cheaper than starting the timer.
+    # A worker that is awake marks NAME.free. Looking for a millisecond or two is cheaper than starting the timer.
     hookline_looks=100
-    until [ -x "$hookline_channel.free" ] || [ ! -p "$hookline_channel.free" ] || [ $((hookline_looks -= 1)) = 0 ]; do :; done
+    until [ -x "$hookline_channel.free" ] || [ ! -p "$hookline_channel.free" ] || [ $((hookline_looks -= 1)) = 0 ]; do
+        [ $((hookline_looks % 20)) != 0 ] || (:) # waiting for a subshell gives the worker this core, if none is free
+    done
     if [ "$hookline_looks" = 0 ] || ! IFS= read -r hookline_line <&6; then hookline_line=; fi
     case $hookline_line in
         '' | send | env | again | declined) hookline_rare hookline_wait ;;
