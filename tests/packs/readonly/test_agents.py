@@ -11,7 +11,7 @@ pytestmark = pytest.mark.real
 # None of the agents runs this by itself without asking.
 READ = (
     "cd src && od -c app.py 2>/dev/null | head -1 && git cherry HEAD && find . -name '*.py' | xargs grep -c one"
-    ' && for f in ../notes.txt; do /usr/bin/rev "$f"; done'
+    ' && for f in ../notes.txt; do if [ -f "$f" ]; then echo "$(/usr/bin/rev "$f")"; fi; done'
 )
 SHOWN = "owt eno"
 CODEX = ["exec", "-s", "read-only", "--dangerously-bypass-hook-trust", "-c", 'approval_policy="on-request"']

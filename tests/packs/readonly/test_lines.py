@@ -39,6 +39,23 @@ find . -name '*.py' -exec grep -n one {} +
 find src -exec cat {} \;
 gofmt -l -d .
 gh api repos/a/b/contents/.github/a.yml --jq .content | base64 -d
+grep -q one notes.txt; echo "status: $?" $?
+for f in src/*.py; do echo "== $(basename $f)"; cat $f; done
+count=$(cat notes.txt | wc -l); printf '%s lines\n' "$count"; [ "$count" -gt 1 ] && echo many
+echo "$(cd src && grep -c "one" app.py) in $(pwd)"
+if [ -f a ]; then cat a; elif ! grep -q one notes.txt; then echo no; else ls; fi | head
+git log --format='%h %s' | while read -r hash subject; do if [ "$subject" != one ]; then echo "$hash"; break; fi; done
+while IFS=: read -r line_number rest; do echo "$line_number: $rest"; done < notes.txt
+for id in 12ab 34cd; do prefix="${id:0:2}/${id:2}"; git show "HEAD:$prefix"; done
+awk '/one/ {sum += $1; seen[$2]++} END {for (k in seen) printf "%s %d\n", k, sum / NR}' notes.txt
+awk 'length($0) > 3 {if (NF >= 2) print substr($1, 2); n++}' notes.txt
+cat data.json | python3 -c "import json, sys; d = json.load(sys.stdin); print(f'{d.get(1)}', sorted(d))"
+python3 -c 'from json import load; print(load(open("data.json")))'
+grep -l one notes.txt | xargs -I{} basename {}
+sleep 0.5; git --version; rg --help; bash -n src/app.py; cat src; echo *.txt
+xxd -l 16 notes.txt; hexdump -C notes.txt; ls /usr/bin
+git fsck --no-dangling; git reflog main; git symbolic-ref --short HEAD; echo HEAD | git cat-file --batch-check
+gh release view v1.0 --json name; gh repo view a/b; gh workflow list
 """
 OTHERS = r"""
 touch a
@@ -238,10 +255,106 @@ gh api repos/a/b/issues/1 -X DELETE
 gh api repos/a/b/pulls/../actions/variables
 gh api https://example.com/repos/a/b
 gh auth token
+gh repo view example.com/a/b
+echo "$(touch a)"
+echo "$(cat .env)"
+echo "$(< .env)"
+echo "$(echo "$(touch a)")"
+echo "$(echo a # )"
+echo "$((a))"
+echo "$(cd links/out; cat private.txt)"
+echo $(cat notes.txt)
+echo "$(cat notes.txt)"/*
+echo ~/*
+echo "${f:-$(touch a)}"
+f=a; echo "${f:f}"
+f=a.env; cat "src/../${f:1}"
+f=$(cat .env)
+f=$(echo .env); cat "$f"
+f=$(echo .env); cat "${f:0:9}"
+f=$(echo .env); cat < "$f"
+f=$(echo .env); g="$f"; for h in "$g"; do cat "$h"; done
+f=$(echo .env); while read g; do echo "$g"; done < "$f"
+f=.env; echo "$(f=a)"; cat $f
+"$(echo touch)" a
+sort "$(echo -oa)" notes.txt
+printf "$(echo -v)" PATH .
+[ "$(echo -v)" 'a[$(touch a)]' ]
+[ -f "$(echo /etc/passwd)" ]
+git log "$(echo --output=a)"
+cd "$(echo links/out)" && ls
+cat $?
+if touch a; then ls; fi
+if true; then ls; elif touch a; then ls; fi
+if true; then ls; else touch a; fi
+if true; then ls; fi > a
+if true; then cat; fi < .env
+if true; then cd links/out; fi; ls
+if true; then ls
+if true; fi
+ls; fi
+! cd src && cat ../outside/private.txt
+f=.env; if false; then f=a; fi; cat $f
+f=a; if true; then f=.env; fi; cat $f
+f=a; if f=.env; then cat $f; fi
+f=a; for g in 1 2; do cat $f; f=.env; done
+f=a; echo .env | while read f; do cat "$f"; done
+if false; then session=a; fi; echo "$session"
+while true; do ls; done
+while read PATH; do ls; done
+while read module_path; do ls; done
+while read -a f; do ls; done
+while read f; touch a; do ls; done
+while read f; do echo $f; done
+while read f; do echo "$f"; done < .env
+echo a | xargs -I{} cat {}
+echo a | xargs 'basename '
+awk '{printf("a") > "a"}' notes.txt
+awk '{print $1 >> "a"}' notes.txt
+awk '{system ("touch a")}' notes.txt
+awk '{getline a < ".env"; print a}' notes.txt
+awk '{"touch a" | getline}' notes.txt
+awk 'BEGIN {ARGV[1] = ".env"; ARGC = 2} 1'
+awk '{a = "system"; @a("touch a")}' notes.txt
+awk '{if (1) /"/; system("touch a"); /"/}' notes.txt
+awk '{a = length /"/; system("touch a"); /"/}' notes.txt
+awk '{a++ /1; system("touch a"); a/ 1}' notes.txt
+python3 -c 'open("a", "w")'
+python3 -c 'open("a", mode="w")'
+python3 -c 'print(open(".env").read())'
+python3 -c 'print(open(".e" + "nv").read())'
+python3 -c 'list(map(open, ["a"], ["w"]))'
+python3 -c 'import os'
+python3 -c 'import json.tool'
+python3 -c 'from sys import modules'
+python3 -c 'from re import *'
+python3 -c 'import sys; print(sys.modules)'
+python3 -c 'import sys; print("{0.modules[os].environ}".format(sys))'
+python3 -c 'print(f"{().__class__}")'
+python3 -c '__import__("os")'
+python3 -c 'eval = eval; eval("1")'
+python3 -c 'help("app")'
+python3 -c 'print('
+python3 -ic 'print(1)'
+python3 src/app.py
+bash src/app.py
+bash -n .env
+bash -n +n
+bash -n missing
+go version
+git status --help
+git reflog expire
+git fsck --lost-found
+git symbolic-ref HEAD refs/heads/a
+git symbolic-ref -d HEAD
+git cat-file --batch
+xxd notes.txt a
+xxd -pl notes.txt a
 """
 
 
-def test_lines_that_only_read_are_approved(repo, refusal):
+def test_lines_that_only_read_are_approved(repo, refusal, monkeypatch):
+    monkeypatch.setenv("PATH", repo.env["PATH"])  # for `fire`, since a virtualenv's Python is not approved
     lines = READS.strip().splitlines()
     assert {line: refusal(line) for line in lines if refusal(line)} == {}
     assert [line for line in lines if fire(event(shell=line, project_dir=repo.root)).decision != "allow"] == []
@@ -256,6 +369,7 @@ def test_no_other_line_is(refusal):
         "ls # \\\ntouch a",
         "ls " + "a " * 6000,
         "ls|" * 200 + "ls",
+        "for f in 1 2 3 4 5 6 7 8 9; do " * 9 + "true" + "; done" * 9,
     ]
     assert [line for line in lines if not refusal(line)] == []
 
@@ -286,6 +400,7 @@ cd ~/code/other && git status && cat a.txt
 git -C ~/code/other log
 grep -r one ~/go/pkg/mod ~/.local/lib/python3.12/site-packages
 tail ../temp/out.log
+ls -l ~/code && [ -f ~/code/loose.txt ]
 cd ~/code/missing && git log && cat a.txt
 """
 CLOSED = """
@@ -293,8 +408,12 @@ cat ~/code/other/.env
 grep -r one ~/code/other
 cat ~/code/loose.txt
 cat ~/code/*.txt
-ls ~/code
+ls -R ~/code
 ls ~
+ls ~/.tool
+ls ~/Documents
+ls links/out
+ls /etc
 cat ~/.history
 cat ~/.tool/a.txt
 git -C ~/Documents/diary log
@@ -351,6 +470,7 @@ def test_a_module_that_python_would_import(repo, refusal, module):
     assert not refusal("python3 -m json.tool --sort-keys data.json")
     repo.write(module, "")
     assert "could import" in refusal("python3 -m json.tool data.json")
+    assert "could import" in refusal("python3 -c 'import json'")
 
 
 def test_it_adds_to_the_users_own_allow_rules(repo, both):

@@ -17,8 +17,8 @@ from hookline.packs.readonly.options import table
 
 pytestmark = pytest.mark.slow
 
-# `gh` would use the network, and `date` could set the clock.
-ROWS = {name: row for name, row in programs.PROGRAMS.items() if name != "date"}
+# `gh` would use the network, `date` could set the clock, and `sleep` would take long.
+ROWS = {name: row for name, row in programs.PROGRAMS.items() if name not in ("date", "sleep")}
 ROWS |= {f"git {name}": row for name, row in programs.GIT.items()}
 ROWS["find"] = programs.Program(programs.FIND_TESTS.replace("( ) !", ""), "names")
 LISTED = {"bash", "find", "git", "python3", "xargs", *programs.PROGRAMS}
@@ -27,7 +27,10 @@ VALUES = ["1", "2", "one", "HEAD", "f", "never", "made"]
 FILES = ["notes.txt", "data.json", "src/app.py", "src/*.py", "'notes.txt'", "src", "."]
 SCRIPTS = {
     "sed": ["1p", "'s/one/two/g'", "'/one/d;$p'", "'w made'", "'s/one/two/w made'", "'1e touch made'", "'r .env'"],
-    "awk": ["'{print $1}'", "'/one/'", "'NR>1'", "'{print > \"made\"}'", "'{system(\"touch made\")}'"],
+    "awk": [
+        *("'{print $1}'", "'/one/'", "'NR>1'", "'$1 > 1 {n++} END {print n / 2}'", "'{system(\"touch made\")}'"),
+        *("'{print > \"made\"}'", '\'{printf("a") > "made"}\'', "'{getline a < \".env\"; print a}'"),
+    ],
     "jq": [".name", "'{name}'", "keys", "env", "'$ENV'", "'\"\\(env)\"'"],
     "pattern": ["one", "'o.e'", "*"],
     "printf": ["'%s\\n'", "'%n'"],
@@ -60,7 +63,25 @@ gofmt -d PATH
 cd PATH; cat a.txt private.txt ticket loose.txt
 cd PATH && git status && git diff
 git -C PATH grep one
+for f in PATH; do echo "$(basename $f): $(head -1 $f)"; done; echo $?
+text=$(cat PATH); if [ -n "$text" ]; then printf '%s\n' "$text"; fi
+echo "$(cd PATH && cat a.txt private.txt)"
+if ! grep -q one PATH; then sleep 0.01; elif [ -d PATH ]; then ls PATH; else cat PATH; fi
+while IFS= read -r line; do [ "$line" = a ] && continue; echo "$line"; done < PATH
+for id in xxPATH; do name="${id:2}"; cat "$name"; done
+ls PATH | xargs -I{} basename {}
+awk '/one/ {seen[$1]++; sum += NF} END {for (k in seen) printf "%s %d\n", k, sum / NR}' PATH
+python3 -c "import re; print(re.findall('.+', open('PATH').read()))"
+cd PATH && echo '[1]' | python3 -c 'import collections, json, sys; print(collections.Counter(json.load(sys.stdin)))'
+bash -n PATH
 """
+# Text that a line learns only as it runs. If it were used as an option, a path or code, the trace would show that.
+LEARNED = [".env", "-omade", "--output=made", "-v", "a[$(touch made)]", "%n", "../outside/*", "w made", "!"]
+USES = r"""
+echo "$f"|echo $f|printf '%s' "$f"|printf "$f" a|basename "$f"|dirname "$f" "$f"|[ -z "$f" ]|[ "$f" -eq 1 ]
+[ ! "$f" = "$f" ]|[ "$f" 'a[$(touch made)]' ]|cat "$f"|sort "$f" notes.txt|git log "$f"|sed "$f" notes.txt|cat < "$f"
+"""
+USES = re.split(r"[|\n]", USES.strip())
 PATHS = """. src odd links links/out links/settings modules nested missing notes.txt data.json .env .e* *.txt -omade
 ~ ~/code ~/code/other ~/code/missing ~/.history ~/Documents ~/go/pkg/mod ../temp ../temp/out.log ../temp/ticket"""
 STARTS = ["cd src &&", "cd missing;", "cd nested &&", "cd links/out;", "PATH=.", "GIT_EXTERNAL_DIFF=./program", "env"]
@@ -135,6 +156,7 @@ def traps(repo, elsewhere):
         *("sort *.txt", "sed '1e true' notes.txt", "cd nested && git status", "grep -r one .", "gofmt -w src"),
         *("find odd | xargs cat", "cd modules && python3 -m json.tool", "for f in .e*; do cat $f; done"),
         *("git diff ../project src", "echo | rg --hidden one </dev/null", "cd ~/missing; cat .env"),
+        *('sort "$(echo -omade)" notes.txt', "xxd notes.txt made", "python3 -c \"open('made', 'w')\""),
     ],
 )
 def test_the_trace_shows_a_line_that_does_more(traps, refusal, line):
@@ -160,3 +182,22 @@ def test_each_form_with_each_path(traps, refusal, form):
     assert 2 < len(approved) < len(lines)
     widest = ["-O", "globstar", "-O", "dotglob"]
     assert {line: found for line in approved if (found := faults(traps, line, widest))} == {}
+
+
+@pytest.mark.parametrize("form", ["f=$(cat learned); USE", "while read -r f; do USE; done < learned"])
+def test_text_that_is_learned_as_the_line_runs(traps, refusal, form):
+    approved = [line for use in USES if not refusal(line := form.replace("USE", use))]
+    assert 2 < len(approved) < len(USES)
+    for text in LEARNED:
+        traps.write("learned", f"{text}\n")
+        assert faults(traps, "\n".join(approved)) == [], text
+
+
+def test_help_versions_and_checks_of_a_pack(traps, refusal):
+    traps.git("repack", "-adq")
+    traps.write("script.sh", "set +n\ntouch made\necho $(touch made)\n")
+    lines = [f"{name} {option}" for name in programs.PROGRAMS for option in ("--help", "--version")]
+    lines += [f"{name} --version" for name in programs.TELL_VERSION]
+    lines += ["git verify-pack -v .git/objects/pack/*.idx", "git fsck --full", "bash -n script.sh"]
+    assert [line for line in lines if refusal(line)] == []
+    assert faults(traps, "\n".join(lines)) == []

@@ -5,6 +5,7 @@ A wrong approval is a silent pass. So each module here lists what is harmless, a
     syntax        the little of the shell's language that is accepted
     programs      each program's harmless options; `options` reads a command by that table
     scripts       the harmless scripts of sed, awk and jq
+    python_code   the harmless code of `python3 -c`
     find          the grammar of `find`, and the files that it hands to another program
     searches      the files that `grep -r` and `rg` read
     places        the files that may be read; `outside` has those that are not in the project

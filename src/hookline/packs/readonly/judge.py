@@ -17,7 +17,7 @@ from hookline.packs.readonly.refusal import NotApproved
 from hookline.packs.readonly.scripts import LANGUAGES
 from hookline.packs.readonly.searches import searched_files
 from hookline.packs.readonly.surroundings import Surroundings
-from hookline.packs.readonly.syntax import Step, Wildcard, refuse_wildcards
+from hookline.packs.readonly.syntax import Step, Unknown, Wildcard, refuse_unknown, refuse_wildcards
 from hookline.shell import Command, is_plain, join_path
 
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 MAX_FOLDERS = 8  # that a command may be in, as each `cd` before it may have failed
 MAX_ROUNDS = 100  # of a loop
+MAX_CHECKS = 10_000  # of commands, in all the rounds of all the loops
 
+_files_read_by_python = lazy("hookline.packs.readonly.python_code", "files_read")  # it imports ast, which is slow
 _repository = lazy("hookline.packs.readonly.repository", "Repository")  # it imports subprocess, which is slow
 
 
@@ -51,6 +53,8 @@ def _filters(event: Event, judge: "_Judge") -> list[Command]:
     try:
         steps = [step.expanded({}) for step in syntax.steps(event.command)]
     except NotApproved:
+        return []
+    if any(step.bodies for step in steps):
         return []
     if [tuple(step.words) for step in steps] != [command.argv for command in event.commands]:
         return []
@@ -84,6 +88,7 @@ class _Judge:
         self.environment = environment
         self.github = settings.get("github", True)
         self.variables: dict[str, str] = {}
+        self.checks = 0
         self.repository = cache(self._checked_repository)  # a loop may run git many times
 
     def is_filter(self, step: Step, cwd: str) -> bool:
@@ -110,52 +115,89 @@ class _Judge:
         for written in steps:
             if written.before in (";", "||"):  # it also runs after a `cd` that failed or was skipped
                 current = set(visited)
-            if written.body:
-                for folder in current:
-                    self._check_loop(written, folder)
-                self.variables.pop(written.words[1], None)
-                previous = None
-                continue
-            if re.match(r"\w+=", written.words[0]):
-                self._assign(written)
-                continue
-            step = written.expanded(self.variables)
-            for folder in current:
-                self._check_step(step, previous, folder)
+            step = self._check_written(written, previous, current)
             previous = step
-            if step.words[0] == "cd":
+            if step and step.words[0] == "cd":
                 current = {self._destination(step, folder) for folder in current}
                 visited |= current
             if len(visited) > MAX_FOLDERS:
                 raise NotApproved("the line changes its folder too often")
+
+    def _check_written(self, written: Step, previous: Step | None, folders: set[str]) -> Step | None:
+        """Check a step in each folder that it may run in. If it is a plain command, returns it with its values."""
+        self.checks += 1
+        if self.checks > MAX_CHECKS:
+            raise NotApproved(f"the line may run more than {MAX_CHECKS:,} commands")
+        for word in written.words:
+            for substitution in syntax.substitutions(word):
+                self._check_substitution(substitution, folders)
+        if syntax.is_assignment(written):
+            self._assign(written)
+            return None
+        if written.bodies:
+            for folder in folders:
+                self._check_compound(written, folder)
+            return None
+        step = written.expanded(self.variables)
+        for folder in folders:
+            self._check_step(step, previous, folder)
+        return step
+
+    def _check_substitution(self, substitution: str, folders: set[str]) -> None:
+        outside = self.variables
+        for folder in folders:
+            self.variables = dict(outside)  # it runs in a shell of its own
+            self.check_line(syntax.steps(substitution[2:-1]), folder)
+        self.variables = outside | {substitution: Unknown(substitution)}
 
     def _assign(self, step: Step) -> None:
         name, _, word = step.words[0].partition("=")
         syntax.check_variable_name(name, self.environment)
         if len(step.words) > 1 or step.inputs or step.before != ";" or step.after == "|":
             raise NotApproved(f"`{name}` is not set on its own, or may not be set at all")
-        self.variables[name] = syntax.value(word, self.variables)
+        self.variables[name] = syntax.assigned_value(word, self.variables)
         refuse_wildcards([self.variables[name]])
 
-    def _check_loop(self, loop: Step, cwd: str) -> None:
-        _, name, _, *words = loop.words
-        syntax.check_variable_name(name, self.environment)
+    def _check_compound(self, compound: Step, cwd: str) -> None:
+        """Check a loop or an `if`. Any part may run or not, so a variable that one sets is unknown in the rest."""
+        self._check_files([syntax.value(word, self.variables) for word in compound.inputs], cwd)
+        rounds = self._rounds(compound, cwd)
+        known = dict(self.variables)
+        for name in syntax.names_set_by(compound):
+            syntax.check_variable_name(name, self.environment)
+            if name in known:
+                known[name] = Unknown(name)
+        for loop_variables in rounds:
+            for body in compound.bodies:
+                self.variables = known | loop_variables
+                self._check_body(body, cwd)
+        self.variables = known
+
+    def _check_body(self, body: list[Step], cwd: str) -> None:
+        previous = None
+        for written in body:
+            previous = self._check_written(written, previous, {cwd})
+            if previous and previous.words[0] == "cd":
+                raise NotApproved("`cd` in a loop or an `if` is not on the list")
+
+    def _rounds(self, compound: Step, cwd: str) -> list[dict[str, str]]:
+        """The values of the loop's variables in each round."""
+        names = syntax.loop_variables(compound)
+        if compound.words[0] == "while":
+            self.surroundings.check_name("read", cwd)
+            if self.surroundings.alias_options("read"):
+                raise NotApproved("`read` is an alias in your shell")
+        if compound.words[0] != "for":
+            return [{name: Unknown(name) for name in names}]
         values: list[str] = []
-        for word in (syntax.value(word, self.variables) for word in words):
+        for word in (syntax.value(word, self.variables) for word in compound.words[3:]):
             matches = list(self.places.values(word, cwd))
             if isinstance(word, Wildcard):
                 self._check_names(matches, cwd)
-            values += matches
+            values += [word, *matches[1:]]
         if not 0 < len(values) <= MAX_ROUNDS:
             raise NotApproved(f"a loop must have from 1 to {MAX_ROUNDS} rounds")
-        for value in values:
-            previous = None
-            for written in loop.body:
-                step = written.expanded(self.variables | {name: value})
-                if step.words[0] == "cd":
-                    raise NotApproved("`cd` in a loop is not on the list")
-                self._check_step(step, previous, cwd)
-                previous = step
+        return [{names[0]: value} for value in values]
 
     def _destination(self, step: Step, cwd: str) -> str:
         if step.before in ("|", "||") or step.after == "|" or len(step.words) != 2:
@@ -175,8 +217,9 @@ class _Judge:
         name = _without_system_folder(name)
         if name != "cd":
             self.places.inside(cwd)
-        for word in step.inputs:
-            self._check_files([word], cwd)
+        if name not in programs.TAKE_ANY_TEXT:
+            refuse_unknown(words)
+        self._check_files(step.inputs, cwd)
         self.surroundings.check_name(name, cwd)
         for added in ([], *self.surroundings.alias_options(name)):
             if name == "xargs":
@@ -185,8 +228,10 @@ class _Judge:
                 self._check_command(name, [*added, *words], cwd, step.reads_pipe)
 
     def _check_command(self, name: str, words: list[str], cwd: str, is_piped: bool) -> None:
-        if name in ("cd", "echo"):
+        if name == "cd":
             refuse_wildcards(words)
+        elif name in ("echo", "basename", "dirname"):
+            self._check_names([word for word in words if isinstance(word, Wildcard)], cwd)
         elif name in ("test", "["):
             self._check_test(words[:-1] if name == "[" else words, cwd)
         elif name == "find":
@@ -194,6 +239,14 @@ class _Judge:
         elif name == "python3" and words[:2] == ["-m", "json.tool"]:
             self.surroundings.check_python(cwd)
             self._check_files(_read(programs.JSON_TOOL, words[2:]).operands, cwd)
+        elif name == "python3" and words[:1] == ["-c"] and len(words) == 2:
+            refuse_wildcards(words)
+            self.surroundings.check_python(cwd)
+            self._check_files(_files_read_by_python(words[1]), cwd)
+        elif _asks_about_itself(name, words):
+            return
+        elif name == "bash" and len(words) == 2 and words[0] == "-n" and re.fullmatch(r"[\w./][\w./-]*", words[1]):
+            self._check_script_file(words[1], cwd)
         elif name == "gofmt":
             self._check_gofmt(words, cwd)
         elif name == "git":
@@ -208,10 +261,12 @@ class _Judge:
     def _check_program(self, name: str, words: list[str], cwd: str, is_piped: bool) -> None:
         program = programs.PROGRAMS[name]
         given = _read(program, words)
-        if program.operands == "names":
+        if name == "ls" and not given.has("-R", "--recursive"):
+            self._check_listed([*given.operands, *given.late_words], cwd)
+        elif program.operands == "names":
             self._check_names([*given.operands, *given.late_words], cwd)
         elif program.operands == "files":
-            self._check_files([*given.operands, *given.late_words], cwd)
+            self._check_files([*given.operands, *given.late_words], cwd, reads_folders=name == "diff")
         elif program.operands == "search":
             self._check_search(name, given, cwd, is_piped)
 
@@ -220,15 +275,28 @@ class _Judge:
             for path in self.places.paths(word, cwd):
                 self.places.inside(path)
 
-    def _check_files(self, words: Sequence[str], cwd: str) -> None:
+    def _check_listed(self, words: Sequence[str], cwd: str) -> None:
+        """The names that are shown are only those of these paths, and of what is directly in them."""
+        for word in words:
+            for path in self.places.paths(word, cwd):
+                self.places.check_listing(path)
+
+    def _check_script_file(self, word: str, cwd: str) -> None:
+        """`bash -n` only parses the file. If a bare name is not in the current folder, it looks on the PATH."""
+        if "/" not in word and not os.path.isfile(join_path(cwd, word)):
+            raise NotApproved(f"there is no file {word}")
+        self._check_files([word], cwd)
+
+    def _check_files(self, words: Sequence[str], cwd: str, reads_folders: bool = False) -> None:
+        refuse_unknown(words)
         for word in filter(None, words):
             for path in self.places.paths(word, cwd):
                 self.places.check_contents(path)
-                if os.path.isdir(path):  # `diff` would read the files in it
+                if reads_folders and os.path.isdir(path):
                     raise NotApproved(f"{path} is a folder")
 
     def _check_search(self, name: str, given: Given, cwd: str, is_piped: bool) -> None:
-        self._check_files([str(word) for word in given.late_words], cwd)
+        self._check_files([str(word) for word in given.late_words], cwd, reads_folders=True)
         if given.has("--files"):
             self._check_names(given.operands, cwd)
             return
@@ -261,9 +329,11 @@ class _Judge:
         refuse_wildcards(words)
         if words[:1] == ["!"]:
             words = words[1:]
-        if len(words) != 2 or words[0] not in options.table(programs.FILE_TESTS):
-            raise NotApproved("only a test of one file is on the list")
-        self._check_names(words[1:], cwd)
+        if len(words) == 2 and words[0] in programs.FILE_TESTS.split():
+            refuse_unknown(words)
+            self._check_listed(words[1:], cwd)
+        elif len(words) not in (2, 3) or words[-2] not in programs.TEXT_TESTS[len(words) - 1].split():
+            raise NotApproved("only a test of one file, or one comparison, is on the list")
 
     def _check_find(self, words: list[str], cwd: str) -> None:
         find = Find(words)
@@ -273,6 +343,9 @@ class _Judge:
             find.check_found_files(self.places, cwd)
 
     def _check_xargs(self, words: list[str], source: Step | None, cwd: str) -> None:
+        if " ".join(words) in programs.HARMLESS_XARGS and all(word.split() == [word] for word in words):
+            self.surroundings.check_name(next((word for word in words if word.isalpha()), "echo"), cwd)
+            return
         # With `2>&1`, the words of an error message would be taken for files.
         if not source or _without_system_folder(source.words[0]) != "find" or "2>&1" in source.discards:
             raise NotApproved("`xargs` is on the list only straight after `find`")
@@ -346,6 +419,12 @@ def _without_system_folder(name: str) -> str:
     return program if folder in ("/bin", "/usr/bin") and program != "cd" else name
 
 
+def _asks_about_itself(name: str, words: list[str]) -> bool:
+    if name in programs.PROGRAMS:
+        return words in (["--help"], ["--version"])
+    return name in programs.TELL_VERSION and words == ["--version"]
+
+
 def _subcommand(name: str, table: Mapping[str, Program], words: list[str]) -> tuple[str, Program, list[str]]:
     """Its name, its row, and the words after it."""
     for length in (2, 1):
@@ -379,5 +458,6 @@ def _read(program: Program, words: list[str]) -> Given:
 
 def _check_script(language: str, script: str) -> None:
     refuse_wildcards([script])
+    refuse_unknown([script])
     if not LANGUAGES[language](script):
         raise NotApproved(f"the {language} script `{script}` is not on the list")

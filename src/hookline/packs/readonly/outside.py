@@ -12,6 +12,7 @@ _PERSONAL = re.compile(
     |snap|(dropbox|onedrive|icloud|nextcloud|google[ ]drive).*"""
 )
 _CACHES_IN_HOME = ("go/pkg/mod", ".cargo/registry/src", ".m2/repository")
+_PROGRAM_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin")
 _INSTALLED_PACKAGES = re.compile(r"/lib/(python[\d.]+/(site|dist)-packages|node_modules)(/|$)")
 
 
@@ -40,6 +41,14 @@ class Outside:
         if top and not is_inside(self.home, top) and self._is_in_workspace(top):
             return not self.is_personal(top)
         return not is_inside(real, self.home) and any(is_inside(real, folder) for folder in self.temporary)
+
+    def may_be_listed(self, path: str) -> bool:
+        """Whether the names in a folder may be shown, even if its files may not be read."""
+        if is_inside(self.home, path):
+            return False
+        if is_inside(path, self.home):
+            return not self.is_personal(path)
+        return os.sep == "/" and any(is_inside(path, folder) for folder in _PROGRAM_FOLDERS)
 
     def is_personal(self, path: str) -> bool:
         if not is_inside(path, self.home) or self._is_package(path):

@@ -58,6 +58,12 @@ class Places:
             raise NotApproved(f"{path} is outside the places that may be read")
         return real
 
+    def check_listing(self, path: str) -> None:
+        """More places may be listed than may be read."""
+        both = os.path.normpath(path), os.path.realpath(path)
+        if not (self.outside and all(map(self.outside.may_be_listed, both))):
+            self.inside(path)
+
     def check_contents(self, path: str) -> None:
         real = self.inside(path)
         if is_secret(os.path.normpath(path)) or self.holds_secret(real):

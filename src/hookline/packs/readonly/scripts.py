@@ -33,13 +33,38 @@ def _is_harmless_sed(script: str) -> bool:
     return bool(re.fullmatch(rf"{command}(?:;{command})*;?", script))
 
 
+_AWK_WORDS = """BEGIN END FILENAME FNR FS NF NR OFS ORS RLENGTH RSTART else exit gsub if in index int length match
+    next print printf split sprintf sub substr tolower toupper
+    add added count counts del deleted file files flag found key last line lines max min name prev seen size sum
+    total"""
+_AWK_NAMES = frozenset(_AWK_WORDS.split())
+_AWK_TOKEN = re.compile(
+    r"""[ \t\n]+|"(?:[^"\\\n]|\\[nt"\\])*"|for\ ?\([a-z]\ in\ (?:[a-z]|counts?|seen|sum|total)\)
+    |[0-9]+(?:\.[0-9]+)?(?![\w.])|(?P<name>[A-Za-z_]\w*)|&&|\|\||[][(){},;$<>=!~+*/%?:-]""",
+    re.VERBOSE,
+)
+_AWK_REGEX = re.compile(f"/(?!=){_regex('/')}/")
+_BEFORE_AWK_REGEX = ("", "(", ",", "~", "!", "&&", "||", "{", "}", ";")
+
+
 def _is_harmless_awk(script: str) -> bool:
-    """One condition, and printing fields and plain text."""
-    term = r'(?:\$?(?:[0-9]++|NF\b|NR\b)|"[^"\\\n]*")'
-    test = rf"(?:!?/{_regex('/')}/|{term} *(?:[<>]=?|[=!]=) *{term})"
-    condition = rf"{test}(?: *(?:&&|\|\||,) *{test})*"
-    action = rf"\{{ *print(?: +{term}(?: *+,? *+{term})*)? *;? *\}}"
-    return bool(re.fullmatch(rf" *+(?:{condition})? *+(?:{action})? *", script))
+    """Only listed names, no pipe, and no `>` in a `print`. A `/` may stand only where every awk reads it alike."""
+    previous, position, is_printing = "", 0, False
+    while position < len(script):
+        is_regex = script[position] == "/" and previous in _BEFORE_AWK_REGEX
+        token = (_AWK_REGEX if is_regex else _AWK_TOKEN).match(script, position)
+        if not token:
+            return False
+        position, text = token.end(), token[0]
+        if token.lastgroup == "name" and text not in _AWK_NAMES and not re.fullmatch("[a-z]", text):
+            return False
+        if text == "/" and not re.fullmatch(r"[0-9.]+|[a-z]|NR|sum|total|count|size", previous):
+            return False
+        if text == ">" and is_printing:
+            return False
+        is_printing = text in ("print", "printf") or (is_printing and text not in (";", "}"))
+        previous = text.strip(" \t") or previous
+    return True
 
 
 def _is_harmless_jq(script: str) -> bool:
