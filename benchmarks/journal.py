@@ -1,4 +1,4 @@
-"""`log`, `replay`, `report` and `doctor` on a full journal."""
+"""`log`, `replay`, `report` and `doctor` on an empty journal and on full ones."""
 
 import json
 
@@ -11,9 +11,14 @@ EVENTS = 100_000
 COMMANDS = ("log", "log --json", "replay", "report", "doctor")
 
 
+def _project(base, name):
+    """Gemini CLI is registered and never calls, so `doctor` looks for its last call as far back as it ever does."""
+    return Workload(base, name, init=("--host", "gemini")).ready()
+
+
 def _recorded(base, distinct):
     """Real records of calls and their results, copied with other numbers in their lines."""
-    project = Workload(base, str(distinct)).ready()
+    project = _project(base, str(distinct))
     lines = [line.replace("{n}", "7654321") for line in HARMLESS]
     for n in range(len(lines)):
         for native in "PreToolUse", "PostToolUse":
@@ -29,8 +34,10 @@ def _recorded(base, distinct):
 
 
 def journal(base):
-    projects = _recorded(base, 5000), _recorded(base, EVENTS // 2)
-    pairs = [[Case(line, f"{HOOKLINE} {line}", each.env, each.root) for each in projects] for line in COMMANDS]
-    race([case for pair in pairs for case in pair], 1, warm_ups=0)
-    rows = [[f"`{a.name}`", a.median / 1000, b.median / 1000] for a, b in pairs]
-    table(["100,000 events", "5,000 different lines, s", "50,000, s"], rows)
+    projects = _project(base, "empty"), _recorded(base, 5000), _recorded(base, EVENTS // 2)
+    rows = []
+    for line in COMMANDS:
+        cases = [Case(line, f"{HOOKLINE} {line}", each.env, each.root) for each in projects]
+        race(cases, 5 if line == "doctor" else 1, warm_ups=0)
+        rows.append([f"`{line}`", *(case.median / 1000 for case in cases)])
+    table(["", "empty journal, s", "100,000 events, 5,000 different lines", "50,000"], rows)

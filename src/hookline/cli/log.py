@@ -1,8 +1,10 @@
 """`hookline log`."""
 
+import gc
 import json
+import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -77,6 +79,7 @@ def log(last: int | None, follow: bool, as_json: bool, prints: bool, otlp: bool,
     elif follow:
         _follow(folder, wanted, last, as_json)
     else:
+        gc.disable()  # it would go through the records again and again while they are read, and free nothing
         shown = _show_latest(store.newest_first(folder), wanted, last, as_json)
         if not shown and not as_json:
             _explain_empty(wanted)
@@ -92,9 +95,7 @@ def _show_latest(newest_first: Iterable[Record], wanted: Query, last: int | None
         found = list(islice(wanted.among(records), to_read))
     if last is None and len(found) == to_read:
         say(f"These are the last {limit} events. Use --last N to see more.", dim=True, err=True)
-    show = _printer(as_json)
-    for record in reversed(found[:limit]):
-        show(record)
+    _show(reversed(found[:limit]), as_json)
     return bool(found)
 
 
@@ -109,19 +110,18 @@ def _follow(folder: str, wanted: Query, last: int | None, as_json: bool) -> None
     cursor: store.Cursor = {}
     so_far = list(store.read(folder, cursor))
     _show_latest(reversed(so_far), wanted, last, as_json)
-    show = _printer(as_json)
     while True:
-        for record in wanted.among(store.read(folder, cursor)):
-            show(record)
+        _show(wanted.among(store.read(folder, cursor)), as_json)
         time.sleep(FOLLOW_INTERVAL)
 
 
-def _printer(as_json: bool) -> Callable[[Record], None]:
-    return _show_json if as_json else _show_event
-
-
-def _show_json(record: Record) -> None:
-    click.echo(json.dumps(record))
+def _show(records: Iterable[Record], as_json: bool) -> None:
+    if as_json:
+        sys.stdout.writelines(f"{json.dumps(record)}\n" for record in records)
+        sys.stdout.flush()
+        return
+    for record in records:
+        _show_event(record)
 
 
 def _show_event(record: Record) -> None:

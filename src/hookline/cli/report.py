@@ -1,5 +1,6 @@
 """`hookline report`."""
 
+import gc
 import os
 from typing import Any
 
@@ -40,8 +41,10 @@ def report(exports: tuple[str, ...], output: str | None, **filters: Any) -> None
         default_folder = paths.root()
     else:
         folder = project_dir()
+        hooks = [hook._asdict() for hook in load_hook_list(folder).hooks]
+        gc.disable()  # it would go through the records again and again, and free nothing
         records = list(wanted.among(with_progress(store.read(folder), "Reading")))
-        text = page(folder, records, [hook._asdict() for hook in load_hook_list(folder).hooks])
+        text = page(folder, records, hooks)
         default_folder = paths.project(folder)
     html = text.encode(errors="replace")
     if output in ("-", "/dev/stdout"):

@@ -160,12 +160,15 @@ def _last_calls(folder: str, agent_names: set[str]) -> tuple[dict[str, float], b
     """The time of each agent's latest call, and whether the journal goes back further than was read."""
     times: dict[str, float] = {}
     with suppress(HooklineError, OSError):  # `hookline log` explains a journal that cannot be read
-        records = store.newest_first(folder)
-        for record in islice(records, RECENT_RECORDS):
-            times.setdefault(record["host"], record["time"])
-            if agent_names.issubset(times):
-                break
-        return times, next(records, None) is not None
+        lines = store.lines_newest_first(folder)
+        recent = list(islice(lines, RECENT_RECORDS))
+        for name in agent_names:
+            field = f'"host":"{name}"'.encode()  # parsing every line would take most of the time
+            for record in map(store.parse, (line for line in recent if field in line)):
+                if record and record["host"] == name:
+                    times[name] = record["time"]
+                    break
+        return times, next(lines, None) is not None
     return times, False
 
 

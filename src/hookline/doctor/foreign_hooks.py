@@ -24,10 +24,11 @@ _USUAL_MILLISECONDS = (100, 200, 250, 500)
 
 def check(setup: Setup, host: Host) -> Iterator[Finding]:
     earlier: list[Entry] = []
+    entries = [entry for entry in setup.entries([host]) if entry.command]
+    if not entries:  # as for most agents, and reading a large config again for each of them takes seconds
+        return
     imported = _imported(setup)
-    for entry in setup.entries([host]):
-        if not entry.command:
-            continue
+    for entry in entries:
         where = f"{setup.shown(entry.file)}, {entry.event}"
         file = setup.root / entry.file
         original = next((each for each in earlier if _runs_the_same(each, entry)), None)

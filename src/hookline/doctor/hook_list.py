@@ -1,17 +1,14 @@
 """Describe a project's hooks, for `hookline list` and `hookline report`."""
 
-import os
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from hookline.base import git, system
-from hookline.base.errors import HooklineError
+from hookline.base import system
 from hookline.base.problems import Problem
 from hookline.doctor.loading import run_with_project, trusted_layers_only
 from hookline.engine.deadlines import Deadlines
 from hookline.engine.hook import Hook
 from hookline.model.event_types import EVENTS
-from hookline.policy import package_search
+from hookline.policy.package_layers import untracked_packages
 from hookline.policy.project import Project
 
 
@@ -60,18 +57,7 @@ def _hook_list(project: Project, deadlines: Deadlines) -> HookList:
 
 def all_notices(project: Project) -> list[Problem]:
     """The project's notices, and those that would take a hook call too long to find."""
-    repository = git.top(project.folder)
-    if not repository or not any(layer.can_extend for layer in project.layers):
-        return project.notices
-    notices = list(project.notices)
-    loaded = [layer.project_dir for layer in project.layers]
-    with suppress(HooklineError):  # such as when git is not installed
-        for name in package_search.untracked(repository):
-            folder = os.path.normpath(os.path.join(repository, name))
-            if folder not in loaded and system.is_inside(folder, project.folder):
-                text = f"{name}/.hookline/ does not apply here until git tracks it. Add it with `git add`."
-                notices.append(Problem("other", text, folder))
-    return notices
+    return [*project.notices, *untracked_packages(project.folder, project.layers)]
 
 
 def _listed(hook: Hook, folder: str, policy: str) -> ListedHook:

@@ -146,12 +146,13 @@ def _cursor_key(file: BinaryIO) -> str:
 
 
 def newest_first(project_dir: str) -> Iterator[Record]:
+    return filter(None, map(parse, lines_newest_first(project_dir)))
+
+
+def lines_newest_first(project_dir: str) -> Iterator[bytes]:
     for path in reversed(_files(project_dir)):
         with suppress(FileNotFoundError), open(path, "rb") as file:
-            for line in reversed(file.readlines()):
-                record = parse(line)
-                if record:
-                    yield record
+            yield from filter(None, reversed(file.read().split(b"\n")))
 
 
 def _files(project_dir: str) -> list[str]:
