@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from hookline.base import git
 from hookline.base.fit import Fit
 from hookline.base.globs import UNKNOWN_FOLDER, Globs, PossiblePath, Unlisted
+from hookline.base.quick_typing import TYPE_CHECKING
 from hookline.base.system import is_inside, relative_path
 from hookline.engine.conditions import Condition, Target, as_list, exceptions_in
 from hookline.model.event import Event

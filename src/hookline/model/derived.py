@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
 
 from hookline.base import git, system
+from hookline.base.quick_typing import TYPE_CHECKING, TypeVar
 from hookline.model import branches, tool_arguments
 from hookline.model.event import Event, HookEvent, LazyFields
 from hookline.model.reading import WrapperTables, read_line
