@@ -47,7 +47,9 @@ _EXPORTS = {
     "replace_output": "model.verdict:replace_output",
     "rewrite": "model.verdict:rewrite",
     "run": "base.process:run",
+    "run_git": "base.safe_git:run",
     "save_at_prompt": "hooks.checkpoints:save_at_prompt",
+    "save_at_start": "hooks.checkpoints:save_at_start",
     "say": "cli.output:say",
     "say_json": "cli.output:say_json",
     "say_table": "cli.output:say_table",
@@ -80,7 +82,7 @@ __all__ = [
 
 TYPE_CHECKING = False  # Type checkers take this name to be true, and it saves importing `typing`.
 if TYPE_CHECKING:
-    from hookline.base import file_changes, git
+    from hookline.base import file_changes, git, safe_git
     from hookline.base.errors import HooklineError as HooklineError
     from hookline.base.git import work_dir as work_dir
     from hookline.base.globs import Globs as Globs
@@ -112,6 +114,7 @@ if TYPE_CHECKING:
     from hookline.cli.output import say_table as say_table
     from hookline.cli.project import project_dir as project_dir
     from hookline.hooks.checkpoints import save_at_prompt as save_at_prompt
+    from hookline.hooks.checkpoints import save_at_start as save_at_start
     from hookline.hooks.checkpoints import warn_once as warn_once
     from hookline.hooks.handlers import hook
     from hookline.hooks.pack_rules import declare_rules as declare_rules
@@ -132,6 +135,7 @@ if TYPE_CHECKING:
     Setup = PackSetup
     file_stamp = file_changes.stamp
     git_root = git.top
+    run_git = safe_git.run
 else:
 
     def __getattr__(name: str) -> object:

@@ -227,7 +227,9 @@ def test_a_folder_that_is_emptied_through_a_link(box):
     assert tree(box.root) == before
 
 
-@pytest.mark.parametrize("line", ["git reset --hard", "git checkout HEAD -- src", "git restore --staged ."])
+@pytest.mark.parametrize(
+    "line", ["git reset --hard", "git checkout HEAD -- src", "git restore --staged .", "git add -A", "git commit -am x"]
+)
 def test_versions_that_are_only_staged(box, line):
     box.write("src/also-on-disk", "same")
     box.git("add", "-A")
@@ -243,6 +245,46 @@ def test_versions_that_are_only_staged(box, line):
     box.hookline("undo", staged["id"], "--yes")
     assert (box.read("src/edited"), (box.root / "src/untracked").read_bytes()) == ("two\n", bytes(range(256)))
     assert (box.root / "src/edited").stat().st_mode & 0o777 == 0o600
+
+
+def test_adding_what_was_not_staged_saves_nothing(box):
+    assert box.shell("git add -A && git commit -am x").silent
+    assert saves(box) == []
+
+
+def test_a_script_in_a_session_that_has_no_prompt(box):
+    before = tree(box.root)
+    assert box.event("SessionStart", source="startup").silent
+    assert box.shell("./tool").silent
+    shutil.rmtree(box.root / "src")
+    box.event("SessionStart", source="compact")
+    box.shell("./tool")
+    assert [save["before"] for save in saves(box)] == ["the session's first tool call"]
+    undo(box)
+    assert tree(box.root) == before
+    box.event("SessionStart", source="resume")
+    box.write("src/edited", "three\n")
+    box.shell("./tool")
+    box.write("src/edited", "")
+    undo(box)
+    assert box.read("src/edited") == "three\n"
+
+
+def test_a_prompt_takes_the_place_of_the_save_at_the_start(box):
+    box.event("SessionStart", source="startup")
+    prompt(box)
+    assert [save["before"] for save in saves(box)] == ["the prompt: go"]
+
+
+def test_the_difference_in_a_long_file(box):
+    lines = [f"{number}\r\n" for number in range(2000)]
+    box.write("long", "".join(lines).encode())
+    agent_runs(box, "rm long")
+    box.write("long", "".join(["\x1b\r\n", *lines[1:]]).encode())
+    box.git("config", "--global", "diff.external", "false")
+    diff = box.hookline("undo", saves(box)[0]["id"], "--diff").stdout.splitlines()[1:]
+    assert diff[:3] == ["--- long (now)", "+++ long (saved)", "@@ -1,4 +1,4 @@"]
+    assert diff[3:] == [r"-\x1b\r", r"+0\r", r" 1\r", r" 2\r", r" 3\r"]
 
 
 def test_a_conflict_is_no_staged_version(box):

@@ -12,14 +12,12 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from hookline.base import git, paths, system
+from hookline.base import git, paths, safe_git, system
 from hookline.base.errors import HooklineError
 from hookline.checkpoints.records import FileState
 
 TIMEOUT = 20
 _SUBMODULE_MODE = 0o160000
-_SAFE_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
-_SAFE_VARIABLES = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 
 # In the output of `ls-files -z -v --stage`, a tag comes first. Lower case means assume-unchanged, and S skip-worktree.
 _ANY_TRACKED = rb"\0[A-Za-z] (\d{6}) (\w+) \d\t([^\0]*)"
@@ -218,7 +216,7 @@ class Repository:
 
     def _git(self, *words: str, stdin: bytes = b"", may_find_nothing: bool = False) -> bytes:
         system.reset_child_signal()
-        argv = ["git", *_SAFE_OPTIONS, *words]
+        argv = safe_git.argv(*words)
         try:
             done = subprocess.run(
                 argv, cwd=self.folder, env=self._environment(), input=stdin, capture_output=True, timeout=TIMEOUT
@@ -233,15 +231,10 @@ class Repository:
         raise HooklineError(f"git failed in {self.folder}: {cause or f'it exited with {done.returncode}'}")
 
     def _environment(self) -> dict[str, str]:
-        """The agent's GIT_DIR, GIT_INDEX_FILE and the like would point git at something other than this folder."""
-        environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
-        }
+        environment = safe_git.environment()
         if self.stand_in:
             environment |= {"GIT_DIR": self.stand_in, "GIT_WORK_TREE": self.folder}
-        return environment | _SAFE_VARIABLES
+        return environment
 
 
 def repository_at(folder: str, stand_in: str) -> Repository:

@@ -19,6 +19,15 @@ def save_at_prompt(event: Event, limits: Limits) -> None:
     Turn(event.project_dir, event.session_id).begin(event.work_dir, before, limits)
 
 
+def save_at_start(event: Event, limits: Limits) -> None:
+    """The same at a session's start, since some agents report no prompt. A prompt that follows takes its place."""
+    turn = Turn(event.project_dir, event.session_id)
+    # After a compaction the session starts again in the middle of a turn, whose checkpoint must stay.
+    if turn.is_checkpoint_due() or (turn.has_checkpoint() and event.source != "resume"):
+        return
+    turn.begin(event.work_dir, "the session's first tool call", limits)
+
+
 def warn_once(event: Event, text: str) -> Verdict:
     """Tell the user something, unless this session has told them already."""
     key = str(crc32(text.encode(errors="replace")))

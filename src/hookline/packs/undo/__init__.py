@@ -3,9 +3,13 @@
 Every hook call loads this file, so it only declares the hooks. Their code is imported when one of them matches.
 """
 
-from typing import Any
+from __future__ import annotations
 
 from hookline import Event, Pack, hook, lazy
+
+TYPE_CHECKING = False  # Type checkers take this name to be true, and it saves importing `typing`.
+if TYPE_CHECKING:
+    from typing import Any
 
 TIMEOUT = 60
 # Commands that can lose work without naming the files. discards.py looks at each more closely.
@@ -15,7 +19,7 @@ MAY_DISCARD = (
     "rm|mv|unlink|shred|truncate|rimraf|cp|rsync|patch|unzip|tar",
 )
 # The same for staged versions and stash entries, and git_only.py.
-MAY_FORGET = "git reset|checkout|restore|switch|stash|rm"
+MAY_FORGET = ("git reset|checkout|restore|switch|stash|rm|add|stage|update-index", "git commit -a|--all")
 
 _check_options = lazy(f"{__name__}.saving", "limits_from")
 
@@ -32,6 +36,7 @@ def hooks(project_dir: str, options: dict[str, Any]) -> None:
             return run(event, options)
 
     declare("prompt", "pre-prompt", "saving", "at_prompt")
+    declare("prompt", "session-start", "saving", "at_start")
     declare("git", "pre-tool", "git_only", "before_git_forgets", command=MAY_FORGET)
     declare("files", "pre-tool", "saving", "before_writes", tool="write", path="**")
     declare("discards", "pre-tool", "discards", "before_discards", command=MAY_DISCARD)

@@ -1,6 +1,5 @@
 """`hookline undo`: list the saves, show how the files differ from one, and bring them back."""
 
-import difflib
 import os
 import sys
 from contextlib import suppress
@@ -20,13 +19,13 @@ from hookline import (
     is_inside,
     json_option,
     pack_options,
-    printable,
     project_dir,
     say,
     say_json,
     say_table,
     work_dir,
 )
+from hookline.packs.undo.line_diff import hunks
 from hookline.packs.undo.saving import limits_from
 
 _SAVES_SHOWN = 20
@@ -201,12 +200,17 @@ def _show_diff(restore: Restore) -> None:
         if b"\0" in now or b"\0" in then or not (now or then):
             say(f"{name}: {f'{len(now)} bytes' if difference.now else 'missing'} now, and {len(then)} bytes then")
             continue
-        for line in difflib.unified_diff(_lines(now), _lines(then), f"{name} (now)", f"{name} (saved)", lineterm=""):
-            click.secho(printable(line), fg={"+": "green", "-": "red"}.get(line[0]))
+        _show_lines(name, now, then)
 
 
-def _lines(content: bytes) -> list[str]:
-    lines = content.decode(errors="backslashreplace").split("\n")
-    if lines[-1]:
-        return [*lines[:-1], f"{lines[-1]} (no line end)"]
-    return lines[:-1]
+def _show_lines(name: str, now: bytes, then: bytes) -> None:
+    try:
+        lines = hunks(now, then)
+    except (OSError, HooklineError) as error:
+        say(f"{name}: {len(now)} bytes now, and {len(then)} bytes then. Git could not compare the lines: {error}.")
+        return
+    if lines:
+        say(f"--- {name} (now)", fg="red")
+        say(f"+++ {name} (saved)", fg="green")
+    for line in lines:
+        say(line, fg={"+": "green", "-": "red"}.get(line[:1]))

@@ -54,6 +54,8 @@ def _dropped_entry(given: Arguments) -> int | None:
 
 def _may_unstage(given: Arguments) -> bool:
     subcommand, *operands = given.operands or ("",)
+    if subcommand in ("add", "stage", "update-index", "commit"):  # they put the file on disk in its place
+        return True
     if subcommand == "reset":
         return not given.has("--soft")
     if subcommand == "restore":

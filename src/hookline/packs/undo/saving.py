@@ -12,6 +12,7 @@ from hookline import (
     Verdict,
     relative_path,
     save_at_prompt,
+    save_at_start,
     warn,
     warn_once,
     with_slashes,
@@ -34,6 +35,14 @@ def limits_from(options: Mapping[str, Any]) -> SaveLimits:
 def at_prompt(event: Event, options: Mapping[str, Any]) -> Verdict | None:
     try:
         save_at_prompt(event, limits_from(options))
+    except (OSError, HooklineError) as error:
+        return _not_saved(error)
+    return None
+
+
+def at_start(event: Event, options: Mapping[str, Any]) -> Verdict | None:
+    try:
+        save_at_start(event, limits_from(options))
     except (OSError, HooklineError) as error:
         return _not_saved(error)
     return None
