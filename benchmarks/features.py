@@ -131,6 +131,23 @@ def sizes(base):
     project.stop_workers()
 
 
+def find(base):
+    """Lines that hand what `find` finds to another command, in a tree of 130,000 entries outside the project."""
+    project = Workload(base).ready()
+    for n in range(12_000):
+        folder = base / f"tree/{n // 200}/{n // 10 % 20}/{n % 10}"
+        folder.mkdir(parents=True)
+        for number in range(10):
+            (folder / f"{number}.py").touch()
+        if n % 10 == 0:
+            (folder / "build.log").touch()
+    ends = ["-name '*.log' | xargs rm", "-type f | xargs grep TODO", "-name '*.py' | xargs sed -i s/a/b/"]
+    cases = [project.case(f"`find TREE {end}`", project.lines([f"find {base}/tree {end}"]), is_pass) for end in ends]
+    race(cases, 3, warm_ups=0)
+    table(["", "median s"], [[case.name.replace("|", "\\|"), case.median / 1000] for case in cases])
+    project.stop_workers()
+
+
 def idle(base):
     project = Workload(base).ready()
     race([project.case("", project.lines(HARMLESS))], 500)
@@ -174,4 +191,4 @@ def commands(base):
     table(["`hookline`", "50 rules and 100 recorded calls, ms", "1,000 and 10,000, ms"], rows)
 
 
-SECTIONS = {section.__name__: section for section in (events, hooks, installs, sizes, idle, commands)}
+SECTIONS = {section.__name__: section for section in (events, hooks, installs, sizes, find, idle, commands)}

@@ -627,3 +627,18 @@ def test_a_real_agent_loses_work_by_a_line_and_by_a_script(bare, host):
     assert len(tree(bare.root / "work")) == 2
     bare.hookline("undo", by_prompt["id"], "--yes")
     assert tree(bare.root / "work") | tree(bare.root / "notes") == before
+
+
+@pytest.mark.real
+def test_a_real_agent_that_reports_no_prompt_loses_work_by_a_script(bare):
+    agent = Agent("droid", bare)
+    bare.hookline("init", "--host", "droid")
+    bare.write("tidy", "#!/bin/sh\n: > notes\n", 0o755)
+    commit(bare)
+    bare.write("notes", "a day's work")
+    agent.run("./tidy", arguments=["--plain"])
+    assert bare.read("notes") == ""
+    save = saves(bare)[-1]
+    assert save["before"] == "the session's first tool call"
+    bare.hookline("undo", save["id"], "--yes")
+    assert bare.read("notes") == "a day's work"
