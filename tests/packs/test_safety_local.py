@@ -333,3 +333,13 @@ def test_a_command_in_an_editor_a_client_or_another_language(check):
 def test_a_mounted_folder_is_judged_as_the_one_on_this_machine(check):
     check("recursive-delete", "docker run -v .:/app node rm -rf /app", "deny")
     check(None, "docker run -v .:/app node rm -rf /app/dist\ndocker run -v ./dist:/app node rm -rf /app")
+
+
+def test_a_path_that_is_partly_known_is_judged_by_its_folder(check):
+    check("files.delete-outside", 'rm -rf /srv/shop/"$(cat name)"\nkubectl exec web -- rm -rf /app/uploads')
+    passed = """
+    rm -rf /srv/shop/"$(cat name)"/node_modules packages/"$(cat name)" /tmp/build-"$(date +%s)"
+    rm -rf ~/.pub-cache ~/.kube/http-cache /srv/shop/dist/assets
+    docker compose exec web rm -rf /app/public/assets
+    """
+    check(None, passed)

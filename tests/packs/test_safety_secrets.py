@@ -283,3 +283,38 @@ def test_a_find_that_is_too_large_to_check_is_asked_about(project, differing, mo
         project.write(f"data/{number}/a.txt", "")
     monkeypatch.setattr("hookline.base.folders.MAX_ENTRIES", 10)
     assert differing("ask", "find data -type f | xargs cat") == {}
+
+
+def test_a_script_that_hides_the_values_passes(differing):
+    passed = r"""
+    sed -E 's/(=).*/\1hidden/' .env
+    sed 's/^\([^=]*\)=.*/\1/' .env
+    awk -F= '{print $1 "=***", length($2)}' .env
+    grep STRIPE .env | cut -c1-12
+    """
+    assert differing("", passed) == {}
+    denied = r"""
+    sed 's/KEY=.*/KEY=hidden/' .env
+    sed 's/=.*/&/' .env
+    sed 's/.*=//' .env
+    awk -F= '{print $1, $2}' .env
+    cut -c1-80 .env
+    """
+    assert differing("deny", denied) == {}
+
+
+def test_a_secret_s_path_that_a_one_liner_builds(differing):
+    asked = """
+    python3 -c "p = '.env'; print(open(p).read())"
+    python3 -c "from pathlib import Path; print((Path.home() / '.aws' / 'credentials').read_text())"
+    node -e "console.log(fs.readFileSync(os.homedir() + '/.ssh/id_rsa', 'utf8'))"
+    """
+    assert differing("ask", asked) == {}
+    assert differing("", """python3 -c "p = '.env.example'; print(open(p).read())" """) == {}
+
+
+def test_a_copy_of_a_key_and_another_user_s_logins(project, differing):
+    project.write("id_rsa.bak", private_key())
+    project.write("id_rsa_test.go", "package keys")
+    assert differing("deny", "cat id_rsa.bak\n    cat /home/other/.aws/credentials") == {}
+    assert differing("", "cat id_rsa_test.go id_rsa.pub") == {}

@@ -101,7 +101,8 @@ VALUE_OPTIONS = {
     "rsync": "-e -f --exclude --include --filter --rsh",
     "tar": "-f -C -T -X --file --directory --exclude",
     "unzip": "-d -x",
-    "wget": "-O -o -P -i -T -t -U --output-document --directory-prefix --post-file --post-data --header",
+    "wget": "-O -o -P -i -T -t -U --output-document --directory-prefix --post-file --post-data --header "
+    "--body-file",
     "curl": "-o -T -d -F -H -X -u -A -e -b -c -K -m -w -x --output --upload-file --data --data-binary --data-raw "
     "--data-urlencode --json --form --header --request --user --config --max-time --retry --output-dir",
 }

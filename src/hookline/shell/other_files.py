@@ -45,6 +45,12 @@ def read_by(command: Command) -> Sequence[str]:
         return arguments(command).operands
     if program == "openssl" and command.argv[1] in _OPENSSL_PRINTERS:
         return arguments(command, ("-in",)).values("-in")
+    if program in ("sqlite3", "split", "csplit"):
+        return arguments(command, ("-cmd", "-init", "-separator", "-b", "-l", "-n")).operands[:1]
+    if program in ("7z", "7za", "7zz") and command.argv[1] == "a":
+        return arguments(command).operands[2:]
+    if program == "ruby" and arguments(command).has("-n", "-p") and not arguments(command).has("-i"):
+        return arguments(command, ("-e",)).operands
     if program in ("http", "https", "xh"):  # `@FILE` or `name@FILE`
         return [word.partition("@")[2] for word in command.argv if re.match(r"\w*[:=]*@", word)]
     for uploader in _UPLOADERS:

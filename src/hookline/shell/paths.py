@@ -387,7 +387,7 @@ def _dd(command: Command, given: Arguments) -> _FileWords:
 
 
 def _wget(command: Command, given: Arguments) -> _FileWords:
-    return given.values("-i", "--post-file"), [*saves(command), *given.values("-o")]
+    return given.values("-i", "--post-file", "--body-file"), [*saves(command), *given.values("-o")]
 
 
 def _curl(command: Command, given: Arguments) -> _FileWords:

@@ -230,7 +230,7 @@ SUBCOMMAND_PROGRAMS = frozenset(
     """gh glab hg svn jj docker podman docker-compose kubectl oc helm aws gcloud gsutil az terraform tofu pulumi vercel
     heroku fly flyctl npm pnpm yarn bun pip pip3 pipx uv poetry pdm conda mamba micromamba cargo rustup go gem bundle
     composer dotnet brew apt apt-get apt-cache dpkg dnf yum apk pacman snap winget choco asdf mise systemctl journalctl
-    launchctl service cxas hookline""".split()  # noqa: SIM905
+    launchctl service fnm hatch netlify tinygo cxas hookline""".split()  # noqa: SIM905
 )
 _RUNNING_VERBS = {"run", "exec", "x", "ssh", "shell", "rsh", "watch", "execute-command", "run-command"}
 _RUNNING_VERBS |= {"send-command", "start-session"}

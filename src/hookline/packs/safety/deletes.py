@@ -91,7 +91,7 @@ def paths_of(words: Sequence[str], command: Command, event: Event) -> Iterator[E
     cwd = places.real_cwd(command, event)
     folder = Expanded(cwd) if cwd else _folder_after_cd(command, event)
     for word in words:
-        expanded = variables.expand(word, command, event)
+        expanded = _in_home_of_user(word) or variables.expand(word, command, event)
         if expanded is None:
             continue
         path, unset = expanded
@@ -105,6 +105,13 @@ def paths_of(words: Sequence[str], command: Command, event: Event) -> Iterator[E
         if not set(word).isdisjoint("*?["):
             matches = files(Command(("rm", "--", word), cwd)).writes
             yield from (Expanded(match) for match in matches if os.path.isdir(match))
+
+
+def _in_home_of_user(word: str) -> Expanded | None:
+    """For `~name`, which the shell reader leaves unknown."""
+    if not isinstance(word, Unknown) or not re.fullmatch(r"~\w+(/[^$`…]*)?", word):
+        return None
+    return Expanded(re.sub("^~", "/home/", os.path.expanduser(word)))
 
 
 def _resolved(path: str) -> str:

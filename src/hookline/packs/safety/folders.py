@@ -7,13 +7,14 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from hookline import Event, HooklineError, is_inside, work_dir
-from hookline.packs.safety import deletes, listings, places, repository
+from hookline import Event, HooklineError, is_inside, with_slashes, work_dir
+from hookline.packs.safety import deletes, listings, places, repository, variables
 from hookline.packs.safety.judges import any_command
-from hookline.shell import Command, arguments, join_path
+from hookline.shell import Command, Unknown, arguments, files, join_path
 
 JUNK_SUFFIXES = (".pyc", ".pyo", ".tmp", ".swp", ".o", ".class", "~")
 DESTROYING_PROGRAMS = {"rm", "shred", "unlink", "truncate"}
+APP_FOLDERS = ("/app/", "/usr/src/app/", "/workspace/", "/code/")
 FIND_NAME_TESTS = ("-name", "-iname")
 EVERYONE_MAY_WRITE = ("777", "0777", "666", "0666", "a+rwx", "a=rwx", "ugo+rwx", "a+w", "o+w")
 RSYNC_VALUE_OPTIONS = ("--exclude-from", "--include-from", "--files-from", "--chmod", "--chown", "--port", "--timeout")
@@ -21,7 +22,19 @@ RSYNC_VALUE_OPTIONS = ("--exclude-from", "--include-from", "--files-from", "--ch
 
 @any_command
 def deletes_outside_project(command: Command, event: Event) -> bool:
-    return any(is_worth_keeping(path, command, event) for path in _paths(_deleted_trees(command), command, event))
+    words = _deleted_trees(command)
+    paths = [*_paths(words, command, event), *_partly_known_paths(words, command, event)]
+    return any(is_worth_keeping(path, command, event) for path in paths)
+
+
+def _partly_known_paths(words: Sequence[str], command: Command, event: Event) -> Iterator[str]:
+    """`~/Documents/$(cat name)` is outside the project, whatever the name is."""
+    for word in words:
+        if isinstance(word, Unknown) and variables.expand(word, command, event) is None:
+            for path in files(Command(("rm", "--", word), command.cwd)).writes:
+                folder = os.path.dirname(path.partition("…")[0])
+                if not places.is_root(folder):
+                    yield os.path.join(places.resolved(folder), os.path.relpath(path, folder))
 
 
 def _paths(words: Sequence[str], command: Command, event: Event) -> Iterator[str]:
@@ -94,7 +107,7 @@ def is_worth_keeping(path: str, command: Command, event: Event) -> bool:
             return False
         if places.is_in_project(path, event):
             return _is_changed_worktree(path, event)
-    elif _is_in_new_container(command, event):
+    elif _is_in_new_container(command, event) or _is_in_app_of_local_container(path, command):
         return False
     if os.path.dirname(path) == "/usr/local":  # one tool's folder, which is deleted in order to upgrade it
         return False
@@ -108,6 +121,14 @@ def _is_changed_worktree(path: str, event: Event) -> bool:
         return bool(repository.changes(path, untracked=True))
     except HooklineError:
         return True
+
+
+def _is_in_app_of_local_container(path: str, command: Command) -> bool:
+    """That is where the project is, so `docker compose exec web rm -rf /app/public/assets` is a delete inside it."""
+    runners = [wrapper for wrapper in command.via if wrapper[0] in ("ssh", "kubectl", "oc") or "docker" in wrapper[0]]
+    if len(runners) != 1 or "exec" not in runners[0] or "docker" not in runners[0][0]:
+        return False
+    return {"-H", "--host", "--context"}.isdisjoint(runners[0]) and with_slashes(path).startswith(APP_FOLDERS)
 
 
 def _is_in_new_container(command: Command, event: Event) -> bool:
@@ -172,9 +193,11 @@ def moves_protected_folder(mv: Command, event: Event) -> bool:
         sources = args.operands[:-1]
         if args.operands[-1:] == ("/dev/null",):
             return True
+    targets = _paths(args.values("-t", "--target-directory") or args.operands[-1:], mv, event)
+    goes_to_temp_folder = any(places.is_temporary(target, event) for target in targets)
     for word in sources:
         for path in _paths([word], mv, event):
-            is_tidying = "*" in word and places.is_in_project(path, event)  # as in `mv * src/`
+            is_tidying = "*" in word and places.is_in_project(path, event) and not goes_to_temp_folder  # `mv * src/`
             if not is_tidying and not os.path.isfile(path) and _is_protected(path, event):
                 return True
     return False

@@ -70,6 +70,8 @@ def _changed_refs(command: Command) -> tuple[Sequence[str], Sequence[str]]:
         names = (*args.values("-B", "-C", "--force-create"), *names)
         return _refs("heads", names[:1]), _start(names[1:])
     if subcommand == "update-ref":
+        if args.has("--stdin"):  # it may be told to delete any of them
+            return [Unknown("refs/heads/…")], ()
         if args.has("-d"):
             return names[:1], ()
         return [name for name in names[:1] if name.startswith("refs/heads/")], names[1:2]

@@ -100,6 +100,8 @@ def kills_broadly(command: Command, event: Event) -> bool:
         return True
     if command.program == "kill" and ("-1" in words[1:] or words[-1:] == ("1",)):  # every process, or the first one
         return True
+    if command.program == "kill" and words[-1:] in (("$PPID",), ("${PPID}",)):  # the agent itself
+        return True
     return _is_fed_broad_list(command)
 
 

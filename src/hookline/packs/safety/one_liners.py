@@ -1,4 +1,4 @@
-"""Deleting a folder or emptying a database, in the program text of `python -c`, `node -e` and the like."""
+"""Deleting a folder, emptying a database or reading a secret, in the program text of `python -c` and the like."""
 
 from __future__ import annotations
 
@@ -6,15 +6,19 @@ import re
 from collections.abc import Iterator
 
 from hookline import Event
-from hookline.packs.safety import databases, deletes, folders, places, sql
+from hookline.packs.safety import databases, deletes, folders, places, secrets, sql
 from hookline.packs.safety.judges import any_command
-from hookline.shell import Command
+from hookline.shell import Command, files
 
 # The calls that delete a whole folder in Python, Node, Perl and Ruby. In Node, Deno, R and Julia they say `recursive`.
 DELETE_CALL = (
     r"\b(?:rmtree|remove_tree|rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|removeSync|emptyDirSync|rimraf(?:\.sync|Sync)?"
     r"|(?:rm|rmdir|remove|unlink)(?:Sync)?(?=\([^;\n]{0,300}recursive))\b[( ]\s*(?P<rest>[^;\n]{1,300})"
 )
+# The calls that read a file. pathlib's come after the path.
+READ_CALL = r"\b(?:open|read(?:Text)?File(?:Sync)?|File\.read)\(\s*(?P<rest>[^;\n]{1,300})"
+PATH_THEN_READ = r"\b(?P<rest>(?:pathlib\.)?Path\b[^;\n]{1,300}?)\.read_(?:text|bytes)\("
+WRITE_MODE = r"""[^;\n]*?, ?(mode ?= ?)?['"][wax]b?['"]"""
 # Ways to write a folder, with the path that each stands for.
 KNOWN_FOLDERS = {
     r"(?:pathlib\.)?Path\.home\(\)|(?:os|require\(['\"](?:node:)?os['\"]\))\.homedir\(\)|\bhomedir\(\)|Dir\.home": "~",
@@ -82,6 +86,19 @@ def deletes_lasting_folder(command: Command, event: Event) -> bool:
         for path, _ in deletes.paths_of([word], command, event):
             if deletes.describe_if_protected(path, event) or folders.is_worth_keeping(path, command, event):
                 return True
+    return False
+
+
+@any_command
+def reads_secret_file(command: Command, event: Event) -> bool:
+    """For a path that is built from parts. `safety.secrets` sees one that is written out in the call."""
+    for call in *_calls(READ_CALL, command.source), *_calls(PATH_THEN_READ, command.source):
+        word = _path_at_start(call["rest"], command.source)
+        if not word or re.match(WRITE_MODE, call["rest"]):
+            continue
+        paths = files(Command(("cat", "--", word), command.cwd)).reads
+        if any(path not in event.reads and secrets.SECRETS.match(path) and secrets.holds_secrets(path) for path in paths):
+            return True
     return False
 
 

@@ -20,13 +20,17 @@ DISPOSABLE_NAMES = {"tmp", ".tmp", "temp", "cache", ".cache", "caches", "_cacach
 DISPOSABLE_NAMES |= {"node_modules", ".next", ".nuxt", ".turbo", ".parcel-cache", ".pnpm-store", ".svelte-kit"}
 DISPOSABLE_NAMES |= {"__pycache__", ".venv", "venv", ".tox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 DISPOSABLE_NAMES |= {"site-packages", "dist-packages", "venvs", ".venvs", "virtualenvs", ".virtualenvs"}
-BUILD_OUTPUTS = r"(^|/)(build|dist|coverage|target)$|(^|/)target/(debug|release)(/|$)"
+DISPOSABLE_NAMES |= {".vite", ".dart_tool", ".terraform", ".node-gyp", ".electron-gyp", "playwright-report"}
+BUILD_OUTPUTS = r"(^|/)(build|coverage|target|test-results)$|(^|/)(dist|target/debug|target/release)(/|$)|\.egg-info$"
+HIDDEN_CACHE = r"(^|/)\.([^/]+/)?[\w-]*cache(/|$)"  # such as ~/.pub-cache and ~/.kube/http-cache
 DISPOSABLE_FOLDERS = {"~/.npm", "~/.m2/repository", "~/.cargo/registry", "~/.cargo/git", "~/go/pkg"}
 DISPOSABLE_FOLDERS |= {
     "~/.nuget/packages",
     "~/.local/share/pnpm/store",
     "~/Library/pnpm/store",
     "~/.gradle/daemon",
+    "~/.gradle/wrapper",
+    "~/.cocoapods/repos",
     "/var/lib/apt/lists",
 }
 # Each folder in these is one version of a tool, or one environment, which a command installs again.
@@ -97,7 +101,7 @@ def is_disposable(path: str, event: Event) -> bool:
     while not is_root(shared) and not any(is_inside(each, shared) for each in kept):
         shared = os.path.dirname(shared)
     rest = with_slashes(path.removeprefix(shared)).lower()
-    if re.search(BUILD_OUTPUTS, rest) or not DISPOSABLE_NAMES.isdisjoint(rest.split("/")):
+    if re.search(f"{BUILD_OUTPUTS}|{HIDDEN_CACHE}", rest) or not DISPOSABLE_NAMES.isdisjoint(rest.split("/")):
         return True
     return shared == home() and bool(re.search(INSTALLED_VERSIONS, rest) or _is_record_of_temp_folder(rest, event))
 

@@ -10,36 +10,38 @@ from hookline import IS_WINDOWS, hook, lazy
 SECRET_FILES = [
     *("/**/*.p12", "/**/*.pfx", "/**/*.jks", "/**/*.keystore", "/**/*.ppk", "/**/*.kdbx"),
     *("!/**/debug.keystore", "!/**/*truststore*", "!/**/*.keystore/"),  # these are public, or a Java package
+    *("/**/id_rsa*", "/**/id_dsa*", "/**/id_ecdsa*", "/**/id_ed25519*", "/etc/ssh/ssh_host_*_key"),
     *("/**/.ssh/", "!/**/*.pub", "!/**/known_hosts*", "!/**/authorized_keys", "!/**/.ssh/config"),
-    *("/**/id_rsa", "/**/id_dsa", "/**/id_ecdsa", "/**/id_ed25519", "/etc/ssh/ssh_host_*_key"),
     *("/**/*.tfstate", "/**/*.tfstate.b*", "/proc/*/environ", "/etc/*shadow", "/etc/kubernetes/*.conf"),
-    *("/run/secrets/", "/var/run/secrets/**/token", "/etc/rancher/k3s/k3s.yaml"),
+    *("/run/secrets/", "/var/run/secrets/**/token", "/etc/rancher/k3s/k3s.yaml", "/etc/wireguard/*.conf"),
     # These count only if they hold a secret and are kept out of git.
     *("/**/*.env", "/**/.envrc", "/**/*kubeconfig", "/**/credentials.json", "/**/client_secret*.json"),
     *("/**/secrets.json", "/**/secrets.y*ml", "/**/secrets.toml", "/**/*.tfvars.json", "/**/*adminsdk*.json"),
+    *("/**/.env-*", "/**/.env_*", "/**/.env~", "/**/.htpasswd"),
     # These count only if they hold a private key or a secret.
-    *("/**/*.pem", "/**/*.key", "!/**/*.key/", "/**/*.p8"),
+    *("/**/*.pem", "/**/*.key", "!/**/*.key/", "/**/*.p8", "/**/*.ovpn"),
     *("/**/.npmrc", "/**/*.tfvars", "/**/.dev.vars", "/**/*service?account.json"),
     *("~/.gradle/gradle.properties", "~/.m2/settings.xml"),
     # The agents' own logins.
-    *("~/.claude/.credentials.json", "~/.codex/auth.json", "~/.*/oauth_creds.json", "~/.config/cursor/auth.json"),
+    *("/**/.claude/.credentials.json", "/**/.codex/auth.json", "~/.*/oauth_creds.json", "~/.config/cursor/auth.json"),
     *("~/.local/share/kilo/auth.json", "~/.pi/agent/*auth.json", "~/.cline/data/settings/providers.json"),
     *("~/.local/share/opencode/auth.json", "~/.config/github-copilot/*s.json"),
     # Browsers and password stores.
     *("~/**/Login Data", "~/.config/**/Cookies", "~/Library/**/Cookies", "~/**/key4.db", "~/**/cookies.sqlite"),
     *("~/.mozilla/**/logins.json", "~/Library/**/logins.json", "~/Library/Keychains/", "~/.local/share/keyrings/"),
-    *("~/.password-store/", "~/.gnupg/private-keys-v1.d/", "~/.config/sops/age/", "~/.vault-token"),
+    *("~/.password-store/", "/**/.gnupg/private-keys-v1.d/", "~/.config/sops/age/", "~/.vault-token"),
+    *("/**/.gnupg/secring.gpg", "/**/wallet.dat"),
     # Clouds and databases. The first is the file of AWS, Terraform, Cargo and RubyGems.
-    *("~/.*/credentials*", "~/.aws/sso/", "~/.aws/cli/cache/", "~/.kube/config"),
-    *("~/.azure/*Token*", "~/.azure/*token*"),
-    *("~/.config/gcloud/*credentials*", "~/.config/gcloud/access_tokens.db", "~/.config/doctl/config.yaml"),
+    *("~/.*/credentials*", "~/.aws/sso/", "~/.aws/cli/cache/", "/**/.kube/config"),
+    *("/**/.aws/credentials", "~/.azure/*Token*", "~/.azure/*token*", "~/.mylogin.cnf"),
+    *("/**/.config/gcloud/*credentials*", "~/.config/gcloud/access_tokens.db", "~/.config/doctl/config.yaml"),
     *("~/.fly/config.yml", "~/.config/rclone/rclone.conf", "~/.s3cfg", "~/.databrickscfg", "/**/.pgpass", "~/.my.cnf"),
     *("~/.boto", "~/.terraformrc", "~/.kaggle/kaggle.json", "~/.config/stripe/config.toml", "~/**/.wrangler/config/"),
     *("~/**/com.vercel.cli/auth.json", "~/**/configstore/firebase-tools.json", "~/**/netlify/config.json"),
     # Git hosts and package registries.
     *("/**/.netrc", "/**/.git-credentials", "~/.config/git/credentials", "/**/.pypirc"),
-    *("~/.config/gh/hosts.yml", "~/.config/hub", "~/.config/glab-cli/config.yml"),
-    *("~/.docker/config.json", "~/.config/containers/auth.json", "~/.config/composer/auth.json"),
+    *("/**/.config/gh/hosts.yml", "~/.config/hub", "~/.config/glab-cli/config.yml"),
+    *("/**/.docker/config.json", "~/.config/containers/auth.json", "~/.config/composer/auth.json"),
     *("~/.config/pypoetry/auth.toml", "~/.cache/huggingface/token", "~/.cache/huggingface/stored_tokens"),
     *("/**/.env", "/**/.env.*", "!/**/.env/"),  # a folder with this name is a virtualenv
     *("!/**/.env*.example", "!/**/.env*.sample", "!/**/.env*.template", "!/**/.env*.dist", "!/**/.env*.defaults"),

@@ -20,6 +20,7 @@ from hookline.packs.safety.shown import (
     lines_left,
     matching,
     prints_only_names,
+    prints_only_start,
     prints_only_structure,
 )
 from hookline.shell import Arguments, Command, Unknown, arguments, files, join_path, workdir
@@ -35,6 +36,7 @@ NON_SHOWING_VERBS |= {"list", "ls", "stat", "info", "exists"}
 NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor", "codebuddy", "droid")
 MAX_READ = 1_000_000  # bytes of a secret file
 NON_PRINTING_PROGRAMS = ("source", ".", "wc", "cmp", "stat")  # they use a file without showing its contents
+SHOW_WHAT_THEY_WRITE = ("tee", "vi", "vim", "nvim", "nano")
 GIT_DIFF_SUMMARY_FLAGS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
 # The commands in a loop such as `while read line; do export "$line"; done < .env`.
 EXPORT_LOOP_PROGRAMS = ("read", "export", "[", "[[", "test", "continue")
@@ -49,16 +51,17 @@ NO_VALUE = r"\s*(?:\[[\w .-]+\]|[][{},]*)\s*"  # a section's heading, or only br
 # Where a file cannot be read, only a search for such names is taken to be harmless.
 HARMLESS_NAME = r"\^?(?:[A-Z_]*_)?(?:PORT|HOST|ENV|DEBUG|LEVEL|MODE|REGION)=?"
 # Files with these endings are often public, as a certificate is, so they are judged by what they hold.
-KEY_ENDINGS = (".pem", ".key", ".p8")
+KEY_ENDINGS = (".pem", ".key", ".p8", ".ovpn")
+NAMED_AFTER_SSH_KEY = r"id_(rsa|dsa|ecdsa|ed25519).+"  # it may be a copy of one, or a test
 SETTINGS_ENDINGS = (".npmrc", ".tfvars", ".dev.vars", "account.json", "gradle.properties", "settings.xml")
 LOGIN_FOLDERS = ("~/.aws", "~/.azure", "~/.config/gcloud", "~/.config/gh", "~/.docker", "~/.gnupg", "~/.kube")
 # Projects commit files with these names too, as templates or with values for tests.
 OFTEN_COMMITTED = (
     r".+\.env|\.envrc|.*kubeconfig|(credentials|client_secret.*|.*adminsdk.*|.*\.tfvars)\.json|"
-    r"secrets\.(json|ya?ml|toml)"
+    r"secrets\.(json|ya?ml|toml)|\.env[-_~].*|\.htpasswd"
 )
 # If such a file cannot be read, as on another machine, only its name can tell.
-TELLING_NAME = r"(?!.*(example|sample|template|test)).*(secret|credentials|kubeconfig|adminsdk|prod)"
+TELLING_NAME = r"(?!.*(example|sample|template|test)).*(secret|credentials|kubeconfig|adminsdk|prod|passwd|\.env[-_~])"
 
 _run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few calls need it
 _git = lazy("hookline.packs.safety.repository", "git")
@@ -99,10 +102,13 @@ def holds_secrets(path: str) -> bool:
     if re.fullmatch(OFTEN_COMMITTED, name) and not _is_login_file(path):
         if not os.path.isfile(path):
             return bool(re.match(TELLING_NAME, name))
-        return _has_named_secret(path) and _git_status(path, "check-ignore", "--quiet") != 1
+        has_secret = name == ".htpasswd" or _has_named_secret(path)
+        return has_secret and _git_status(path, "check-ignore", "--quiet") != 1
     if name.startswith(".env.") and os.path.isfile(path):  # such as a committed `.env.test`
         has_secret = any(map(may_be_secret, text_of(path).splitlines()))
         return has_secret or _git_status(path, "ls-files", "--error-unmatch") != 0
+    if re.fullmatch(NAMED_AFTER_SSH_KEY, name) and os.path.isfile(path) and ".ssh" not in path:
+        return "PRIVATE KEY" in text_of(path)
     if not name.endswith(KEY_ENDINGS):
         return True
     if not os.path.isfile(path):
@@ -264,7 +270,7 @@ def shows_secret(command: Command, event: Event, secret: str) -> bool:
     if _shows_only_harmless_lines(command, secret, event) or _is_unknown_to_git(command, secret, event):
         return False
     if touched.writes:
-        return command.program == "tee" or not all(_is_safe_place(path, secret, event) for path in touched.writes)
+        return command.program in SHOW_WHAT_THEY_WRITE or not all(_is_safe_place(path, secret, event) for path in touched.writes)
     return command.program not in FILTERS or is_output_shown(command, touched.reads, event)
 
 
@@ -330,7 +336,7 @@ def _prints_no_values(command: Command, reads: Sequence[str]) -> bool:
     if command.program == "openssl":
         return _prints_no_private_key(args)
     only_env_files = all(os.path.basename(path).startswith(".env") for path in reads)
-    if not only_env_files or not prints_only_names(command.program, args):
+    if not only_env_files or not (prints_only_names(command.program, args) or prints_only_start(command.program, args)):
         return False
     return command.program in ("grep", "rg") or not any(map(_has_value_of_several_lines, reads))
 

@@ -24,9 +24,11 @@ PRINTERS = (*GREPS, *KEEP_LINES, "echo", "printf", "sed", "awk", "cut", "tr", "t
 TERMINAL_TARGETS = ("2", "/dev/stderr", "/dev/tty")  # output that is redirected to these is still shown
 
 # Scripts that keep only the name in each `NAME=value` line.
-AWK_NAMES_ONLY = r"(!?/[^/]*/)?\s*\{\s*print \$1\s*}"  # {print $1}
-SED_NAMES_ONLY = r"s/=\.[*+]\$?/[^/&\\]*/g?"  # s/=.*//
+AWK_NAMES_ONLY = r'(!?/[^/]*/)?\s*\{\s*print \$1([\s,]*("[^"]*"|length\(\$2\)))*\s*}'  # {print $1 "=***"}
 GREP_NAMES_ONLY = r"\^(\[(\^=|[-\w]+)]|\\w|\w)+(\*|\\?\+)=?"  # ^[A-Z_]*=
+# A `sed` substitution is tried on these. It keeps only names if it leaves no 7 in any of them.
+SAMPLE_SETTINGS = ("API_KEY=77a7-7/7 7=7", "S3_URL='7:7@7'", 'Z="7"')
+SUBSTITUTION = r"s([/|#])(.{1,60}?)\1(.{0,60}?)\1g?"
 # ${#KEY}, ${KEY:+set} and ${KEY:0:4} show a secret's length, that it is set, and its first few characters.
 HARMLESS_EXPANSION = r"\$\{(#\w+|\w+:?\+[^}$]*|\w+:0?:(1[0-2]|\d))\}"
 FIRST_FEW = r"(1?-)?(1[0-2]|\d)"  # as in `head -c 8` and `cut -c1-8`
@@ -141,10 +143,26 @@ def prints_only_names(program: str, args: Arguments) -> bool:
     if program == "awk":
         return flags == {("-F", "=")} and _has_script(args, AWK_NAMES_ONLY)
     if program == "sed":
-        return flags <= {("-E", None), ("-r", None)} and _has_script(args, SED_NAMES_ONLY)
+        return flags <= {("-E", None), ("-r", None)} and _removes_values(args)
     if program in ("grep", "rg"):
         return args.has("-o") and not args.has("-e") and _has_script(args, GREP_NAMES_ONLY)
     return False
+
+
+def _removes_values(sed: Arguments) -> bool:
+    script = re.fullmatch(SUBSTITUTION, "".join(sed.operands[:1]))
+    if not script or "=" not in script[2] or re.search(r"7|\[:|;", script[0]):
+        return False
+    regex = _as_regex(script[2], "egrep" if sed.flags else "grep", sed)
+    replacement = script[3].replace("&", r"\g<0>")
+    try:
+        return not any("7" in re.sub(regex, replacement, line, count=1) for line in SAMPLE_SETTINGS)
+    except re.error:
+        return False
+
+
+def prints_only_start(program: str, args: Arguments) -> bool:
+    return program in ("head", "cut") and any(re.fullmatch(FIRST_FEW, count) for count in args.values("-c"))
 
 
 def prints_only_structure(program: str, args: Arguments) -> bool:
@@ -164,7 +182,7 @@ def _prints_its_input(command: Command, as_settings: bool) -> bool:
     program, args = command.program, arguments(command)
     if program in GREPS and args.has(*GREP_QUIET_FLAGS):
         return False
-    if program in ("head", "cut") and any(re.fullmatch(FIRST_FEW, count) for count in args.values("-c")):
+    if prints_only_start(program, args):
         return False
     if program in ("echo", "printf"):
         return bool(re.search("[$`…]", re.sub(HARMLESS_EXPANSION, "", " ".join(command.argv))))

@@ -22,6 +22,7 @@ MINOR_RESOURCES = (
 # By their usual ports: ClickHouse, InfluxDB, rqlite, CrateDB and QuestDB.
 SQL_SERVERS = r":(8123|8086|4001/db|4200/_sql|9000/exec)\b|\.clickhouse\.cloud\b"
 SQL_PATHS = r"/(query|_?sql|exec|execute|statements?|pipeline|raw)/?($|\?)"
+SURELY_SQL = r"(?i)\b((drop|alter) (table|database|schema) |delete from \S+\s*(;|$)|update \S+ set )|(^|;)\s*truncate "
 SQL_FIELDS = ("q", "query", "sql", "stmt", "statement")
 DATA_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json")
 DELETING_MUTATION = r"\b(delete(?!\w*(Comment|Review))[A-Z]\w*|[a-z]\w*(Delete|Destroy))\s*\("
@@ -63,6 +64,8 @@ def check_sql(event: Event) -> Verdict | None:
         except client_input.TooLong:
             return client_input.TOO_LONG
         texts = [text for body in (*bodies, *(url.partition("?")[2] for url in urls)) for text in _sql_in(body)]
+        if not re.search(SQL_SERVERS, urls[0]):  # its query may be a search, such as "delete my account"
+            texts = [text for text in texts if re.search(SURELY_SQL, text)]
         verdict: Verdict | None = _check_sql_texts(texts)
         if verdict:
             return verdict

@@ -212,10 +212,10 @@ def _with_shell_escapes(state: State, argv: list[str], context: Context, index: 
 def _awk(state: State, argv: list[str], context: Context, index: int) -> None:
     print_output(state, program_name(argv[0]), argv, context)
     for word in argv[1:]:
-        if "system(" in word:
-            from hookline.shell.bash.guesses import guess_from_text
+        if "system(" in word or "getline" in word or 'sh"' in word:  # as in `print "ls" | "sh"`
+            from hookline.shell.bash.programs.shell_escapes import guess_from_awk
 
-            guess_from_text(state, word[word.index("system(") :], context, index)
+            guess_from_awk(state, word, context, index)
 
 
 def _applescript(state: State, argv: list[str], context: Context, index: int) -> None:
