@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import TypeAlias
 
 from hookline.base.folders import TooManyEntries, listing
 from hookline.base.globs import PossiblePath, Unlisted
+from hookline.base.quick_typing import TypeAlias
 from hookline.base.system import with_slashes
 from hookline.shell import wildcards
 from hookline.shell.find import Find

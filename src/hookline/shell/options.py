@@ -1,9 +1,9 @@
 """Divides a command's words into operands and flags."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypeAlias
 
 from hookline.base.pattern_syntax import is_option as is_option
+from hookline.base.quick_typing import NamedTuple, TypeAlias
 from hookline.shell.model import Command, Unknown, absolute_path, same_kind
 
 _COMPOSE = "-f -p --file --project-name --profile --env-file --project-directory --ansi --parallel --progress"
@@ -101,8 +101,7 @@ VALUE_OPTIONS = {
     "rsync": "-e -f --exclude --include --filter --rsh",
     "tar": "-f -C -T -X --file --directory --exclude",
     "unzip": "-d -x",
-    "wget": "-O -o -P -i -T -t -U --output-document --directory-prefix --post-file --post-data --header "
-    "--body-file",
+    "wget": "-O -o -P -i -T -t -U --output-document --directory-prefix --post-file --post-data --header --body-file",
     "curl": "-o -T -d -F -H -X -u -A -e -b -c -K -m -w -x --output --upload-file --data --data-binary --data-raw "
     "--data-urlencode --json --form --header --request --user --config --max-time --retry --output-dir",
 }

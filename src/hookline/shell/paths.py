@@ -7,11 +7,11 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
 
 from hookline.base import system
 from hookline.base.fit import Fit
 from hookline.base.globs import UNKNOWN_FOLDER, PossiblePath, Unlisted
+from hookline.base.quick_typing import NamedTuple, TypeAlias
 from hookline.shell.downloads import saves
 from hookline.shell.git import applies_patch, checkout
 from hookline.shell.model import Command, Glob, Unknown, absolute_path, same_kind, shows_expansion

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
 
+from hookline.base.quick_typing import Any, TypeAlias
 from hookline.shell.options import VALUE_OPTIONS, Arguments, Flag, is_option, take_option
 
 UserWrappers: TypeAlias = Mapping[str, Mapping[str, Any]]

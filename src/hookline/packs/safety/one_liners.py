@@ -97,7 +97,9 @@ def reads_secret_file(command: Command, event: Event) -> bool:
         if not word or re.match(WRITE_MODE, call["rest"]):
             continue
         paths = files(Command(("cat", "--", word), command.cwd)).reads
-        if any(path not in event.reads and secrets.SECRETS.match(path) and secrets.holds_secrets(path) for path in paths):
+        if any(
+            path not in event.reads and secrets.SECRETS.match(path) and secrets.holds_secrets(path) for path in paths
+        ):
             return True
     return False
 

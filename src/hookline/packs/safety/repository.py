@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from hookline import Event, HooklineError, git_root, lazy
 from hookline.packs.safety import places
 from hookline.shell import Command, Unknown, absolute_path, arguments, join_path, workdir
 
+TYPE_CHECKING = False  # Type checkers take this name to be true, and it saves importing `typing`.
 if TYPE_CHECKING:
     from hookline import Finished
 

@@ -270,7 +270,9 @@ def shows_secret(command: Command, event: Event, secret: str) -> bool:
     if _shows_only_harmless_lines(command, secret, event) or _is_unknown_to_git(command, secret, event):
         return False
     if touched.writes:
-        return command.program in SHOW_WHAT_THEY_WRITE or not all(_is_safe_place(path, secret, event) for path in touched.writes)
+        return command.program in SHOW_WHAT_THEY_WRITE or not all(
+            _is_safe_place(path, secret, event) for path in touched.writes
+        )
     return command.program not in FILTERS or is_output_shown(command, touched.reads, event)
 
 

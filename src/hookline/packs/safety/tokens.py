@@ -9,10 +9,10 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hookline import Event, Verdict, ask, deny, git_root, lazy
 
+TYPE_CHECKING = False  # Type checkers take this name to be true, and it saves importing `typing`.
 if TYPE_CHECKING:
     from hookline.shell import Command
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
+from collections import namedtuple
 
 from hookline import Event
 from hookline.shell import Command, Unknown, arguments
@@ -14,9 +14,9 @@ SET_BY_THE_SHELL = {"RANDOM", "SRANDOM", "PPID", "UID", "EUID", "HOST", "HOSTNAM
 SET_BY_THE_SHELL |= {"OLDPWD", "PWD", "LINENO", "REPLY", "OPTARG", "BASHPID", "BASH_SOURCE", "BASH_REMATCH", "_"}
 
 
-class Expanded(NamedTuple):
+class Expanded(namedtuple("Expanded", "text unset", defaults=[()])):  # each `rm` loads this, and `typing` is slow
     text: str
-    unset: tuple[str, ...] = ()
+    unset: tuple[str, ...]
     """The variables in it that are set nowhere, and so add nothing to the text."""
 
 

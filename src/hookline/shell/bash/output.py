@@ -7,8 +7,8 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TypeAlias
 
+from hookline.base.quick_typing import TypeAlias
 from hookline.shell.bash.placeholders import MARK, UNKNOWN_TEXT
 from hookline.shell.bash.scope import CWD
 from hookline.shell.bash.state import Context, State

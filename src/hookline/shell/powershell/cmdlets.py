@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
+from hookline.base.quick_typing import NamedTuple
 from hookline.shell.powershell.parameters import Parameters, inside
 from hookline.shell.powershell.signatures import SIGNATURES
 from hookline.shell.powershell.values import Argument, Translation, echo, program_words, variable_name
