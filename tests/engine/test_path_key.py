@@ -79,6 +79,17 @@ def test_past_the_bound_the_user_is_asked_but_only_where_a_glob_could_match(says
     assert says('path = "config/**"\n[packs.safety]', shell="cat node_modules/*/*/.e*") == "ask"
 
 
+def test_past_the_bound_no_file_that_find_has_seen_is_passed(says, project, monkeypatch):
+    fill(project.root / "data", 1100)
+    project.write("data/a/prod.db", "")
+    fill(project.root / "data/a/b", 1000)
+    fill(project.root / "data/a/b/c", 1)
+    project.write("data/near.db", "")
+    monkeypatch.setattr(folders, "MAX_ENTRIES", 2000)
+    assert says('path = "prod.db"', shell="find data -name '*.*' | xargs rm") == "ask"
+    assert says('path = "near.db"', shell="find data -name '*.db' | xargs rm") == "deny"
+
+
 @pytest.mark.slow
 def test_a_wildcard_finds_a_file_among_twenty_thousand(says, project):
     fill(project.root / "big", 20_000)

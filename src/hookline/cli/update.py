@@ -1,12 +1,11 @@
 """`hookline update`."""
 
 import difflib
-import subprocess
 from pathlib import Path
 
 import click
 
-from hookline.base import git
+from hookline.base import safe_git
 from hookline.base.errors import HooklineError
 from hookline.cli.output import complain, say
 from hookline.cli.project import install_root, project_dir
@@ -109,5 +108,4 @@ def _show_next_steps(root: Path) -> None:
 
 
 def _is_ignored(root: Path, name: str) -> bool:
-    argv = ["git", "check-ignore", "--quiet", name]
-    return subprocess.run(argv, cwd=root, env=git.clean_environment(), capture_output=True).returncode == 0
+    return safe_git.run(str(root), "check-ignore", "--quiet", name, timeout=20).code == 0

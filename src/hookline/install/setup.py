@@ -2,12 +2,11 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hookline.base import git, paths, system
+from hookline.base import git, paths, safe_git, system
 from hookline.base.errors import HooklineError
 from hookline.config.check import parse
 from hookline.config.files import FILE_NAME
@@ -389,8 +388,8 @@ class Setup:
         repository = git.top(str(self.root))
         if not repository:
             return
-        check = ["git", "-c", "core.excludesFile=", "check-ignore", "--no-index", "-q", name]
-        if shutil.which("git") and subprocess.run(check, cwd=self.root, capture_output=True).returncode == 0:
+        check = ["-c", "core.excludesFile=", "check-ignore", "--no-index", "-q", name]
+        if shutil.which("git") and safe_git.run(str(self.root), *check, timeout=20).code == 0:
             return
         exclude = os.path.relpath(os.path.join(git.common_dir(repository), "info", "exclude"), self.root)
         line = f"**/{name}"

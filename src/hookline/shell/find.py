@@ -9,9 +9,10 @@ from functools import lru_cache
 from itertools import takewhile
 
 from hookline.base.fit import Fit
-from hookline.base.folders import Entry, Reader, is_subfolder
+from hookline.base.folders import Entry, Reader, TooManyEntries, is_subfolder
 from hookline.shell.find_predicates import FileTest, Start, prepare
 
+_MOST_PATHS_OF_A_PART = 1000  # of a tree that is too large. Each hook with `path` would go through all of them
 _LEADING_LETTERS = "HLPEXdsxO0123456789"  # of the options that GNU and BSD take before the folders
 _EXEC_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 # These pick no files out. The numbers say how many values follow.
@@ -65,8 +66,18 @@ class Find:
     def reached(self, start: str, top: str, actions: Sequence[Term]) -> Iterator[tuple[str, Fit]]:
         """Each path under `top` that one of the actions is run on, and how sure that is. `start` is `top` as written.
 
-        Raises `TooManyEntries`.
+        Raises `TooManyEntries` after the nearest paths. The caller then has the whole folder stand for the rest.
         """
+        found = []
+        try:
+            for each in self._walk(start, top, actions):
+                found.append(each)
+        except TooManyEntries:
+            yield from found[:_MOST_PATHS_OF_A_PART]
+            raise
+        yield from found
+
+    def _walk(self, start: str, top: str, actions: Sequence[Term]) -> Iterator[tuple[str, Fit]]:
         reader = Reader()
         first = Start(top, start)
         trials = _Trials(self.terms, actions, first)
