@@ -59,3 +59,19 @@ def test_a_plain_file_that_a_launcher_has_left_is_replaced(tmp_path):
     listener.close()
     os.close(silent_input)
     os.close(writer)
+
+
+def test_a_worker_that_does_not_listen_still_empties_the_bell(project, held_bell):
+    os.write(held_bell, b"1\n")
+    bell.Bell(str(project.worker_folder), is_wanted=False).close()
+    assert not posix_worker.has_data(held_bell)
+
+
+def test_the_ring_of_one_process_does_not_vouch_for_another(warm):
+    warm.script("pre-tool/umask.sh", "umask >&2; exit 2")
+    assert not warm.shell("ls").reason.startswith("0057")
+    warm.warm_up()
+    ring = f'echo $$ 1<>"{warm.worker_folder}/bell"; (umask 057; exec /bin/sh "$@"); exit'
+    payload = warm.payload("claude", "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    reply = warm.run("claude", "PreToolUse", payload, shell=["/bin/sh", "-c", ring, "sh"], env={"HOOKLINE_WORKER": "1"})
+    assert reply.reason.startswith("0057")

@@ -14,18 +14,20 @@ import os
 from contextlib import suppress
 
 from hookline.base import system
-from hookline.base.system import posix_state, posix_worker
+from hookline.base.system import posix_worker
 
 _NAME = "bell"  # run.sh builds the same path
 _PIPE_SIZE = 1 << 16
 
 
 class Bell:
-    def __init__(self, pool_folder: str) -> None:
+    def __init__(self, pool_folder: str, is_wanted: bool = True) -> None:
         self._fd: int | None = None
-        if posix_state.HAS_PROC:  # elsewhere, a process id tells a worker nothing
+        if is_wanted:
             with suppress(OSError):
                 self._fd = posix_worker.open_shared_pipe(os.path.join(pool_folder, _NAME))
+        else:
+            empty(pool_folder)
 
     def wait(self, input_fd: int, timeout: float) -> int | None:
         """Wait for a ring, or for data in `input_fd`. If there is only a ring, returns the id of that process."""

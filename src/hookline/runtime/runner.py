@@ -156,7 +156,8 @@ class Runner:
         """Returns True when a launcher has claimed the channel, and False when the worker should exit."""
         idle_until = self.idle_since + self.idle_timeout
         interval = min(IDLE_CHECK_INTERVAL, self.idle_timeout)
-        with closing(Bell(self.pool_folder)) as bell:
+        # Where the launcher has to start `cat`, the checks are made while it does that, and a bell would gain nothing.
+        with closing(Bell(self.pool_folder, is_wanted=self.inputs.reach == "any")) as bell:
             while True:
                 should_exit = self.upgraded or not self._is_needed() or time.monotonic() > idle_until
                 if should_exit and current.withdraw():
