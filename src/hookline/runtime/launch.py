@@ -77,11 +77,11 @@ def _check_not_damaged(folder: str) -> None:
 
 
 def _check_not_in_git(folders: list[str]) -> None:
-    from hookline.base import process
+    from hookline.base import safe_git
 
     for folder in folders:
         try:
-            listed = process.run(["git", "-c", "core.fsmonitor=", "ls-files", ".hookline/run"], cwd=folder, timeout=20)
+            listed = safe_git.run(folder, "ls-files", ".hookline/run", timeout=20)
         except HooklineError:  # there is no git
             return
         if listed.stdout:
