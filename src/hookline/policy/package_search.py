@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from hookline.base import git, system
+from hookline.base import system
 from hookline.base.errors import HooklineError
 from hookline.engine.sources import PROJECT_FOLDER
 
@@ -75,16 +75,17 @@ def _folders_listed(repository: str, *words: str, timeout: float | None = None) 
 
 
 def _git(repository: str, *words: str, timeout: float | None = None) -> bytes:
-    import shutil  # both are slow to import
+    import shutil  # all three are slow to import
     import subprocess
 
+    from hookline.base import safe_git
+
     program = shutil.which("git") or shutil.which("git", path=system.BARE_PATH) or "git"
-    # The monitor is a program that the repository's own config names, and the project may not be trusted yet.
-    argv = [program, "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", *words]
+    argv = safe_git.argv("--git-dir=.git", "--work-tree=.", *words, program=program)
     failure = f"git could not list the folders that have a {PROJECT_FOLDER}/"
     try:
         done = subprocess.run(
-            argv, cwd=repository, env=git.clean_environment(), input=b"", capture_output=True, timeout=timeout
+            argv, cwd=repository, env=safe_git.environment(), input=b"", capture_output=True, timeout=timeout
         )
     except subprocess.TimeoutExpired:
         raise HooklineError(f"{failure} in {timeout} s.") from None
