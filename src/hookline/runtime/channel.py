@@ -30,9 +30,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from hookline.base import system
+from hookline.base.quick_typing import TYPE_CHECKING
 from hookline.base.system import posix_state, posix_worker
 
 if TYPE_CHECKING:

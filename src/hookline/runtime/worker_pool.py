@@ -17,9 +17,9 @@ import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any
 
 from hookline.base import paths, system
+from hookline.base.quick_typing import Any
 from hookline.base.system import posix_state, posix_worker
 from hookline.runtime import PYTHON_FLAGS, background, bell, channel
 
