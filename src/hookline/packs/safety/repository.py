@@ -17,13 +17,12 @@ TIMEOUT = 4  # seconds for one question to git
 LOCATION_OPTIONS = ("--git-dir", "--work-tree")
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 
-_run = lazy("hookline", "run")  # it imports subprocess, which is slow, and most git commands are judged without it
+_run_git = lazy("hookline", "run_git")  # it imports subprocess, which is slow, and most git commands do without
 
 
 def git(folder: str, *words: str) -> Finished:
     """Raises `HooklineError` if git cannot be started, or takes too long."""
-    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", *words]
-    finished: Finished = _run(argv, cwd=folder, timeout=TIMEOUT)
+    finished: Finished = _run_git(folder, *words, timeout=TIMEOUT)
     return finished
 
 

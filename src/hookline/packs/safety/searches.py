@@ -32,7 +32,7 @@ SKIPPED_FOLDERS = {".git", "node_modules", "site-packages", "__pycache__"}
 
 LineFilter = Callable[[Sequence[str]], list[str]]
 
-_run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few searches need it
+_run_git = lazy("hookline", "run_git")  # it imports subprocess, which is slow, and few searches need it
 
 
 class TooManyFiles(Exception):
@@ -220,5 +220,5 @@ def _fits_name(glob: str, name: str) -> bool:
 
 
 def _is_ignored(path: str, event: Event) -> bool:
-    argv = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--no-index", "--quiet", "--", path]
-    return bool(_run(argv, cwd=os.path.dirname(path), timeout=event.timeout).code == 0)
+    question = ("check-ignore", "--no-index", "--quiet", "--", path)
+    return bool(_run_git(os.path.dirname(path), *question, timeout=event.timeout).code == 0)

@@ -34,6 +34,7 @@ NON_SHOWING_VERBS = {"write", "edit", "create", "append", "insert", "replace", "
 NON_SHOWING_VERBS |= {"list", "ls", "stat", "info", "exists"}
 # Their Grep tool prints lines only when it is asked to.
 NAMES_ONLY_BY_DEFAULT = ("claude", "copilot", "cursor", "codebuddy", "droid")
+GIT_TIMEOUT = 4  # seconds
 MAX_READ = 1_000_000  # bytes of a secret file
 NON_PRINTING_PROGRAMS = ("source", ".", "wc", "cmp", "stat")  # they use a file without showing its contents
 SHOW_WHAT_THEY_WRITE = ("tee", "vi", "vim", "nvim", "nano")
@@ -63,8 +64,7 @@ OFTEN_COMMITTED = (
 # If such a file cannot be read, as on another machine, only its name can tell.
 TELLING_NAME = r"(?!.*(example|sample|template|test)).*(secret|credentials|kubeconfig|adminsdk|prod|passwd|\.env[-_~])"
 
-_run = lazy("hookline", "run")  # it imports subprocess, which is slow, and few calls need it
-_git = lazy("hookline.packs.safety.repository", "git")
+_run_git = lazy("hookline", "run_git")  # it imports subprocess, which is slow, and few calls need it
 
 
 def check_paths(event: Event) -> Verdict | None:
@@ -97,6 +97,8 @@ def copies_login_folder(event: Event) -> bool:
 def holds_secrets(path: str) -> bool:
     """Whether a file that has the name of a secret is one."""
     name = os.path.basename(path).lower()
+    if name.endswith("account.json") and not os.path.isfile(path):  # as on another machine
+        return True
     if name.endswith(SETTINGS_ENDINGS) and not is_inside(path, os.path.expanduser("~/.npmrc")):
         return _has_named_secret(path)
     if re.fullmatch(OFTEN_COMMITTED, name) and not _is_login_file(path):
@@ -135,7 +137,7 @@ def _git_status(path: str, *question: str) -> int | None:
     if not root:
         return None
     try:
-        return int(_git(root, *question, "--", path).code)
+        return int(_run_git(root, *question, "--", path, timeout=GIT_TIMEOUT).code)
     except HooklineError:
         return None
 
@@ -212,8 +214,7 @@ def _is_unknown_to_git(command: Command, secret: str, event: Event) -> bool:
     if args.has("--no-index") or not all(is_inside(path, root) for path in paths):
         return False
     for question in ["ls-files"], ["rev-list", "-1", "--all"]:
-        argv = ["git", "-c", "core.fsmonitor=false", *question, "--", secret]
-        answer = _run(argv, cwd=root, timeout=event.timeout)
+        answer = _run_git(root, *question, "--", secret, timeout=event.timeout)
         if answer.code or answer.stdout:
             return False
     return True

@@ -25,7 +25,7 @@ TEXT_PROGRAMS = ("echo", "printf", "sed", "gsed", "perl", "awk", "jq", "yq")
 
 # Few calls need these.
 _find_secrets = lazy("hookline", "find_secrets")
-_run = lazy("hookline", "run")
+_run_git = lazy("hookline", "run_git")
 _sha256 = lazy("hashlib", "sha256")
 _text_of = lazy("hookline.packs.safety.secrets", "text_of")
 
@@ -118,5 +118,5 @@ def _could_be_committed(path: str, event: Event) -> bool:
     root = git_root(real_path)
     if not root or ".git" in real_path.split(os.sep):
         return False
-    argv = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--", real_path]
-    return bool(_run(argv, cwd=root, timeout=event.timeout).code != 0)  # a tracked file never counts as ignored
+    answer = _run_git(root, "check-ignore", "--quiet", "--", real_path, timeout=event.timeout)
+    return bool(answer.code != 0)  # a tracked file never counts as ignored
