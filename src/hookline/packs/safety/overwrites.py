@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 import re
 
-from hookline import Event, find_secrets, lazy
+from hookline import Event, find_secrets, lazy, with_slashes
 from hookline.packs.safety import places
+from hookline.packs.safety.judges import any_command, files_of
 from hookline.shell import Command, arguments, files
 
 REMOVERS = ("rm", "unlink", "shred", "find")
+STATE_FILE = r"\.tfstate(\.d)?$"
+NOT_REAL_STATE = r"/(\.terraform|testdata|fixtures)/"
+ENV_FILE = r"\.env(\.(local|prod|production|staging|development))*"
 SHORTEST_ISSUED_SECRET = 20  # a shorter one is usually a password that was made up for development
 
 _text_of = lazy("hookline.packs.safety.secrets", "text_of")
@@ -23,26 +27,27 @@ def replaces_settings(event: Event) -> bool:
     return False
 
 
-def loses_terraform_state(event: Event) -> bool:
-    for path in event.matched_paths:
-        for command in event.matched_commands:
-            if (os.path.isfile(path) or command.program in REMOVERS) and _loses(command, path, event):
-                return True
+@any_command
+def loses_terraform_state(command: Command, event: Event) -> bool:
+    for path in files_of(command, event).writes:
+        if not re.search(STATE_FILE, with_slashes(path)) or re.search(NOT_REAL_STATE, with_slashes(path)):
+            continue
+        if (os.path.isfile(path) or command.program in REMOVERS) and _loses(command, path, event):
+            return True
     return False
 
 
-def loses_secret(event: Event) -> bool:
+@any_command
+def loses_secret(command: Command, event: Event) -> bool:
     """As `cp .env.example .env` does, if the file has a key that the line does not put back."""
-    for path in filter(os.path.isfile, event.matched_paths):
-        for command in event.matched_commands:
-            is_named = any(os.path.basename(path) in word for word in _words(command))
-            if is_named and _loses(command, path, event) and _has_only_copy_of_secret(path, event):
-                return True
+    for path in files_of(command, event).writes:
+        if not re.fullmatch(ENV_FILE, os.path.basename(path)) or not _loses(command, path, event):
+            continue
+        if command.elsewhere:  # what it holds cannot be seen, and writing it is a usual step of a deploy
+            return command.program in REMOVERS
+        if _has_only_copy_of_secret(path, event):
+            return True
     return False
-
-
-def _words(command: Command) -> list[str]:
-    return [*command.argv, *(redirect.target for redirect in command.redirects)]
 
 
 def _has_only_copy_of_secret(path: str, event: Event) -> bool:
