@@ -1,12 +1,15 @@
 """The names from `typing` that the modules of a usual call need. Importing `typing` would slow each one-shot call.
 
-Type checkers see the real names, and the running program gets the small stand-ins below. Any module that a usual call
-does not import uses `typing` itself. So must a type that is read while the program runs, as by msgspec.
+Only a one-shot call gets the small stand-ins below. Type checkers, the worker and the commands get the real names.
+A module that a usual call does not import uses `typing` itself. So must a type that msgspec reads during a call.
 """
 
-TYPE_CHECKING = False  # type checkers take this name to be true
+import sys
 
-if TYPE_CHECKING:
+TYPE_CHECKING = False  # type checkers take this name to be true
+_IS_ONE_SHOT = "hookline.runtime.quick_start" in sys.modules
+
+if TYPE_CHECKING or not _IS_ONE_SHOT:
     from typing import Any as Any
     from typing import Generic as Generic
     from typing import Literal as Literal

@@ -13,7 +13,7 @@ from hookline.config.values import DEFAULT_EVENT, PACK_SECTIONS
 from hookline.engine.hook import DEFAULT_MAX_DENIALS, DEFAULT_TIMEOUT, MAX_TIMEOUT, Mode, OnFailure
 from hookline.model.event_types import EVENTS
 
-# msgspec understands only the `Literal` of `typing` itself.
+# In a one-shot call these two are stand-ins, and msgspec understands only the `Literal` of `typing` itself.
 _Mode: Any = Literal[get_args(Mode)]
 _OnFailure: Any = Literal[get_args(OnFailure)]
 
