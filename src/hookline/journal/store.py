@@ -7,11 +7,11 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, BinaryIO, NotRequired, TypedDict
 
 from hookline.base import paths, system
 from hookline.base.errors import HooklineError
 from hookline.base.lazy import lazy
+from hookline.base.quick_typing import TYPE_CHECKING
 
 _parse_json = lazy("hookline.base.quick_json", "parse")  # a hook call only writes
 
@@ -25,6 +25,7 @@ Cursor = dict[str, int]
 _CURSOR_KEY_SIZE = 48
 
 if TYPE_CHECKING:
+    from typing import BinaryIO, NotRequired, TypedDict
 
     class HookRecord(TypedDict):
         """What one hook said."""
