@@ -42,3 +42,23 @@ def test_no_session_approval_or_journal_is_touched(project):
     assert "hookline approve" in found["delivered"]["reason"]
     assert "gets the context with a later one" in project.hookline("fire", "--shell", "b", "--host", "gemini").stdout
     assert not {"sessions", "approvals.json", "journal"} & {path.name for path in project.home.rglob("*")}
+
+
+def test_a_halt_and_a_changed_result_are_shown_as_the_agent_takes_them(project):
+    project.config("""
+        [[rule]]
+        name = "fatal"
+        on = "post-tool"
+        output = "FATAL"
+        halt = "Stop."
+        [[rule]]
+        name = "ids"
+        on = "post-tool"
+        redact = "ID-7"
+    """)
+    assert (
+        "Verdict:\n  halt  Stop." in project.hookline("fire", "post-tool", "--shell", "ls", "--output", "FATAL").stdout
+    )
+    redacted = project.hookline("fire", "post-tool", "--shell", "ls", "--output", "an ID-7").stdout
+    assert "an [redacted]" in redacted
+    assert "cannot apply" not in redacted

@@ -232,10 +232,7 @@ def _show(outcome: Outcome, agent_title: str) -> None:
         say("Hooks that ran:", bold=True)
         say_table([[hook.name, *row] for hook in outcome.hooks for row in _hook_rows(hook)], "  ")
     say("Verdict:", bold=True)
-    decided_by = ", ".join(outcome.verdict.by)
-    if not outcome.verdict.decision:
-        decided_by = "no hook objects"
-    say_table([[outcome.verdict.decision or "pass", decided_by]], "  ")
+    say_table([_summary(outcome.verdict)], "  ")
     if outcome.is_adapted:
         say(f"What {agent_title} gets:", bold=True)
         say_table(_verdict_rows(outcome.delivered), "  ")
@@ -243,6 +240,14 @@ def _show(outcome: Outcome, agent_title: str) -> None:
         say(note)
     for notice in outcome.notices:
         complain(notice)
+
+
+def _summary(verdict: Verdict) -> list[str]:
+    if verdict.decision:
+        return [verdict.decision, ", ".join(verdict.by)]
+    if verdict.halt:
+        return ["halt", verdict.halt]
+    return ["pass", "no hook objects"]
 
 
 def _describe_command(command: FoundCommand, start_folder: str) -> str:

@@ -130,7 +130,7 @@ def _replaces_output(native: str, event: Event) -> bool:
     """It ignores a result of its own tools that does not have the tool's shape, and plain text never has."""
     if native != "PostToolUse":
         return False
-    original = event.raw.get("tool_response")
+    original = event.raw.get("tool_response", event.tool_response)  # a simulated event has no payload
     return event.tool_kind == "mcp" or type(event.tool_response) is type(original)
 
 

@@ -255,10 +255,18 @@ def translate_cmdlet(name: str, arguments: list[Argument], piped: list[Word] | N
     items = ["".join(word) for word in given.named_items()]
     if cmdlet.positions.startswith("path") and len(items) == 1 and items[0].lower().startswith("env:"):
         return _environment(cmdlet.name, items[0][4:].lstrip("\\/"), given)
-    if cmdlet.translate is None or (items and all(re.match(_NOT_FILES, item) for item in items)):
+    if cmdlet.name in ("get-item", "get-childitem") and _are_not_files(given.named_items()):
+        return Translation(run_program((cmdlet.name,), words), given.named_items())
+    if cmdlet.name == "remove-item" and not items and _are_not_files(piped or []):
+        return Translation(run_program((cmdlet.name,), [*words, *(piped or [])]))
+    if cmdlet.translate is None or _are_not_files(given.named_items()):
         return Translation(run_program((cmdlet.name,), words))
     translation = cmdlet.translate(given)
     return translation._replace(code=f"{translation.code}; {written_as(cmdlet.name, words)}")
+
+
+def _are_not_files(items: list[Word]) -> bool:
+    return bool(items) and all(re.match(_NOT_FILES, "".join(item)) for item in items)
 
 
 def _is_meant_as_program(name: str, arguments: list[Argument], given: Parameters) -> bool:
