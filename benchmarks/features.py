@@ -112,13 +112,20 @@ def sizes(base):
         text = json.dumps(project.lines([line])(0))
         return lambda n: text
 
+    def heredoc(lines):
+        return "cat > big.txt <<'EOF'\n" + "some line of text here\n" * lines + "EOF"
+
+    def copies(count):
+        return "; ".join(f"cp a{n} b{n}" for n in range(count))
+
     payloads = {
         "a 1 MB write": write(10**6),
         "a 10 MB write": write(10**7),
-        "a 1 MB heredoc": shell("cat > big.txt <<'EOF'\n" + "some line of text here\n" * 42_000 + "EOF"),
-        "a 10 MB heredoc": shell("cat > big.txt <<'EOF'\n" + "some line of text here\n" * 420_000 + "EOF"),
-        "a line of 100 commands": shell("; ".join(f"cp a{n} b{n}" for n in range(100))),
-        "a line of 1,000 commands": shell("; ".join(f"cp a{n} b{n}" for n in range(1000))),
+        "a 1 MB heredoc": shell(heredoc(42_000)),
+        "a 10 MB heredoc": shell(heredoc(420_000)),
+        "a line of 100 commands": shell(copies(100)),
+        "a line of 1,000 commands": shell(copies(1000)),
+        "1,000 commands after a 1 MB heredoc": shell(f"{heredoc(42_000)}\n{copies(1000)}"),
     }
     command, small = project.registered("claude", "PreToolUse"), project.floor()
     pairs = [

@@ -13,7 +13,7 @@ from hookline.base import git
 from hookline.base.fit import Fit
 from hookline.base.globs import Globs, PossiblePath
 from hookline.base.lazy import lazy
-from hookline.engine.conditions import Condition, RegexCondition, Target, fit_globs, yes_if
+from hookline.engine.conditions import Condition, RegexCondition, Regexes, Target, fit_globs, yes_if
 from hookline.engine.path_condition import project_roots
 from hookline.model.event import Event
 
@@ -37,10 +37,11 @@ class TableCondition(Condition):
 
 
 class InputCondition(TableCondition):
+    per_call = True
     may_hang = True
 
     def fit_name(self, name: str, event: Event, target: Target) -> Fit:
-        found = [self._matches(name, text) for text in _texts_at(name, event.tool_input)]
+        found = [self._regexes[name].found_in(text) for text in _texts_at(name, event.tool_input)]
         if found and all(found):
             return Fit.YES
         if not any(found):
@@ -49,12 +50,9 @@ class InputCondition(TableCondition):
         target.is_partial = True
         return yes_if(not self.is_exception)
 
-    def _matches(self, name: str, text: str) -> bool:
-        return any(regex.search(text) for regex in self._regexes[name])
-
     @cached_property
-    def _regexes(self) -> dict[str, list[re.Pattern[str]]]:
-        return {name: [re.compile(value, re.MULTILINE) for value in values] for name, values in self.table.items()}
+    def _regexes(self) -> dict[str, Regexes]:
+        return {name: Regexes(values) for name, values in self.table.items()}
 
 
 def _texts_at(name: str, value: object) -> Iterator[str]:

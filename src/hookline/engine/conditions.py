@@ -51,6 +51,7 @@ class Condition:
 
     per_command = False  # its answer may differ between the commands of a line
     per_file = False  # its answer may differ between the files of a call
+    per_call = False  # its answer is the same for all of a call's commands and files
     may_hang = False  # it runs a regular expression of the user's, which can backtrack without end
     is_exception = False  # it stands in `unless`
 
@@ -96,6 +97,8 @@ def _matches_glob(word: str, glob: str) -> bool:
 
 
 class HostCondition(Condition):
+    per_call = True
+
     def fit(self, event: Event, target: Target) -> Fit:
         return yes_if(event.host in self.values)
 
@@ -158,15 +161,30 @@ class CommandCondition(Condition):
         return only_shows_help(command)
 
 
+class Regexes:
+    """Alternatives. Each command and file of a line asks about the same text, so the last answer is kept."""
+
+    def __init__(self, values: list[str]) -> None:
+        self._regexes = [re.compile(value, re.MULTILINE) for value in values]
+        self._last_text: str | None = None
+        self._last_answer = False
+
+    def found_in(self, text: str) -> bool:
+        if text is not self._last_text:
+            self._last_answer = any(regex.search(text) for regex in self._regexes)
+            self._last_text = text
+        return self._last_answer
+
+
 class RegexCondition(Condition):
     may_hang = True
 
     @cached_property
-    def regexes(self) -> list[re.Pattern[str]]:
-        return [re.compile(value, re.MULTILINE) for value in self.values]
+    def _regexes(self) -> Regexes:
+        return Regexes(self.values)
 
     def search(self, text: str) -> Fit:
-        return yes_if(any(regex.search(text) for regex in self.regexes))
+        return yes_if(self._regexes.found_in(text))
 
 
 class PromptCondition(RegexCondition):

@@ -106,6 +106,9 @@ class Matcher:
     def match(self, event: Event) -> Match | None:
         if not self.conditions and not self.unless:
             return Match()
+        for condition in self.conditions.values():
+            if condition.per_call and not condition.fit(event, Target()):
+                return None
         sure, possible, others = [], [], []
         targets = self._targets(event)
         if self.per_url:
