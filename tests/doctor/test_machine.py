@@ -61,7 +61,8 @@ def test_what_the_first_release_wrote_is_a_warning_and_the_fix_says_what_codex_n
 def test_a_project_that_keeps_to_another_installation(healthy):
     other = healthy.write("../other/bin/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"', 0o755)
     record = engines.project_record(str(healthy.root))
-    healthy.write(record, healthy.read(record).replace(sys.executable, str(other)))
+    _python, rest = healthy.read(record).split("\n", 1)
+    healthy.write(record, f"{other}\n{rest}")
     assert f"answered by the Hookline that is installed for {other}" in examine(healthy, code=0)
 
 

@@ -121,3 +121,14 @@ def test_a_launcher_that_stalls_after_its_claim_leaves_nothing_behind(warm, shel
     record.write_text(record.read_text().replace(str(script), str(copy)))
     assert answer(warm, "secret", shell=shell).reason.startswith("host one-shot")
     assert [path for path in warm.worker_folder.iterdir() if path.suffix in (".in", ".out") and path.is_file()] == []
+
+
+def test_a_launcher_that_pauses_after_its_claim_is_still_answered_warm(warm):
+    warm.write(".hookline/guards.py", HANDLER.format("host"))
+    record = warm.worker_folder.parent / "engine"
+    script = Path(record.read_text().split()[-1])
+    claim, opening = script.read_text().split('{ hookline_call_worker "$@"; }')
+    copy = warm.write(warm.base / "launch.sh", f'{claim}/bin/sleep 0.1; {{ hookline_call_worker "$@"; }}{opening}')
+    shutil.copy(script.with_name("launch_rare.sh"), warm.base)
+    record.write_text(record.read_text().replace(str(script), str(copy)))
+    assert [warm.shell("ls").reason[:9] for _ in range(3)] == ["host warm"] * 3

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from hookline.dispatch.reply import Reply
 
 LAUNCHER_TIMEOUT = 5.0  # seconds after which a launcher that sends nothing counts as dead
+_CLAIM_TIMEOUT = 1.0  # the same for one that has claimed a channel, and has not opened its pipes
 _MAX_REPLY_IN_PIPE = 100  # characters; a longer reply goes into the file
 _HEADER_FIELDS = 6
 LAUNCHER_INPUT_FD = 3  # the agent's payload. Descriptor 0 is something else while the launcher waits for the answer
@@ -94,9 +95,19 @@ class Channel:
         except BlockingIOError:
             return False
 
-    def wait_for_claim(self, timeout: float) -> bool:
-        """Returns whether a launcher has claimed the channel, even if it has sent nothing yet."""
-        return system.wait_readable(self.input_fd, timeout) or not posix_worker.has_data(self._free_fd)
+    def wait_for_input(self, timeout: float) -> bool:
+        """Returns whether a launcher has started to send its call."""
+        return system.wait_readable(self.input_fd, timeout)
+
+    def wait_if_claimed(self) -> bool:
+        """Returns whether a launcher has claimed the channel, even if it then sends nothing.
+
+        It may have died, or may be about to open the pipes. Reading before it has would find them at their end.
+        """
+        if posix_worker.has_data(self._free_fd):
+            return False
+        self.wait_for_input(_CLAIM_TIMEOUT)
+        return True
 
     def acknowledge(self) -> None:
         """Show the launcher that the worker is awake, so that it need not start its timer."""

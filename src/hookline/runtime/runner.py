@@ -173,13 +173,13 @@ class Runner:
         self.checked_caller = None
         while True:
             caller = bell.wait(current.input_fd, max(0, deadline - time.monotonic()))
-            if caller and self._check_early(caller) and current.wait_for_claim(EARLY_CHECK_LIFETIME):
+            if caller and self._check_early(caller) and current.wait_for_input(EARLY_CHECK_LIFETIME):
                 self.checked_caller = caller
                 return True
-            if current.wait_for_claim(0):
+            if current.wait_for_input(0):
                 return True
             if time.monotonic() >= deadline:
-                return False
+                return current.wait_if_claimed()
 
     def _check_early(self, pid: int) -> bool:
         """Make the checks that need only the id of a launcher that is on its way. Returns whether all have passed."""
