@@ -144,7 +144,8 @@ def test_an_edit_applies_to_the_very_next_call(warm, name):
 def test_an_upgrade_applies_to_the_very_next_call_and_removal_ends_it(warm):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv := warm.base / "venv"], check=True)
     [site] = venv.glob("lib/*/site-packages")
-    shutil.copytree(Path(hookline.__file__).parent, site / "hookline")
+    drafts = shutil.ignore_patterns("*.tmp", "*.pyc.*")  # of caches, which other tests may be writing
+    shutil.copytree(Path(hookline.__file__).parent, site / "hookline", ignore=drafts)
     (site / "others.pth").write_text(str(Path(pytest.__file__).parents[1]))
     subprocess.run([venv / "bin/python", "-m", "hookline", "init"], cwd=warm.root, env=warm.env, check=True)
     warm.handlers(ECHO)
