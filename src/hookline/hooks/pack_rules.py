@@ -56,7 +56,8 @@ def _cache_files(folder: str) -> list[str]:
     """An installed pack's cache lies beside its byte code, for every home folder, unless that is read-only."""
     in_state_folder = system.mirror_path(folder, os.path.join(paths.root(), "pack-rules")) + ".cache"
     if is_installed(folder):
-        name = f"rules.{os.name}.cache"  # Windows and WSL can share a checkout, and its paths differ between them
+        # Windows and WSL can share a checkout, and its paths differ between them.
+        name = "windows-rules.cache" if system.IS_WINDOWS else "rules.cache"
         return [os.path.join(folder, "__pycache__", name), in_state_folder]
     return [in_state_folder]
 
