@@ -1,7 +1,7 @@
 """Save at a prompt, and before a call that visibly changes files. A failure is only ever a warning."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import hookline
@@ -33,16 +33,16 @@ def limits_from(options: Mapping[str, Any]) -> SaveLimits:
 
 
 def at_prompt(event: Event, options: Mapping[str, Any]) -> Verdict | None:
-    try:
-        save_at_prompt(event, limits_from(options))
-    except (OSError, HooklineError) as error:
-        return _not_saved(error)
-    return None
+    return _try_saving(save_at_prompt, event, options)
 
 
 def at_start(event: Event, options: Mapping[str, Any]) -> Verdict | None:
+    return _try_saving(save_at_start, event, options)
+
+
+def _try_saving(save: Callable[[Event, SaveLimits], None], event: Event, options: Mapping[str, Any]) -> Verdict | None:
     try:
-        save_at_start(event, limits_from(options))
+        save(event, limits_from(options))
     except (OSError, HooklineError) as error:
         return _not_saved(error)
     return None
