@@ -43,6 +43,16 @@ def hookline_in(project, enter, *arguments):
     return subprocess.run(argv, env=project.env, check=True, capture_output=True, text=True).stdout
 
 
+def change_launcher(project, old, new, prefix=""):
+    """Give the project a copy of launch.sh with this text replaced."""
+    record = project.worker_folder.parent / "engine"
+    script = Path(record.read_text().split()[-1])
+    before, after = script.read_text().split(old)
+    copy = project.write(project.base / "launch.sh", prefix + before + new + after)
+    shutil.copy(script.with_name("launch_rare.sh"), project.base)
+    record.write_text(record.read_text().replace(str(script), str(copy)))
+
+
 def warm_up(project, name, enter=()):
     def is_warm():
         reason = who_answers(project, enter)
@@ -111,24 +121,13 @@ def test_a_launcher_that_stalls_after_its_claim_leaves_nothing_behind(warm, shel
             [ "$2" != hookline_line ] || [ -n "$stalled" ] || { stalled=1; /bin/rm "$hookline_channel".*; }
         }
     """
-    record = warm.worker_folder.parent / "engine"
-    script = Path(record.read_text().split()[-1])
-    copy = warm.write(
-        warm.base / "launch.sh",
-        stall + script.read_text().replace("; read -r hookline_line; }", "; stall -r hookline_line; }"),
-    )
-    shutil.copy(script.with_name("launch_rare.sh"), warm.base)
-    record.write_text(record.read_text().replace(str(script), str(copy)))
+    change_launcher(warm, "; read -r hookline_line; }", "; stall -r hookline_line; }", prefix=stall)
     assert answer(warm, "secret", shell=shell).reason.startswith("host one-shot")
     assert [path for path in warm.worker_folder.iterdir() if path.suffix in (".in", ".out") and path.is_file()] == []
 
 
 def test_a_launcher_that_pauses_after_its_claim_is_still_answered_warm(warm):
     warm.write(".hookline/guards.py", HANDLER.format("host"))
-    record = warm.worker_folder.parent / "engine"
-    script = Path(record.read_text().split()[-1])
-    claim, opening = script.read_text().split('{ hookline_call_worker "$@"; }')
-    copy = warm.write(warm.base / "launch.sh", f'{claim}/bin/sleep 0.1; {{ hookline_call_worker "$@"; }}{opening}')
-    shutil.copy(script.with_name("launch_rare.sh"), warm.base)
-    record.write_text(record.read_text().replace(str(script), str(copy)))
+    opening = '{ hookline_call_worker "$@"; }'
+    change_launcher(warm, opening, f"/bin/sleep 0.1; {opening}")
     assert [warm.shell("ls").reason[:9] for _ in range(3)] == ["host warm"] * 3
