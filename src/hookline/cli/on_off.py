@@ -23,6 +23,7 @@ def off() -> None:
     for folder in _project_and_packages():
         switch = Path(paths.off_switch(folder))
         paths.make(str(switch.parent))
+        running.stop_workers(folder)  # first, or one could no longer report the session-end hooks that it stops
         switch.touch(0o600)
         running.stop(folder)
     actions.write(project_dir(), "off")

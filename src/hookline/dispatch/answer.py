@@ -10,7 +10,7 @@ from hookline.engine.deadlines import Deadlines
 
 class Answer(NamedTuple):
     reply: Reply
-    jobs: tuple[Callable[[Deadlines], None], ...] = ()  # each for a process of its own, which may outlive the call
+    jobs: tuple[Callable[[Deadlines], None], ...] = ()  # they may outlive the call, and the agent
     wait: float = 0  # how many seconds to give the jobs before replying
     blocks: bool = False  # the reply denies or asks
     after: tuple[Callable[[], None], ...] = ()  # small tasks for when the agent has its reply

@@ -26,7 +26,7 @@ STOPPED = "it was stopped by `hookline off`, `hookline worker stop` or `hookline
 
 
 class Stopped(Exception):
-    """The job's lock file says that it has to stop."""
+    """The lock file of the job, or of the worker that runs it, says that it has to stop."""
 
 
 class Refusal(Deadlines):
@@ -77,8 +77,8 @@ def take_slot(project_dir: str, group: str) -> int | None:
 def _run(job: Job, lock: int, writer: int) -> None:
     def in_child(deadlines: Deadlines) -> None:
         system.keep_from_forks(lambda: [lock, writer])
-        system.stop_programs_on_request()
-        job(deadlines)
+        with system.stop_programs_on_request():
+            job(deadlines)
 
     def check_slot() -> None:
         if system.is_deleted(lock):

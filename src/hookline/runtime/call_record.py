@@ -22,9 +22,9 @@ T = TypeVar("T")
 
 ENGINE_TIMEOUT = 30.0  # seconds that Hookline's own code may take between two steps
 
-# The memory starts with five floats, at these indexes. A log of entries follows, each with its length before it.
-_DEADLINE, _BUSY, _STARTED, _LOG_END, _RELEASED = range(5)
-_HEADER_SIZE = 40
+# The memory starts with six floats, at these indexes. A log of entries follows, each with its length before it.
+_DEADLINE, _BUSY, _STARTED, _LOG_END, _RELEASED, _REPLY_DUE = range(6)
+_HEADER_SIZE = 48
 _LENGTH_SIZE = 4
 _MEMORY_SIZE = 160 << 20  # enough for the largest payload and its answers; only the part that is written uses RAM
 
@@ -69,6 +69,15 @@ class CallRecord(Deadlines):
     def released(self, value: bool) -> None:
         self._header[_RELEASED] = value
 
+    @property
+    def reply_due(self) -> float:
+        """When the supervisor has to reply in the child's place, by the monotonic clock. In most calls, never."""
+        return self._header[_REPLY_DUE]
+
+    @reply_due.setter
+    def reply_due(self, value: float) -> None:
+        self._header[_REPLY_DUE] = value
+
     def set_timeout(self, seconds: float) -> None:
         self._header[_DEADLINE] = time.monotonic() + seconds
 
@@ -79,6 +88,7 @@ class CallRecord(Deadlines):
         self._crashes = {}
         self._header[_LOG_END] = _HEADER_SIZE
         self._header[_STARTED] = time.monotonic()
+        self._header[_REPLY_DUE] = float("inf")
         self.set_timeout(ENGINE_TIMEOUT)
         self._header[_BUSY] = 1
 

@@ -26,7 +26,7 @@ from hookline.dispatch import reports
 from hookline.dispatch.call import Answer, Call, dispatch
 from hookline.dispatch.reply import Reply
 from hookline.policy.project import Project
-from hookline.runtime import background, channel, environment, log, supervisor, worker_pool
+from hookline.runtime import background, channel, environment, log, slow_calls, supervisor, worker_pool
 from hookline.runtime.bell import Bell
 from hookline.runtime.call_record import ENGINE_TIMEOUT, CallRecord
 from hookline.runtime.channel import Channel, Header
@@ -328,7 +328,7 @@ class Runner:
         call = Call(self.project_dir, host, native, self.entry, payload.parse)
         answer = dispatch(call, self._load_project, self.record)
         if answer.jobs and answer.wait:
-            background.start(self.project_dir, answer.jobs, answer.wait)
+            self._run_awaited_jobs(answer)
         send_reply(answer.reply)
         self.record.finish()
         self.calls += 1
@@ -342,6 +342,14 @@ class Runner:
             self._check_leftovers(call, is_large)
         if log.is_full():
             self.is_spent = True
+
+    def _run_awaited_jobs(self, answer: Answer) -> None:
+        """A worker outlives the agent and has deadlines, so these need no process of their own."""
+        slow_calls.reply_after(answer.wait, answer.reply, self.record.load("channel"), self.record)
+        deadlines = self.record if worker_pool.holds_slot() else background.Refusal(background.STOPPED)
+        with system.stop_programs_on_request():
+            for job in answer.jobs:
+                job(deadlines)
 
     def _check_leftovers(self, call: Call, payload_was_large: bool) -> None:
         user_code.called = False

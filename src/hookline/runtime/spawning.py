@@ -18,11 +18,11 @@ _CHILD = (
 )
 
 
-def run(record: CallRecord, work: Callable[[CallRecord], None], heartbeat: Callable[[], None] | None) -> None:
+def run(record: CallRecord, work: Callable[[CallRecord], None], while_slow: Callable[[], None] | None) -> None:
     """Run `work` in a child. Each time that the child is lost before the call is finished, run it in a new one."""
     record.save("work", _pickle.dumps(work))
     while True:
-        exit_code = _run_child(record, heartbeat)
+        exit_code = _run_child(record, while_slow)
         if record.released or not record.in_progress:
             return
         cause = None if exit_code is None else f"it ended Python with status {exit_code}"
@@ -30,7 +30,7 @@ def run(record: CallRecord, work: Callable[[CallRecord], None], heartbeat: Calla
             return
 
 
-def _run_child(record: CallRecord, heartbeat: Callable[[], None] | None) -> int | None:
+def _run_child(record: CallRecord, while_slow: Callable[[], None] | None) -> int | None:
     """Returns the child's exit code, or None if it was killed for passing its deadline, or has been released."""
     child = system.start_child([sys.executable, *PYTHON_FLAGS, "-c", _CHILD, record.name])
     try:
@@ -43,8 +43,8 @@ def _run_child(record: CallRecord, heartbeat: Callable[[], None] | None) -> int 
                     system.kill_group(child.pid)
                     child.wait()
                 return None
-            if heartbeat and record.in_progress:
-                heartbeat()
+            if while_slow and record.in_progress:
+                while_slow()
     except BaseException:
         system.kill_group(child.pid)
         raise

@@ -16,7 +16,6 @@ from hookline.engine.deadlines import Deadlines
 from hookline.runtime.call_record import CallRecord
 
 POLL_INTERVAL = 0.05  # seconds between two checks on a child that is in a call
-HEARTBEAT_INTERVAL = 1.0
 ORPHAN_TIMEOUT = 590  # seconds after which the system ends a call, in case its supervisor has been killed
 EXIT_TIMEOUT = 10  # seconds for the threads and `atexit` functions that handlers leave
 EXIT_PATIENCE = 1.0  # seconds for which the caller waits for `atexit` functions
@@ -24,7 +23,7 @@ EXIT_PATIENCE = 1.0  # seconds for which the caller waits for `atexit` functions
 
 def run_once(
     work: Callable[[CallRecord], Callable[[], None] | None],
-    heartbeat: Callable[[], None] | None = None,
+    while_slow: Callable[[], None] | None = None,
     is_copy: bool = False,
 ) -> CallRecord:
     """Run `work` in a supervised child. If the record is still in progress afterwards, the work could not finish.
@@ -35,11 +34,11 @@ def run_once(
     record = CallRecord()
     record.begin()
     if system.CAN_FORK:
-        supervise(record, lambda wakeup_fd: _do_work(work, is_copy, record), heartbeat)
+        supervise(record, lambda wakeup_fd: _do_work(work, is_copy, record), while_slow)
     else:
         from hookline.runtime import spawning
 
-        spawning.run(record, partial(_do_work, work, is_copy), heartbeat)
+        spawning.run(record, partial(_do_work, work, is_copy), while_slow)
     return record
 
 
@@ -79,16 +78,16 @@ def _save_result(work: Callable[[Deadlines], Any], record: CallRecord) -> None:
         record.save("error", str(error))
 
 
-def supervise(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None = None) -> None:
+def supervise(record: CallRecord, work: Callable[[int], None], while_slow: Callable[[], None] | None = None) -> None:
     """Run `work` in a child. Each time that the child is lost during a call, run it in a new one to finish the call.
 
-    `work` gets a descriptor to pass to `wake_up`. `heartbeat` is called as soon as a call is slow, then every second.
+    `work` gets a descriptor to pass to `wake_up`. `while_slow` is called at each check on a call that takes long.
     This also returns when the child has set `record.released` and closed its private descriptors.
     """
     system.reset_child_signal()
     record.released = False
     while True:
-        exit_code = _run_child(record, work, heartbeat)
+        exit_code = _run_child(record, work, while_slow)
         if record.released or not record.in_progress:
             return
         try_again = record.record_crash(_describe_exit(exit_code))
@@ -102,7 +101,7 @@ def wake_up(wakeup_fd: int) -> None:
         os.write(wakeup_fd, b"!")
 
 
-def _run_child(record: CallRecord, work: Callable[[int], None], heartbeat: Callable[[], None] | None) -> int | None:
+def _run_child(record: CallRecord, work: Callable[[int], None], while_slow: Callable[[], None] | None) -> int | None:
     """Returns the child's exit code, or None if it was killed for passing its deadline, or has been released."""
     reader, writer = os.pipe()
 
@@ -117,7 +116,7 @@ def _run_child(record: CallRecord, work: Callable[[int], None], heartbeat: Calla
     child = system.fork(in_child)
     os.close(writer)
     try:
-        return _watch_child(child, reader, record, heartbeat)
+        return _watch_child(child, reader, record, while_slow)
     except BaseException:
         system.stop_child(child)
         raise
@@ -125,9 +124,8 @@ def _run_child(record: CallRecord, work: Callable[[int], None], heartbeat: Calla
         os.close(reader)
 
 
-def _watch_child(child: int, wakeup_fd: int, record: CallRecord, heartbeat: Callable[[], None] | None) -> int | None:
+def _watch_child(child: int, wakeup_fd: int, record: CallRecord, while_slow: Callable[[], None] | None) -> int | None:
     pipe_is_open = True  # the wake-up pipe ends when the child exits, unless a handler has closed or passed it on
-    last_heartbeat = 0.0
     while pipe_is_open or record.in_progress:
         exit_code = system.poll_child(child)
         if exit_code is not None:
@@ -139,9 +137,8 @@ def _watch_child(child: int, wakeup_fd: int, record: CallRecord, heartbeat: Call
         if now > record.deadline:
             system.kill_child(child)
             return None
-        if heartbeat and record.in_progress and now > _next_heartbeat(record.started(), last_heartbeat):
-            last_heartbeat = now
-            heartbeat()
+        if while_slow and record.in_progress and now > record.started() + POLL_INTERVAL:
+            while_slow()
 
         timeout = POLL_INTERVAL
         if not record.in_progress:
@@ -157,12 +154,6 @@ def _watch_child(child: int, wakeup_fd: int, record: CallRecord, heartbeat: Call
             else:
                 pipe_is_open = False
     return system.wait_for_child(child)
-
-
-def _next_heartbeat(call_started: float, last_heartbeat: float) -> float:
-    if last_heartbeat > call_started:
-        return last_heartbeat + HEARTBEAT_INTERVAL
-    return call_started + POLL_INTERVAL
 
 
 def _describe_exit(exit_code: int | None) -> str | None:

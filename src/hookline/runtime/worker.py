@@ -11,8 +11,8 @@ import sys
 
 from hookline.base import system
 from hookline.base.system import posix_state
-from hookline.runtime import channel, log, supervisor, worker_pool
-from hookline.runtime.call_record import CallRecord
+from hookline.runtime import background, log, supervisor, worker_pool
+from hookline.runtime.call_record import ENGINE_TIMEOUT, CallRecord
 from hookline.runtime.installation import Installation
 
 
@@ -29,6 +29,7 @@ def main() -> None:
 
     # Imported only now, because `installation` has to see the engine's files first.
     from hookline.runtime.runner import Assignment, Runner
+    from hookline.runtime.slow_calls import SlowCalls
 
     conditions = posix_state.describe(os.getpid(), shell_settings)
     assignment = Assignment(project_dir, entry, slot, role == worker_pool.EXTRA, conditions)
@@ -38,16 +39,17 @@ def main() -> None:
     def serve(wakeup_fd: int) -> None:
         Runner(assignment, record, wakeup_fd, installation).serve()
 
-    def heartbeat() -> None:
-        channel_name = record.load("channel")
-        if channel_name:
-            channel.send_heartbeat(channel_name)
-
-    supervisor.supervise(record, serve, heartbeat)
-    while record.released:  # the runner has asked to be replaced
-        system.reap_children()
+    slow_calls = SlowCalls(record)
+    try:
+        supervisor.supervise(record, serve, slow_calls.check)
+        while record.released:  # the runner has asked to be replaced
+            system.reap_children()
+            record.forget_earlier_calls()
+            supervisor.supervise(record, serve, slow_calls.check)
+    except background.Stopped:  # one more runner finishes the call, by reporting its hooks as stopped
         record.forget_earlier_calls()
-        supervisor.supervise(record, serve, heartbeat)
+        record.set_timeout(ENGINE_TIMEOUT)
+        supervisor.supervise(record, serve)
     if worker_pool.holds_slot():  # otherwise the slot may be another worker's by now
         worker_pool.leave_slot(pool_folder, slot)
 

@@ -12,8 +12,8 @@ import os
 import select
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from hookline.base.quick_typing import TYPE_CHECKING, NoReturn
 
@@ -323,15 +323,21 @@ def stop_child(pid: int) -> None:
     kill_group(pid)
 
 
-def stop_programs_on_request() -> None:
-    """When this process is asked to stop, have it kill the `running_programs` first."""
+@contextmanager
+def stop_programs_on_request() -> Iterator[None]:
+    """If this process is asked to stop while the block runs, have it kill the `running_programs` first."""
 
     def stop(number: int, frame: object) -> None:
         for leader in list(running_programs):
             kill_group(leader)
         os._exit(128 + number)
 
-    signal.signal(signal.SIGTERM, stop)
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGTERM) is stop:  # or else the block has set a handler of its own
+            signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
 
 
 def kill_child(pid: int) -> None:
