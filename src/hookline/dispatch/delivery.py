@@ -35,6 +35,8 @@ class Delivery:
         if event.name == "subagent-start" and event.prompt and self.rewritable:
             return None  # it goes into the prompt
         cap = self.context_cap or min(self.host.context_caps.values())
+        if not so_far.context:
+            return cap
         return max(0, cap - sum(self.host.size(text) + len("\n\n") for text in so_far.context))
 
     def deliver(self, verdicts: Verdicts) -> Verdict:

@@ -1,6 +1,7 @@
 """Judge the tool calls in the journal again with the current rules. This has no side effects."""
 
 import gc
+import marshal
 import multiprocessing
 import os
 from collections import deque
@@ -25,6 +26,7 @@ BATCH_SIZE = 500  # lines of the journal
 BATCH_TIMEOUT = 60
 MAX_PROCESSES = 8
 
+_MARSHAL_BY_VALUE = 2  # the last version of that format in which equal values always give the same bytes
 _EFFECTS = ("deny", "ask", "allow", "rewrite")
 _CALL_KEYS = ("host", "tool", "command", "cwd", "branch", "paths", "reads", "urls", "arguments")
 
@@ -72,7 +74,7 @@ class _Replayer:
         self.by_name = {hook.name: hook for hook in hooks}
         self.with_arguments = _Hooks(hooks, has_arguments=True)
         self.without_arguments = _Hooks(hooks, has_arguments=False)
-        self.cache: dict[str, tuple[Verdict, Verdict]] = {}
+        self.cache: dict[bytes, tuple[Verdict, Verdict]] = {}
 
     def findings(self, record: Record) -> list[_Finding]:
         steps = record.get("hooks", [])
@@ -94,7 +96,7 @@ class _Replayer:
         return findings
 
     def _cached_verdicts(self, record: Record, index: Index) -> tuple[Verdict, Verdict]:
-        key = repr([record.get(name) for name in _CALL_KEYS])
+        key = marshal.dumps(list(map(record.get, _CALL_KEYS)), _MARSHAL_BY_VALUE)
         if key not in self.cache:
             self.cache[key] = self._judge(record, index)
         return self.cache[key]

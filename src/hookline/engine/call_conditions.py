@@ -41,6 +41,9 @@ class InputCondition(TableCondition):
     may_hang = True
 
     def fit_name(self, name: str, event: Event, target: Target) -> Fit:
+        value = event.tool_input.get(name)
+        if isinstance(value, str) and "." not in name:  # the usual case, which needs no search through the input
+            return yes_if(self._regexes[name].found_in(value))
         found = [self._regexes[name].found_in(text) for text in _texts_at(name, event.tool_input)]
         if found and all(found):
             return Fit.YES

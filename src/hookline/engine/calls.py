@@ -48,10 +48,9 @@ def _step(hook: Hook, verdict: Verdict, seconds: float, error: str = "") -> Step
 
 
 def call_hook(call: HookCall, deadlines: Deadlines) -> Step:
-    variables = nesting.variables_for([call.hook])
-    if not variables:
+    if call.hook.pure:
         return _call(call, deadlines)
-    with system.variables(variables):
+    with system.variables(nesting.variables_for([call.hook])):
         return _call(call, deadlines)
 
 

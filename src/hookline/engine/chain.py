@@ -1,8 +1,7 @@
 """Run an event's hooks in order, and combine their verdicts."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Callable, Hashable, Mapping
 
 from hookline.base import system
 from hookline.base.errors import HooklineError
@@ -123,7 +122,9 @@ class _Chain:
             elif call:
                 calls.append(call)
         if calls:
-            self._take(self._call_with_variables(calls), calls)
+            verdict = self._call_with_variables(calls)
+            if verdict is not SILENCE:
+                self._take(verdict, calls)
 
     def _prepare(self, hook: Hook) -> HookCall | None:
         """The call to make, if the hook matches and can run."""
@@ -230,10 +231,16 @@ class _Chain:
         self.result.verdict = self.result.verdict.merge(verdict)
 
 
-def _batches(hooks: list[Hook]) -> Iterator[list[Hook]]:
+def _batches(hooks: list[Hook]) -> list[list[Hook]]:
     """Each hook alone, except that neighbours from one source that have `together` set make one batch."""
-    for (together, *_), group in groupby(hooks, key=lambda hook: (hook.together, hook.source, not hook.imported_as)):
-        if together:
-            yield list(group)
+    batches: list[list[Hook]] = []
+    for hook in hooks:
+        if hook.together and batches and _can_run_together(batches[-1][0], hook):
+            batches[-1].append(hook)
         else:
-            yield from ([hook] for hook in group)
+            batches.append([hook])
+    return batches
+
+
+def _can_run_together(first: Hook, second: Hook) -> bool:
+    return first.together and first.source == second.source and bool(first.imported_as) == bool(second.imported_as)

@@ -51,7 +51,7 @@ class Condition:
 
     per_command = False  # its answer may differ between the commands of a line
     per_file = False  # its answer may differ between the files of a call
-    per_call = False  # its answer is the same for all of a call's commands and files
+    per_call = False  # its answer is YES or NO, and is the same for all of a call's commands and files
     may_hang = False  # it runs a regular expression of the user's, which can backtrack without end
     is_exception = False  # it stands in `unless`
 
@@ -104,6 +104,10 @@ class HostCondition(Condition):
 
 
 class ToolCondition(Condition):
+    def __init__(self, values: list[str], all_keys: Collection[str]) -> None:
+        super().__init__(values, all_keys)
+        self.per_call = "path" not in all_keys
+
     @cached_property
     def kinds(self) -> set[str]:
         return {value.lower() for value in self.values if is_kind(value)}

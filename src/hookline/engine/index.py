@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from hookline.base.pattern_syntax import is_windows_pattern, plain_name
 from hookline.base.quick_typing import TYPE_CHECKING, cast
@@ -16,8 +17,8 @@ from hookline.model.reading import guesses
 if TYPE_CHECKING:
     from hookline.shell import Command, Reading
 
-# A word that lets a hook match (empty if it needs none), and the hook's position in the list.
-Keyword = tuple[str, int]
+# For one program: each word that lets hooks match (empty if they need none), with those hooks' positions in the list.
+Keywords = dict[str, list[int]]
 
 MAX_PROGRAMS_KEPT = 2000
 MAX_PROGRAM_LENGTH = 255  # of a file's name
@@ -55,17 +56,12 @@ class Index:
             positions.update(self._for_tool(event))
         if self._on_commands and event.reading:
             positions.update(self._for_commands(event.reading))
-        if self._on_paths and any(map(_names_files, guesses(event))):
-            positions.update(self._on_paths)
-        elif self._on_paths and event.paths:
-            on_paths = set(self._by_path.candidates(event))
-            if event.tool_kind == "shell" and not event.writes:
-                on_paths -= self._only_on_writes
-            positions.update(on_paths)
+        if self._on_paths:
+            positions.update(self._for_paths(event))
         return [self.hooks[position] for position in sorted(positions)]
 
     @cached_property
-    def _keywords(self) -> Callable[[str], list[Keyword]]:
+    def _keywords(self) -> Callable[[str], Keywords]:
         return lru_cache(MAX_PROGRAMS_KEPT)(self._find_keywords)
 
     @cached_property
@@ -77,14 +73,15 @@ class Index:
         patterns = (pattern for position in self._on_commands for pattern in _patterns(self.hooks[position]))
         return {program for pattern in patterns for program in _programs_of(pattern)}
 
-    def _find_keywords(self, program: str) -> list[Keyword]:
+    def _find_keywords(self, program: str) -> Keywords:
         name = program.lower()
         positions = [position for position, patterns in self._on_commands.items() if name in patterns]
-        keywords = []
+        keywords: Keywords = {}
         for position in positions:
             for pattern in _patterns(self.hooks[position]):
                 if name in pattern.lower() and program in _programs_of(pattern):
-                    keywords += [(word, position) for word in _required_words(pattern)]
+                    for word in _required_words(pattern):
+                        keywords.setdefault(word, []).append(position)
         return keywords
 
     def _for_tool(self, event: Event) -> list[int]:
@@ -94,9 +91,20 @@ class Index:
             self._by_tool[tool] = [position for position, condition in conditions if condition.fit(event, Target())]
         return self._by_tool[tool]
 
-    def _for_commands(self, reading: Reading) -> Iterator[int]:
-        from hookline.shell import Unknown  # a one-shot call imports the shell reader only for a shell line
+    def _for_paths(self, event: Event) -> Iterable[int]:
+        if any(map(_names_files, guesses(event))):
+            return self._on_paths
+        if not event.writes and not event.reads:
+            return ()
+        positions = set(self._by_path.candidates(event))
+        if event.tool_kind == "shell" and not event.writes:
+            return positions - self._only_on_writes
+        return positions
 
+    def _for_commands(self, reading: Reading) -> list[int]:
+        from hookline.shell.model import Unknown  # a one-shot call imports the shell reader only for a shell line
+
+        positions: list[int] = []
         could_run_anything = False
         for command in (*reading.commands, *reading.guesses):
             program = command.program
@@ -105,13 +113,17 @@ class Index:
             if not 0 < len(program) <= MAX_PROGRAM_LENGTH:
                 continue
             keywords = self._keywords(program)
-            if keywords:
-                words = {"", *command.argv}
-                any_unknown = Unknown in map(type, command.argv)
-                yield from [position for word, position in keywords if word in words or any_unknown]
+            if not keywords:
+                continue
+            words: Iterable[str] = keywords
+            if Unknown not in map(type, command.argv):  # such a word could be any of them
+                words = keywords.keys() & ("", *command.argv)
+            for word in words:
+                positions += keywords[word]
         if could_run_anything:
             for program in filter(reading.mentions, self._programs):
-                yield from (position for _, position in self._keywords(program))
+                positions += chain.from_iterable(self._keywords(program).values())
+        return positions
 
 
 def _patterns(hook: Hook) -> Sequence[str]:

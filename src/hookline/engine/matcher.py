@@ -77,6 +77,8 @@ class Matcher:
         self.per_url = self.uses("domain")
         self.per_changed_file = self.uses("changed")
         self.reads_variables = self.uses("env")
+        self._call_conditions = [condition for condition in conditions.values() if condition.per_call]
+        self._is_about_whole_call = len(self._call_conditions) == len(conditions) and not self.unless
         self.per_command = self.per_file = self.may_hang = False
         parts: list[Condition | Matcher] = list(conditions.values())
         for exception in self.unless:
@@ -104,11 +106,18 @@ class Matcher:
         return self.values(key) + [value for exception in self.unless for value in exception.all_values(key)]
 
     def match(self, event: Event) -> Match | None:
-        if not self.conditions and not self.unless:
-            return Match()
-        for condition in self.conditions.values():
-            if condition.per_call and not condition.fit(event, Target()):
+        call = Target()
+        for condition in self._call_conditions:
+            if not condition.fit(event, call):
                 return None
+        if not self._is_about_whole_call:
+            return self._match_targets(event)
+        match = Match()
+        if call.is_partial:
+            match.certain = Match(sure=False)
+        return match
+
+    def _match_targets(self, event: Event) -> Match | None:
         sure, possible, others = [], [], []
         targets = self._targets(event)
         if self.per_url:

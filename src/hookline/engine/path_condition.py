@@ -101,12 +101,16 @@ class PathIndex:
     """`conditions` are those of the hooks that have `path`, by each hook's position."""
 
     def __init__(self, conditions: Mapping[int, PathCondition]) -> None:
-        # Each piece of text without which a hook cannot match, with that hook's position.
-        self._clues = [(text, position) for position, path in conditions.items() for text in path.globs.clues()]
+        self._positions = list(conditions)
+        self._by_clue: dict[str, list[int]] = {}  # a hook cannot match a path that has none of its clues
+        for position, condition in conditions.items():
+            for clue in condition.globs.clues():
+                self._by_clue.setdefault(clue, []).append(position)
 
     def candidates(self, event: Event) -> list[int]:
         has_unlisted = any(Unlisted in map(type, files.reads + files.writes) for files in event.touched)
         if has_unlisted or _tool_removes_folders(event):
-            return [position for _, position in self._clues]
+            return self._positions
         all_paths = "\n".join(path for spellings in event.spellings.values() for path in spellings).lower()
-        return [position for text, position in self._clues if text in all_paths]
+        found = filter(all_paths.__contains__, self._by_clue)
+        return [position for clue in found for position in self._by_clue[clue]]

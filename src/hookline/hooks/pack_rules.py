@@ -115,7 +115,9 @@ class _LazyMatcher:
     def __getattr__(self, name: str) -> Any:
         if self._matcher is None:
             self._matcher = build_matcher(self.keys)
-        return getattr(self._matcher, name)
+        value = getattr(self._matcher, name)
+        setattr(self, name, value)  # a matcher never changes, and this method is slow to reach
+        return value
 
 
 def _verdict(table: Table, event: HookEvent) -> Verdict:

@@ -1,7 +1,4 @@
-"""The values of an event that follow from its tool input and folder, whichever agent it came from.
-
-The shell reader is imported inside functions, because a one-shot call about any other tool does not need it.
-"""
+"""The values of an event that follow from its tool input and folder, whichever agent it came from."""
 
 from __future__ import annotations
 
@@ -10,6 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from hookline.base import git, system
+from hookline.base.lazy import lazy
 from hookline.base.quick_typing import TYPE_CHECKING, TypeVar
 from hookline.model import branches, tool_arguments
 from hookline.model.event import Event, HookEvent, LazyFields
@@ -20,6 +18,8 @@ if TYPE_CHECKING:
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 
+_files_of = lazy("hookline.shell", "files")  # a one-shot call imports the shell reader only for a shell line
+
 
 def complete(event: AnyEvent, wrappers: WrapperTables = ()) -> AnyEvent:
     """The event with its derived values, each of which is computed when a hook first uses it."""
@@ -27,11 +27,7 @@ def complete(event: AnyEvent, wrappers: WrapperTables = ()) -> AnyEvent:
 
 
 def _touched(event: Event) -> tuple[Files, ...]:
-    if not event.commands:
-        return ()
-    from hookline import shell
-
-    return tuple(map(shell.files, event.commands))
+    return tuple(map(_files_of, event.commands))
 
 
 def _named_files(event: Event) -> dict[str, bool]:
@@ -39,13 +35,17 @@ def _named_files(event: Event) -> dict[str, bool]:
 
 
 def _reads(event: Event) -> tuple[str, ...]:
-    named = [path for path, written in event.named_files.items() if not written]
-    return tuple(dict.fromkeys(named + [str(path) for files in event.touched for path in files.reads]))
+    paths = [path for path, written in event.named_files.items() if not written]
+    for files in event.touched:
+        paths += map(str, files.reads)
+    return tuple(dict.fromkeys(paths))
 
 
 def _writes(event: Event) -> tuple[str, ...]:
-    named = [path for path, written in event.named_files.items() if written]
-    return tuple(dict.fromkeys(named + [str(path) for files in event.touched for path in files.writes]))
+    paths = [path for path, written in event.named_files.items() if written]
+    for files in event.touched:
+        paths += map(str, files.writes)
+    return tuple(dict.fromkeys(paths))
 
 
 class _Spellings(dict[str, set[str]]):

@@ -68,6 +68,7 @@ class Event:
     field_names: frozenset[str] = frozenset()  # each Field adds its own
 
     name: EventName
+    tool_kind: ToolKind | Literal[""]  # it follows from `tool_name`
     host = Field("")
     session_id = Field("")
     agent_id = Field("")  # empty in the main agent
@@ -117,24 +118,19 @@ class Event:
     def __init__(self, name: EventName, lazy: LazyFields | None = None, **fields: Any) -> None:
         self._check_names(fields)
         self.__dict__.update(fields, name=name, _lazy=lazy or {}, _computed={})
+        self._note_tool_kind()
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"an event is read-only, so {name} cannot be set; return rewrite(...) to change a call")
 
     def __repr__(self) -> str:
-        given = (f"{key}={value!r}" for key, value in vars(self).items() if not key.startswith("_") and key != "raw")
+        shown = [key for key in vars(self) if not key.startswith("_") and key not in ("raw", "tool_kind")]
+        given = (f"{key}={getattr(self, key)!r}" for key in shown)
         return f"Event({', '.join(given)})"
 
     @property
     def event_type(self) -> EventType:
         return EVENTS[self.name]
-
-    @property
-    def tool_kind(self) -> ToolKind | Literal[""]:
-        name = self.tool_name
-        if not name:
-            return ""
-        return kind_of(name)
 
     @property
     def commands(self) -> tuple[Command, ...]:
@@ -196,7 +192,12 @@ class Event:
         copy = object.__new__(type(self))
         copy.__dict__.update(self.__dict__, **changes)
         copy.__dict__.update(name=name or self.name, _lazy={**self._lazy, **(lazy or {})}, _computed={})
+        copy._note_tool_kind()
         return copy
+
+    def _note_tool_kind(self) -> None:
+        """It is not a property, because a call asks for it more than a dozen times."""
+        self.__dict__["tool_kind"] = self.tool_name and kind_of(self.tool_name)
 
     def _check_names(self, fields: Mapping[str, Any]) -> None:
         if not self.field_names.issuperset(fields):

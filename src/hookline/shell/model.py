@@ -175,7 +175,7 @@ def absolute_path(word: str, cwd: str | None) -> str | None:
     if not word.startswith("/"):
         if not cwd or not word:
             return None
-        word = posixpath.join(cwd, word)
+        word = f"{cwd}/{word}"
     return "/" + posixpath.normpath(word).lstrip("/")  # POSIX lets a path keep two leading slashes.
 
 

@@ -1,6 +1,7 @@
 """Divides a command's words into operands and flags."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from hookline.base.pattern_syntax import is_option as is_option
 from hookline.base.quick_typing import NamedTuple, TypeAlias
@@ -179,7 +180,7 @@ class Arguments(NamedTuple):
     """Each flag and its value, in order. A cluster such as `-uf` gives a flag for each letter."""
 
     def has(self, *names: str) -> bool:
-        return any(name in names for name, _ in self.flags)
+        return not dict(self.flags).keys().isdisjoint(names)
 
     def values(self, *names: str) -> list[str]:
         return [value for name, value in self.flags if name in names and value is not None]
@@ -193,7 +194,9 @@ def arguments(command: Command, values: Collection[str] = ()) -> Arguments:
 def split_arguments(program: str, argv: Sequence[str], values: Collection[str] = ()) -> Arguments:
     """Split `argv` by the options of `program`. `argv[0]` is ignored."""
     program = ALIASES.get(program, program)
-    value_options = [*VALUE_OPTIONS.get(program, "").split(), *values]
+    value_options = _as_set(VALUE_OPTIONS.get(program, ""))
+    if values:
+        value_options = value_options.union(values)
     operands: list[str] = []
     flags: list[Flag] = []
     row = program
@@ -215,10 +218,16 @@ def split_arguments(program: str, argv: Sequence[str], values: Collection[str] =
                 continue
             if program not in _LONG_OPTIONS:
                 row = f"{program} {word}"
-                value_options += VALUE_OPTIONS.get(row, "").split()
+                if row in VALUE_OPTIONS:
+                    value_options |= _as_set(VALUE_OPTIONS[row])
         operands.append(word)
         position += 1
     return Arguments(tuple(operands), tuple(flags))
+
+
+@lru_cache(maxsize=256)
+def _as_set(names: str) -> frozenset[str]:
+    return frozenset(names.split())
 
 
 def _take_abbreviated(
@@ -307,7 +316,7 @@ def workdir(command: Command) -> str | None:
 
 def before_subcommand(program: str, argv: Sequence[str]) -> tuple[str, ...]:
     """The program's name and its own options."""
-    value_options = VALUE_OPTIONS[program].split()
+    value_options = _as_set(VALUE_OPTIONS[program])
     position = 1
     while position < len(argv) and is_option(argv[position]):
         position = take_option(argv, position, value_options, [])

@@ -27,11 +27,16 @@ _COPIERS = ("aws s3", "gsutil", "gcloud storage", "docker", "docker compose", "p
 _COPYING_VERBS = ("cp", "mv", "sync", "rsync", "copy", "copyto")
 _COMPRESSORS = ("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz")
 # These print, convert or copy the files that they are given.
-_VIEWERS = (
-    "iconv hd view most zmore zstdcat basenc uuencode xclip pygmentize highlight glow lolcat delta difft vimdiff "
-    "json.tool gron dasel"
-)
-_UPLOADERS = ("gh gist create", "gh release upload", "glab snippet create", "aws s3 cp", "gsutil cp", "rclone copy")
+_VIEWERS = {"iconv", "hd", "view", "most", "zmore", "zstdcat", "basenc", "uuencode", "xclip", "pygmentize"}
+_VIEWERS |= {"highlight", "glow", "lolcat", "delta", "difft", "vimdiff", "json.tool", "gron", "dasel"}
+# For each program, the subcommands that send files.
+_UPLOADERS = {
+    "gh": ("gist create", "release upload"),
+    "glab": ("snippet create",),
+    "aws": ("s3 cp",),
+    "gsutil": ("cp",),
+    "rclone": ("copy",),
+}
 _OPENSSL_PRINTERS = ("rsa", "ec", "dsa", "pkey", "pkcs8", "pkcs12", "asn1parse", "enc", "base64")
 _PATCH_HEADER = r"(?m)^--- (?:a/)?([^\t\n]++).*\n\+\+\+ (?:b/)?([^\t\n]+)"
 
@@ -39,7 +44,7 @@ _PATCH_HEADER = r"(?m)^--- (?:a/)?([^\t\n]++).*\n\+\+\+ (?:b/)?([^\t\n]+)"
 def read_by(command: Command) -> Sequence[str]:
     """The words that name files whose contents the command is known to print or to send."""
     program = command.program
-    if program in _VIEWERS.split():
+    if program in _VIEWERS:
         return arguments(command).operands
     if program in _COMPRESSORS and arguments(command).has("-c", "--stdout"):
         return arguments(command).operands
@@ -53,9 +58,8 @@ def read_by(command: Command) -> Sequence[str]:
         return arguments(command, ("-e",)).operands
     if program in ("http", "https", "xh"):  # `@FILE` or `name@FILE`
         return [word.partition("@")[2] for word in command.argv if re.match(r"\w*[:=]*@", word)]
-    for uploader in _UPLOADERS:
-        name, *subcommands = uploader.split()
-        if name == program and list(arguments(command).operands[: len(subcommands)]) == subcommands:
+    for subcommands in map(str.split, _UPLOADERS.get(program, ())):
+        if list(arguments(command).operands[: len(subcommands)]) == subcommands:
             return _sent(command, len(subcommands))
     return ()
 

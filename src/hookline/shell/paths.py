@@ -107,11 +107,14 @@ def _other_files(command: Command) -> Files:
 
 def _each_once(paths: list[str]) -> tuple[str, ...]:
     """A folder and the `Unlisted` for it are the same text, and both are kept."""
+    if len(paths) < 2:
+        return tuple(paths)
     return tuple({(path, type(path)): path for path in paths}.values())
 
 
 def _program(command: Command) -> str:
-    program = ALIASES.get(command.program, command.program)
+    program = command.program
+    program = ALIASES.get(program, program)
     if program not in _FINDERS and program.startswith("g") and program[1:] in _GNU_PROGRAMS:
         return program[1:]
     return program
@@ -120,7 +123,7 @@ def _program(command: Command) -> str:
 def _arguments(program: str, command: Command) -> Arguments:
     """The command's operands and flags, with each shortened long option, such as `--recur`, written out."""
     argv = command.argv
-    if program != "git":
+    if program != "git" and "--" in "".join(argv):
         argv = tuple(map(_written_out, argv))
     given = split_arguments(program, argv)
     if program == "sed" and not all(map(str.isdecimal, given.values("-l"))):  # On BSD it takes no value.
