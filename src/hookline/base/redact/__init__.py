@@ -48,6 +48,8 @@ _X_FOR_TOKEN_CHARACTERS = bytes(
     ord(" ") if kept == ord(" ") and byte not in b"_.-" else ord("x")
     for byte, kept in enumerate(_ONLY_LETTERS_AND_DIGITS)
 )
+_PREFIXES = [prefix for _, prefixes, form in rules.TOKENS if form for prefix in prefixes.split()]
+_PREFIXES_WITHOUT_PUNCTUATION = list(filter(str.isalnum, _PREFIXES))
 _NOT_LAST_KEY_LINE = r"[A-Za-z\d+/]{40}|^\s*$|(?:Proc-Type|DEK-Info|Version|Comment): "
 _KEY_CLUES = ("PRIVATE KEY", "secret_access_key", "SECRET_ACCESS_KEY", "SecretAccessKey")
 
@@ -81,8 +83,7 @@ def find_secrets(text: str, *, guess: bool = False) -> dict[str, str]:
         from hookline.base.redact import settings
 
         found = settings.find(text, is_secret_name)
-    long_words = _long_words(text)
-    prefixes = [prefix for prefix in rules.TOKEN_PREFIXES if prefix in long_words]
+    prefixes = _token_prefixes_in(text)
     if prefixes or any(clue in text for clue in _KEY_CLUES):
         from hookline.base.redact import tokens
 
@@ -155,17 +156,29 @@ def _may_handle_secrets(text: str) -> bool:
     return " " in text and any(clue in lower for clue in _COMMAND_CLUES)
 
 
-def _long_words(text: str) -> str:
-    """The words that are long enough to be tokens. They are a small part of a text, so searching them is quick."""
-    words = []
+def _token_prefixes_in(text: str) -> set[str]:
+    """The prefixes of all the tokens that are in the text, and perhaps more."""
+    found: set[str] = set()
     for block_start in range(0, len(text), _BLOCK_SIZE):  # copies of a block stay in the processor's cache
         block = text[block_start : block_start + _BLOCK_SIZE + _BLOCK_OVERLAP]
-        marks = block.encode("latin-1", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
-        start = marks.find(_SHORTEST_TOKEN)
-        while start >= 0:
-            end = marks.find(b" ", start)
-            words.append(block[start:end])
-            start = marks.find(_SHORTEST_TOKEN, end)
+        if " " in block or "_" in block or "-" in block or "." in block:
+            searched, prefixes = _long_words(block), _PREFIXES
+        else:  # such as an image in base64, which is nearly all long words
+            searched, prefixes = block, _PREFIXES_WITHOUT_PUNCTUATION
+        if searched:
+            found.update(prefix for prefix in prefixes if prefix in searched)
+    return found
+
+
+def _long_words(text: str) -> str:
+    """The words that are long enough to be tokens. They are a small part of most texts, and so quick to search."""
+    words = []
+    marks = text.encode("latin-1", "replace").translate(_X_FOR_TOKEN_CHARACTERS) + b" "
+    start = marks.find(_SHORTEST_TOKEN)
+    while start >= 0:
+        end = marks.find(b" ", start)
+        words.append(text[start:end])
+        start = marks.find(_SHORTEST_TOKEN, end)
     return " ".join(words)
 
 

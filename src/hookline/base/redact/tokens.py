@@ -4,7 +4,7 @@ The text may be JSON, so what is found never begins inside an escape such as `\\
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from hookline.base.redact.rules import PRIVATE_KEY_HEADER, TOKENS
 
@@ -23,7 +23,7 @@ _PLACEHOLDER_RUNS = ("123456", "abcdef", "000000", "16c7e42f292c")
 _FEWEST_DIFFERENT_CHARACTERS = 7
 
 
-def find(text: str, prefixes: Sequence[str]) -> dict[str, str]:
+def find(text: str, prefixes: Collection[str]) -> dict[str, str]:
     """`prefixes` are those that the text may have."""
     found: dict[str, str] = {}
     for kind, own_prefixes, rest in TOKENS:
