@@ -1,6 +1,8 @@
 """Each event, each kind of hook and each command, small and large."""
 
+import base64
 import json
+import random
 import time
 from pathlib import Path
 
@@ -112,6 +114,12 @@ def sizes(base):
         text = json.dumps(project.lines([line])(0))
         return lambda n: text
 
+    def image(size):
+        result = [{"type": "image", "data": base64.b64encode(random.Random(0).randbytes(size * 3 // 4)).decode()}]
+        fields = {"tool_name": "mcp__browser__screenshot", "tool_input": {}, "tool_response": result}
+        text = json.dumps(project.claude("PostToolUse", **fields))
+        return lambda n: text
+
     def heredoc(lines):
         return "cat > big.txt <<'EOF'\n" + "some line of text here\n" * lines + "EOF"
 
@@ -123,15 +131,15 @@ def sizes(base):
         "a 10 MB write": write(10**7),
         "a 1 MB heredoc": shell(heredoc(42_000)),
         "a 10 MB heredoc": shell(heredoc(420_000)),
+        "a 2 MB image in a tool's result": image(2 * 10**6),
         "a line of 100 commands": shell(copies(100)),
         "a line of 1,000 commands": shell(copies(1000)),
         "1,000 commands after a 1 MB heredoc": shell(f"{heredoc(42_000)}\n{copies(1000)}"),
     }
-    command, small = project.registered("claude", "PreToolUse"), project.floor()
-    pairs = [
-        (Case(name, command, project.env, project.root, payload, is_pass), project.floor(payload))
-        for name, payload in payloads.items()
-    ]
+    small, pairs = project.floor(), []
+    for name, payload in payloads.items():
+        command = project.registered("claude", json.loads(payload(0))["hook_event_name"])
+        pairs.append((Case(name, command, project.env, project.root, payload, is_pass), project.floor(payload)))
     race([small, *(case for pair in pairs for case in pair)], 40)
     rows = [[case.name, case.median, cat.median, case.median / small.median] for case, cat in pairs]
     table(["", "median ms", "`cat` on the same, ms", "times the floor"], rows)

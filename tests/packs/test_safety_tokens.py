@@ -32,6 +32,16 @@ def test_each_token_is_masked_and_nothing_around_it(seen, form):
     assert seen(" ".join(map(form.format, TOKENS))) == " ".join([form.format("#")] * len(TOKENS))
 
 
+@pytest.mark.parametrize("filler", ["Zm9v+/", "some text "], ids=["base64", "text"])
+def test_a_token_is_found_anywhere_in_a_large_result(seen, filler):
+    """A large text is searched in blocks of 64 KiB, so the token is moved across the end of one."""
+    padding = filler * 40_000
+    for token in GITHUB, TOKENS[3]:
+        for start in range((2 << 16) - 60, (2 << 16) + 20, 7):
+            before, after = padding[:start] + "=", "=" + padding
+            assert seen(before + token + after) == f"{before}#{after}"
+
+
 def test_an_aws_secret_is_known_by_its_name(seen):
     for form in "aws_secret_access_key = {}\n", '{{"SecretAccessKey": "{}"}}':
         assert seen(form.format(chance(39) + "/")) == form.format("#")
