@@ -447,6 +447,28 @@ def test_a_large_folder(box):
     assert (tree(box.root / "src"), box.read("committed")) == (before, "later work")
 
 
+def test_what_git_tracks_is_saved_although_it_matches_an_ignore_rule(box):
+    for number in range(250):
+        box.write(f"{number}.db", "cache")
+        box.write(f"build/{number}.o", "output")
+        box.write(f"lib/build/{number}.o", "output")
+    tracked = ["7.db", "build/kept.txt", "lib/build.txt"]
+    for name in tracked:
+        box.git("add", "-f", box.write(name, "one"))
+    commit(box)
+    for name in tracked:
+        box.write(name, "two")
+
+    def saved_before(line):
+        box.shell(line)
+        return set(next(Checkpoints(str(box.root)).saves()).saved_files)
+
+    assert saved_before("rm *.db") == {"7.db"}
+    saved = saved_before("rm -r build lib/build")
+    assert "build/kept.txt" in saved
+    assert not any(name.startswith("lib/") for name in saved)
+
+
 def test_ignored_files_when_a_large_project_is_cleaned(box):
     for number in range(250):
         box.write(f"src/{number}", "")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 
 from hookline.base import git, system
 from hookline.base.lazy import lazy
@@ -53,9 +54,10 @@ def _large(files: States) -> list[str]:
 def _files_and_folders(root: str, paths: Iterable[str]) -> tuple[States, list[str]]:
     """Those that exist, without what is inside one of the folders, and without git's own files."""
     names = set()
+    real_folder = cache(git.real_path)  # many paths are in far fewer folders
     for path in paths:
         folder, name = os.path.split(path)
-        places = [os.path.join(git.real_path(folder), name)]
+        places = [os.path.join(real_folder(folder), name)]
         if os.path.islink(path):  # `rm link` takes the link, while `> link` and `rm -r link/` take its target
             places.append(git.real_path(path))
         names |= {name_in(root, place) for place in places if system.is_inside(place, root)}
@@ -99,11 +101,12 @@ def _contents_if_small(root: str, folder: str) -> States | None:
 
 
 def _ignored(root: str, names: Iterable[str], stand_in: str) -> set[str]:
-    """Git refuses a question about a file of another repository, so each one is asked about its own."""
+    """A repository inside another has rules of its own, so each one is asked about its own files."""
     by_repository: dict[str, dict[str, str]] = {}
+    top_of = cache(git.top)
     for name in set(names) - {"."}:
         path = full_path(root, name)
-        top = git.top(os.path.dirname(path))
+        top = top_of(os.path.dirname(path))
         if not top or not system.is_inside(top, root):
             top = root
         by_repository.setdefault(top, {})[name_in(top, path)] = name

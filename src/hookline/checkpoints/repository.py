@@ -8,6 +8,7 @@ import os
 import re
 import stat
 import subprocess
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -128,10 +129,16 @@ class Repository:
         return any(os.path.exists(os.path.join(folder, "attributes")) for folder in folders)
 
     def ignored(self, names: Iterable[str]) -> set[str]:
+        """A file that is tracked is never ignored, and neither is a folder that holds one."""
         # With ./ in front, a name such as :x is not taken for a pattern.
         given = _joined(f"./{name}" for name in names)
-        output = self._git("check-ignore", "-z", "--stdin", stdin=given, may_find_nothing=True)
-        return {name.removeprefix("./") for name in _split(output)}
+        # Without --no-index, git goes through the whole index for each name, which can take many seconds.
+        output = self._git("check-ignore", "--no-index", "-z", "--stdin", stdin=given, may_find_nothing=True)
+        matching = [name.removeprefix("./") for name in _split(output)]
+        if not matching:
+            return set()
+        tracked = sorted(_split(self._git("ls-files", "-z")))
+        return {name for name in matching if not _is_or_holds_one_of(name, tracked)}
 
     def ignored_entries(self) -> list[str]:
         """The ignored files, and with / at their end the folders that hold nothing else."""
@@ -235,6 +242,14 @@ class Repository:
         if self.stand_in:
             environment |= {"GIT_DIR": self.stand_in, "GIT_WORK_TREE": self.folder}
         return environment
+
+
+def _is_or_holds_one_of(name: str, sorted_files: list[str]) -> bool:
+    same = bisect_left(sorted_files, name)
+    first_inside = bisect_left(sorted_files, f"{name}/")
+    if same < first_inside and sorted_files[same] == name:
+        return True
+    return first_inside < len(sorted_files) and sorted_files[first_inside].startswith(f"{name}/")
 
 
 def repository_at(folder: str, stand_in: str) -> Repository:

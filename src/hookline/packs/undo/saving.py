@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from typing import Any
 
 import hookline
@@ -56,10 +57,8 @@ def before_writes(event: Event, options: Mapping[str, Any]) -> list[Verdict | No
         else:
             changed.update(files.writes)
 
-    by_root: dict[str, list[str]] = {}
-    for path in map(str, event.matched_paths):
-        if os.path.lexists(path) and (path in changed or path not in kept):
-            by_root.setdefault(_root_of(path, event.project_dir), []).append(path)
+    at_risk = [path for path in map(str, event.matched_paths) if path in changed or path not in kept]
+    by_root = _by_work_tree(filter(os.path.lexists, at_risk), event.project_dir)
     return [save(event, options, root, paths) for root, paths in by_root.items()]
 
 
@@ -77,8 +76,18 @@ def save(event: Event, options: Mapping[str, Any], root: str, paths: Iterable[st
     return warn_once(event, f"Hookline: {problem}")
 
 
-def _root_of(path: str, project_dir: str) -> str:
-    return work_dir(project_dir, os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)))
+def _by_work_tree(paths: Iterable[str], project_dir: str) -> dict[str, list[str]]:
+    # A line can name many thousands of files, which are in far fewer folders.
+    real_folder = cache(os.path.realpath)
+    root_of = cache(partial(work_dir, project_dir))
+    by_root: dict[str, list[str]] = {}
+    for path in paths:
+        parent, name = os.path.split(path)
+        folder = real_folder(parent)
+        if os.path.isdir(path):  # it may be a worktree itself
+            folder = os.path.join(folder, name)
+        by_root.setdefault(root_of(folder), []).append(path)
+    return by_root
 
 
 def _not_saved(error: Exception) -> Verdict:
