@@ -99,6 +99,20 @@ def test_a_wildcard_finds_a_file_among_twenty_thousand(says, project):
     assert says('path = "*.db"', shell="cat big/*") == ""
 
 
+def test_among_many_files_a_link_counts_and_so_do_the_files_that_do_not_match(says, project):
+    fill(project.root / "many", 50)
+    (project.root / "many/link.txt").symlink_to(project.write("keys/a.pem", ""))
+    assert says('path = "*.pem"', shell="cat many/*") == "deny"
+    assert says('path = "*.crt"', shell="cat many/*") == ""
+    assert says('path = "*.crt"', shell='rm "$DIR/a.crt" many/*') == "ask"
+
+    fill(project.root / "large", 1100)
+    project.write("large/deep/a.log", "")
+    project.config('[[rule]]\nname = "r"\ncommand = "rm"\npath = "*.log"\nallow = true')
+    lines = ["rm large/deep/a.log", "rm -r large", "rm -r large/deep/a.log many/*"]
+    assert [fire(event(project_dir=project.root, shell=line)).decision for line in lines] == ["allow", "", ""]
+
+
 def test_what_find_picks_out(says, project):
     project.write("data/prod.db", "x")
     decisions = {

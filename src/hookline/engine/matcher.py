@@ -13,6 +13,7 @@ from hookline.base.globs import PossiblePath
 from hookline.base.lazy import lazy
 from hookline.base.quick_typing import TYPE_CHECKING, Any
 from hookline.engine.conditions import CommandCondition, Condition, Target
+from hookline.engine.path_condition import PathCondition
 from hookline.model import branches
 from hookline.model.event import Event
 from hookline.model.reading import guesses
@@ -176,6 +177,10 @@ class Matcher:
     def _command_targets(self, event: Event, command: Command, files: Files | None) -> Iterator[Target]:
         if files and command.elsewhere:
             files = _without_relative(files)
+        path_condition = self.conditions.get("path")
+        if files and isinstance(path_condition, PathCondition):
+            reads, writes = (path_condition.worth_testing(event, paths) for paths in files)
+            files = files._replace(reads=reads, writes=writes)
         each_branch: Sequence[branches.Branch | None] = (None,)
         if self.per_branch and self._may_fit_command(event, command):
             each_branch = branches.of(event, command)

@@ -17,6 +17,7 @@ from hookline.model.event import Event
 if TYPE_CHECKING:
     from hookline.base.folders import Reader
 
+_MANY_PATHS = 20
 _REMOVING_VERBS = ("delete", "move", "rename", "rmdir", "trash")
 
 
@@ -48,6 +49,16 @@ class PathCondition(Condition):
         if target.written and not target.command and _tool_removes_folders(event):
             return self._fit_inside(event, target, Unlisted.of(path, path))
         return Fit.NO
+
+    def worth_testing(self, event: Event, paths: tuple[str, ...]) -> tuple[str, ...]:
+        """If a quick test shows that none of many plain paths can match, the first one stands for them all."""
+        if len(paths) < _MANY_PATHS:
+            return paths
+        text = _spelled_out(event, paths)
+        if any(clue in text for clue in self.globs.clues()):
+            return paths
+        plain = [path for path in paths if type(path) is str]
+        return (*plain[:1], *(path for path in paths if type(path) is not str))
 
     def _fit_inside(self, event: Event, target: Target, folder: Unlisted) -> Fit:
         """Search a large folder. The target becomes the file that is found, for the other keys and the hook to see."""
@@ -90,6 +101,12 @@ def project_roots(event: Event) -> tuple[str, ...]:
     return tuple({event.work_dir, *git.work_dirs(event.project_dir)})
 
 
+@lru_cache(maxsize=2)  # each hook asks for what a command reads, and for what it writes
+def _spelled_out(event: Event, paths: tuple[str, ...]) -> str:
+    """One text in lower case, in which to look for the clues of globs."""
+    return "\n".join(spelling for path in paths for spelling in event.spellings[path]).lower()
+
+
 @lru_cache(maxsize=1)  # the hooks of one event share what has been listed
 def _reader(event: Event) -> Reader:
     from hookline.base.folders import Reader
@@ -111,6 +128,5 @@ class PathIndex:
         has_unlisted = any(Unlisted in map(type, files.reads + files.writes) for files in event.touched)
         if has_unlisted or _tool_removes_folders(event):
             return self._positions
-        all_paths = "\n".join(path for spellings in event.spellings.values() for path in spellings).lower()
-        found = filter(all_paths.__contains__, self._by_clue)
+        found = filter(_spelled_out(event, event.paths).__contains__, self._by_clue)
         return [position for clue in found for position in self._by_clue[clue]]
