@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from hookline.base import system
 
 # It looks ahead, so that each @ is tried: both those of `@a,@b`, and only the first of `@node_modules/@types/x` exists.
-_MENTION = r"""(?<![\w\\])@(?="([^"\n]+)"|((?:\\.|\S){1,1000}))"""
+# A pattern that starts with plain text is searched much faster, so it looks behind only after the @.
+_MENTION = r"""@(?<![\w\\]@)(?="([^"\n]+)"|((?:\\.|\S){1,1000}))"""
 
 _ESCAPE = r"\\( )" if system.IS_WINDOWS else r"\\(.)"  # on Windows, any other backslash is a separator
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -59,10 +59,16 @@ def tables(arguments: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     for value in pending:  # it grows as it is read, so that no depth is too much
         if isinstance(value, Mapping):
             yield value
-            pending += value.values()
-            pending += [_from_json(value[key]) for key in _ARGUMENT_TABLES if isinstance(value.get(key), str)]
+            pending += _without_scalars(value.values())
+            if not value.keys().isdisjoint(_ARGUMENT_TABLES):
+                pending += [_from_json(value[key]) for key in _ARGUMENT_TABLES if isinstance(value.get(key), str)]
         elif isinstance(value, list):
-            pending += value
+            pending += _without_scalars(value)
+
+
+def _without_scalars(values: Iterable[object]) -> list[object]:
+    """Testing whether each of many values is a `Mapping` would be slow."""
+    return [value for value in values if not isinstance(value, (str, int, float))]
 
 
 def _from_json(text: str) -> object:
@@ -81,6 +87,7 @@ def texts(value: object) -> list[str]:
     return []
 
 
+@lru_cache(maxsize=1024)
 def is_folder_key(key: str, runs_commands: bool) -> bool:
     """Whether the argument says where the call runs, and so names nothing that it reads or writes."""
     name = "_".join(words(key))
