@@ -63,7 +63,7 @@ def _files_and_folders(root: str, paths: Iterable[str]) -> tuple[States, list[st
         names |= {name_in(root, place) for place in places if system.is_inside(place, root)}
 
     files: States = {}
-    folders: list[str] = []
+    folders: set[str] = set()
     for name in sorted(names, key=lambda name: (name != ".", name)):
         if ".git" in name.split("/") or is_among(name, folders):
             continue
@@ -71,8 +71,8 @@ def _files_and_folders(root: str, paths: Iterable[str]) -> tuple[States, list[st
         if state:
             files[name] = state
         elif os.path.isdir(full_path(root, name)):
-            folders.append(name)
-    return files, folders
+            folders.add(name)
+    return files, sorted(folders)
 
 
 def _state(root: str, name: str) -> FileState | None:

@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from hookline.base import system
 from hookline.base.errors import HooklineError
 
 VERSION = 1
@@ -91,11 +92,12 @@ class Save(NamedTuple):
 
     def within(self, names: Sequence[str]) -> "Save":
         """The part that is about these files and folders."""
+        wanted = set(names)
         folders = [name for name in names if is_among(name, self.folders)]
-        folders += [folder for folder in self.folders if is_among(folder, names)]
+        folders += [folder for folder in self.folders if is_among(folder, wanted)]
         return self._replace(
-            files={name: state for name, state in self.files.items() if is_among(name, names)},
-            left_out={name: reason for name, reason in self.left_out.items() if is_among(name, names)},
+            files={name: state for name, state in self.files.items() if is_among(name, wanted)},
+            left_out={name: reason for name, reason in self.left_out.items() if is_among(name, wanted)},
             folders=folders,
         )
 
@@ -123,16 +125,24 @@ class DamagedSave(HooklineError):
 
 
 def full_path(root: str, name: str) -> str:
-    return os.path.join(root, *name.split("/"))
+    return os.path.join(root, name.replace("/", os.sep))
 
 
 def name_in(root: str, path: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/")
+    """`path` is `root`, or lies under it. `os.path.relpath` would be several times as slow."""
+    path = os.path.normpath(path)
+    if system.is_inside(root, path):
+        return "."
+    return system.relative_path(path, root).replace(os.sep, "/")
 
 
-def is_among(name: str, others: Sequence[str]) -> bool:
+def is_among(name: str, others: Container[str]) -> bool:
     """Whether it is one of these names, or lies in one of them. "." is the whole tree."""
-    return any(other in (".", name) or name.startswith(f"{other}/") for other in others)
+    while name:
+        if name in others:
+            return True
+        name = name.rpartition("/")[0]
+    return "." in others
 
 
 def read_content(path: str, state: FileState) -> bytes:
