@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from hookline.base.globs import Globs, Reach, Unlisted
+from hookline.base.system import is_inside, relative_path
 
 MAX_ENTRIES = 500_000  # looked at for one folder, wildcard or `find`
 
@@ -80,21 +81,54 @@ class Reader:
         return self._listings[folder]
 
 
-def search(top: Unlisted, globs: Globs, roots: Sequence[str], reader: Reader) -> Iterator[str]:
-    """What matches at any depth in a folder, nearest first. It looks only where the globs could match."""
-    folders = [(str(top), top.source, Reach.of(globs, roots))]
-    for folder, source, above in folders:  # The list grows as it is walked.
-        reach = above.into(folder)
-        clues = reach.clues(folder)
-        if not clues:
-            continue
-        names, subfolders = reader.listing(source)
-        all_names = "/".join(names).lower()
-        for clue in clues:
-            if clue in all_names:
-                paths = (os.path.join(folder, name) for name in names if clue in name.lower())
-                yield from (path for path in paths if globs.match(path, *roots))
-        folders += [(os.path.join(folder, name), os.path.join(source, name), reach) for name in subfolders]
+class _Contents(NamedTuple):
+    names: list[str]
+    lower_names: str  # all in one text, to look for a clue in
+    subfolders: list[tuple[str, str]]  # each with the place where its contents are now
+
+
+class Search:
+    """Finds files for many lists of globs, all relative to `roots`, and keeps what those searches have in common."""
+
+    def __init__(self, roots: Sequence[str]) -> None:
+        self._roots = roots
+        self._reader = Reader()
+        self._contents: dict[tuple[str, str], _Contents] = {}
+        self._reaches: dict[tuple[Globs, str], Reach] = {}
+
+    def matches(self, top: Unlisted, globs: Globs) -> Iterator[str]:
+        """What matches at any depth in a folder, nearest first. It looks only where the globs could match."""
+        folders = [(str(top), top.source, self._reach_above(str(top), globs))]
+        for folder, source, above in folders:  # The list grows as it is walked.
+            reach = above.into(folder)
+            clues = reach.clues(folder)
+            if not clues:
+                continue
+            names, lower_names, subfolders = self._contents_of(folder, source)
+            for clue in clues:
+                if clue in lower_names:
+                    paths = (os.path.join(folder, name) for name in names if clue in name.lower())
+                    yield from (path for path in paths if globs.match(path, *self._roots))
+            for subfolder, its_source in subfolders:
+                folders.append((subfolder, its_source, reach))
+
+    def _contents_of(self, folder: str, source: str) -> _Contents:
+        if (folder, source) not in self._contents:
+            names, subfolders = self._reader.listing(source)
+            places = [(os.path.join(folder, name), os.path.join(source, name)) for name in subfolders]
+            self._contents[folder, source] = _Contents(names, "/".join(names).lower(), places)
+        return self._contents[folder, source]
+
+    def _reach_above(self, folder: str, globs: Globs) -> Reach:
+        """A line can name thousands of folders. Most globs are settled in a folder above them, once for all."""
+        reach = Reach.of(globs, self._roots)
+        root = next((root for root in self._roots if is_inside(folder, root) and folder != root), None)
+        if root is None:
+            return reach
+        ancestor = os.path.join(root, relative_path(folder, root).partition(os.sep)[0])
+        if (globs, ancestor) not in self._reaches:
+            self._reaches[globs, ancestor] = reach.into(ancestor)
+        return self._reaches[globs, ancestor]
 
 
 def ignores_case(path: str) -> bool:

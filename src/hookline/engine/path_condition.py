@@ -15,7 +15,7 @@ from hookline.engine.conditions import Condition, Target, as_list, exceptions_in
 from hookline.model.event import Event
 
 if TYPE_CHECKING:
-    from hookline.base.folders import Reader
+    from hookline.base.folders import Search
 
 _MANY_PATHS = 20
 _REMOVING_VERBS = ("delete", "move", "rename", "rmdir", "trash")
@@ -62,14 +62,14 @@ class PathCondition(Condition):
 
     def _fit_inside(self, event: Event, target: Target, folder: Unlisted) -> Fit:
         """Search a large folder. The target becomes the file that is found, for the other keys and the hook to see."""
-        from hookline.base.folders import TooManyEntries, search  # few calls need it
+        from hookline.base.folders import TooManyEntries  # few calls need it
 
         roots = project_roots(event)
         target.path = str(folder)
         fit = Fit.NO
         try:
             for spelling in event.spellings[folder]:
-                for path in search(Unlisted.of(spelling, folder.source), self.globs, roots, _reader(event)):
+                for path in _search(event).matches(Unlisted.of(spelling, folder.source), self.globs):
                     target.path = path
                     fit = Fit.YES if folder.sure else Fit.MAYBE
                     if not any(globs.match(path, *roots) for globs in self._excepted):
@@ -108,10 +108,10 @@ def _spelled_out(event: Event, paths: tuple[str, ...]) -> str:
 
 
 @lru_cache(maxsize=1)  # the hooks of one event share what has been listed
-def _reader(event: Event) -> Reader:
-    from hookline.base.folders import Reader
+def _search(event: Event) -> Search:
+    from hookline.base.folders import Search
 
-    return Reader()
+    return Search(project_roots(event))
 
 
 class PathIndex:
