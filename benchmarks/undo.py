@@ -7,12 +7,14 @@ import time
 from unittest import mock
 
 from benchmarks.timing import race, table
-from benchmarks.workload import HARMLESS, Workload
+from benchmarks.workload import HARMLESS, Workload, is_pass
 from hookline import Checkpoints
 from hookline.checkpoints.turns import Turn
 from tests.sandbox import wait_for
 
 LARGE = 100_000
+# These are only judged, never run. The repository has 50,000 files in node_modules, and 1,000 in __pycache__ folders.
+CLEANING = ("rm -rf node_modules", "find . -name '*.pyc' -delete", "find . -name __pycache__ -exec rm -rf {} +")
 ONE_SHOT = {"HOOKLINE_WORKER": "0"}
 
 
@@ -52,6 +54,11 @@ def large_repository(base):
     project.git("config", "gc.auto", "0")
     for number in range(LARGE):
         project.write(f"src/{number // 2000}/{number // 20 % 100}/{number}.txt", f"file {number % 100}\n")
+    for number in range(LARGE // 2):
+        project.write(f"node_modules/{number // 50}/{number // 10}/{number}.js", "")
+    for number in range(0, LARGE, 100):
+        project.write(f"src/{number // 2000}/{number // 20 % 100}/__pycache__/{number}.pyc", "")
+    project.write(".gitignore", "node_modules\n__pycache__\n")
     project.git("add", "-A")
     project.git("commit", "-qm", "files")
     for number in range(10):
@@ -86,7 +93,9 @@ def large_repository(base):
         wait_for(lambda: not turn.is_checkpoint_due())
         small_save = project.case("`rm` of three files", removal(project))
         race([small_save], 50)
-        rows = [[case.name, case.median, ""] for case in (*cases, small_save)]
+        cleaning = [project.case(f"`{line}`", project.lines([f"{line} # {{n}}"]), is_pass) for line in CLEANING]
+        race(cleaning, 5, warm_ups=1)
+        rows = [[case.name, case.median, ""] for case in (*cases, small_save, *cleaning)]
         rows.append(["the checkpoint itself", *timed(lambda: Checkpoints(root).save(root, "the prompt"))])
         rows.append(["finding what has changed, at a stop", *timed(lambda: turn.changed_paths(root))])
         rows.append(["`git status`, to compare", *timed(lambda: project.git("status", "--porcelain"))])
