@@ -68,7 +68,7 @@ class PathCondition(Condition):
         target.path = str(folder)
         fit = Fit.NO
         try:
-            for spelling in event.spellings[folder]:
+            for spelling in sorted(event.spellings[folder]):  # so that each run names the same file
                 for path in _search(event).matches(Unlisted.of(spelling, folder.source), self.globs):
                     target.path = path
                     fit = Fit.YES if folder.sure else Fit.MAYBE
