@@ -163,11 +163,9 @@ def _last_calls(folder: str, agent_names: set[str]) -> tuple[dict[str, float], b
         lines = store.lines_newest_first(folder)
         recent = list(islice(lines, RECENT_RECORDS))
         for name in agent_names:
-            field = f'"host":"{name}"'.encode()  # parsing every line would take most of the time
-            for record in map(store.parse, (line for line in recent if field in line)):
-                if record and record["host"] == name:
-                    times[name] = record["time"]
-                    break
+            record = store.first_from_host(recent, name)
+            if record:
+                times[name] = record["time"]
         return times, next(lines, None) is not None
     return times, False
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from hookline.base import paths, system
@@ -154,6 +154,14 @@ def lines_newest_first(project_dir: str) -> Iterator[bytes]:
     for path in reversed(_files(project_dir)):
         with suppress(FileNotFoundError), open(path, "rb") as file:
             yield from filter(None, reversed(file.read().split(b"\n")))
+
+
+def first_from_host(lines: Iterable[bytes], host: str) -> Record | None:
+    field = f'"host":"{host}"'.encode()  # parsing every line would be several times as slow
+    for record in map(parse, (line for line in lines if field in line)):
+        if record and record["host"] == host:
+            return record
+    return None
 
 
 def _files(project_dir: str) -> list[str]:
