@@ -1,8 +1,11 @@
 """Run through benchmarks/run. Each section prints one table, in Markdown."""
 
 import argparse
+import os
 import platform
 import socket
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -28,10 +31,16 @@ arguments = parser.parse_args()
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     parser.error("the peers call out by default, so start this through benchmarks/run")
 
-print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}")
-for name in arguments.sections or SECTIONS:
+names = arguments.sections or list(SECTIONS)
+if len(names) > 1:
+    # Each gets a seal of its own, which ends what it leaves running. A peer's daemon would keep its port from the next.
+    variables = [f"{name}={os.environ[name]}" for name in ("RIG", "HOOKLINE_RIG")]
+    options = ["--write"] if arguments.write else []
+    for name in names:
+        subprocess.run(["scripts/sealed", *variables, sys.executable, "-m", "benchmarks", *options, name], check=True)
+else:
+    print(f"\n## {names[0]}: Python {platform.python_version()}, {platform.system()} {platform.machine()}\n")
     with tempfile.TemporaryDirectory() as folder:
-        print(f"\n## {name}\n")
-        chart = SECTIONS[name](Path(folder))
-        if chart and arguments.write:
-            Path("docs/latency.svg").write_text(chart)
+        chart = SECTIONS[names[0]](Path(folder))
+    if chart and arguments.write:
+        Path("docs/latency.svg").write_text(chart)

@@ -44,7 +44,7 @@ def _seconds(project, settings):
     started = time.perf_counter()
     subprocess.run(argv, input=json.dumps(job).encode(), stdout=subprocess.DEVNULL, check=True)
     seconds = time.perf_counter() - started
-    if len(done.read_text().split()) != CALLS:
+    if not done.exists() or len(done.read_text().split()) != CALLS:
         raise SystemExit("Claude Code did not make all of its calls")
     return seconds
 
