@@ -99,9 +99,15 @@ def test_a_wildcard_finds_a_file_among_twenty_thousand(says, project):
     assert says('path = "*.db"', shell="cat big/*") == ""
 
 
-def test_among_many_files_a_link_counts_and_so_do_the_files_that_do_not_match(says, project):
+def test_among_many_files_the_target_stands_for_a_link(says, project):
     fill(project.root / "many", 50)
     (project.root / "many/link.txt").symlink_to(project.write("keys/a.pem", ""))
+    assert says('path = "*.pem"', shell="cat many/*") == "deny"
+
+
+def test_among_many_files_each_counts_whether_it_matches_or_not(says, project):
+    fill(project.root / "many", 50)
+    project.write("many/a.pem", "")
     assert says('path = "*.pem"', shell="cat many/*") == "deny"
     assert says('path = "*.crt"', shell="cat many/*") == ""
     assert says('path = "*.crt"', shell='rm "$DIR/a.crt" many/*') == "ask"
