@@ -5,6 +5,9 @@ import pytest
 
 from tests.sandbox import WINDOWS, Sandbox
 
+if not WINDOWS:
+    import fcntl
+
 pytest.register_assert_rewrite("tests.agents.rig")
 
 
@@ -12,6 +15,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name in ("test_real_agents.py", "test_cxas.py", "test_distribution.py"):
             item.add_marker("real")
+    # A test that runs alone goes first. Later on, it might have to wait a minute for the test of another process.
+    items.sort(key=lambda item: not item.get_closest_marker("alone"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -20,6 +25,23 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure. {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def take_turns(request, tmp_path_factory):
+    """In a parallel run, tests share one lock, and a test marked `alone` has it to itself."""
+    if WINDOWS or not hasattr(request.config, "workerinput"):  # pytest-xdist sets it in each of its processes
+        yield
+        return
+    mode = fcntl.LOCK_EX if request.node.get_closest_marker("alone") else fcntl.LOCK_SH
+    folder = tmp_path_factory.getbasetemp().parent
+    with open(folder / "machine.lock", "a") as machine:
+        # Without a queue, new tests would keep taking the shared lock while the one that runs alone waits for it.
+        with open(folder / "queue.lock", "a") as queue:
+            fcntl.flock(queue, fcntl.LOCK_EX)
+            fcntl.flock(machine, mode)
+        yield
+        fcntl.flock(machine, fcntl.LOCK_UN)  # closing is not enough, if the test has left a forked process
 
 
 @pytest.fixture

@@ -264,6 +264,7 @@ def test_the_draft_of_a_writer_that_was_killed_does_not_stay(both):
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_32_callers_while_the_worker_is_killed_and_the_config_is_edited(warm):
     """Each call must be denied: with its own words, or with "retry"."""
     warm.handlers(ECHO)
