@@ -33,6 +33,16 @@ HOSTS_WITH_SUBAGENTS = [host for host in HOSTS if "subagent-start" not in hosts.
 # Codex does not wait for a sub-agent. The brackets keep this line from finding itself in the transcript.
 UNTIL_A_CODEX_TURN_ENDS = "timeout 30 sh -c 'until grep -rqs task_[c]omplete ~/.codex/sessions; do sleep 0.1; done'"
 
+# These save an eighth to a quarter of an agent's work in a run. Gemini CLI and Qwen Code would start a second copy of
+# themselves, with the same variable set. OpenCode and Kilo would optimise code that a short run never pays back.
+_LESS_OPTIMISING = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_maximumInliningDepth": "1"}
+QUICK_START = {
+    "gemini": {"GEMINI_CLI_NO_RELAUNCH": "true"},
+    "qwen": {"QWEN_CODE_NO_RELAUNCH": "true"},
+    "opencode": _LESS_OPTIMISING,
+    "kilo": _LESS_OPTIMISING,
+}
+
 
 def sealed(*argv):
     return [CHECKOUT / "scripts/sealed", *argv]
@@ -73,6 +83,7 @@ class Agent:
         if not can_seal():
             pytest.skip("the real agents run only where `unshare` and `ip` can seal the network")
         self.program = next((RIG / host).glob(PROGRAMS[host]))
+        self.quick_start = True
 
     def shell(self, line):
         if self.host == "codex":
@@ -193,6 +204,8 @@ class Agent:
         own |= {"LANG": "C.UTF-8", "PWD": str(cwd or box.root), "XDG_CACHE_HOME": str(RIG / self.host / "cache")}
         if self.host == "pi":  # it would compile itself again in each run
             own["NODE_COMPILE_CACHE"] = str(RIG / "pi/cache")
+        if self.quick_start:
+            own |= QUICK_START.get(self.host, {})
         job = {
             "host": self.host,
             "program": str(self.program),

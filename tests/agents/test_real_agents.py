@@ -43,6 +43,7 @@ def once_warm(project, line):
 
 
 def test_each_seed_event_fires_once_with_the_right_values(agent, project):
+    agent.quick_start = False  # so that each agent also starts and ends just as it does for a user
     project.record(*SEED_EVENTS, "pre-compact", "subagent-start", "subagent-stop")
     # Session-end hooks may outlast the agent, and would be killed as the seal ends.
     project.script("session-end/01-last.sh", "touch ended")
