@@ -33,14 +33,15 @@ HOSTS_WITH_SUBAGENTS = [host for host in HOSTS if "subagent-start" not in hosts.
 # Codex does not wait for a sub-agent. The brackets keep this line from finding itself in the transcript.
 UNTIL_A_CODEX_TURN_ENDS = "timeout 30 sh -c 'until grep -rqs task_[c]omplete ~/.codex/sessions; do sleep 0.1; done'"
 
-# These save an eighth to a quarter of an agent's work in a run. Gemini CLI and Qwen Code would start a second copy of
-# themselves, with the same variable set. OpenCode and Kilo would optimise code that a short run never pays back.
+# Variables that save an agent work. Gemini CLI and Qwen Code would start a second copy of themselves, with the same
+# variable set. OpenCode and Kilo would optimise more than a short run pays back. Pi would compile itself in each run.
 _LESS_OPTIMISING = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_maximumInliningDepth": "1"}
 QUICK_START = {
     "gemini": {"GEMINI_CLI_NO_RELAUNCH": "true"},
     "qwen": {"QWEN_CODE_NO_RELAUNCH": "true"},
     "opencode": _LESS_OPTIMISING,
     "kilo": _LESS_OPTIMISING,
+    "pi": {"NODE_COMPILE_CACHE": str(RIG / "pi/cache")},
 }
 
 
@@ -202,8 +203,6 @@ class Agent:
         (box.home / "tmp").mkdir(exist_ok=True)
         own = {"TMPDIR": str(box.home / "tmp"), "PATH": f"{RIG}/node/bin:/usr/bin:/bin", "SHELL": "/bin/bash"}
         own |= {"LANG": "C.UTF-8", "PWD": str(cwd or box.root), "XDG_CACHE_HOME": str(RIG / self.host / "cache")}
-        if self.host == "pi":  # it would compile itself again in each run
-            own["NODE_COMPILE_CACHE"] = str(RIG / "pi/cache")
         if self.quick_start:
             own |= QUICK_START.get(self.host, {})
         job = {
